@@ -1,0 +1,31 @@
+// The benchmark's command line.
+#pragma once
+
+#include <fancy/core.hpp>
+
+#include <string>
+#include <vector>
+
+namespace bench {
+
+// One timed column: the planner's own choice, or a forced one.
+struct variant {
+  std::string label;
+  fancy::gpu exec;
+};
+
+struct options {
+  std::vector<std::string> names;  // empty selects every workload
+  std::vector<variant> variants;   // the first is the planner's own choice
+  std::string json_path;
+  double batch_milliseconds = 30;
+  bool explain = false;
+  bool help = false;
+};
+
+// Throws std::invalid_argument for anything it does not understand.
+options parse_options(const std::vector<std::string>& arguments);
+
+std::string usage();
+
+}  // namespace bench

@@ -1,0 +1,6 @@
+add_executable(fancy_demo demo.cu)
+if(NOT CMAKE_CUDA_COMPILER)
+  set_source_files_properties(demo.cu PROPERTIES LANGUAGE CXX)
+endif()
+target_link_libraries(fancy_demo PRIVATE fancy::fancy)
+fancy_strict_warnings(fancy_demo)
