@@ -1,0 +1,201 @@
+// NumPy's operators on single elements. Both arguments have one type; half types arrive as float.
+#pragma once
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
+
+#include <fancy/base/config.hpp>
+#include <fancy/base/element.hpp>
+
+namespace fancy {
+namespace detail {
+
+/// The base of the library's own operations, which are defined for every input and follow NumPy's promotion.
+struct ufunc {};
+
+/// Integers wrap on overflow, as in NumPy: C++ promises that only for unsigned types, from `unsigned` up.
+template <class T>
+FANCY_HD auto wrapping(const T& value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<unsigned_of_size<largest(sizeof(T), sizeof(unsigned))>>(+value);
+  } else {
+    return value;
+  }
+}
+
+FANCY_MAY_CALL_HOST
+template <class T>
+FANCY_HD bool is_nan(const T& value) {
+  if constexpr (std::is_integral_v<T>) {
+    return false;
+  } else {
+    return !(value == value);  // NOLINT(misc-redundant-expression)
+  }
+}
+
+/// `a < b`: exact for any two integers, and by real then imaginary part for complex numbers.
+FANCY_MAY_CALL_HOST
+template <class A, class B>
+FANCY_HD bool precedes(const A& a, const B& b) {
+  if constexpr (integer<A> && integer<B>) {
+    return exactly_less(a, b);
+  } else if constexpr (complex_number<A>) {
+    if (is_nan(a) || is_nan(b)) return false;
+    return a.real() < b.real() || (a.real() == b.real() && a.imag() < b.imag());
+  } else {
+    return a < b;
+  }
+}
+
+FANCY_MAY_CALL_HOST
+template <class A, class B>
+FANCY_HD bool equals(const A& a, const B& b) {
+  if constexpr (integer<A> && integer<B>) {
+    return !exactly_less(a, b) && !exactly_less(b, a);
+  } else {
+    return a == b;
+  }
+}
+
+template <class A, class B>
+FANCY_HD bool precedes_or_equals(const A& a, const B& b) {
+  if constexpr (integer<A> && integer<B>) {
+    return !exactly_less(b, a);
+  } else {
+    return precedes(a, b) || equals(a, b);
+  }
+}
+
+template <class T>
+FANCY_HD constexpr void require_bits() {
+  static_assert(std::is_integral_v<T>, "fancy: bitwise operators need bool or integer elements");
+}
+
+template <class T>
+FANCY_HD constexpr void require_not_bool() {
+  static_assert(!std::is_same_v<T, bool>,
+                "fancy: bool has no minus; use ^ or !, or convert it with fx::astype");
+}
+
+}  // namespace detail
+
+// The function objects that fx::update and fx::reduce_at take.
+
+struct plus : detail::ufunc {
+  FANCY_MAY_CALL_HOST
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    return static_cast<T>(detail::wrapping(a) + detail::wrapping(b));
+  }
+};
+
+struct minus : detail::ufunc {
+  FANCY_MAY_CALL_HOST
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    detail::require_not_bool<T>();
+    return static_cast<T>(detail::wrapping(a) - detail::wrapping(b));
+  }
+};
+
+struct multiplies : detail::ufunc {
+  FANCY_MAY_CALL_HOST
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return a && b;
+    } else {
+      return static_cast<T>(detail::wrapping(a) * detail::wrapping(b));
+    }
+  }
+};
+
+/// NumPy's `//` on integers, and `/` otherwise.
+struct divides : detail::ufunc {
+  FANCY_MAY_CALL_HOST
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    if constexpr (!std::is_integral_v<T>) {
+      return a / b;
+    } else if constexpr (std::is_signed_v<T>) {
+      if (b == 0) return 0;
+      if (b == -1) return static_cast<T>(0 - detail::wrapping(a));
+      return static_cast<T>(a / b - (a % b != 0 && (a < 0) != (b < 0)));
+    } else {
+      return static_cast<T>(b == 0 ? 0 : a / b);
+    }
+  }
+};
+
+/// NumPy's `%`: the result has the divisor's sign.
+struct modulus : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    static_assert(!detail::complex_number<T>, "fancy: complex numbers have no remainder");
+    if constexpr (std::is_integral_v<T>) {
+      return b == 0 ? T{0} : static_cast<T>(detail::wrapping(a) - detail::wrapping(divides{}(a, b)) * b);
+    } else {
+      const T rest = ::fmod(a, b);
+      if (rest == 0) return ::copysign(T{0}, b);
+      return (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+  }
+};
+
+struct bit_and : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    detail::require_bits<T>();
+    return static_cast<T>(a & b);
+  }
+};
+
+struct bit_or : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    detail::require_bits<T>();
+    return static_cast<T>(a | b);
+  }
+};
+
+struct bit_xor : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    detail::require_bits<T>();
+    return static_cast<T>(a ^ b);
+  }
+};
+
+/// A count that is negative or reaches the width shifts everything out, as in NumPy.
+struct shift_left : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    detail::require_bits<T>();
+    return static_cast<T>(detail::wrapping(b) < 8 * sizeof(T) ? detail::wrapping(a) << b : 0);
+  }
+};
+
+struct shift_right : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    detail::require_bits<T>();
+    if (detail::wrapping(b) < 8 * sizeof(T)) return static_cast<T>(a >> b);
+    return static_cast<T>(detail::is_negative(+a) ? -1 : 0);
+  }
+};
+
+/// NumPy's `minimum` and `maximum`: NaN on either side gives NaN.
+struct smaller : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    return detail::precedes(b, a) || detail::is_nan(b) ? b : a;
+  }
+};
+
+struct larger : detail::ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    return detail::precedes(a, b) || detail::is_nan(b) ? b : a;
+  }
+};
+
+}  // namespace fancy

@@ -1,0 +1,95 @@
+// Annotations, limits and memory spaces that every other header uses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#if defined(__CUDA_ARCH__)
+#define FANCY_HD __host__ __device__ __forceinline__
+#define FANCY_UNROLL _Pragma("unroll")
+#define FANCY_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define FANCY_HD __host__ __device__ inline
+#define FANCY_UNROLL
+#define FANCY_NO_UNROLL
+#else
+#define FANCY_HD inline
+#define FANCY_UNROLL
+#define FANCY_NO_UNROLL
+#endif
+
+// Marks a template that calls host-only code, but only in instances that run on the host.
+#if defined(__NVCC__)
+#define FANCY_MAY_CALL_HOST _Pragma("nv_exec_check_disable")
+#else
+#define FANCY_MAY_CALL_HOST
+#endif
+
+namespace fancy {
+
+inline constexpr int max_rank = 8;
+
+/// Memory spaces.
+struct host {};
+struct device {};
+
+namespace detail {
+
+using std::int64_t;
+using std::uint32_t;
+using std::uint64_t;
+
+/// The space of generators, lists and scalars, which take their partners'.
+struct anywhere {};
+
+template <class... Spaces>
+inline constexpr bool mixes_spaces =
+    (std::is_same_v<Spaces, host> || ...) && (std::is_same_v<Spaces, device> || ...);
+
+template <class... Spaces>
+using common_space =
+    std::conditional_t<(std::is_same_v<Spaces, device> || ...), device,
+                       std::conditional_t<(std::is_same_v<Spaces, host> || ...), host, anywhere>>;
+
+template <class... Spaces>
+constexpr void require_one_space() {
+  static_assert(!mixes_spaces<Spaces...>,
+                "fancy: host and device data are mixed; move one with fx::to_device or fx::to_host");
+}
+
+template <class...>
+inline constexpr bool never = false;
+
+template <class T, class... Ts>
+inline constexpr bool is_one_of = (std::is_same_v<T, Ts> || ...);
+
+template <class T>
+concept integer = std::is_integral_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool>;
+
+template <class T>
+FANCY_HD constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+FANCY_HD constexpr T greater_of(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class... Values>
+FANCY_HD constexpr int largest(Values... values) {
+  int result = 0;
+  ((result = greater_of(result, static_cast<int>(values))), ...);
+  return result;
+}
+
+FANCY_HD constexpr int64_t magnitude(int64_t value) { return value < 0 ? -value : value; }
+
+/// C++ has no arrays of length zero.
+template <int Count>
+inline constexpr int storage_for = Count > 0 ? Count : 1;
+
+}  // namespace detail
+}  // namespace fancy

@@ -1,0 +1,157 @@
+// Kinds of element, NumPy's promotion between them, and conversion.
+#pragma once
+
+#include <fancy/base/config.hpp>
+
+// CUDA's half types are only named here: the caller includes their headers, which are slow to compile.
+struct __half;         // NOLINT(bugprone-reserved-identifier)
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+
+namespace fancy::detail {
+
+template <class T>
+concept half_float = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
+
+template <class T>
+concept real_number = std::is_floating_point_v<T> || half_float<T>;
+
+template <class T>
+concept complex_number = std::is_floating_point_v<typename T::value_type> && requires(const T& z) {
+  z.real();
+  z.imag();
+};
+
+/// In NumPy's order: a later kind absorbs an earlier one. Opaque elements can only be moved.
+enum class kind : std::uint8_t { boolean, integer, real, complex, opaque };
+
+template <class T>
+inline constexpr kind kind_of = std::is_same_v<T, bool> ? kind::boolean
+                                : integer<T>            ? kind::integer
+                                : real_number<T>        ? kind::real
+                                : complex_number<T>     ? kind::complex
+                                                        : kind::opaque;
+
+template <class T>
+concept number = kind_of<T> != kind::opaque;
+
+template <std::size_t Bytes>
+using unsigned_of_size = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
+
+/// The type in which arithmetic on T is done.
+template <class T>
+using compute_type = std::conditional_t<half_float<T>, float, T>;
+
+template <class Complex, class Part>
+struct with_part_type;
+template <template <class> class Complex, class Old, class Part>
+struct with_part_type<Complex<Old>, Part> : std::type_identity<Complex<Part>> {};
+
+template <class A, class B>
+constexpr auto promotion() {
+  using std::type_identity;
+  if constexpr (std::is_same_v<A, B>) {
+    return type_identity<A>{};
+  } else if constexpr (kind_of<A> < kind_of<B>) {
+    return promotion<B, A>();
+  } else if constexpr (!number<A>) {
+    static_assert(never<A, B>, "fancy: these element types have no common type; convert one with fx::astype");
+    return type_identity<A>{};
+  } else if constexpr (complex_number<A> && complex_number<B>) {
+    return type_identity<std::conditional_t<sizeof(A) < sizeof(B), B, A>>{};
+  } else if constexpr (complex_number<A>) {
+    return with_part_type<A, typename decltype(promotion<typename A::value_type, B>())::type>{};
+  } else if constexpr (kind_of<A> != kind_of<B>) {
+    return type_identity<A>{};
+  } else if constexpr (half_float<A> && half_float<B>) {
+    return type_identity<float>{};
+  } else if constexpr (real_number<A> || std::is_signed_v<A> == std::is_signed_v<B>) {
+    return type_identity<std::conditional_t<sizeof(A) < sizeof(B), B, A>>{};
+  } else if constexpr (std::is_unsigned_v<A>) {
+    return promotion<B, A>();
+  } else {
+    static_assert(sizeof(B) < 8,
+                  "fancy: no integer type holds both uint64 and a signed type; convert one with fx::astype");
+    return type_identity<std::make_signed_t<unsigned_of_size<largest(sizeof(A), 2 * sizeof(B))>>>{};
+  }
+}
+
+template <class A, class B>
+using promoted = typename decltype(promotion<A, B>())::type;
+
+/// NumPy's cast of one element.
+FANCY_MAY_CALL_HOST
+template <class To, class From>
+FANCY_HD To convert(const From& value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else if constexpr (half_float<From>) {
+    return convert<To>(static_cast<float>(value));
+  } else if constexpr (complex_number<From> && complex_number<To>) {
+    using part = typename To::value_type;
+    return To(static_cast<part>(value.real()), static_cast<part>(value.imag()));
+  } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
+    return value.real() != 0 || value.imag() != 0;
+  } else if constexpr (complex_number<From>) {
+    return convert<To>(value.real());
+  } else if constexpr (complex_number<To>) {
+    return To(static_cast<typename To::value_type>(value));
+  } else if constexpr (half_float<To>) {
+    // A double goes straight to half: through float it would be rounded twice.
+    return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
+  } else if constexpr (std::is_constructible_v<To, From>) {
+    return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+  } else {
+    static_assert(never<To, From>, "fancy: the value's element type does not convert to the target's");
+  }
+}
+
+template <class To, class From>
+FANCY_HD To bits_as(const From& value) {
+  return __builtin_bit_cast(To, value);
+}
+
+/// The element whose bytes are all zero.
+template <class T>
+FANCY_HD T zero() {
+  if constexpr (std::is_trivially_default_constructible_v<T>) {
+    return T{};
+  } else {
+    struct bytes {
+      unsigned char each[sizeof(T)];
+    };
+    return bits_as<T>(bytes{});
+  }
+}
+
+template <integer I>
+FANCY_HD constexpr bool is_negative(I value) {
+  if constexpr (std::is_signed_v<I>) {
+    return value < 0;
+  } else {
+    return false;
+  }
+}
+
+template <integer I>
+inline constexpr I highest = static_cast<I>(~uint64_t{0} >> (64 - 8 * sizeof(I) + std::is_signed_v<I>));
+
+/// `a < b` for the integers' true values, whatever their signedness.
+template <integer A, integer B>
+FANCY_HD constexpr bool exactly_less(A a, B b) {
+  if constexpr (std::is_signed_v<A> == std::is_signed_v<B>) {
+    return a < b;
+  } else {
+    using both = unsigned_of_size<largest(sizeof(A), sizeof(B))>;
+    return is_negative(a) || (!is_negative(b) && static_cast<both>(a) < static_cast<both>(b));
+  }
+}
+
+template <integer To, integer From>
+FANCY_HD constexpr bool fits(From value) {
+  const auto narrowed = static_cast<To>(value);
+  return !exactly_less(narrowed, value) && !exactly_less(value, narrowed);
+}
+
+}  // namespace fancy::detail

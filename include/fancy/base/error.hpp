@@ -1,0 +1,114 @@
+// The exceptions, and the record through which a running statement reports a bad index.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include <fancy/base/config.hpp>
+
+namespace fancy {
+namespace detail {
+
+inline void append(std::string& text, const char* piece) { text += piece; }
+inline void append(std::string& text, const std::string& piece) { text += piece; }
+template <integer I>
+void append(std::string& text, I piece) {
+  text += std::to_string(piece);
+}
+
+template <class... Pieces>
+std::string text(const Pieces&... pieces) {
+  std::string result;
+  (append(result, pieces), ...);
+  return result;
+}
+
+/// A bad index. `bits` is its value, to be read as unsigned if its type was.
+struct fault {
+  int64_t bits = 0;
+  int64_t extent = 0;
+  int axis = 0;
+  bool is_unsigned = false;
+  bool raised = false;
+
+  template <class I>
+  static FANCY_HD fault of(I value, int axis, int64_t extent) {
+    return {static_cast<int64_t>(value), extent, axis, std::is_unsigned_v<I>, true};
+  }
+};
+
+/// Where the first of many threads to meet a bad index writes it. A null sink drops it.
+struct fault_sink {
+  unsigned* claimed = nullptr;
+  fault* record = nullptr;
+
+  FANCY_HD void report(const fault& found) const {
+    if (claimed == nullptr) return;
+#if defined(__CUDA_ARCH__)
+    if (atomicExch(claimed, 1U) == 0) *record = found;
+#else
+    if (__atomic_exchange_n(claimed, 1U, __ATOMIC_RELAXED) == 0) *record = found;
+#endif
+  }
+};
+
+}  // namespace detail
+
+/// Shapes, axes or slices that do not fit the operation. Thrown before anything is written.
+class shape_error : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// An index outside its axis.
+class index_error : public std::out_of_range {
+ public:
+  explicit index_error(const detail::fault& fault)
+      : std::out_of_range(
+            detail::text("index ",
+                         fault.is_unsigned ? std::to_string(static_cast<std::uint64_t>(fault.bits))
+                                           : std::to_string(fault.bits),
+                         " is out of bounds for axis ", fault.axis, " with extent ", fault.extent)),
+        fault_(fault) {}
+
+  /// An unsigned index of 2^63 or more appears here with its bits; what() has its true value.
+  std::int64_t value() const noexcept { return fault_.bits; }
+  int axis() const noexcept { return fault_.axis; }
+  std::int64_t extent() const noexcept { return fault_.extent; }
+
+ private:
+  detail::fault fault_;
+};
+
+/// A failed CUDA call. `code()` is its cudaError_t.
+class cuda_error : public std::runtime_error {
+ public:
+  cuda_error(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  int code() const noexcept { return code_; }
+
+ private:
+  int code_;
+};
+
+namespace detail {
+
+template <class... Pieces>
+[[noreturn, gnu::noinline, gnu::cold]] void throw_shape_error(const char* operation, Pieces... pieces) {
+  throw shape_error(text(operation, ": ", pieces...));
+}
+
+/// Collects the fault of work that runs on the host.
+class host_faults {
+ public:
+  fault_sink sink() { return {&claimed_, &record_}; }
+  void throw_if_raised() const {
+    if (record_.raised) throw index_error(record_);
+  }
+
+ private:
+  unsigned claimed_ = 0;
+  fault record_;
+};
+
+}  // namespace detail
+}  // namespace fancy

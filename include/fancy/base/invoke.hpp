@@ -1,0 +1,101 @@
+// Calling an operation on elements: the library's own with NumPy's promotion, the caller's as it is.
+#pragma once
+
+#include <fancy/base/arithmetic.hpp>
+#include <fancy/base/config.hpp>
+#include <fancy/base/element.hpp>
+
+namespace fancy::detail {
+
+template <class Op>
+concept is_ufunc = std::is_base_of_v<ufunc, Op>;
+
+/// The ufunc `Op` on operands converted to `Common`. Half types compute in float and round each result.
+template <class Op, class Common>
+struct in_type : ufunc {
+  [[no_unique_address]] Op op;
+
+  template <class... Ts>
+  FANCY_HD auto operator()(const Ts&... values) const {
+    using computed = compute_type<Common>;
+    const auto result = op(convert<computed>(convert<Common>(values))...);
+    if constexpr (std::is_same_v<decltype(result), const computed>) {
+      return convert<Common>(result);
+    } else {
+      return result;
+    }
+  }
+};
+
+/// An extended `__device__` lambda with no trailing return type hides that type from host code.
+template <class F>
+inline constexpr bool hides_return_type =
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+    __nv_is_extended_device_lambda_closure_type(F) &&
+    !__nv_is_extended_device_lambda_with_preserved_return_type(F);
+#else
+    false;
+#endif
+
+template <class F, class... Ts>
+constexpr auto result_of_call() {
+  if constexpr (hides_return_type<F>) {
+    using assumed = std::common_type_t<Ts...>;
+#if defined(__CUDA_ARCH__)
+    static_assert(std::is_same_v<std::remove_cvref_t<std::invoke_result_t<const F&, Ts...>>, assumed>,
+                  "fancy: a __device__ lambda that does not return its arguments' type needs a trailing "
+                  "return type, or __host__ __device__");
+#endif
+    return std::type_identity<assumed>{};
+  } else if constexpr (std::is_invocable_v<const F&, Ts...>) {
+    return std::type_identity<std::remove_cvref_t<std::invoke_result_t<const F&, Ts...>>>{};
+  } else {
+    static_assert(never<F>, "fancy: the function cannot be called with the operands' element types");
+    return std::type_identity<int>{};
+  }
+}
+
+template <class F, class... Ts>
+using call_result = typename decltype(result_of_call<F, Ts...>())::type;
+
+FANCY_MAY_CALL_HOST
+template <class F, class... Ts>
+FANCY_HD call_result<F, Ts...> call_on_host(const F& f, const Ts&... values) {
+  return f(values...);
+}
+
+// nvcc only warns when device code calls a host function, and then compiles the kernel to nothing.
+#if defined(__NVCC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_error 20011, 20013, 20014, 20015
+#endif
+/// The name is the error message: nvcc prints it when `f` cannot run on the device.
+template <class F, class... Ts>
+FANCY_HD call_result<F, Ts...> fancy_needs_a_device_function_for_device_data(const F& f,
+                                                                             const Ts&... values) {
+  return f(values...);
+}
+#if defined(__NVCC__)
+#pragma nv_diagnostic pop
+#endif
+
+template <bool OnDevice, class F, class... Ts>
+FANCY_HD call_result<F, Ts...> call(const F& f, const Ts&... values) {
+  if constexpr (OnDevice) {
+    return fancy_needs_a_device_function_for_device_data(f, values...);
+  } else {
+    return call_on_host(f, values...);
+  }
+}
+
+/// One step of NumPy's `ufunc.at`: computed in the wider type, then rounded to the target's.
+template <bool OnDevice, class Op, class T, class U>
+FANCY_HD T combine(const Op& op, const T& old, const U& value) {
+  if constexpr (is_ufunc<Op>) {
+    return convert<T>(in_type<Op, promoted<T, U>>{{}, op}(old, value));
+  } else {
+    return convert<T>(call<OnDevice>(op, old, value));
+  }
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,98 @@
+// A pack is the few elements that one thread handles together, one in each lane.
+#pragma once
+
+#include <cstring>
+
+#include <fancy/base/config.hpp>
+#include <fancy/base/element.hpp>
+
+namespace fancy::detail {
+
+/// Bit k says that lane k takes part. An inactive lane touches no memory and reads as zero.
+using lane_mask = uint32_t;
+
+template <int Width>
+inline constexpr lane_mask all_lanes = (lane_mask{1} << Width) - 1;
+
+FANCY_HD constexpr bool has_lane(lane_mask mask, int lane) { return (mask >> lane & 1U) != 0; }
+
+/// The widest memory access that a GPU thread has.
+inline constexpr int vector_bytes = 16;
+
+template <class T, int Width>
+struct pack {
+  union {  // So that T needs no default constructor.
+    T lanes[Width];
+  };
+
+  FANCY_HD pack() {}  // NOLINT(modernize-use-equals-default): the union would delete it
+  FANCY_HD T& operator[](int lane) { return lanes[lane]; }
+  FANCY_HD const T& operator[](int lane) const { return lanes[lane]; }
+};
+
+/// The pack of `f(lane)`.
+template <int Width, class F>
+FANCY_HD auto generate(const F& f) {
+  pack<std::remove_cvref_t<decltype(f(0))>, Width> result;
+  FANCY_UNROLL
+  for (int lane = 0; lane < Width; ++lane) result[lane] = f(lane);
+  return result;
+}
+
+template <int Width, class F>
+FANCY_HD void for_lanes(lane_mask active, const F& f) {
+  FANCY_UNROLL
+  for (int lane = 0; lane < Width; ++lane)
+    if (has_lane(active, lane)) f(lane);
+}
+
+/// The lanes where `f(lane)` holds.
+template <int Width, class F>
+FANCY_HD lane_mask lanes_where(const F& f) {
+  lane_mask result = 0;
+  FANCY_UNROLL
+  for (int lane = 0; lane < Width; ++lane) result |= f(lane) ? lane_mask{1} << lane : 0;
+  return result;
+}
+
+FANCY_HD constexpr bool is_power_of_two(std::size_t n) { return (n & (n - 1)) == 0; }
+
+/// What a vector access to `Bytes` bytes moves at a time. Dereferencing it states the alignment.
+template <std::size_t Bytes>
+struct alignas(lesser<std::size_t>(Bytes, vector_bytes)) [[gnu::may_alias]] vector_words {
+  static constexpr std::size_t word_bytes = lesser<std::size_t>(Bytes, 4);
+  unsigned_of_size<word_bytes> words[Bytes / word_bytes];
+};
+
+template <bool Aligned, int Width, class T>
+FANCY_HD pack<T, Width> load_vector(const T* from) {
+  pack<T, Width> result;
+  if constexpr (Aligned) {
+    const auto words = *reinterpret_cast<const vector_words<sizeof(result)>*>(from);
+    memcpy(static_cast<void*>(&result), &words, sizeof(result));
+  } else {
+    memcpy(static_cast<void*>(&result), from, sizeof(result));
+  }
+  return result;
+}
+
+template <bool Aligned, int Width, class T>
+FANCY_HD void store_vector(T* to, const pack<T, Width>& values) {
+  if constexpr (Aligned) {
+    vector_words<sizeof(values)> words;
+    memcpy(&words, &values, sizeof(values));
+#if defined(__CUDA_ARCH__)
+    // Left to itself, the optimiser splits this store to share its tail with the scalar path's.
+    const auto& w = words.words;
+    if constexpr (sizeof(values) == vector_bytes) {
+      __stwb(reinterpret_cast<uint4*>(to), uint4{w[0], w[1], w[2], w[3]});
+      return;
+    }
+#endif
+    *reinterpret_cast<decltype(words)*>(to) = words;
+  } else {
+    memcpy(static_cast<void*>(to), &values, sizeof(values));
+  }
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,17 @@
+// The quick-to-compile part of fancy: data, subscripts, pointwise functions and statements. No CCCL header.
+#pragma once
+
+#include <fancy/base/atomic.hpp>
+#include <fancy/base/index_math.hpp>
+#include <fancy/op/assign.hpp>
+#include <fancy/op/axes.hpp>
+#include <fancy/op/evaluate.hpp>
+#include <fancy/op/generators.hpp>
+#include <fancy/op/math.hpp>
+#include <fancy/op/operators.hpp>
+#include <fancy/op/print.hpp>
+#include <fancy/op/take.hpp>
+#include <fancy/view/array.hpp>
+#include <fancy/view/subscript.hpp>
+#include <fancy/view/view.hpp>
+#include <fancy/view/view_of.hpp>

@@ -1,0 +1,112 @@
+// The CPU executor: the same tree and plan as the GPU's, walked row by row on OpenMP threads.
+#pragma once
+
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
+
+#include <fancy/base/buffer.hpp>
+#include <fancy/exec/executor.hpp>
+#include <fancy/exec/walk.hpp>
+#include <fancy/node/statement.hpp>
+
+namespace fancy::detail {
+
+inline int threads_available([[maybe_unused]] const cpu& exec) {
+#if defined(_OPENMP)
+  return exec.threads > 0 ? exec.threads : omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+/// Calls `work(begin, end)` on `threads` even parts of [0, count). An exception from the caller's
+/// function is carried out of the parallel region, which would otherwise end the program.
+template <class Work>
+void in_parallel(int threads, int64_t count, const Work& work) {
+  if (threads <= 1) return work(0, count);
+  const int64_t share = ceil_div(count, threads);
+  std::exception_ptr failure;
+#if defined(_OPENMP)
+#pragma omp parallel for num_threads(threads) schedule(static)
+#endif
+  for (int thread = 0; thread < threads; ++thread) {
+    try {
+      work(lesser(count, thread * share), lesser(count, (thread + 1) * share));
+    } catch (...) {
+#if defined(_OPENMP)
+#pragma omp critical(fancy_failure)
+#endif
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// Calls `body` with the cursor of each pack in [begin, end). It divides once a row, and then only adds.
+template <int Width, int Leaves, class Body>
+void for_each_pack(const walk<uint64_t, Leaves>& path, uint64_t begin, uint64_t end, const Body& body) {
+  using mode = walk_mode<uint64_t, false, false, true>;
+  const uint64_t packs = path.strip_items.divisor();
+  uint64_t row = begin;
+  uint64_t pack = path.strip_items.split_off(row);
+  for (uint64_t left = end - begin; left > 0; ++row, pack = 0) {
+    auto cursor = path.template pack_at<mode, Width>(row, pack);
+    const uint64_t stop = lesser(packs, pack + left);
+    left -= stop - pack;
+    for (; pack < stop; ++pack) {
+      const uint64_t remaining = path.columns - pack * Width;
+      cursor.active = Width == 1 || remaining >= Width ? all_lanes<Width> : (lane_mask{1} << remaining) - 1;
+      body(cursor);
+      path.advance(cursor.first, Width, path.run.step);
+    }
+  }
+}
+
+/// What every executor of host memory shares.
+struct host_backend {
+  template <class Executor>
+  static owner allocate(const Executor& /*exec*/, std::size_t bytes) {
+    return owner(new host_buffer(bytes));
+  }
+
+  template <class Executor>
+  static void sync(const Executor& /*exec*/) {}
+
+  static void publish(const owner& /*array*/) {}
+
+  template <class Executor, int Count, class Work>
+  static void using_arrays(const Executor& /*exec*/, const owners<Count>& /*arrays*/, const Work& work) {
+    work();
+  }
+};
+
+template <>
+struct backend<cpu> : host_backend {
+  template <breadth Breadth, class Statement>
+  static void launch(const cpu& exec, const char* purpose, surveyed<Statement>& tree) {
+    constexpr int cache_line = 64;
+    constexpr int width =
+        Breadth == breadth::tuned ? lesser(lanes_in(cache_line, Statement::facts.widest), 16) : 1;
+    const plan chosen =
+        plan_for_cpu(tree, width, threads_available(exec), promises_unique<typename Statement::target_type>);
+    if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->launch(purpose, tree, chosen);
+    tree.rebase();
+    host_faults faults;
+    const walk<uint64_t, leaves_of<Statement>> path(tree, chosen, faults.sink());
+    in_parallel(chosen.threads, chosen.items, [&](int64_t begin, int64_t end) {
+      (chosen.width > 1 ? run_packs<width, Statement> : run_packs<1, Statement>)(tree.node, path, begin, end);
+    });
+    faults.throw_if_raised();
+  }
+
+ private:
+  /// The arguments are copies, so that the compiler can see that no store changes them.
+  template <int Width, class Statement>
+  [[gnu::flatten]] static void run_packs(Statement statement, walk<uint64_t, leaves_of<Statement>> path,
+                                         int64_t begin, int64_t end) {
+    for_each_pack<Width>(path, begin, end, [&](const auto& cursor) { statement.run(cursor); });
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,106 @@
+// The GPU executor.
+#pragma once
+
+#if defined(__CUDACC__)
+
+#include <fancy/exec/cuda_state.hpp>
+#include <fancy/exec/device_buffer.hpp>
+#include <fancy/exec/executor.hpp>
+#include <fancy/exec/kernels.hpp>
+
+namespace fancy::detail {
+
+template <class Body>
+__global__ void __launch_bounds__(block_threads) kernel(const __grid_constant__ Body body) {
+  body(thread_id{blockIdx.x, blockIdx.y, threadIdx.x});
+}
+
+/// A stream of the current device.
+class gpu_machine {
+ public:
+  static constexpr bool on_device = true;
+
+  explicit gpu_machine(const gpu& exec) : stream_(exec.stream), device_(device_state::current()) {}
+
+  const device_properties& properties() const { return device_.properties(); }
+  fault_sink faults() { return device_.state_of(stream_, is_capturing(stream_)).faults; }
+
+  template <class Body>
+  void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
+    // Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
+    void* arguments[] = {const_cast<Body*>(&body)};
+    check(cudaLaunchKernel(kernel<Body>, dim3(grid.blocks, grid.strips), block_threads, arguments,
+                           shared_bytes, stream_),
+          "launching a kernel");
+  }
+
+ private:
+  cudaStream_t stream_;
+  device_state& device_;
+};
+
+template <>
+struct backend<gpu> {
+  template <breadth Breadth, class Statement>
+  static void launch(const gpu& exec, const char* purpose, surveyed<Statement>& tree) {
+    gpu_machine machine(exec);
+    launch_on<Breadth>(machine, exec.settings, purpose, tree);
+  }
+
+  static owner allocate(const gpu& exec, std::size_t bytes) { return owner(new device_buffer(exec, bytes)); }
+
+  /// Makes a stream that first uses the array later wait for the work queued on its own so far.
+  static void publish(const owner& array) {
+    if (array.get() != nullptr) static_cast<device_buffer*>(array.get())->publish();
+  }
+
+  static void sync(const gpu& exec) {
+    device_state& device = device_state::current();
+    check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
+    const fault found = device.collect(device.state_of(exec.stream, false), exec.stream);
+    if (found.raised) throw index_error(found);
+  }
+
+  /// Queues `work`, and keeps the arrays' memory from being freed before it is done.
+  /// A graph may be replayed at any time, so there that is up to the caller.
+  template <int Count, class Work>
+  static void using_arrays(const gpu& exec, const owners<Count>& arrays, const Work& work) {
+    cudaEvent_t progress = nullptr;
+    for (const owner& each : arrays) {
+      auto* memory = static_cast<device_buffer*>(each.get());
+      if (memory == nullptr || memory->home() == exec.stream) continue;
+      if (progress == nullptr) {
+        if (exec.settings.dry_run != nullptr || is_capturing(exec.stream)) break;
+        progress = device_state::current().state_of(exec.stream, false).progress;
+      }
+      memory->admit(exec.stream, progress);
+    }
+    // Recorded even if a later launch of `work` throws.
+    struct recording {
+      cudaEvent_t event;
+      cudaStream_t stream;
+      ~recording() {
+        if (event != nullptr) static_cast<void>(cudaEventRecord(event, stream));
+      }
+    } const after{progress, exec.stream};
+    work();
+  }
+
+  static void copy_to_host(const gpu& exec, void* to, const void* from, std::size_t bytes) {
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, exec.stream), "copying to the host");
+    sync(exec);
+  }
+
+  /// `from` must be pageable, so that it has been read when this returns.
+  static void copy_to_device(const gpu& exec, void* to, const void* from, std::size_t bytes) {
+    if (is_capturing(exec.stream))
+      throw_cuda_error(cudaErrorStreamCaptureUnsupported, "to_device: a graph would outlive the host copy");
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, exec.stream), "copying to the device");
+  }
+};
+
+}  // namespace fancy::detail
+
+#endif

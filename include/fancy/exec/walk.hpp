@@ -1,0 +1,111 @@
+// A plan as kernels read it: the tables that turn an item's number into each leaf's offset.
+#pragma once
+
+#include <fancy/base/divider.hpp>
+#include <fancy/node/protocol.hpp>
+#include <fancy/plan/strategy.hpp>
+
+namespace fancy::detail {
+
+/// How many of a statement's kernels are compiled. Paths that only overlap reaches get the fewest.
+enum class breadth : std::uint8_t { tuned, general };
+
+/// Lanes of `element_bytes` that fill `bytes`; 1 for an element that vector accesses cannot carry.
+constexpr int lanes_in(int bytes, int element_bytes) {
+  return is_power_of_two(element_bytes) ? largest(bytes / largest(element_bytes, 1), 1) : 1;
+}
+
+/// An item is a pack, or an element under `flat`. Its number counts columns first, then each axis outward.
+/// The rank is data, so one kernel serves every rank.
+template <class Offset, int Leaves>
+struct walk {
+  run_layout<Offset, Leaves> run;
+  Offset base[Leaves];
+  Offset outermost_step[Leaves];
+  divider<Offset> strip_items;
+  Offset columns;
+  Offset items;
+  int lead;
+  int trips;
+  int middle_axes;  // those between the innermost and the outermost
+  fault_sink faults;
+  struct {
+    divider<Offset> extent;
+    Offset step[Leaves];
+  } middle[max_rank - 2];
+
+  walk(const census& tree, const plan& chosen, fault_sink sink)
+      : strip_items(static_cast<Offset>(chosen.strip_items)),
+        columns(static_cast<Offset>(tree.extents[inner_axis])),
+        items(static_cast<Offset>(chosen.items)),
+        lead(chosen.lead),
+        trips(chosen.trips),
+        middle_axes(largest(chosen.rank - 2)),
+        faults(sink),
+        middle{} {
+    for (int m = 0; m < middle_axes; ++m)
+      middle[m].extent = divider<Offset>(static_cast<Offset>(tree.extents[inner_axis - 1 - m]));
+    for (int leaf = 0; leaf < Leaves; ++leaf) {
+      const leaf_info& info = tree.leaves[leaf];
+      base[leaf] = static_cast<Offset>(info.map.base) - static_cast<Offset>(info.lowest);
+      run.step[leaf] = static_cast<Offset>(info.map.step[inner_axis]);
+      run.is_vector[leaf] = info.is_vector;
+      for (int m = 0; m < middle_axes; ++m)
+        middle[m].step[leaf] = static_cast<Offset>(info.map.step[inner_axis - 1 - m]);
+      outermost_step[leaf] = static_cast<Offset>(info.map.step[inner_axis - 1 - middle_axes]);
+    }
+  }
+
+  /// Each leaf's offset at several rows and columns at once. It consumes `row`.
+  template <int Count>
+  FANCY_HD void place(Offset (&row)[Count], const Offset (&column)[Count], Offset (*offsets)[Leaves]) const {
+    FANCY_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      FANCY_UNROLL
+      for (int leaf = 0; leaf < Leaves; ++leaf) offsets[k][leaf] = base[leaf] + column[k] * run.step[leaf];
+    }
+    FANCY_NO_UNROLL
+    for (int m = 0; m < middle_axes; ++m) {
+      FANCY_UNROLL
+      for (int k = 0; k < Count; ++k) advance(offsets[k], middle[m].extent.split_off(row[k]), middle[m].step);
+    }
+    FANCY_UNROLL
+    for (int k = 0; k < Count; ++k) advance(offsets[k], row[k], outermost_step);
+  }
+
+  /// The cursor of the `pack`th pack of a row.
+  template <class Mode, int Width>
+  FANCY_HD run_cursor<Mode, Width, Leaves> pack_at(Offset row, Offset pack) const {
+    Offset rows[] = {row};
+    const Offset column[] = {pack * Width - lead};
+    run_cursor<Mode, Width, Leaves> cursor{run, faults, all_lanes<Width>, {}};
+    place(rows, column, &cursor.first);
+    // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
+    if (column[0] >= columns || columns - column[0] < Width)
+      cursor.active = lanes_where<Width>([&](int lane) { return column[0] + lane < columns; });
+    return cursor;
+  }
+
+  /// The cursor of the elements `first`, `first + spacing` and so on.
+  template <class Mode, int Width>
+  FANCY_HD spread_cursor<Mode, Width, Leaves> elements_at(Offset first, Offset spacing) const {
+    Offset row[Width];
+    Offset column[Width];
+    FANCY_UNROLL
+    for (int lane = 0; lane < Width; ++lane) {
+      row[lane] = first + lane * spacing;
+      column[lane] = strip_items.split_off(row[lane]);
+    }
+    spread_cursor<Mode, Width, Leaves> cursor{
+        faults, lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
+    place(row, column, cursor.offsets);
+    return cursor;
+  }
+
+  static FANCY_HD void advance(Offset (&offsets)[Leaves], Offset count, const Offset (&step)[Leaves]) {
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < Leaves; ++leaf) offsets[leaf] += count * step[leaf];
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,4 @@
+// All of fancy.
+#pragma once
+
+#include <fancy/core.hpp>

@@ -1,0 +1,167 @@
+// The node behind every index array. It evaluates its indices, checks them, and moves its body's leaves.
+#pragma once
+
+#include <fancy/base/tuple.hpp>
+#include <fancy/node/policy.hpp>
+#include <fancy/node/protocol.hpp>
+
+namespace fancy::detail {
+
+/// One indexed axis: the tree that gives its positions, and each body leaf's step along it.
+template <class Index, class Policy, bool Unique, int BodyLeaves>
+struct slot {
+  using index_type = Index;
+  using policy_type = Policy;
+  static constexpr bool unique = Unique;
+  static constexpr tree_facts facts{.leaves = Index::facts.leaves,
+                                    .slots = Index::facts.slots + 1,
+                                    .widest_index = largest(Index::facts.widest, Index::facts.widest_index)};
+
+  Index index;
+  Policy policy;
+  bool can_miss;
+  int axis;
+  int64_t extent;
+  int64_t step[storage_for<BodyLeaves>];
+};
+
+/// The body's leaves come first, then each index's.
+template <class Body, class... Slots>
+struct bind {
+  using value_type = typename Body::value_type;
+  using space = common_space<typename Body::space, typename Slots::index_type::space...>;
+  static constexpr tree_facts facts = (Body::facts + ... + Slots::facts);
+  static constexpr bool addressable = Body::addressable;
+  static constexpr bool writable = Body::writable;
+  static constexpr bool unique = (Slots::unique || ...) && (Body::facts.slots == 0 || promises_unique<Body>);
+  static constexpr bool lacks_places =
+      may_lack_place<Body> || ((Slots::policy_type::miss != on_miss::impossible) || ...);
+  static constexpr bool fills =
+      has_fill<Body> || (std::is_same_v<typename Slots::policy_type, fill_policy<value_type>> || ...);
+
+  Body body;
+  tuple<Slots...> slots;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    pack<value_type, Cursor::width> result;
+    resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
+      result = body.template load<First>(moved);
+      // A memory leaf has read zeros there already; a computed body has computed something from them.
+      if constexpr (!Body::addressable || Body::facts.slots > 0)
+        for_lanes<Cursor::width>(~moved.active, [&](int lane) { result[lane] = zero<value_type>(); });
+      fill_missed<0>(result, missed);
+    });
+    return result;
+  }
+
+  template <int First, class Cursor, class Use>
+  FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
+    resolve<First>(cursor,
+                   [&](const auto& moved, const lane_mask*) { body.template locate<First>(moved, use); });
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    body.visit(visitor, first, use);
+    [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
+      (part<Ks>(slots).index.visit(visitor, first + index_leaf<Ks>, role::index), ...);
+      (visitor.slot(part<Ks>(slots), first, body_leaves, first + index_leaf<Ks>), ...);
+    }(std::index_sequence_for<Slots...>{});
+  }
+
+ private:
+  static constexpr int body_leaves = leaves_of<Body>;
+  static constexpr int all_leaves = facts.leaves;
+  template <std::size_t K>
+  static constexpr int index_leaf = body_leaves + sum_of_first<K, leaves_of<Slots>...>;
+
+  /// Calls `then` with the body's cursor, and the lanes that each slot missed. Where no index varies along
+  /// a run, the indices are evaluated once and the body keeps its vector accesses.
+  template <int First, class Cursor, class Then>
+  FANCY_HD void resolve(const Cursor& cursor, const Then& then) const {
+    if constexpr (!Cursor::is_run) {
+      resolve_at<First>(cursor, cursor, then);
+    } else {
+      const lead_cursor<Cursor> lead{cursor, cursor.active != 0 ? 1U : 0U};
+      if constexpr (Cursor::mode::uniform_indices) {
+        resolve_at<First>(lead, cursor, then);
+      } else {
+        typename Cursor::offset any_step = 0;
+        FANCY_UNROLL
+        for (int leaf = body_leaves; leaf < all_leaves; ++leaf)
+          any_step |= cursor.root().layout.step[First + leaf];
+        if (any_step == 0) {
+          resolve_at<First>(lead, cursor, then);
+        } else {
+          resolve_at<First>(cursor, cursor, then);
+        }
+      }
+    }
+  }
+
+  template <int First, class IndexCursor, class Cursor, class Then>
+  FANCY_HD void resolve_at(const IndexCursor& indices, const Cursor& cursor, const Then& then) const {
+    moved_cursor<Cursor, First, body_leaves, IndexCursor::width> moved{cursor, cursor.active, {}};
+    lane_mask missed[sizeof...(Slots)] = {};
+    apply_slots<0, First>(indices, moved, missed);
+    then(moved, missed);
+  }
+
+  /// All index loads are issued before the first is used, and slots that skip are applied before slots that
+  /// report, so that a skipped element's other indices may hold anything.
+  template <std::size_t K, int First, class IndexCursor, class Moved>
+  FANCY_HD void apply_slots(const IndexCursor& indices, Moved& moved, lane_mask* missed) const {
+    if constexpr (K < sizeof...(Slots)) {
+      const auto& slot = part<K>(slots);
+      const auto values = slot.index.template load<First + index_leaf<K>>(indices);
+      constexpr bool skips = type_at<K, Slots...>::policy_type::miss == on_miss::skip;
+      if constexpr (skips) missed[K] = apply_slot(slot, values, moved);
+      apply_slots<K + 1, First>(indices, moved, missed);
+      if constexpr (!skips) apply_slot(slot, values, moved);
+    }
+  }
+
+  /// Moves the cursor by one index, and switches off and returns the lanes where it misses.
+  template <class Slot, class I, int Lanes, class Moved>
+  static FANCY_HD lane_mask apply_slot(const Slot& slot, const pack<I, Lanes>& values, Moved& moved) {
+    using offset = typename Moved::offset;
+    // An index is checked at its full width, and narrowed only afterwards.
+    using wide = unsigned_of_size<largest(sizeof(I), sizeof(offset))>;
+    constexpr on_miss miss = Slot::policy_type::miss;
+    const auto extent = static_cast<wide>(slot.extent);
+    const auto positions =
+        generate<Lanes>([&](int lane) { return slot.policy.position(values[lane], extent); });
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < body_leaves; ++leaf) {
+      FANCY_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane)
+        moved.distance[leaf][lane] +=
+            static_cast<offset>(positions[lane]) * static_cast<offset>(slot.step[leaf]);
+    }
+    lane_mask missed = 0;
+    if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
+      missed = lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
+      if (Lanes == 1 && missed != 0) missed = moved.active;
+      missed &= moved.active;
+      moved.active ^= missed;
+      if (miss == on_miss::report && missed != 0) {
+        I culprit = values[0];
+        for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
+        moved.root().faults.report(fault::of(culprit, slot.axis, slot.extent));
+      }
+    }
+    return missed;
+  }
+
+  template <std::size_t K, int Width>
+  FANCY_HD void fill_missed(pack<value_type, Width>& result, const lane_mask* missed) const {
+    if constexpr (K < sizeof...(Slots)) {
+      if constexpr (std::is_same_v<typename type_at<K, Slots...>::policy_type, fill_policy<value_type>>)
+        for_lanes<Width>(missed[K], [&](int lane) { result[lane] = part<K>(slots).policy.fill; });
+      fill_missed<K + 1>(result, missed);
+    }
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,101 @@
+// One element of a term at a time, for `e[...]` and iterators.
+#pragma once
+
+#include <fancy/node/term.hpp>
+
+namespace fancy::detail {
+
+/// Calls `use` with the cursor of one element. On the host a bad index throws; on the device it goes to
+/// `faults`.
+FANCY_MAY_CALL_HOST
+template <class Node, int Rank, class Use>
+FANCY_HD auto at_element(const term<Node, Rank>& tree, const coordinates<Rank>& position,
+                         [[maybe_unused]] const fault_sink& faults, const Use& use) {
+#if defined(__CUDA_ARCH__)
+  return use(tree.template cursor_at<std::is_same_v<typename Node::space, device>>(position, faults));
+#else
+  host_faults found;
+  const auto result = use(tree.template cursor_at<false>(position, found.sink()));
+  if constexpr (Node::facts.slots > 0) found.throw_if_raised();
+  return result;
+#endif
+}
+
+template <class Node, int Rank>
+FANCY_HD auto load_element(const term<Node, Rank>& tree, const coordinates<Rank>& position,
+                           const fault_sink& faults) {
+  return at_element(tree, position, faults,
+                    [&](const auto& cursor) { return tree.node.template load<0>(cursor)[0]; });
+}
+
+/// The address of one element of a target, or null if its index skips or misses.
+template <class Node, int Rank>
+FANCY_HD auto locate_element(const term<Node, Rank>& tree, const coordinates<Rank>& position,
+                             const fault_sink& faults) {
+  return at_element(tree, position, faults, [&](const auto& cursor) {
+    typename Node::value_type* place = nullptr;
+    tree.node.template locate<0>(
+        cursor, [&](const auto& where) { place = where.active() != 0 ? where[0] : nullptr; });
+    return place;
+  });
+}
+
+/// What `e[...]` gives for a gather that can be written. A plain reference will not do: an index that skips
+/// or misses has no place, and there a write is dropped and a read gives `value`.
+template <class T>
+class element_reference {
+ public:
+  FANCY_HD element_reference(T* place, const T& value) : place_(place), value_(value) {}
+  element_reference(const element_reference&) = default;
+  ~element_reference() = default;
+
+  FANCY_HD operator T() const { return place_ != nullptr ? *place_ : value_; }
+
+  FANCY_HD const element_reference& operator=(const T& value) const {
+    if (place_ != nullptr) *place_ = value;
+    return *this;
+  }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): the value is copied first
+  FANCY_HD const element_reference& operator=(const element_reference& other) const {
+    return *this = static_cast<T>(other);
+  }
+
+  FANCY_HD const element_reference& operator+=(const T& value) const {
+    return *this = plus{}(T(*this), value);
+  }
+  FANCY_HD const element_reference& operator-=(const T& value) const {
+    return *this = minus{}(T(*this), value);
+  }
+  FANCY_HD const element_reference& operator*=(const T& value) const {
+    return *this = multiplies{}(T(*this), value);
+  }
+  FANCY_HD const element_reference& operator/=(const T& value) const { return *this = T(T(*this) / value); }
+
+  friend FANCY_HD void swap(const element_reference& a, const element_reference& b) {
+    const T held = a;
+    a = b;
+    b = held;
+  }
+
+ private:
+  T* place_;
+  T value_;
+};
+
+/// One element: a reference if the tree can be written, and a value otherwise.
+template <class Node, int Rank>
+FANCY_HD decltype(auto) element_at(const term<Node, Rank>& tree, const coordinates<Rank>& position,
+                                   const fault_sink& faults) {
+  using T = typename Node::value_type;
+  if constexpr (!Node::writable) {
+    return load_element(tree, position, faults);
+  } else if constexpr (!may_lack_place<Node>) {
+    return *locate_element(tree, position, faults);
+  } else {
+    T* place = locate_element(tree, position, faults);
+    return element_reference<T>(
+        place, place == nullptr && has_fill<Node> ? load_element(tree, position, faults) : zero<T>());
+  }
+}
+
+}  // namespace fancy::detail

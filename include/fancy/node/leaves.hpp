@@ -1,0 +1,108 @@
+// The two nodes that read an offset: memory loads from it, and iota returns it.
+#pragma once
+
+#include <fancy/base/element.hpp>
+#include <fancy/base/pack.hpp>
+#include <fancy/node/protocol.hpp>
+
+namespace fancy::detail {
+
+/// The elements that the lanes of a cursor stand for in one memory leaf.
+template <class T, int Leaf, class Cursor>
+struct places {
+  using element = T;
+  using mode = typename Cursor::mode;
+  static constexpr int width = Cursor::width;
+  static constexpr bool may_be_vector = Cursor::is_run && is_power_of_two(sizeof(T));
+
+  T* data;
+  const Cursor& cursor;
+
+  FANCY_HD lane_mask active() const { return cursor.active; }
+  FANCY_HD T* operator[](int lane) const { return data + widen(cursor.template at<Leaf>(lane)); }
+  FANCY_HD bool is_vector() const {
+    return cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
+  }
+
+  FANCY_HD auto load() const {
+    using value = std::remove_const_t<T>;
+    if constexpr (may_be_vector) {
+      if (is_vector()) return load_vector<mode::aligned_vectors, width, value>((*this)[0]);
+    }
+    if constexpr (Cursor::is_run) {
+      if (cursor.root().layout.step[Leaf] == 0 && active() == all_lanes<width>) {
+        const value shared = *(*this)[0];
+        return generate<width>([&](int) { return shared; });
+      }
+    }
+    return generate<width>(
+        [&](int lane) { return has_lane(active(), lane) ? *(*this)[lane] : zero<value>(); });
+  }
+
+  FANCY_HD void store(const pack<std::remove_const_t<T>, width>& values) const {
+    if constexpr (may_be_vector) {
+      if (is_vector()) return store_vector<mode::aligned_vectors>((*this)[0], values);
+    }
+    for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+  }
+};
+
+template <class T, class Space>
+struct memory {
+  using value_type = std::remove_const_t<T>;
+  using space = Space;
+  using element = T;
+  static constexpr tree_facts facts{.leaves = 1, .widest = sizeof(T)};
+  static constexpr bool addressable = true;
+  static constexpr bool writable = !std::is_const_v<T>;
+
+  T* data;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    if constexpr (std::is_same_v<value_type, bool>) {
+      // Any byte but zero is true, which C++ does not promise of a bool.
+      const auto bytes =
+          places<const unsigned char, First, Cursor>{reinterpret_cast<const unsigned char*>(data), cursor}
+              .load();
+      return generate<Cursor::width>([&](int lane) { return bytes[lane] != 0; });
+    } else {
+      return places<const T, First, Cursor>{data, cursor}.load();
+    }
+  }
+
+  template <int First, class Cursor, class Use>
+  FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
+    use(places<T, First, Cursor>{data, cursor});
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    visitor.memory(data, first, use);
+  }
+};
+
+template <class T>
+struct iota {
+  using value_type = T;
+  using space = anywhere;
+  static constexpr tree_facts facts{.leaves = 1};
+  static constexpr bool addressable = false;
+  static constexpr bool writable = false;
+
+  int64_t origin = 0;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<T, Cursor::width> load(const Cursor& cursor) const {
+    return generate<Cursor::width>([&](int lane) {
+      return static_cast<T>(static_cast<uint64_t>(origin) + cursor.template at<First>(lane));
+    });
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    visitor.iota(origin, first, use);
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,69 @@
+// The node that applies a function to its children, lane by lane. With no children it is a constant.
+#pragma once
+
+#include <fancy/base/invoke.hpp>
+#include <fancy/base/tuple.hpp>
+#include <fancy/node/protocol.hpp>
+
+namespace fancy::detail {
+
+/// A function that holds memory of its own says in which space.
+template <class F>
+struct function_space : std::type_identity<anywhere> {};
+
+template <class F, class... Children>
+struct mapped {
+  using value_type = call_result<F, typename Children::value_type...>;
+  using space = common_space<typename function_space<F>::type, typename Children::space...>;
+  static constexpr tree_facts facts = (tree_facts{} + ... + Children::facts);
+  static constexpr bool addressable = false;
+  static constexpr bool writable = false;
+
+  F function;
+  tuple<Children...> children;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    return load_children<First>(cursor, std::index_sequence_for<Children...>{});
+  }
+
+  template <class Visitor>
+  void visit([[maybe_unused]] Visitor& visitor, [[maybe_unused]] int first, [[maybe_unused]] role use) {
+    [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
+      (part<Ks>(children).visit(visitor, first + leaves_before<Ks>, use), ...);
+    }(std::index_sequence_for<Children...>{});
+  }
+
+ private:
+  template <std::size_t K>
+  static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
+
+  template <int First, class Cursor, std::size_t... Ks>
+  FANCY_HD auto load_children(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
+    return apply(cursor, part<Ks>(children).template load<First + leaves_before<Ks>>(cursor)...);
+  }
+
+  template <class Cursor, class... Packs>
+  FANCY_HD auto apply(const Cursor& cursor, const Packs&... packs) const {
+    pack<value_type, Cursor::width> result;
+    FANCY_UNROLL
+    for (int lane = 0; lane < Cursor::width; ++lane) {
+      // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
+      result[lane] = is_ufunc<F> || has_lane(cursor.active, lane)
+                         ? call<Cursor::mode::on_device>(function, packs[lane]...)
+                         : zero<value_type>();
+    }
+    return result;
+  }
+};
+
+template <class T>
+struct always : ufunc {
+  T value;
+  FANCY_HD T operator()() const { return value; }
+};
+
+template <class T>
+using constant = mapped<always<T>>;
+
+}  // namespace fancy::detail

@@ -1,0 +1,162 @@
+// What a node of the expression tree is, and the cursors that it is evaluated at.
+//
+// A node knows no rank and no shape. Its leaves are numbered depth first, and whoever evaluates the tree
+// hands it a cursor: for every leaf and lane, an offset.
+#pragma once
+
+#include <fancy/base/config.hpp>
+#include <fancy/base/error.hpp>
+#include <fancy/base/pack.hpp>
+
+namespace fancy::detail {
+
+/// What a statement does with a leaf.
+enum class role : std::uint8_t { value, index, written, addressed };
+
+/// What is known of a tree from its type.
+struct tree_facts {
+  int leaves = 0;
+  int slots = 0;
+  int widest = 0;        // bytes of the widest element that is read as a value
+  int widest_index = 0;  // and as an index
+
+  /// The facts of two trees side by side.
+  constexpr tree_facts operator+(const tree_facts& other) const {
+    return {leaves + other.leaves, slots + other.slots, largest(widest, other.widest),
+            largest(widest_index, other.widest_index)};
+  }
+};
+
+/// Besides these, a node has:
+///   load<First>(cursor)           its pack at the cursor, where First is the number of its first leaf
+///   visit(visitor, first, role)   shows its leaves and slots to host code
+/// and, if it is addressable, with its memory as its first leaf:
+///   locate<First>(cursor, use)    calls `use` with the places that its lanes stand for
+template <class N>
+concept node = requires {
+  typename N::value_type;
+  typename N::space;
+  N::facts.leaves;
+  N::addressable;
+  N::writable;
+};
+
+template <class N>
+inline constexpr int leaves_of = N::facts.leaves;
+
+/// Whether a tree promises that it names no place twice.
+template <class N>
+inline constexpr bool promises_unique = requires { requires N::unique; };
+
+/// Whether an element of an addressable tree may have no place, and whether it then reads other than zero.
+template <class N>
+inline constexpr bool may_lack_place = requires { requires N::lacks_places; };
+template <class N>
+inline constexpr bool has_fill = requires { requires N::fills; };
+
+/// How a walk over a tree runs.
+template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices>
+struct walk_mode {
+  /// Unsigned, so that a negative step is well-defined modular arithmetic. A 32-bit offset counts up from
+  /// the lowest element that its leaf can reach; a 64-bit one is read as signed.
+  using offset = Offset;
+  static constexpr bool on_device = OnDevice;
+  static constexpr bool aligned_vectors = AlignedVectors;
+  /// No index varies across the lanes of a run, so the code for one that does is left out.
+  static constexpr bool uniform_indices = UniformIndices;
+};
+
+template <class Offset>
+FANCY_HD int64_t widen(Offset offset) {
+  return static_cast<int64_t>(offset);
+}
+
+/// What all lanes of a run share: the step from one to the next, and whether one access covers them all.
+template <class Offset, int Leaves>
+struct run_layout {
+  Offset step[Leaves];
+  bool is_vector[Leaves];
+};
+
+/// Lanes that are neighbours along one axis.
+template <class Mode, int Width, int Leaves>
+struct run_cursor {
+  using mode = Mode;
+  using offset = typename Mode::offset;
+  static constexpr int width = Width;
+  static constexpr bool is_run = Width > 1;
+
+  const run_layout<offset, Leaves>& layout;
+  const fault_sink& faults;
+  lane_mask active;
+  offset first[Leaves];
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    return first[Leaf] + static_cast<offset>(lane) * layout.step[Leaf];
+  }
+  FANCY_HD const run_cursor& root() const { return *this; }
+};
+
+/// Lanes that are anywhere.
+template <class Mode, int Width, int Leaves>
+struct spread_cursor {
+  using mode = Mode;
+  using offset = typename Mode::offset;
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+
+  const fault_sink& faults;
+  lane_mask active;
+  offset offsets[Width][storage_for<Leaves>];
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    return offsets[lane][Leaf];
+  }
+  FANCY_HD const spread_cursor& root() const { return *this; }
+};
+
+/// A cursor with fewer active lanes, and with the leaves [First, First + Count) moved: all lanes alike if
+/// Lanes is 1, which keeps a run a run, or each by its own distance.
+template <class Parent, int First, int Count, int Lanes>
+struct moved_cursor {
+  using mode = typename Parent::mode;
+  using offset = typename Parent::offset;
+  static constexpr int width = Parent::width;
+  static constexpr bool is_run = Parent::is_run && Lanes == 1;
+
+  const Parent& parent;
+  lane_mask active;
+  offset distance[storage_for<Count>][Lanes];
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    if constexpr (Leaf >= First && Leaf < First + Count) {
+      return parent.template at<Leaf>(lane) + distance[Leaf - First][Lanes == 1 ? 0 : lane];
+    } else {
+      return parent.template at<Leaf>(lane);
+    }
+  }
+  FANCY_HD const auto& root() const { return parent.root(); }
+};
+
+/// One lane that stands for a whole run, for leaves that do not move along it.
+template <class Parent>
+struct lead_cursor {
+  using mode = typename Parent::mode;
+  using offset = typename Parent::offset;
+  static constexpr int width = 1;
+  static constexpr bool is_run = false;
+
+  const Parent& parent;
+  lane_mask active;
+
+  template <int Leaf>
+  FANCY_HD offset at(int /*lane*/) const {
+    return parent.template at<Leaf>(0);
+  }
+  FANCY_HD const auto& root() const { return parent.root(); }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,90 @@
+// A statement is the root of a tree: it loads a value and has a writer put it into a target.
+#pragma once
+
+#include <fancy/base/atomic.hpp>
+#include <fancy/node/protocol.hpp>
+#include <fancy/node/term.hpp>
+
+namespace fancy::detail {
+
+/// The writer of `=`.
+struct overwrite {
+  static constexpr bool accumulates = false;
+
+  template <class Places, class U>
+  FANCY_HD void operator()(const Places& where, const pack<U, Places::width>& values) const {
+    where.store(
+        generate<Places::width>([&](int lane) { return convert<typename Places::element>(values[lane]); }));
+  }
+};
+
+/// The writer of `add_at` and its kin. The CPU never lets two threads meet, so it needs no atomics.
+template <class Op>
+struct accumulate {
+  using operation = Op;
+  static constexpr bool accumulates = true;
+
+  Op op;
+
+  template <class Places, class U>
+  FANCY_HD void operator()(const Places& where, const pack<U, Places::width>& values) const {
+    using T = typename Places::element;
+    constexpr int width = Places::width;
+    if constexpr (Places::mode::on_device) {
+      if constexpr (Places::may_be_vector && std::is_same_v<T, U> && has_vector_atomic<T, Op>) {
+        if (where.is_vector() && try_vector_add(where[0], values)) return;
+      }
+      for_lanes<width>(where.active(), [&](int lane) {
+        atomic_combine<true>(where[lane], values[lane], op, device_scope_tag{});
+      });
+    } else {
+      if constexpr (Places::may_be_vector) {
+        if (where.is_vector()) {
+          const auto old = where.load();
+          return where.store(
+              generate<width>([&](int lane) { return combine<false>(op, old[lane], values[lane]); }));
+        }
+      }
+      for_lanes<width>(where.active(),
+                       [&](int lane) { *where[lane] = combine<false>(op, *where[lane], values[lane]); });
+    }
+  }
+};
+
+template <int First, class Target, class Cursor, class Values, class Writer>
+FANCY_HD void write(const Target& target, const Cursor& cursor, const Values& values, const Writer& writer) {
+  target.template locate<First>(cursor, [&](const auto& where) { writer(where, values); });
+}
+
+/// The target's leaves come first, then the value's.
+template <class Writer, class Target, class Value>
+struct statement {
+  using writer_type = Writer;
+  using target_type = Target;
+  using value_node = Value;
+  static constexpr tree_facts facts = Target::facts + Value::facts;
+  static constexpr int value_leaf = leaves_of<Target>;
+
+  Writer writer;
+  Target target;
+  Value value;
+
+  template <class Cursor>
+  FANCY_HD void run(const Cursor& cursor) const {
+    write<0>(target, cursor, value.template load<value_leaf>(cursor), writer);
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role /*use*/) {
+    target.visit(visitor, first, role::written);
+    value.visit(visitor, first + value_leaf, role::value);
+  }
+};
+
+template <class Writer, class Target, class Value>
+auto make_statement(const Writer& writer, const full_term<Target>& target, const full_term<Value>& value) {
+  return assemble(statement<Writer, Target, Value>{writer, target.node, value.node}, target.extents, target,
+                  value);
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,193 @@
+// Statements: `=`, the compound forms, and the `*_at` accumulations.
+#pragma once
+
+#include <fancy/exec/execute.hpp>
+#include <fancy/op/axes.hpp>
+#include <fancy/op/elementwise.hpp>
+#include <fancy/view/array.hpp>
+#include <fancy/view/subscript.hpp>
+
+namespace fancy {
+namespace detail {
+
+/// Stops at the first mistake in a statement's types, and returns whether there is none.
+template <class Executor, class Target, class Value>
+constexpr bool is_valid_statement() {
+  using node = typename Target::node_type;
+  if constexpr (!node::addressable) {
+    static_assert(never<Target>,
+                  "fancy: cannot write to a computed value; the target must be a view, an array, or a "
+                  "subscript of one");
+  } else if constexpr (!node::writable) {
+    static_assert(never<Target>,
+                  "fancy: cannot write to a read-only target: its elements are const, or it is a broadcast");
+  } else {
+    require_executor_for<Executor, typename Target::space, typename Value::space>();
+    return !mixes_spaces<typename Executor::space, typename Target::space, typename Value::space>;
+  }
+  return false;
+}
+
+template <class Node, int Rank, int Owners>
+full_term<Node> at_full_rank(const expression<Node, Rank, Owners>& e, const full_shape& extents) {
+  return access::term(e).broadcast(extents);
+}
+
+template <int From, int To>
+void require_fit(const char* operation, const shape<From>& value, const shape<To>& target,
+                 bool may_drop_axes) {
+  if ((From > To && !may_drop_axes) || !broadcasts_to(value, target))
+    throw_shape_error(operation, "a value of shape ", value, " cannot be broadcast to the target's shape ",
+                      target);
+}
+
+template <reading Reading, class Executor, class Writer, class Target, class Value>
+void run_statement(const char* operation, const Executor& exec, const Writer& writer, const Target& target,
+                   const Value& value) {
+  if constexpr (is_valid_statement<Executor, Target, Value>()) {
+    require_fit(operation, value.shape(), target.shape(), !Writer::accumulates);
+    const full_shape extents = at_full_rank(target.shape());
+    backend_of<Executor>::using_arrays(
+        exec.plain(), join(access::arrays(target), access::arrays(value)),
+        [&] { execute<Reading>(exec, writer, at_full_rank(target, extents), at_full_rank(value, extents)); });
+  }
+}
+
+/// The executor for operands that name none.
+template <class... Operands>
+auto executor_of() {
+  return default_executor<space_of<Operands>...>();
+}
+
+/// NumPy's `same_kind` rule, under which a signed result does not go into an unsigned target either.
+template <class From, class To>
+inline constexpr bool casts_within_kind =
+    kind_of<From> <= kind_of<To> && !(integer<To> && std::is_unsigned_v<To> && std::is_signed_v<From>);
+
+/// Converting the value first lets a native atomic do the update. It must not change the answer, beyond
+/// the rounding that reordering a sum already does.
+template <class Op, class T, class U>
+constexpr bool may_convert_first() {
+  if constexpr (!is_ufunc<Op> || !number<T> || !number<U>) {
+    return false;
+  } else if constexpr (kind_of<U> != kind_of<T>) {
+    return kind_of<U> < kind_of<T>;
+  } else {
+    return !integer<T> || is_one_of<Op, plus, minus, multiplies, bit_and, bit_or, bit_xor> ||
+           std::is_same_v<T, U>;
+  }
+}
+
+template <class T, class Op, class Value>
+auto accumulated_value(const Value& value) {
+  if constexpr (weak_scalar<Value>) {
+    return lower(scalar_as<std::conditional_t<number<T> && kind_of<Value> <= kind_of<T>, T, Value>>(value));
+  } else if constexpr (!std::is_same_v<element_t<Value>, T> && may_convert_first<Op, T, element_t<Value>>()) {
+    return map_operands("astype", cast_to<T>{}, value);
+  } else {
+    return lower(value);
+  }
+}
+
+template <class Executor, class Target, class Value, class Op>
+void accumulate_at(const char* operation, const Executor& exec, const Target& target, const Value& value,
+                   const Op& op) {
+  run_statement<reading::anything>(operation, exec, accumulate<Op>{op}, lower(target),
+                                   accumulated_value<typename Target::value_type, Op>(value));
+}
+
+}  // namespace detail
+
+/// What `target = value` calls. The value is broadcast to the target's shape and cast to its type.
+template <detail::executor Executor, detail::operand Target, class Value>
+void assign(const Executor& exec, const Target& target, const Value& value) {
+  detail::run_statement<detail::reading::anything>(
+      "assign", exec, detail::overwrite{}, detail::lower(target),
+      detail::lower(detail::adapted<typename Target::value_type>(value)));
+}
+
+template <detail::operand Target, class Value>
+void assign(const Target& target, const Value& value) {
+  assign(detail::executor_of<Target, Value>(), target, value);
+}
+
+template <class Target, class Value>
+void detail::assign_by_default(const Target& target, const Value& value) {
+  assign(target, value);
+}
+
+/// What `target += value` calls: `target = op(target, value)`, applied once to an element named twice.
+template <detail::executor Executor, detail::operand Target, class Value, class Op>
+void update(const Executor& exec, const Target& target, const Value& value, const Op& op) {
+  using T = typename Target::value_type;
+  const auto old = detail::lower(target);
+  detail::require_fit("update", detail::lower(value).shape(), old.shape(), false);
+  if constexpr (detail::is_ufunc<Op>) {
+    static_assert(detail::casts_within_kind<detail::common_element<Target, Value>, T>,
+                  "fancy: a compound assignment cannot cast its result down to the target's kind; convert "
+                  "the value with fx::astype");
+    detail::run_statement<detail::reading::old_value>("update", exec, detail::overwrite{}, old,
+                                                      detail::apply_binary("update", op, old, value));
+  } else {
+    detail::run_statement<detail::reading::old_value>("update", exec, detail::overwrite{}, old,
+                                                      map(op, old, detail::accumulated_value<T, Op>(value)));
+  }
+}
+
+template <detail::operand Target, class Value, class Op>
+void update(const Target& target, const Value& value, const Op& op) {
+  update(detail::executor_of<Target, Value>(), target, value, op);
+}
+
+#define FANCY_DEFINE_COMPOUND(name, function)           \
+  template <detail::operand Target, class Value>        \
+  void name(const Target& target, const Value& value) { \
+    update(target, value, function());                  \
+  }
+
+FANCY_DEFINE_COMPOUND(operator+=, plus)
+FANCY_DEFINE_COMPOUND(operator-=, minus)
+FANCY_DEFINE_COMPOUND(operator*=, multiplies)
+FANCY_DEFINE_COMPOUND(operator/=, divides)
+FANCY_DEFINE_COMPOUND(operator%=, modulus)
+FANCY_DEFINE_COMPOUND(operator&=, bit_and)
+FANCY_DEFINE_COMPOUND(operator|=, bit_or)
+FANCY_DEFINE_COMPOUND(operator^=, bit_xor)
+FANCY_DEFINE_COMPOUND(operator<<=, shift_left)
+FANCY_DEFINE_COMPOUND(operator>>=, shift_right)
+
+#undef FANCY_DEFINE_COMPOUND
+
+/// NumPy's `op.at(x, i, value)`: every update is applied, in any order. `op(old, value)` gives the new
+/// element.
+template <detail::executor Executor, detail::operand Target, class Value, class Op>
+void reduce_at(const Executor& exec, const Target& target, const Value& value, const Op& op) {
+  detail::accumulate_at("reduce_at", exec, target, value, op);
+}
+
+template <detail::operand Target, class Value, class Op>
+void reduce_at(const Target& target, const Value& value, const Op& op) {
+  reduce_at(detail::executor_of<Target, Value>(), target, value, op);
+}
+
+#define FANCY_DEFINE_AT(name, function)                                       \
+  template <detail::executor Executor, detail::operand Target, class Value>   \
+  void name(const Executor& exec, const Target& target, const Value& value) { \
+    detail::accumulate_at(#name, exec, target, value, function());            \
+  }                                                                           \
+  template <detail::operand Target, class Value>                              \
+  void name(const Target& target, const Value& value) {                       \
+    name(detail::executor_of<Target, Value>(), target, value);                \
+  }
+
+FANCY_DEFINE_AT(add_at, plus)
+FANCY_DEFINE_AT(multiply_at, multiplies)
+FANCY_DEFINE_AT(minimum_at, smaller)
+FANCY_DEFINE_AT(maximum_at, larger)
+FANCY_DEFINE_AT(and_at, bit_and)
+FANCY_DEFINE_AT(or_at, bit_or)
+FANCY_DEFINE_AT(xor_at, bit_xor)
+
+#undef FANCY_DEFINE_AT
+
+}  // namespace fancy

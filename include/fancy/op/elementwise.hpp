@@ -1,0 +1,174 @@
+// Building pointwise expressions: broadcasting, promotion and weak scalars.
+#pragma once
+
+#include <fancy/base/invoke.hpp>
+#include <fancy/view/expression.hpp>
+#include <fancy/view/gather.hpp>
+
+namespace fancy {
+namespace detail {
+
+template <class F, class... Expressions>
+auto map_lowered(const char* operation, const F& function, const Expressions&... operands) {
+  require_one_space<typename Expressions::space...>();
+  const auto extents = broadcast_shapes(operation, operands.shape()...);
+  return make_expression(map_terms(function, extents, access::term(operands).broadcast(extents)...),
+                         join(access::arrays(operands)...));
+}
+
+template <class F, class... Operands>
+auto map_operands(const char* operation, const F& function, const Operands&... operands) {
+  return map_lowered(operation, function, lower(operands)...);
+}
+
+template <class T>
+struct element_of : std::type_identity<T> {};
+template <operand T>
+struct element_of<T> : std::type_identity<typename T::value_type> {};
+
+template <class T>
+using element_t = typename element_of<T>::type;
+
+/// NumPy's result type for two operands. A weak scalar counts only if it is of a later kind.
+template <class A, class B>
+constexpr auto common_of_two() {
+  using std::type_identity;
+  if constexpr (weak_scalar<A> && !weak_scalar<B>) {
+    return common_of_two<B, A>();
+  } else if constexpr (!weak_scalar<B>) {
+    return type_identity<promoted<element_t<A>, element_t<B>>>{};
+  } else if constexpr (weak_scalar<A>) {
+    using both =
+        promoted<std::conditional_t<integer<A>, int64_t, A>, std::conditional_t<integer<B>, int64_t, B>>;
+    return type_identity<both>{};
+  } else if constexpr (kind_of<B> <= kind_of<element_t<A>>) {
+    return type_identity<element_t<A>>{};
+  } else {
+    return type_identity<std::conditional_t<integer<B>, int64_t, B>>{};
+  }
+}
+
+template <class A, class B = A>
+using common_element = typename decltype(common_of_two<A, B>())::type;
+
+/// A weak scalar as a T; any other operand as it is.
+template <class T, class Operand>
+decltype(auto) adapted(const Operand& x) {
+  if constexpr (weak_scalar<Operand>) {
+    return scalar_as<T>(x);
+  } else {
+    return (x);
+  }
+}
+
+/// The ufunc `op` computed in type `Common`.
+template <class Common, class Op, class... Operands>
+auto apply_in(const char* operation, const Op& op, const Operands&... operands) {
+  static_assert(number<Common>, "fancy: arithmetic needs numbers; use fx::map for other element types");
+  static_assert(!complex_number<Common> || alignof(Common) == sizeof(Common) ||
+                    !(std::is_same_v<space_of<Operands>, device> || ...),
+                "fancy: std::complex has no arithmetic on the device; use cuda::std::complex");
+  return map_operands(operation, in_type<Op, Common>{{}, op}, adapted<Common>(operands)...);
+}
+
+/// Floor division or remainder by a scalar, as a multiplication.
+template <class T, bool Remainder>
+struct by_scalar : ufunc {
+  using word = unsigned_of_size<sizeof(T) < 4 || (sizeof(T) == 4 && std::is_signed_v<T>) ? 4 : 8>;
+
+  T divisor;
+  divider<word> by;
+
+  explicit by_scalar(T value)
+      : divisor(value), by(is_negative(value) ? 0 - static_cast<word>(+value) : greater_of<word>(value, 1)) {}
+
+  FANCY_HD T operator()(T a) const {
+    const auto n = static_cast<std::make_signed_t<word>>(+a);
+    auto quotient = static_cast<word>(floor_quotient(n, by));
+    // floor(n / -d) == -ceil(n / d)
+    if (is_negative(divisor)) quotient = 0 - (quotient + (quotient * by.divisor() != static_cast<word>(n)));
+    if (divisor == 0) return 0;
+    return static_cast<T>(Remainder ? static_cast<word>(n) - quotient * static_cast<word>(+divisor)
+                                    : quotient);
+  }
+};
+
+/// NumPy has no bool loop for these, and computes in int8.
+template <class Op, class Common>
+using loop_type = std::conditional_t<std::is_same_v<Common, bool> &&
+                                         is_one_of<Op, divides, modulus, shift_left, shift_right>,
+                                     std::int8_t, Common>;
+
+template <class Op, class A, class B>
+auto apply_binary(const char* operation, const Op& op, const A& a, const B& b) {
+  using common = loop_type<Op, common_element<A, B>>;
+  constexpr bool in_divider_range = integer<common> && (std::is_signed_v<common> || sizeof(common) < 8);
+  if constexpr (is_one_of<Op, divides, modulus> && weak_scalar<B> && in_divider_range) {
+    return map_operands(operation, by_scalar<common, std::is_same_v<Op, modulus>>(scalar_as<common>(b)), a);
+  } else {
+    return apply_in<common>(operation, op, a, b);
+  }
+}
+
+/// Integers are compared by their true values, so no scalar is out of range.
+template <class Op, class A, class B>
+auto apply_comparison(const char* operation, const Op& op, const A& a, const B& b) {
+  if constexpr (integer<element_t<A>> && integer<element_t<B>>) {
+    return map_operands(operation, op, a, b);
+  } else {
+    return apply_in<common_element<A, B>>(operation, op, a, b);
+  }
+}
+
+template <class To>
+struct cast_to : ufunc {
+  template <class From>
+  FANCY_HD To operator()(const From& value) const {
+    return convert<To>(value);
+  }
+};
+
+template <class T>
+struct select_as : ufunc {
+  template <class Condition, class A, class B>
+  FANCY_HD T operator()(const Condition& condition, const A& a, const B& b) const {
+    return convert<bool>(condition) ? convert<T>(a) : convert<T>(b);
+  }
+};
+
+template <class T>
+concept argument = operand<T> || number<T>;
+
+/// Arguments of which at least one is ours, so that our overloads never capture plain scalars.
+template <class... Ts>
+concept arguments = (operand<Ts> || ...) && (argument<Ts> && ...);
+
+}  // namespace detail
+
+/// A rank-0 expression whose type counts in promotion, as a built-in scalar's does not.
+template <class T>
+auto scalar(const T& value) {
+  return detail::lower(value);
+}
+
+/// `function` applied to the operands' elements, broadcast together. It may be called any number of times
+/// for an element, in any order.
+template <class F, class... Operands>
+auto map(const F& function, const Operands&... operands) {
+  return detail::map_operands("map", function, operands...);
+}
+
+template <class T, detail::operand E>
+auto astype(const E& source) {
+  return detail::map_operands("astype", detail::cast_to<T>{}, source);
+}
+
+/// Both sides are evaluated, as in NumPy.
+template <class Condition, class A, class B>
+auto where(const Condition& condition, const A& a, const B& b) {
+  using common = detail::common_element<A, B>;
+  return detail::map_operands("where", detail::select_as<common>{}, condition, detail::adapted<common>(a),
+                              detail::adapted<common>(b));
+}
+
+}  // namespace fancy

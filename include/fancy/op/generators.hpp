@@ -1,0 +1,107 @@
+// Expressions with no memory behind them.
+#pragma once
+
+#include <fancy/base/index_math.hpp>
+#include <fancy/op/elementwise.hpp>
+
+namespace fancy {
+namespace detail {
+
+/// The values `start + sum(step[d] * coordinate[d])`.
+template <class T, int Rank>
+expression<iota<T>, Rank, 0> ramp(const shape<Rank>& extents, int64_t start, const strides<Rank>& step) {
+  return {{{start}, extents, {{0, step}}}, {}};
+}
+
+template <class T, int Count>
+struct listed {
+  T values[storage_for<Count>];
+  FANCY_HD T operator()(int position) const { return values[position]; }
+};
+
+template <class T>
+struct scaled : ufunc {
+  double start, step;
+  FANCY_HD T operator()(int64_t position) const {
+    return convert<T>(start + static_cast<double>(position) * step);
+  }
+};
+
+template <class Requested, class Default>
+using or_default = std::conditional_t<std::is_void_v<Requested>, Default, Requested>;
+
+}  // namespace detail
+
+/// NumPy's arange. Integer arguments give int64 unless T is given; float arguments give their own type.
+template <class T = void, detail::weak_scalar Start, detail::weak_scalar Stop, detail::weak_scalar Step = int>
+auto arange(Start start, Stop stop, Step step = 1) {
+  using std::int64_t;
+  if (step == 0) detail::throw_shape_error("arange", "the step is zero");
+  const auto too_long = [] { detail::throw_shape_error("arange", "the length overflows 62 bits"); };
+  if constexpr (std::is_integral_v<std::common_type_t<Start, Stop, Step>>) {
+    using element = detail::or_default<T, int64_t>;
+    const auto first = detail::scalar_as<int64_t>(start);
+    const auto by = detail::scalar_as<int64_t>(step);
+    int64_t span = 0;
+    if (__builtin_sub_overflow(detail::scalar_as<int64_t>(stop), first, &span) || span > detail::size_limit ||
+        span < -detail::size_limit)
+      too_long();
+    const auto count = detail::greater_of<int64_t>(ceil_div(span, by), 0);
+    if (count > 0) {
+      detail::scalar_as<element>(first);
+      detail::scalar_as<element>(first + (count - 1) * by);
+    }
+    const auto values = detail::ramp<std::conditional_t<detail::integer<element>, element, int64_t>, 1>(
+        {count}, first, {count > 1 ? by : 0});
+    if constexpr (detail::integer<element>) {
+      return values;
+    } else {
+      return astype<element>(values);
+    }
+  } else {
+    const auto first = static_cast<double>(start);
+    const auto by = static_cast<double>(step);
+    const double count = ::ceil((static_cast<double>(stop) - first) / by);
+    if (!(count < static_cast<double>(detail::size_limit))) too_long();
+    // NumPy steps by the difference of its first two values.
+    return map(
+        detail::scaled<detail::or_default<T, std::common_type_t<Start, Stop, Step>>>{
+            {}, first, (first + by) - first},
+        detail::ramp<int64_t, 1>({count > 0 ? static_cast<int64_t>(count) : 0}, 0, {1}));
+  }
+}
+
+template <class T = void, detail::weak_scalar Stop>
+auto arange(Stop stop) {
+  return arange<T>(0, stop);
+}
+
+/// `value` at every position. The element type is the value's unless T is given.
+template <class T = void, int Rank, class Scalar>
+auto full(const shape<Rank>& extents, const Scalar& value) {
+  return detail::remap(scalar(detail::scalar_as<detail::or_default<T, Scalar>>(value)),
+                       detail::axis_map<0, Rank>{detail::checked_shape("full", extents)});
+}
+
+template <class T = void, detail::integer I, class Scalar>
+auto full(I extent, const Scalar& value) {
+  return full<T>(shape{extent}, value);
+}
+
+/// A rank-1 expression of the arguments, held by value, so it is valid in either space.
+template <class... Values>
+auto list(const Values&... values) {
+  constexpr int count = sizeof...(Values);
+  const auto positions = detail::ramp<int, 1>({count}, 0, {1});
+  if constexpr (count == 0) {
+    return map(detail::listed<std::int64_t, 0>{}, positions);
+  } else {
+    // C++ would make a negative int unsigned beside a size_t.
+    constexpr bool mixed_signs = (detail::integer<Values> && ...) && (std::is_signed_v<Values> || ...) &&
+                                 (std::is_unsigned_v<Values> || ...);
+    using element = std::conditional_t<mixed_signs, std::int64_t, std::common_type_t<Values...>>;
+    return map(detail::listed<element, count>{{detail::scalar_as<element>(values)...}}, positions);
+  }
+}
+
+}  // namespace fancy

@@ -1,0 +1,148 @@
+// NumPy's mathematical functions.
+#pragma once
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
+
+#include <fancy/op/elementwise.hpp>
+
+namespace fancy {
+namespace detail {
+
+/// The float type in which a function of T is computed. NumPy would use half for one-byte integers.
+template <class T>
+using inexact =
+    std::conditional_t<!std::is_integral_v<T>, T, std::conditional_t<sizeof(T) <= 2, float, double>>;
+
+template <class T>
+using unchanged = T;
+
+template <class T>
+FANCY_HD T integer_power(T base, T exponent) {
+  // NumPy refuses a negative exponent. A kernel cannot, so it gives the true power, truncated.
+  if (is_negative(exponent))
+    return base == 1 || (is_negative(base) && base + 1 == 0) ? (exponent % 2 == 0 ? T{1} : base) : T{0};
+  decltype(wrapping(base)) result = 1;
+  for (auto square = wrapping(base); exponent != 0; exponent /= 2, square *= square)
+    if (exponent % 2 != 0) result *= square;
+  return static_cast<T>(result);
+}
+
+}  // namespace detail
+
+// `body` runs on an element `a` of type T, which is `loop<value_type>`, or float for half types. The using
+// declaration finds the real overloads, and argument-dependent lookup the complex ones.
+#define FANCY_DEFINE_UNARY(name, loop, ...)                                                            \
+  namespace detail {                                                                                   \
+  struct name##_of : ufunc {                                                                           \
+    FANCY_MAY_CALL_HOST                                                                                \
+    template <class T>                                                                                 \
+    FANCY_HD auto operator()(const T& a) const {                                                       \
+      __VA_ARGS__                                                                                      \
+    }                                                                                                  \
+  };                                                                                                   \
+  }                                                                                                    \
+  template <detail::operand E>                                                                         \
+  auto name(const E& source) {                                                                         \
+    return detail::apply_in<detail::loop<typename E::value_type>>(#name, detail::name##_of(), source); \
+  }
+
+#define FANCY_DEFINE_INEXACT(name, c_name) \
+  FANCY_DEFINE_UNARY(name, inexact, using ::c_name; return c_name(a);)
+
+#define FANCY_DEFINE_ROUNDING(name, c_name) \
+  FANCY_DEFINE_UNARY(name, unchanged, if constexpr (std::is_integral_v<T>) return a; else return ::c_name(a);)
+
+FANCY_DEFINE_INEXACT(exp, exp)
+FANCY_DEFINE_INEXACT(exp2, exp2)
+FANCY_DEFINE_INEXACT(expm1, expm1)
+FANCY_DEFINE_INEXACT(log, log)
+FANCY_DEFINE_INEXACT(log2, log2)
+FANCY_DEFINE_INEXACT(log10, log10)
+FANCY_DEFINE_INEXACT(log1p, log1p)
+FANCY_DEFINE_INEXACT(sqrt, sqrt)
+FANCY_DEFINE_INEXACT(cbrt, cbrt)
+FANCY_DEFINE_INEXACT(sin, sin)
+FANCY_DEFINE_INEXACT(cos, cos)
+FANCY_DEFINE_INEXACT(tan, tan)
+FANCY_DEFINE_INEXACT(sinh, sinh)
+FANCY_DEFINE_INEXACT(cosh, cosh)
+FANCY_DEFINE_INEXACT(tanh, tanh)
+FANCY_DEFINE_INEXACT(erf, erf)
+FANCY_DEFINE_INEXACT(arcsin, asin)
+FANCY_DEFINE_INEXACT(arccos, acos)
+FANCY_DEFINE_INEXACT(arctan, atan)
+FANCY_DEFINE_INEXACT(arcsinh, asinh)
+FANCY_DEFINE_INEXACT(arccosh, acosh)
+FANCY_DEFINE_INEXACT(arctanh, atanh)
+// NumPy 2 has the C names too.
+FANCY_DEFINE_INEXACT(asin, asin)
+FANCY_DEFINE_INEXACT(acos, acos)
+FANCY_DEFINE_INEXACT(atan, atan)
+FANCY_DEFINE_INEXACT(asinh, asinh)
+FANCY_DEFINE_INEXACT(acosh, acosh)
+FANCY_DEFINE_INEXACT(atanh, atanh)
+
+FANCY_DEFINE_ROUNDING(floor, floor)
+FANCY_DEFINE_ROUNDING(ceil, ceil)
+FANCY_DEFINE_ROUNDING(trunc, trunc)
+// Both round halves to even, as NumPy's do.
+FANCY_DEFINE_ROUNDING(round, rint)
+FANCY_DEFINE_UNARY(rint, inexact, return ::rint(a);)
+
+// clang-format off
+FANCY_DEFINE_UNARY(rsqrt, inexact, using ::sqrt; return T(1) / sqrt(a);)
+FANCY_DEFINE_UNARY(square, unchanged, return multiplies{}(a, a);)
+FANCY_DEFINE_UNARY(abs, unchanged,
+                   if constexpr (complex_number<T>) return ::hypot(a.real(), a.imag());
+                   else if constexpr (std::is_floating_point_v<T>) return ::fabs(a);
+                   else if constexpr (std::is_signed_v<T>) return a < 0 ? minus{}(T{0}, a) : a;
+                   else return a;)
+FANCY_DEFINE_UNARY(sign, unchanged, return is_nan(a) ? a : static_cast<T>(precedes(T{0}, a) - precedes(a, T{0}));)
+FANCY_DEFINE_UNARY(isnan, unchanged, return is_nan(a);)
+FANCY_DEFINE_UNARY(isinf, inexact,
+                   if constexpr (complex_number<T>) return ::fabs(a.real()) == INFINITY || ::fabs(a.imag()) == INFINITY;
+                   else return ::fabs(a) == INFINITY;)
+FANCY_DEFINE_UNARY(isfinite, inexact,
+                   if constexpr (complex_number<T>) return ::fabs(a.real()) < INFINITY && ::fabs(a.imag()) < INFINITY;
+                   else return ::fabs(a) < INFINITY;)
+FANCY_DEFINE_UNARY(real, unchanged, if constexpr (complex_number<T>) return a.real(); else return a;)
+FANCY_DEFINE_UNARY(imag, unchanged, if constexpr (complex_number<T>) return a.imag(); else return T{0};)
+FANCY_DEFINE_UNARY(conj, unchanged, if constexpr (complex_number<T>) return T(a.real(), -a.imag()); else return a;)
+// clang-format on
+
+#undef FANCY_DEFINE_ROUNDING
+#undef FANCY_DEFINE_INEXACT
+#undef FANCY_DEFINE_UNARY
+
+#define FANCY_DEFINE_BINARY(name, loop, ...)                                                               \
+  namespace detail {                                                                                       \
+  struct name##_of : ufunc {                                                                               \
+    FANCY_MAY_CALL_HOST                                                                                    \
+    template <class T>                                                                                     \
+    FANCY_HD T operator()(const T& a, const T& b) const {                                                  \
+      __VA_ARGS__                                                                                          \
+    }                                                                                                      \
+  };                                                                                                       \
+  }                                                                                                        \
+  template <class A, class B>                                                                              \
+    requires detail::arguments<A, B>                                                                       \
+  auto name(const A& a, const B& b) {                                                                      \
+    return detail::apply_in<detail::loop<detail::common_element<A, B>>>(#name, detail::name##_of(), a, b); \
+  }
+
+// clang-format off
+FANCY_DEFINE_BINARY(pow, unchanged,
+                    if constexpr (integer<T>) return integer_power(a, b);
+                    else { using ::pow; return pow(a, b); })
+FANCY_DEFINE_BINARY(power, unchanged, return pow_of{}(a, b);)
+FANCY_DEFINE_BINARY(arctan2, inexact, return ::atan2(a, b);)
+FANCY_DEFINE_BINARY(atan2, inexact, return ::atan2(a, b);)
+FANCY_DEFINE_BINARY(hypot, inexact, return ::hypot(a, b);)
+FANCY_DEFINE_BINARY(copysign, inexact, return ::copysign(a, b);)
+FANCY_DEFINE_BINARY(fmin, unchanged, return precedes(b, a) || is_nan(a) ? b : a;)
+FANCY_DEFINE_BINARY(fmax, unchanged, return precedes(a, b) || is_nan(a) ? b : a;)
+// clang-format on
+
+#undef FANCY_DEFINE_BINARY
+
+}  // namespace fancy

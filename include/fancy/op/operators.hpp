@@ -1,0 +1,130 @@
+// Arithmetic, comparison and logic on expressions.
+#pragma once
+
+#include <fancy/base/arithmetic.hpp>
+#include <fancy/op/elementwise.hpp>
+
+namespace fancy {
+
+#define FANCY_DEFINE_BINARY(name, function)               \
+  template <class A, class B>                             \
+    requires detail::arguments<A, B>                      \
+  auto name(const A& a, const B& b) {                     \
+    return detail::apply_binary(#name, function(), a, b); \
+  }
+
+FANCY_DEFINE_BINARY(operator+, plus)
+FANCY_DEFINE_BINARY(operator-, minus)
+FANCY_DEFINE_BINARY(operator*, multiplies)
+FANCY_DEFINE_BINARY(operator/, divides)
+FANCY_DEFINE_BINARY(operator%, modulus)
+FANCY_DEFINE_BINARY(operator&, bit_and)
+FANCY_DEFINE_BINARY(operator|, bit_or)
+FANCY_DEFINE_BINARY(operator^, bit_xor)
+FANCY_DEFINE_BINARY(operator<<, shift_left)
+FANCY_DEFINE_BINARY(operator>>, shift_right)
+FANCY_DEFINE_BINARY(minimum, smaller)
+FANCY_DEFINE_BINARY(maximum, larger)
+
+#undef FANCY_DEFINE_BINARY
+
+#define FANCY_DEFINE_COMPARISON(name, function, result)               \
+  namespace detail {                                                  \
+  struct function : ufunc {                                           \
+    template <class A, class B>                                       \
+    FANCY_HD bool operator()(const A& a, const B& b) const {          \
+      return result;                                                  \
+    }                                                                 \
+  };                                                                  \
+  }                                                                   \
+  template <class A, class B>                                         \
+    requires detail::arguments<A, B>                                  \
+  auto name(const A& a, const B& b) {                                 \
+    return detail::apply_comparison(#name, detail::function(), a, b); \
+  }
+
+FANCY_DEFINE_COMPARISON(operator==, is_equal, equals(a, b))
+FANCY_DEFINE_COMPARISON(operator!=, is_unequal, !equals(a, b))
+FANCY_DEFINE_COMPARISON(operator<, is_less, precedes(a, b))
+FANCY_DEFINE_COMPARISON(operator>, is_greater, precedes(b, a))
+FANCY_DEFINE_COMPARISON(operator<=, is_at_most, precedes_or_equals(a, b))
+FANCY_DEFINE_COMPARISON(operator>=, is_at_least, precedes_or_equals(b, a))
+
+#undef FANCY_DEFINE_COMPARISON
+
+namespace detail {
+
+struct negate : ufunc {
+  FANCY_MAY_CALL_HOST
+  template <class T>
+  FANCY_HD T operator()(const T& a) const {
+    require_not_bool<T>();
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(0 - wrapping(a));
+    } else {
+      return -a;
+    }
+  }
+};
+
+struct invert : ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a) const {
+    require_bits<T>();
+    if constexpr (std::is_same_v<T, bool>) {
+      return !a;
+    } else {
+      return static_cast<T>(~a);
+    }
+  }
+};
+
+}  // namespace detail
+
+template <detail::operand E>
+auto operator+(const E& a) {
+  return astype<typename E::value_type>(a);
+}
+
+template <detail::operand E>
+auto operator-(const E& a) {
+  return detail::apply_in<typename E::value_type>("operator-", detail::negate{}, a);
+}
+
+template <detail::operand E>
+auto operator~(const E& a) {
+  return detail::apply_in<typename E::value_type>("operator~", detail::invert{}, a);
+}
+
+// NumPy's logical_not, logical_and, logical_or and logical_xor. Both sides are always evaluated.
+
+template <detail::operand E>
+auto operator!(const E& a) {
+  return detail::apply_in<bool>("operator!", detail::invert{}, a);
+}
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto operator&&(const A& a, const B& b) {
+  return detail::apply_in<bool>("operator&&", bit_and{}, a, b);
+}
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto operator||(const A& a, const B& b) {
+  return detail::apply_in<bool>("operator||", bit_or{}, a, b);
+}
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto logical_xor(const A& a, const B& b) {
+  return detail::apply_in<bool>("logical_xor", bit_xor{}, a, b);
+}
+
+/// `source` limited to [low, high].
+template <detail::operand E, class Low, class High>
+auto clip(const E& source, const Low& low, const High& high) {
+  return minimum(maximum(source, low), high);
+}
+
+}  // namespace fancy

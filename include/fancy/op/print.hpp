@@ -1,0 +1,190 @@
+// `std::cout << e`, laid out as NumPy's `print` lays it out.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include <fancy/op/evaluate.hpp>
+
+namespace fancy {
+namespace detail {
+
+// NumPy's default print options.
+inline constexpr int print_threshold = 1000;
+inline constexpr int print_edge_items = 3;
+inline constexpr int print_precision = 8;
+inline constexpr std::size_t print_line_width = 75;
+
+/// The fewest digits after the point, up to `most`, that read back as the same T.
+template <class T>
+std::string shortest_text(T value, bool scientific, int most) {
+  char digits[400];
+  for (int precision = 0;; ++precision) {
+    std::snprintf(digits, sizeof(digits), scientific ? "%#.*e" : "%#.*f", precision, convert<double>(value));
+    if (precision == most ||
+        convert<double>(convert<T>(std::strtod(digits, nullptr))) == convert<double>(value))
+      break;
+  }
+  std::string result = digits;
+  const std::size_t end = scientific ? result.find('e') : result.size();
+  const std::size_t last = result.find_last_not_of('0', end - 1);
+  return result.erase(last + 1, end - last - 1);
+}
+
+inline const char* non_finite_text(double value) {
+  return is_nan(value) ? "nan" : value == INFINITY ? "inf" : value == -INFINITY ? "-inf" : nullptr;
+}
+
+/// The magnitude from which NumPy prints a T with an exponent.
+template <class T>
+inline constexpr double positional_limit = half_float<T>    ? 1e3
+                                           : sizeof(T) == 4 ? 1e6
+                                                            : 1e16;
+
+/// Floats with their points aligned; with `signs`, a plus before those that are not negative.
+template <class T>
+std::vector<std::string> float_texts(const std::vector<T>& values, bool signs) {
+  double least = INFINITY;
+  double most = 0;
+  for (const T& value : values) {
+    const double size = ::fabs(convert<double>(value));
+    if (size > 0 && size < INFINITY) least = lesser(least, size), most = greater_of(most, size);
+  }
+  const bool scientific =
+      most >= lesser(1e8, positional_limit<T>) ||
+      (most > 0 && (convert<compute_type<T>>(least) < compute_type<T>(1e-4) || most / least > 1000));
+  std::vector<std::string> texts;
+  std::size_t fraction = 0;
+  const auto digits_end = [](const std::string& number) { return lesser(number.find('e'), number.size()); };
+  for (const T& value : values) {
+    const char* special = non_finite_text(convert<double>(value));
+    std::string& number =
+        texts.emplace_back(special != nullptr ? special : shortest_text(value, scientific, print_precision));
+    if (signs && number[0] != '-') number.insert(0, "+");
+    if (special == nullptr) fraction = greater_of(fraction, digits_end(number) - number.find('.'));
+  }
+  for (std::string& number : texts)
+    if (const std::size_t point = number.find('.'); point != std::string::npos)
+      number.insert(digits_end(number), fraction - (digits_end(number) - point), scientific ? '0' : ' ');
+  return texts;
+}
+
+template <class Texts>
+Texts right_aligned(Texts texts) {
+  std::size_t width = 0;
+  for (const auto& each : texts) width = greater_of(width, each.size());
+  for (auto& each : texts) each.insert(0, width - each.size(), ' ');
+  return texts;
+}
+
+template <class T>
+std::vector<std::string> element_texts(const std::vector<T>& values) {
+  static_assert(number<T>, "fancy: only numbers can be printed");
+  std::vector<std::string> texts;
+  if constexpr (complex_number<T>) {
+    std::vector<typename T::value_type> real;
+    std::vector<typename T::value_type> imag;
+    for (const T& value : values) real.push_back(value.real()), imag.push_back(value.imag());
+    texts = right_aligned(float_texts(real, false));
+    auto imag_texts = right_aligned(float_texts(imag, true));
+    for (std::size_t k = 0; k < texts.size(); ++k)
+      texts[k] += imag_texts[k].insert(imag_texts[k].find_last_not_of(' ') + 1, "j");
+  } else if constexpr (real_number<T>) {
+    texts = float_texts(values, false);
+  } else if constexpr (integer<T>) {
+    for (const T value : values) texts.push_back(text(value));
+  } else {
+    for (const bool value : values) texts.emplace_back(value ? " True" : "False");
+  }
+  return right_aligned(texts);
+}
+
+/// A rank-0 value, as Python prints it.
+template <class T>
+std::string scalar_text(const T& value, bool point_zero = true) {
+  if constexpr (complex_number<T>) {
+    const std::string imag = scalar_text(value.imag(), false) + "j";
+    const std::string real = scalar_text(value.real(), false);
+    return real == "0" ? imag : text("(", real, imag[0] == '-' ? "" : "+", imag, ")");
+  } else if constexpr (real_number<T>) {
+    if (const char* special = non_finite_text(convert<double>(value))) return special;
+    const double size = ::fabs(convert<double>(value));
+    std::string number = shortest_text(value, size >= positional_limit<T> || (size > 0 && size < 1e-4), 24);
+    if (const std::size_t bare = number.find(".e"); bare != std::string::npos) number.erase(bare, 1);
+    if (number.back() == '.') point_zero ? number.push_back('0') : number.pop_back();
+    return number;
+  } else if constexpr (integer<T>) {
+    return text(value);
+  } else {
+    return value ? "True" : "False";
+  }
+}
+
+/// Lays out the texts of the elements that are shown.
+template <int Rank>
+struct bracket_layout {
+  shape<Rank> full;
+  shape<Rank> shown;
+  const std::string* next;
+  std::string result = {};
+
+  void add_axis(int axis) {
+    const auto indent = static_cast<std::size_t>(axis) + 1;
+    const auto separate = [&](std::size_t word) {
+      if (axis < Rank - 1) {
+        result.append(Rank - 1 - axis, '\n').append(indent, ' ');
+      } else if (result.size() - (result.rfind('\n') + 1) + 1 + word > print_line_width - Rank) {
+        result.erase(result.find_last_not_of(' ') + 1).append("\n").append(indent, ' ');
+      } else {
+        result += ' ';
+      }
+    };
+    result += '[';
+    for (int64_t k = 0; k < shown[axis]; ++k) {
+      if (k == print_edge_items && shown[axis] < full[axis]) separate(3), result += "...";
+      if (k > 0) separate(next->size());
+      if (axis < Rank - 1) {
+        add_axis(axis + 1);
+      } else {
+        result += *next++;
+      }
+    }
+    result += ']';
+  }
+};
+
+template <class T, int Rank>
+std::string array_text(const view<T, Rank, host>& x) {
+  if constexpr (Rank == 0) {
+    return scalar_text(*x.data());
+  } else {
+    if (x.size() == 0) return "[]";
+    shape<Rank> shown = x.shape();
+    if (x.size() > print_threshold)
+      for (int d = 0; d < Rank; ++d) shown[d] = lesser<int64_t>(shown[d], int64_t{2} * print_edge_items);
+    std::vector<T> values;
+    for (int64_t k = 0; k < element_count(shown); ++k) {
+      coordinates<Rank> position;
+      int64_t rest = k;
+      for (int d = Rank - 1; d >= 0; rest /= shown[d--])
+        position[d] = rest % shown[d] + (rest % shown[d] < print_edge_items ? 0 : x.extent(d) - shown[d]);
+      values.push_back(x[position]);
+    }
+    const auto texts = element_texts(values);
+    bracket_layout<Rank> layout{x.shape(), shown, texts.data()};
+    layout.add_axis(0);
+    return layout.result;
+  }
+}
+
+}  // namespace detail
+
+/// Evaluates the expression and waits for it.
+template <class Traits, detail::operand E>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const E& source) {
+  return out << detail::array_text(to_host(source));
+}
+
+}  // namespace fancy

@@ -1,0 +1,150 @@
+// A statement's leaves and slots as plain data, which is all that the planner sees of it.
+#pragma once
+
+#include <fancy/node/policy.hpp>
+#include <fancy/node/protocol.hpp>
+#include <fancy/node/term.hpp>
+
+namespace fancy::detail {
+
+struct leaf_info {
+  affine<max_rank> map;
+  std::uintptr_t address = 0;
+  int element_bytes = 0;  // 0 for an iota
+  role use = role::value;
+
+  // The planner's findings.
+  int64_t lowest = 0;  // of the offsets it can reach
+  bool is_vector = false;
+
+  bool touches_memory() const { return element_bytes > 0 && use != role::addressed; }
+};
+
+struct leaf_range {
+  int first = 0;
+  int count = 0;
+  bool contains(int leaf) const { return leaf >= first && leaf < first + count; }
+};
+
+struct slot_info {
+  leaf_range body;
+  leaf_range index;
+  const int64_t* steps = nullptr;  // of the body's leaves
+  int64_t extent = 0;
+  bool checked = false;
+
+  int64_t step_of(int leaf) const { return body.contains(leaf) ? steps[leaf - body.first] : 0; }
+};
+
+template <class T>
+struct list_ref {
+  T* items = nullptr;
+  int size = 0;
+  T* begin() const { return items; }
+  T* end() const { return items + size; }
+  T& operator[](int k) const { return items[k]; }
+};
+
+struct census {
+  full_shape extents;
+  list_ref<leaf_info> leaves;
+  list_ref<slot_info> slots;
+
+  /// Calls `f(step, extent)` for each axis and each slot that moves a leaf.
+  template <class F>
+  void for_each_move(int leaf, const F& f) const {
+    for (int d = 0; d < max_rank; ++d)
+      if (extents[d] > 1 && leaves[leaf].map.step[d] != 0) f(leaves[leaf].map.step[d], extents[d]);
+    for (const slot_info& slot : slots)
+      if (slot.extent > 1 && slot.step_of(leaf) != 0) f(slot.step_of(leaf), slot.extent);
+  }
+
+  bool is_indexed(int leaf) const {
+    for (const slot_info& slot : slots)
+      if (slot.step_of(leaf) != 0) return true;
+    return false;
+  }
+
+  bool moves_along(leaf_range range, int axis) const {
+    for (int leaf = range.first; leaf < range.first + range.count; ++leaf)
+      if (leaves[leaf].map.step[axis] != 0) return true;
+    return false;
+  }
+
+  /// Whether an index that moves `leaf` varies along `axis`.
+  bool is_indexed_along(int leaf, int axis) const {
+    for (const slot_info& slot : slots)
+      if (slot.body.contains(leaf) && moves_along(slot.index, axis)) return true;
+    return false;
+  }
+
+  bool any_index_varies_along(int axis) const {
+    for (const slot_info& slot : slots)
+      if (moves_along(slot.index, axis)) return true;
+    return false;
+  }
+};
+
+/// Fills a census from a tree.
+struct census_taker {
+  census& result;
+
+  template <class T>
+  void memory(T* data, int leaf, role use) {
+    result.leaves[leaf].address = reinterpret_cast<std::uintptr_t>(data);
+    result.leaves[leaf].element_bytes = sizeof(T);
+    result.leaves[leaf].use = use;
+  }
+  void iota(int64_t /*origin*/, int leaf, role use) { result.leaves[leaf].use = use; }
+
+  template <class Slot>
+  void slot(const Slot& slot, int body_first, int body_count, int index_first) {
+    result.slots[result.slots.size++] = {{body_first, body_count},
+                                         {index_first, leaves_of<Slot>},
+                                         slot.step,
+                                         slot.extent,
+                                         slot.can_miss && Slot::policy_type::miss != on_miss::impossible};
+  }
+};
+
+/// Moves each leaf's pointer to the lowest element it can reach, from which 32-bit offsets count.
+struct rebaser {
+  const census& from;
+
+  template <class T>
+  void memory(T*& data, int leaf, role /*use*/) {
+    data += from.leaves[leaf].lowest;
+  }
+  void iota(int64_t& origin, int leaf, role /*use*/) { origin += from.leaves[leaf].lowest; }
+  template <class Slot>
+  void slot(const Slot& /*slot*/, int /*body_first*/, int /*body_count*/, int /*index_first*/) {}
+};
+
+/// A copy of a tree with its census.
+template <class Node>
+class surveyed : public census {
+ public:
+  explicit surveyed(const full_term<Node>& source)
+      : census{source.extents, {leaf_storage_, leaves_of<Node>}, {slot_storage_, 0}}, node(source.node) {
+    for (int leaf = 0; leaf < leaves.size; ++leaf) leaves[leaf].map = source.maps[leaf];
+    census_taker taker{*this};
+    node.visit(taker, 0, role::value);
+  }
+  surveyed(const surveyed&) = delete;
+  surveyed& operator=(const surveyed&) = delete;
+  ~surveyed() = default;
+
+  /// Call once, after planning.
+  void rebase() {
+    rebaser visitor{*this};
+    node.visit(visitor, 0, role::value);
+  }
+
+  Node node;
+
+ private:
+  leaf_info leaf_storage_[storage_for<leaves_of<Node>>];
+  slot_info slot_storage_[storage_for<Node::facts.slots>];
+};
+
+}  // namespace fancy::detail

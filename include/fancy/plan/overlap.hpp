@@ -1,0 +1,158 @@
+// Whether a statement reads what it writes. The answer errs only toward "it may".
+#pragma once
+
+#include <fancy/plan/census.hpp>
+
+namespace fancy::detail {
+
+inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
+  while (b != 0) a = std::exchange(b, a % b);
+  return a;
+}
+
+/// The set {sum(stride[k] * x[k]) : 0 <= x[k] <= most[k]}, with strides in falling order.
+class stride_sums {
+ public:
+  void add(int64_t stride, int64_t most) {
+    int k = 0;
+    while (k < size_ && terms_[k].stride > stride) ++k;
+    if (k < size_ && terms_[k].stride == stride) {
+      terms_[k].most += most;
+    } else if (size_ == capacity) {
+      // Out of room: one term that covers this one and the last only makes the set larger.
+      const multiples last = terms_[--size_];
+      const int64_t common = greatest_common_divisor(last.stride, stride);
+      add(common, last.stride / common * last.most + stride / common * most);
+    } else {
+      for (int later = size_++; later > k; --later) terms_[later] = terms_[later - 1];
+      terms_[k] = {stride, most};
+    }
+  }
+
+  /// False only if no sum lies in [low, high].
+  bool may_hit(int64_t low, int64_t high) const {
+    int budget = search_budget;
+    return search(0, low, high, budget);
+  }
+
+ private:
+  static constexpr int capacity = 4 * max_rank;
+  /// The exact question is NP-complete. Slices of one array settle it in a few steps.
+  static constexpr int search_budget = 2000;
+
+  struct multiples {
+    int64_t stride, most;
+  };
+
+  bool search(int k, int64_t low, int64_t high, int& budget) const {
+    if (high < 0) return false;
+    if (low <= 0) return true;
+    if (k == size_) return false;
+    const auto [stride, most] = terms_[k];
+    int64_t rest = 0;
+    int64_t common = stride;
+    for (int later = k + 1; later < size_; ++later) {
+      rest += terms_[later].stride * terms_[later].most;
+      common = greatest_common_divisor(common, terms_[later].stride);
+    }
+    if (high / common * common < low) return false;
+    const int64_t least = low > rest ? (low - rest - 1) / stride + 1 : 0;
+    for (int64_t x = lesser(most, high / stride); x >= least; --x)
+      if (--budget < 0 || search(k + 1, low - x * stride, high - x * stride, budget)) return true;
+    return false;
+  }
+
+  multiples terms_[capacity];
+  int size_ = 0;
+};
+
+/// The lowest and highest offsets of a leaf, whatever its indices hold.
+struct reach {
+  int64_t lowest, highest;
+};
+
+inline reach reach_of(const census& tree, int leaf) {
+  reach result{tree.leaves[leaf].map.base, tree.leaves[leaf].map.base};
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    (step < 0 ? result.lowest : result.highest) += step * (extent - 1);
+  });
+  return result;
+}
+
+inline bool may_share_bytes(const census& tree, int a, int b) {
+  const auto byte_reach = [&](int leaf) {
+    const reach offsets = reach_of(tree, leaf);
+    const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
+    const int64_t bytes = tree.leaves[leaf].element_bytes;
+    return reach{start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
+  };
+  const reach of_a = byte_reach(a);
+  const reach of_b = byte_reach(b);
+  if (of_a.highest < of_b.lowest || of_b.highest < of_a.lowest) return false;
+  // Count a up from its first byte and b down from its last: they meet if the two distances, plus a few
+  // bytes within the two elements, add up to the gap.
+  stride_sums sums;
+  int64_t within = 0;
+  for (const int leaf : {a, b}) {
+    const int64_t bytes = tree.leaves[leaf].element_bytes;
+    tree.for_each_move(leaf,
+                       [&](int64_t step, int64_t extent) { sums.add(magnitude(step) * bytes, extent - 1); });
+    within += bytes - 1;
+  }
+  const int64_t gap = of_b.highest - of_a.lowest;
+  return sums.may_hit(gap - within, gap);
+}
+
+/// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
+/// no place twice, so the axes that they vary along are left to them.
+inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
+  if (tree.is_indexed(leaf) && !unique_indices) return false;
+  for (int d = 0; d < max_rank; ++d)
+    if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&
+        !(tree.is_indexed(leaf) && tree.is_indexed_along(leaf, d)))
+      return false;
+  // Each move must clear everything that the smaller ones reach.
+  bool clears = true;
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    int64_t smaller_reach = -magnitude(step) * (extent - 1);
+    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
+      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
+    });
+    clears = clears && smaller_reach < magnitude(step);
+  });
+  return clears;
+}
+
+/// Whether two leaves without indices are the same element at every coordinate.
+inline bool same_positions(const census& tree, int a, int b) {
+  const leaf_info& x = tree.leaves[a];
+  const leaf_info& y = tree.leaves[b];
+  if (x.element_bytes != y.element_bytes || tree.is_indexed(a) || tree.is_indexed(b)) return false;
+  for (int d = 0; d < max_rank; ++d)
+    if (tree.extents[d] > 1 && x.map.step[d] != y.map.step[d]) return false;
+  return x.address + x.map.base * x.element_bytes == y.address + y.map.base * y.element_bytes;
+}
+
+struct hazards {
+  bool value = false;  // the value reads what another element writes
+  bool index = false;  // the target's own index does
+
+  bool any() const { return value || index; }
+};
+
+/// `mirror` is the leaf that reads the target's old value through the same, unique, indices; or -1.
+inline hazards find_hazards(const census& tree, int value_leaf, int mirror = -1) {
+  hazards found;
+  for (int written = 0; written < value_leaf; ++written) {
+    if (tree.leaves[written].use != role::written) continue;
+    for (int read = 0; read < tree.leaves.size; ++read) {
+      if (!tree.leaves[read].touches_memory() || tree.leaves[read].use == role::written) continue;
+      const bool in_place = read == mirror || same_positions(tree, written, read);
+      if (in_place ? !is_one_to_one(tree, written, read == mirror) : may_share_bytes(tree, written, read))
+        (read < value_leaf ? found.index : found.value) = true;
+    }
+  }
+  return found;
+}
+
+}  // namespace fancy::detail

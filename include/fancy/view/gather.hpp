@@ -1,0 +1,80 @@
+// Binding index arrays to axes of an expression: the one step behind every gather and scatter.
+#pragma once
+
+#include <fancy/node/bind.hpp>
+#include <fancy/view/expression.hpp>
+#include <fancy/view/items.hpp>
+
+namespace fancy::detail {
+
+/// Converts a scalar for use with elements of type T. A weak integer must fit, as in NumPy.
+template <class T, class Scalar>
+T scalar_as(const Scalar& value) {
+  if constexpr (integer<T> && integer<Scalar>) {
+    if (!fits<T>(value))
+      throw std::overflow_error(text("the integer ", value, " does not fit in ",
+                                     std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T)));
+  }
+  return convert<T>(value);
+}
+
+/// A policy fitted to an axis of elements of type T.
+template <class T, class Policy>
+Policy fitted(const Policy& policy, int64_t /*extent*/) {
+  return policy;
+}
+template <class T>
+wrap_policy fitted(const wrap_policy& /*policy*/, int64_t extent) {
+  return {divider<uint64_t>(greater_of<int64_t>(extent, 1))};
+}
+template <class T, class Scalar>
+fill_policy<T> fitted(const fill_policy<Scalar>& policy, int64_t /*extent*/) {
+  return {{}, scalar_as<T>(policy.fill)};
+}
+
+/// An index for the source's axis `axis`, whose own last axis lies just before the result's axis `end`.
+template <class Qualified>
+struct bound_index {
+  Qualified item;
+  int axis;
+  int end;
+  int reported_axis = axis;
+};
+
+template <class Qualified>
+bound_index(Qualified, int, int) -> bound_index<Qualified>;
+
+template <class Body, int Rank, class Index, class Policy, bool Unique>
+auto make_slot(const term<Body, Rank>& source,
+               const bound_index<qualified_index<Index, Policy, Unique>>& bound) {
+  const int64_t extent = source.extents[bound.axis];
+  const auto policy = fitted<typename Body::value_type>(bound.item.policy, extent);
+  slot<typename Index::node_type, std::remove_const_t<decltype(policy)>, Unique, leaves_of<Body>> result{
+      access::term(bound.item.index).node,
+      policy,
+      can_miss<typename Index::value_type, Policy>(extent),
+      bound.reported_axis,
+      extent,
+      {}};
+  for (int leaf = 0; leaf < source.leaves; ++leaf) result.step[leaf] = source.maps[leaf].step[bound.axis];
+  return result;
+}
+
+/// The source seen through `map`, which leaves the indexed axes at 0, and moved along them by the indices.
+template <class E, int From, int To, class... Indices>
+auto gather(const E& source, const axis_map<From, To>& map, const bound_index<Indices>&... indices) {
+  const auto e = lower(source);
+  require_one_space<space_of<E>, typename decltype(Indices::index)::space...>();
+  checked_shape("subscript", map.extents);
+  const auto& body = access::term(e);
+  const bind<typename lowered<E>::node_type, decltype(make_slot(body, indices))...> node{
+      body.node, tuple_of(make_slot(body, indices)...)};
+  const auto aligned = [&](const auto& bound) {
+    return access::term(bound.item.index)
+        .remapped(broadcast_map(bound.item.index.shape(), map.extents, bound.end));
+  };
+  return make_expression(assemble(node, map.extents, body.remapped(map), aligned(indices)...),
+                         join(access::arrays(e), access::arrays(indices.item.index)...));
+}
+
+}  // namespace fancy::detail

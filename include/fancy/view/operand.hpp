@@ -1,0 +1,109 @@
+// What can stand in an expression, and the entry points that the data types' members call.
+#pragma once
+
+#include <fancy/base/buffer.hpp>
+#include <fancy/base/element.hpp>
+#include <fancy/node/term.hpp>
+#include <fancy/view/placement.hpp>
+
+namespace fancy {
+
+template <class T, int Rank, class Space>
+class view;
+template <class T, int Rank, class Space>
+class array;
+template <class Node, int Rank, int Owners>
+class expression;
+
+namespace detail {
+
+/// Specialised for everything that is an operand, with `lower(x)`, which gives it as an fx::expression.
+template <class T>
+struct operand_traits {
+  using unspecialised = void;
+};
+
+template <class T>
+concept operand = !requires { typename operand_traits<T>::unspecialised; };
+
+/// Built-in scalars adapt to their partner's type.
+template <class T>
+concept weak_scalar = std::is_arithmetic_v<T>;
+
+/// An operand as an fx::expression; anything else as a constant.
+template <class T>
+auto lower(const T& x) {
+  if constexpr (operand<T>) {
+    return operand_traits<T>::lower(x);
+  } else {
+    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T>,
+                  "fancy: this is not a view, array, expression or scalar; wrap memory with fx::view_of, "
+                  "fx::host_view or fx::device_view");
+    return expression<constant<T>, 0, 0>({{{{}, x}, {}}, {}, {}}, {});
+  }
+}
+
+template <class T>
+using lowered = decltype(lower(std::declval<const T&>()));
+
+template <class T>
+using value_of = typename lowered<T>::value_type;
+
+template <class T>
+using space_of = typename lowered<T>::space;
+
+template <class T>
+inline constexpr int rank_of = lowered<T>::rank;
+
+template <class Node, int Rank, int Owners>
+expression<Node, Rank, Owners> make_expression(const term<Node, Rank>& tree, const owners<Owners>& arrays) {
+  return {tree, arrays};
+}
+
+/// Reaches the parts of the data types that users do not see.
+struct access {
+  template <class E>
+  static FANCY_HD const auto& term(const E& e) {
+    return e.term_;
+  }
+  template <class E>
+  static const auto& arrays(const E& e) {
+    return e.arrays_;
+  }
+  template <class E, class... Parts>
+  static E make(const Parts&... parts) {
+    return E(access{}, parts...);
+  }
+};
+
+template <class T>
+concept basic_item = integer<T> || is_one_of<T, slice, whole_axis, newaxis_tag, none_tag, ellipsis_tag>;
+
+template <class E, class... Items>
+auto subscript(const E& source, const Items&... items);
+
+template <class Target, class Value>
+void assign_by_default(const Target& target, const Value& value);
+
+/// Defined by <fancy/interop/iterator.hpp>.
+template <class E>
+struct iterators;
+
+template <class T>
+concept is_defined = requires { sizeof(T); };
+
+template <class E>
+auto iterator_at(const E& e, int64_t position) {
+  static_assert(is_defined<iterators<E>>, "fancy: begin() and end() need #include <fancy/iterator.hpp>");
+  return iterators<E>::at(e, position);
+}
+
+template <class T>
+constexpr void refuse_assignment_to_name() {
+  static_assert(
+      never<T>,
+      "fancy: = on a name only rebinds it; to write its elements, write view(ellipsis) = expression");
+}
+
+}  // namespace detail
+}  // namespace fancy

@@ -1,0 +1,38 @@
+// An executor for host memory that plans as an H100 does and runs the GPU's kernel bodies in a loop, so that
+// their index logic is tested on any machine, and under sanitizers.
+#pragma once
+
+#include <fancy/core.hpp>
+#include <fancy/exec/kernels.hpp>
+
+namespace fancy::test {
+
+struct emulated_gpu : detail::executor_base<emulated_gpu, host> {};
+
+struct emulated_machine {
+  static constexpr bool on_device = false;
+
+  detail::host_faults found;
+
+  static detail::device_properties properties() { return {90, 132, 50 << 20}; }
+  detail::fault_sink faults() { return found.sink(); }
+
+  template <class Body>
+  void run(detail::grid_size grid, const Body& body) {
+    for (unsigned strip = 0; strip < grid.strips; ++strip)
+      for (unsigned block = 0; block < grid.blocks; ++block)
+        for (unsigned thread = 0; thread < detail::block_threads; ++thread) body({block, strip, thread});
+    found.throw_if_raised();
+  }
+};
+
+}  // namespace fancy::test
+
+template <>
+struct fancy::detail::backend<fancy::test::emulated_gpu> : host_backend {
+  template <breadth Breadth, class Statement>
+  static void launch(const test::emulated_gpu& exec, const char* purpose, surveyed<Statement>& tree) {
+    test::emulated_machine machine;
+    launch_on<Breadth>(machine, exec.settings, purpose, tree);
+  }
+};
