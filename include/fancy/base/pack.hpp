@@ -81,14 +81,6 @@ FANCY_HD void store_vector(T* to, const pack<T, Width>& values) {
   if constexpr (Aligned) {
     vector_words<sizeof(values)> words;
     memcpy(&words, &values, sizeof(values));
-#if defined(__CUDA_ARCH__)
-    // Left to itself, the optimiser splits this store to share its tail with the scalar path's.
-    const auto& w = words.words;
-    if constexpr (sizeof(values) == vector_bytes) {
-      __stwb(reinterpret_cast<uint4*>(to), uint4{w[0], w[1], w[2], w[3]});
-      return;
-    }
-#endif
     *reinterpret_cast<decltype(words)*>(to) = words;
   } else {
     memcpy(static_cast<void*>(to), &values, sizeof(values));
