@@ -40,7 +40,7 @@ void print_table(const report& results) {
   }
   std::printf("%-14s%10s%10s%10s%10s", "workload", "time", "floor", "bar", "time/bar");
   for (std::size_t k = 1; k < results.variants.size(); ++k) {
-    std::printf("%10s", ("#" + std::to_string(k)).c_str());
+    std::printf("%*s%zu", k < 10 ? 9 : 8, "#", k);
   }
   std::printf("\n");
   for (const row& result : results.rows) print_row(result);
