@@ -1,0 +1,44 @@
+// The expected texts are those of NumPy's print().
+#include <cstdint>
+#include <sstream>
+#include <string>
+
+#include "support/harness.hpp"
+
+namespace {
+
+template <class Expression>
+std::string printed(const Expression& e) {
+  std::ostringstream text;
+  text << e;
+  return text.str();
+}
+
+}  // namespace
+
+TEST_CASE("columns are aligned, and blocks separated") {
+  CHECK(printed(array_of({1, -20, 3})) == "[  1 -20   3]");
+  CHECK(printed(counting(2, 2, 3)) == "[[[ 0  1  2]\n  [ 3  4  5]]\n\n [[ 6  7  8]\n  [ 9 10 11]]]");
+}
+
+TEST_CASE("rank 0 and empty arrays") {
+  CHECK(printed(counting(9)(7)) == "7");
+  CHECK(printed(zeros(0)) == "[]");
+  CHECK(printed(zeros(2, 0)) == "[]");
+}
+
+TEST_CASE("a lazy expression prints its values") {
+  CHECK(printed(counting(5)(fx::list(4, 0)) * 2) == "[8 0]");
+}
+
+TEST_CASE("booleans, bytes and floats") {
+  CHECK(printed(array_of({true, false})) == "[ True False]");
+  CHECK(printed(array_of<std::uint8_t>({65, 7})) == "[65  7]");
+  CHECK(printed(array_of({1.5, 2.0, -10.25})) == "[  1.5    2.   -10.25]");
+}
+
+TEST_CASE("long axes are elided") {
+  CHECK(printed(counting(2000)) == "[   0    1    2 ... 1997 1998 1999]");
+  CHECK(printed(counting(1000, 2)) ==
+        "[[   0    1]\n [   2    3]\n [   4    5]\n ...\n [1994 1995]\n [1996 1997]\n [1998 1999]]");
+}

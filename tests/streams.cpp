@@ -1,0 +1,172 @@
+// Streams, scopes and graphs: evaluation is ordered on the given stream, and never waits.
+#include <thread>
+
+#include "support/harness.hpp"
+
+namespace {
+
+/// Does not order itself with the default stream, so work sent to the wrong one shows.
+class stream {
+ public:
+  stream() { REQUIRE(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking) == cudaSuccess); }
+  stream(const stream&) = delete;
+  stream& operator=(const stream&) = delete;
+  ~stream() { cudaStreamDestroy(handle_); }
+
+  [[nodiscard]] cudaStream_t handle() const { return handle_; }
+  [[nodiscard]] fx::gpu exec() const { return fx::gpu{handle_}; }
+
+ private:
+  cudaStream_t handle_{};
+};
+
+/// Capture fails on any wait, and leaves out any work that went to another stream.
+class graph {
+ public:
+  template <class Statements>
+  graph(const stream& on, const Statements& statements) : stream_(on.handle()) {
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    REQUIRE(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    statements();
+    REQUIRE(cudaStreamEndCapture(stream_, &graph_) == cudaSuccess);
+    REQUIRE(cudaGraphInstantiate(&executable_, graph_) == cudaSuccess);
+  }
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  ~graph() {
+    cudaGraphExecDestroy(executable_);
+    cudaGraphDestroy(graph_);
+  }
+
+  void replay() const {
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    REQUIRE(cudaGraphLaunch(executable_, stream_) == cudaSuccess);
+    REQUIRE(cudaStreamSynchronize(stream_) == cudaSuccess);
+  }
+
+  /// Allocations, copies and kernels each count.
+  [[nodiscard]] std::size_t node_count() const {
+    std::size_t count = 0;
+    REQUIRE(cudaGraphGetNodes(graph_, nullptr, &count) == cudaSuccess);
+    return count;
+  }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraph_t graph_{};
+  cudaGraphExec_t executable_{};
+};
+
+void overwrite(const fx::array<int, 1, fx::device>& target, const ints& values) {
+  copy_bytes(target.data(), values.data(), values.size() * sizeof(int));
+}
+
+}  // namespace
+
+// First in the file, so that the library's first use happens inside a capture.
+TEST_CASE("a statement is one graph node, which reads its index at each replay") {
+  const stream side;
+  const auto table = array_of({10, 20, 30});
+  const auto ids = array_of({2, 0});
+  const auto out = zeros(2);
+  const graph gather(side, [&] { fx::assign(side.exec(), out, table(ids)); });
+  CHECK(gather.node_count() == 1);
+  CHECK(contents(out) == ints{0, 0});
+
+  gather.replay();
+  CHECK(contents(out) == ints{30, 10});
+  overwrite(ids, {1, -1});
+  gather.replay();
+  CHECK(contents(out) == ints{20, 30});
+
+  overwrite(ids, {1, 3});
+  gather.replay();
+  CHECK(index_error_of([&] { fx::sync(side.exec()); }) == bad_index(3, 0, 3));
+}
+
+TEST_CASE("a statement that needs scratch memory is captured too") {
+  const stream side;
+  const auto a = array_of({10, 20, 30});
+  const auto rotation = array_of({1, 2, 0});
+  const graph rotate(side, [&] { fx::assign(side.exec(), a, a(rotation)); });
+  rotate.replay();
+  rotate.replay();
+  CHECK(contents(a) == ints{30, 10, 20});
+}
+
+TEST_CASE("a scope sets the stream of the operators, until it ends") {
+  const stream side;
+  const auto source = counting(2);
+  const auto inside = zeros(2);
+  const auto after = zeros(2);
+  const graph scoped(side, [&] {
+    const fx::scope guard(side.exec());
+    {
+      const fx::scope host_only(fx::cpu{1});
+      inside(ellipsis) = source;
+    }
+  });
+  after(ellipsis) = source;
+  CHECK(scoped.node_count() == 1);
+  CHECK(contents(inside) == ints{0, 0});
+  CHECK(contents(after) == ints{0, 1});
+}
+
+TEST_CASE("a scope belongs to its thread") {
+  const stream side;
+  const auto table = counting(3);
+  const auto ids = array_of({5});
+  const auto out = zeros(1);
+  const fx::scope guard(side.exec());
+  std::string reported;
+  std::thread([&] { reported = index_error_of([&] { out(ellipsis) = table(ids); }); }).join();
+  CHECK(reported == bad_index(5, 0, 3));
+}
+
+TEST_CASE("an index error is reported once, to its own stream") {
+  const stream faulty;
+  const stream healthy;
+  const auto table = counting(3);
+  const auto ids = array_of({7});
+  const auto out = zeros(1);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  fx::assign(faulty.exec(), out, table(ids));
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+  CHECK_NOTHROW(fx::sync(healthy.exec()));
+  CHECK(index_error_of([&] { fx::sync(faulty.exec()); }) == bad_index(7, 0, 3));
+  CHECK_NOTHROW(fx::sync(faulty.exec()));
+}
+
+TEST_CASE("to_host and item report index errors") {
+  const auto bad = counting(3)(array_of({-4}));
+  CHECK_THROWS_AS(fx::to_host(bad), fx::index_error);
+  CHECK_THROWS_AS(fx::item(bad(0)), fx::index_error);
+}
+
+TEST_CASE("an array is freed only after a statement on another stream has used it") {
+  constexpr int size = 1 << 22;
+  const stream side;
+  const auto out = zeros(size);
+  const ints expected = sequence(size);
+  {
+    const auto source = upload(expected);
+    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
+    for (int repeat = 0; repeat != 200; ++repeat) fx::assign(side.exec(), out, source);
+  }
+  const fx::array<int, 1, fx::device> reuses_freed_memory(size);
+  REQUIRE(cudaMemsetAsync(reuses_freed_memory.data(), 0, size * sizeof(int)) == cudaSuccess);
+  fx::sync(side.exec());
+  CHECK(contents(out) == expected);
+}
+
+TEST_CASE("a failed allocation throws cuda_error, and the next statement works") {
+  CHECK_THROWS_AS((fx::array<int, 1, fx::device>(std::int64_t{1} << 45)), fx::cuda_error);
+  CHECK(values_of(counting(2)) == ints{0, 1});
+}
+
+TEST_CASE("host data still runs on the CPU under nvcc") {
+  ints data = sequence(3);
+  const fx::scope device_only(fx::gpu{});
+  fx::view_of(data)(0) = 7;
+  CHECK(data == ints{7, 1, 2});
+}

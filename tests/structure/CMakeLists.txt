@@ -1,0 +1,14 @@
+set(headers_root ${PROJECT_SOURCE_DIR}/include)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${headers_root} ${headers_root}/*.hpp)
+foreach(header IN LISTS headers)
+  # Included from a source file, since compilers warn of `#pragma once` in their main file.
+  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+  add_test(NAME compiles_alone.${header}
+    COMMAND ${fancy_syntax_check} ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+  set_tests_properties(compiles_alone.${header} PROPERTIES LABELS structure)
+endforeach()
+
+add_test(NAME include_order
+  COMMAND ${CMAKE_COMMAND} -DROOT=${headers_root}/fancy -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
+set_tests_properties(include_order PROPERTIES LABELS structure)

@@ -1,0 +1,91 @@
+// Moves test data into and out of the backend's memory with raw copies, so that no expected value
+// passes through the code under test.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <vector>
+
+#include "backend.hpp"
+#include "describe.hpp"
+
+namespace fancy::test {
+
+using ints = std::vector<int>;
+using floats = std::vector<float>;
+using int64s = std::vector<std::int64_t>;
+
+template <class T, int Rank>
+array<T, Rank, space> upload(const shape<Rank>& extents, const std::vector<T>& values) {
+  array<T, Rank, space> result(extents);
+  REQUIRE(static_cast<std::size_t>(result.size()) == values.size());
+  copy_bytes(result.data(), values.data(), values.size() * sizeof(T));
+  return result;
+}
+
+template <class T>
+array<T, 1, space> upload(const std::vector<T>& values) {
+  return upload(shape{values.size()}, values);
+}
+
+template <class T>
+array<T, 1, space> array_of(std::initializer_list<T> values) {
+  array<T, 1, space> result(values.size());
+  copy_bytes(result.data(), values.begin(), values.size() * sizeof(T));
+  return result;
+}
+
+/// `count` values: first, first + 1, ...
+template <class T = int>
+std::vector<T> sequence(std::int64_t count, int first = 0) {
+  std::vector<T> values(static_cast<std::size_t>(count));
+  for (T& value : values) {
+    value = static_cast<T>(first++);
+  }
+  return values;
+}
+
+/// NumPy's `arange(size).reshape(extents)`.
+template <class T = int, class... Extents>
+auto counting(Extents... extents) {
+  return upload(shape{extents...}, sequence<T>((std::int64_t{1} * ... * extents)));
+}
+
+template <class T = int, class... Extents>
+auto zeros(Extents... extents) {
+  const auto size = static_cast<std::size_t>((std::int64_t{1} * ... * extents));
+  return upload(shape{extents...}, std::vector<T>(size));
+}
+
+/// The elements of a row-major array, once every statement has finished.
+template <class T, int Rank>
+std::vector<T> contents(const array<T, Rank, space>& whole) {
+  finish();
+  const auto size = static_cast<std::size_t>(whole.size());
+  const auto staging = std::make_unique<T[]>(size);  // std::vector<bool> has no data()
+  copy_bytes(staging.get(), whole.data(), size * sizeof(T));
+  return std::vector<T>(staging.get(), staging.get() + size);
+}
+
+template <class Executor, class Expression>
+auto values_of(const Executor& exec, const Expression& e) {
+  return contents(fancy::eval(exec, e));
+}
+
+template <class Expression>
+auto values_of(const Expression& e) {
+  return values_of(plain_executor{}, e);
+}
+
+template <class Expression>
+int64s extents_of(const Expression& e) {
+  int64s extents;
+  for (int axis = 0; axis != Expression::rank; ++axis) {
+    extents.push_back(e.shape()[axis]);
+  }
+  return extents;
+}
+
+}  // namespace fancy::test

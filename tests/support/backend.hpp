@@ -1,0 +1,77 @@
+// The memory space and the executors under test: the device under nvcc, the host otherwise.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <cstddef>
+#include <cstring>
+#include <fancy/core.hpp>
+#include <ostream>
+
+#ifdef __CUDACC__
+#define HOST_DEVICE __host__ __device__
+#else
+#define HOST_DEVICE
+#include "emulated_gpu.hpp"
+#endif
+
+namespace fancy::test {
+
+/// Runs `body(exec)` as the planner chooses, then with every strategy and offset width forced.
+template <class Executor, class Body>
+void for_each_tuning(const Executor& exec, const Body& body) {
+  body(exec);
+  for (const auto strategy : detail::gpu_strategies) {
+    for (const bool wide_offsets : {false, true}) {
+      INFO("forced strategy ", static_cast<int>(strategy), ", wide offsets ", wide_offsets);
+      body(exec.forcing(detail::tuning{.strategy = strategy, .wide_offsets = wide_offsets}));
+    }
+  }
+}
+
+#ifdef __CUDACC__
+
+using space = device;
+using plain_executor = gpu;
+using gpu_like_executor = gpu;
+
+template <class Body>
+void for_each_executor(const Body& body) {
+  for_each_tuning(gpu{}, body);
+}
+
+/// Waits for the statements so far, and throws their index errors.
+inline void finish() { fancy::sync(gpu{}); }
+
+/// Copies between the host and `space`, in either direction, without the library.
+inline void copy_bytes(void* to, const void* from, std::size_t count) {
+  REQUIRE(cudaMemcpy(to, from, count, cudaMemcpyDefault) == cudaSuccess);
+}
+
+#else
+
+using space = host;
+using plain_executor = cpu;
+using gpu_like_executor = emulated_gpu;
+
+template <class Body>
+void for_each_executor(const Body& body) {
+  for (const int threads : {1, 3}) {
+    INFO("cpu, threads: ", threads);
+    body(cpu{threads});
+  }
+  INFO("emulated gpu");
+  for_each_tuning(emulated_gpu{}, body);
+}
+
+inline void finish() {}
+
+inline void copy_bytes(void* to, const void* from, std::size_t count) {
+  if (count != 0) {
+    std::memcpy(to, from, count);
+  }
+}
+
+#endif
+
+}  // namespace fancy::test

@@ -1,0 +1,34 @@
+// Reads an expression the way a user's own kernel does. One tiny kernel compiles far quicker than
+// a statement's, which suits tests of many functions.
+#pragma once
+
+#include <cstdint>
+
+#include "arrays.hpp"
+
+namespace fancy::test {
+
+#ifdef __CUDACC__
+template <class Expression, class T>
+__global__ void read_each_element(const Expression e, T* out) {
+  out[threadIdx.x] = e[threadIdx.x];
+}
+#endif
+
+/// The values of a short expression of rank 1, through `borrow` and `[]`.
+template <class Expression>
+auto one_by_one(const Expression& e) {
+  const array<typename Expression::value_type, 1, space> out(e.size());
+  const auto borrowed = fancy::borrow(e);
+#ifdef __CUDACC__
+  read_each_element<<<1, static_cast<unsigned>(e.size())>>>(borrowed, out.data());
+  REQUIRE(cudaGetLastError() == cudaSuccess);
+#else
+  for (std::int64_t k = 0; k != e.size(); ++k) {
+    out.data()[k] = borrowed[k];
+  }
+#endif
+  return contents(out);
+}
+
+}  // namespace fancy::test
