@@ -13,7 +13,7 @@ concept is_ufunc = std::is_base_of_v<ufunc, Op>;
 /// The ufunc `Op` on operands converted to `Common`. Half types compute in float and round each result.
 template <class Op, class Common>
 struct in_type : ufunc {
-  [[no_unique_address]] Op op;
+  Op op;  // Not [[no_unique_address]]: nvcc and g++ lay that out differently.
 
   template <class... Ts>
   FANCY_HD auto operator()(const Ts&... values) const {
