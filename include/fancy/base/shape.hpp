@@ -112,7 +112,7 @@ FANCY_HD constexpr strides<Rank> row_major(const shape<Rank>& extents) {
 
 /// Refuses negative extents, and shapes whose elements of `unit` bytes could not be counted.
 template <int Rank>
-const shape<Rank>& checked_shape(const char* operation, const shape<Rank>& extents, int64_t unit = 1) {
+shape<Rank> checked_shape(const char* operation, const shape<Rank>& extents, int64_t unit = 1) {
   int64_t total = unit;
   for (const int64_t extent : extents) {
     if (extent < 0) throw_shape_error(operation, "shape ", extents, " has a negative extent");

@@ -71,7 +71,7 @@ class element_reference {
   }
   FANCY_HD const element_reference& operator/=(const T& value) const { return *this = T(T(*this) / value); }
 
-  friend FANCY_HD void swap(const element_reference& a, const element_reference& b) {
+  friend FANCY_HD void swap(const element_reference& a, const element_reference& b) noexcept {
     const T held = a;
     a = b;
     b = held;

@@ -29,11 +29,15 @@ struct places {
     if constexpr (may_be_vector) {
       if (is_vector()) return load_vector<mode::aligned_vectors, width, value>((*this)[0]);
     }
-    if constexpr (Cursor::is_run) {
-      if (cursor.root().layout.step[Leaf] == 0 && active() == all_lanes<width>) {
-        const value shared = *(*this)[0];
-        return generate<width>([&](int) { return shared; });
+    // Full packs are the rule, and predicated loads take twice the instructions.
+    if (width > 1 && active() == all_lanes<width>) {
+      if constexpr (Cursor::is_run) {
+        if (cursor.root().layout.step[Leaf] == 0) {
+          const value shared = *(*this)[0];
+          return generate<width>([&](int) { return shared; });
+        }
       }
+      return generate<width>([&](int lane) { return *(*this)[lane]; });
     }
     return generate<width>(
         [&](int lane) { return has_lane(active(), lane) ? *(*this)[lane] : zero<value>(); });

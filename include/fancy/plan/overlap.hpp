@@ -57,8 +57,10 @@ class stride_sums {
     }
     if (high / common * common < low) return false;
     const int64_t least = low > rest ? (low - rest - 1) / stride + 1 : 0;
-    for (int64_t x = lesser(most, high / stride); x >= least; --x)
-      if (--budget < 0 || search(k + 1, low - x * stride, high - x * stride, budget)) return true;
+    for (int64_t x = lesser(most, high / stride); x >= least; --x) {
+      --budget;
+      if (budget < 0 || search(k + 1, low - x * stride, high - x * stride, budget)) return true;
+    }
     return false;
   }
 

@@ -113,6 +113,13 @@ inline void cut_into_packs(const census& tree, plan& chosen, int64_t strip_items
   chosen.items = chosen.strip_items * row_count(tree);
 }
 
+/// A second trip finds its indices, or its source row, in L1 (paged_read and take_along gain 4%). It is taken
+/// only when there are blocks enough to fill the device many times over.
+inline int best_trips(const census& tree, const plan& chosen, const device_properties& device) {
+  const int64_t plenty = int64_t{64} * block_threads * device.multiprocessors;
+  return tree.slots.size > 0 && chosen.strategy != strategy::flat && chosen.items >= plenty ? 2 : 1;
+}
+
 inline plan plan_for_gpu(census& tree, const statement_traits& traits, const device_properties& device,
                          const tuning& forced) {
   plan chosen;
@@ -140,7 +147,7 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
   }
   // More trips keep a huge statement within the limit of a grid's first dimension.
   const int64_t fewest_trips = ceil_div(chosen.items, int64_t{block_threads} * INT32_MAX);
-  chosen.trips = largest(forced.trips, fewest_trips);
+  chosen.trips = largest(forced.trips > 0 ? forced.trips : best_trips(tree, chosen, device), fewest_trips);
   mark_vectors(tree, chosen, true);
   return chosen;
 }
