@@ -11,13 +11,15 @@ FetchContent_Declare(doctest
 FetchContent_MakeAvailable(doctest)
 
 # The suite's cost is compiling it, so host code is never optimised. Device code always is.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+foreach(flags CMAKE_CXX_FLAGS_${config} CMAKE_CUDA_FLAGS_${config})
+  string(REGEX REPLACE "-O[0-9s]" "-O0" ${flags} "${${flags}}")
+endforeach()
+
 add_library(fancy_test_options INTERFACE)
 target_include_directories(fancy_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fancy_test_options INTERFACE doctest::doctest)
 target_compile_definitions(fancy_test_options INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(fancy_test_options INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-O0>
-  $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>)
 
 add_library(fancy_test_support STATIC support/main.cpp numpy/cases.cpp numpy/tables.cpp)
 target_link_libraries(fancy_test_support PUBLIC fancy_test_options)
