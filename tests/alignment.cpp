@@ -13,9 +13,7 @@ struct placement {
   int offset;
   int pitch;
 
-  [[nodiscard]] std::size_t at(int row, int column) const {
-    return static_cast<std::size_t>(offset + row * pitch + column);
-  }
+  [[nodiscard]] std::size_t at(int row, int column) const { return offset + row * pitch + column; }
 };
 
 template <class T>
@@ -39,7 +37,7 @@ void check_row_gather(placement to, placement from, int width) {
   std::vector<T> expected(to.at(2, width));
   for (int row = 0; row != 3; ++row) {
     for (int column = 0; column != width; ++column) {
-      expected[to.at(row, column)] = source[from.at(picks[static_cast<std::size_t>(row)], column)];
+      expected[to.at(row, column)] = source[from.at(picks[row], column)];
     }
   }
   const auto in = upload(source);
@@ -73,7 +71,7 @@ TEST_CASE("a copy between any two byte offsets leaves its neighbours alone") {
       INFO("to ", to, ", from ", from);
       std::vector<std::uint8_t> expected(length + widest_access);
       for (int k = 0; k != length; ++k) {
-        expected[static_cast<std::size_t>(to + k)] = static_cast<std::uint8_t>(from + k);
+        expected[to + k] = static_cast<std::uint8_t>(from + k);
       }
       for_each_executor([&](const auto& exec) {
         const auto out = zeros<std::uint8_t>(length + widest_access);

@@ -1,6 +1,4 @@
 // A statement whose target overlaps what it reads acts as if it had read everything first.
-#include <cstddef>
-
 #include "support/harness.hpp"
 
 TEST_CASE("a gather from its own target, and a scatter of its own target") {
@@ -81,7 +79,7 @@ TEST_CASE("every pair of short slices of one array") {
       INFO("to ", to.first, "::", to.step, " from ", from.first, "::", from.step);
       ints expected = sequence(size);
       for (int k = 0; k != length; ++k) {
-        expected[static_cast<std::size_t>(to.first + k * to.step)] = from.first + k * from.step;
+        expected[to.first + k * to.step] = from.first + k * from.step;
       }
       for_each_executor([&](const auto& exec) {
         const auto a = counting(size);

@@ -112,14 +112,13 @@ TEST_CASE("message passing gathers, multiplies and accumulates in one statement"
     ints to;
     floats weights;
     // Small whole numbers keep every order of summation exact.
-    floats expected(static_cast<std::size_t>(nodes * width));
+    floats expected(nodes * width);
     for (int edge = 0; edge != edges; ++edge) {
       from.push_back(edge * 5 % nodes);
       to.push_back(edge * edge % nodes);
       weights.push_back(static_cast<float>(edge % 4));
       for (int k = 0; k != width; ++k) {
-        expected[static_cast<std::size_t>(to.back() * width + k)] +=
-            static_cast<float>(from.back() * width + k) * weights.back();
+        expected[to.back() * width + k] += static_cast<float>(from.back() * width + k) * weights.back();
       }
     }
     const auto messages = counting<float>(nodes, width)(upload(from)) * upload(weights)(_, newaxis);
