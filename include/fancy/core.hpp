@@ -6,11 +6,15 @@
 #include <fancy/op/assign.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/evaluate.hpp>
+#include <fancy/op/extend.hpp>
 #include <fancy/op/generators.hpp>
+#include <fancy/op/join.hpp>
 #include <fancy/op/math.hpp>
 #include <fancy/op/operators.hpp>
 #include <fancy/op/print.hpp>
+#include <fancy/op/reshape.hpp>
 #include <fancy/op/take.hpp>
+#include <fancy/op/tie.hpp>
 #include <fancy/view/array.hpp>
 #include <fancy/view/subscript.hpp>
 #include <fancy/view/view.hpp>

@@ -12,6 +12,8 @@ struct emulated_gpu : detail::executor_base<emulated_gpu, host> {};
 struct emulated_machine {
   static constexpr bool on_device = false;
 
+  explicit emulated_machine(const emulated_gpu& /*exec*/) {}
+
   detail::host_faults found;
 
   static detail::device_properties properties() { return {90, 132, 50 << 20}; }
@@ -30,9 +32,11 @@ struct emulated_machine {
 
 template <>
 struct fancy::detail::backend<fancy::test::emulated_gpu> : host_backend {
+  using machine = test::emulated_machine;
+
   template <breadth Breadth, class Statement>
   static void launch(const test::emulated_gpu& exec, const char* purpose, surveyed<Statement>& tree) {
-    test::emulated_machine machine;
-    launch_on<Breadth>(machine, exec.settings, purpose, tree);
+    machine emulated(exec);
+    launch_on<Breadth>(emulated, exec.settings, purpose, tree);
   }
 };

@@ -47,6 +47,36 @@ FANCY_HD T atomic_combine(T* target, const U& value, const Op& op, Scope scope) 
   }
 }
 
+#if defined(__CUDACC__)
+template <class T>
+__device__ unsigned last_word_lock = 0;
+#endif
+
+/// The device's atomic update of memory that stops at `end`. The hardware updates a byte by swapping the
+/// word around it; where that word would cross `end`, a lock and plain byte accesses stand in.
+template <class T, class U, class Op>
+FANCY_HD void atomic_combine_within([[maybe_unused]] const void* end, T* target, const U& value,
+                                    const Op& op) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(T) == 1) {
+    if ((reinterpret_cast<std::uintptr_t>(target) | 3) >= reinterpret_cast<std::uintptr_t>(end)) {
+      auto* byte = reinterpret_cast<volatile unsigned char*>(target);
+      const auto next = [&](unsigned char old) {
+        return bits_as<unsigned char>(combine<true>(op, bits_as<T>(old), value));
+      };
+      if (const unsigned char seen = *byte; next(seen) == seen) return;
+      while (atomicExch(&last_word_lock<char>, 1U) != 0) __nanosleep(200);
+      __threadfence();
+      *byte = next(*byte);
+      __threadfence();
+      atomicExch(&last_word_lock<char>, 0U);
+      return;
+    }
+  }
+#endif
+  atomic_combine<true>(target, value, op, device_scope_tag{});
+}
+
 }  // namespace detail
 
 /// Replaces `*target` by `op(*target, value)` in one step, and returns the old value.

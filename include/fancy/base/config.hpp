@@ -44,14 +44,15 @@ using std::uint64_t;
 /// The space of generators, lists and scalars, which take their partners'.
 struct anywhere {};
 
-template <class... Spaces>
-inline constexpr bool mixes_spaces =
-    (std::is_same_v<Spaces, host> || ...) && (std::is_same_v<Spaces, device> || ...);
+template <class T, class... Ts>
+inline constexpr bool is_one_of = (std::is_same_v<T, Ts> || ...);
 
 template <class... Spaces>
-using common_space =
-    std::conditional_t<(std::is_same_v<Spaces, device> || ...), device,
-                       std::conditional_t<(std::is_same_v<Spaces, host> || ...), host, anywhere>>;
+inline constexpr bool mixes_spaces = is_one_of<host, Spaces...> && is_one_of<device, Spaces...>;
+
+template <class... Spaces>
+using common_space = std::conditional_t<is_one_of<device, Spaces...>, device,
+                                        std::conditional_t<is_one_of<host, Spaces...>, host, anywhere>>;
 
 template <class... Spaces>
 constexpr void require_one_space() {
@@ -62,8 +63,9 @@ constexpr void require_one_space() {
 template <class...>
 inline constexpr bool never = false;
 
-template <class T, class... Ts>
-inline constexpr bool is_one_of = (std::is_same_v<T, Ts> || ...);
+/// Whether the header that defines T has been included.
+template <class T>
+concept is_defined = requires { sizeof(T); };
 
 template <class T>
 concept integer = std::is_integral_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool>;

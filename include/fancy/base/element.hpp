@@ -101,7 +101,7 @@ FANCY_HD To convert(const From& value) {
     // A double goes straight to half: through float it would be rounded twice.
     return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
   } else if constexpr (std::is_constructible_v<To, From>) {
-    return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+    return static_cast<To>(value);
   } else {
     static_assert(never<To, From>, "fancy: the value's element type does not convert to the target's");
   }
@@ -150,7 +150,7 @@ FANCY_HD constexpr bool exactly_less(A a, B b) {
 
 template <integer To, integer From>
 FANCY_HD constexpr bool fits(From value) {
-  const auto narrowed = static_cast<To>(value);
+  const auto narrowed = static_cast<To>(+value);
   return !exactly_less(narrowed, value) && !exactly_less(value, narrowed);
 }
 

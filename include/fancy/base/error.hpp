@@ -41,9 +41,11 @@ struct fault {
 struct fault_sink {
   unsigned* claimed = nullptr;
   fault* record = nullptr;
+  unsigned* witness = nullptr;  // set by every fault, for validated()
 
   FANCY_HD void report(const fault& found) const {
     if (claimed == nullptr) return;
+    if (witness != nullptr) *witness = 1;
 #if defined(__CUDA_ARCH__)
     if (atomicExch(claimed, 1U) == 0) *record = found;
 #else

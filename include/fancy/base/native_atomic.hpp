@@ -52,7 +52,10 @@ FANCY_HD Bits peek(const Bits* place) {
 template <class Bits, class Scope>
 FANCY_HD bool compare_and_swap(Bits* place, Bits& seen, Bits wanted, Scope /*scope*/) {
   const Bits expected = seen;
-  if constexpr (sizeof(Bits) < 4) {
+  if constexpr (sizeof(Bits) == 2) {
+    seen = atomicCAS(place, expected, wanted);
+    return seen == expected;
+  } else if constexpr (sizeof(Bits) == 1) {
     // The hardware swaps whole words. The neighbours' bits are offered back as found, so they never change.
     const auto address = reinterpret_cast<std::uintptr_t>(place);
     auto* word = reinterpret_cast<unsigned*>(address & ~std::uintptr_t{3});

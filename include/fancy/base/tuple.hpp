@@ -19,9 +19,9 @@ struct tuple_parts<std::index_sequence<Positions...>, Ts...> : tuple_part<Positi
 template <class... Ts>
 struct tuple : tuple_parts<std::index_sequence_for<Ts...>, Ts...> {};
 
-FANCY_MAY_CALL_HOST
+/// For host code, where parts may own memory.
 template <class... Ts>
-FANCY_HD constexpr tuple<Ts...> tuple_of(const Ts&... parts) {
+constexpr tuple<Ts...> tuple_of(const Ts&... parts) {
   return {{{parts}...}};
 }
 

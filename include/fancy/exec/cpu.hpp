@@ -81,8 +81,37 @@ struct host_backend {
   }
 };
 
+/// Runs a grid of kernel bodies that need no barrier, for algorithms that both executors share.
+class cpu_machine {
+ public:
+  static constexpr bool on_device = false;
+
+  explicit cpu_machine(const cpu& exec) : threads_(threads_available(exec)) {}
+
+  fault_sink faults() { return found_.sink(); }
+
+  template <class Body>
+  void run(grid_size grid, const Body& body) {
+    constexpr unsigned blocks_worth_a_thread = 16;
+    in_parallel(lesser<int>(threads_, static_cast<int>(grid.blocks / blocks_worth_a_thread)), grid.blocks,
+                [&](int64_t begin, int64_t end) {
+                  for (auto block = static_cast<unsigned>(begin); block < end; ++block)
+                    for (unsigned strip = 0; strip < grid.strips; ++strip)
+                      for (unsigned thread = 0; thread < block_threads; ++thread)
+                        body({block, strip, thread});
+                });
+    found_.throw_if_raised();
+  }
+
+ private:
+  int threads_;
+  host_faults found_;
+};
+
 template <>
 struct backend<cpu> : host_backend {
+  using machine = cpu_machine;
+
   template <breadth Breadth, class Statement>
   static void launch(const cpu& exec, const char* purpose, surveyed<Statement>& tree) {
     constexpr int cache_line = 64;

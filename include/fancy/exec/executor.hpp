@@ -24,6 +24,8 @@ namespace detail {
 class recorder {
  public:
   virtual void launch(const char* purpose, const census& tree, const plan& chosen) = 0;
+  /// A launch that is not a statement: a kernel of `items` threads, or a call to CUB.
+  virtual void step(const char* purpose, const char* method, int64_t items) = 0;
   virtual void scratch(std::size_t bytes) = 0;
 
  protected:
@@ -33,6 +35,7 @@ class recorder {
 struct settings {
   tuning forced;
   recorder* dry_run = nullptr;
+  unsigned* witness = nullptr;  // see fault_sink
 };
 
 template <class Executor, bool Deterministic, bool Validated>
@@ -74,6 +77,16 @@ struct strict {
   const Executor& plain() const { return base; }
   Executor& plain() { return base; }
 };
+
+template <class Executor>
+inline constexpr bool is_deterministic = false;
+template <class Executor, bool Validated>
+inline constexpr bool is_deterministic<strict<Executor, true, Validated>> = true;
+
+template <class Executor>
+inline constexpr bool is_validated = false;
+template <class Executor, bool Deterministic>
+inline constexpr bool is_validated<strict<Executor, Deterministic, true>> = true;
 
 template <class T>
 concept executor = requires(const T& exec) { exec.plain().settings.dry_run; };

@@ -20,10 +20,15 @@ class gpu_machine {
  public:
   static constexpr bool on_device = true;
 
-  explicit gpu_machine(const gpu& exec) : stream_(exec.stream), device_(device_state::current()) {}
+  explicit gpu_machine(const gpu& exec)
+      : stream_(exec.stream), witness_(exec.settings.witness), device_(device_state::current()) {}
 
   const device_properties& properties() const { return device_.properties(); }
-  fault_sink faults() { return device_.state_of(stream_, is_capturing(stream_)).faults; }
+  fault_sink faults() {
+    fault_sink sink = device_.state_of(stream_, is_capturing(stream_)).faults;
+    sink.witness = witness_;
+    return sink;
+  }
 
   template <class Body>
   void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
@@ -36,15 +41,18 @@ class gpu_machine {
 
  private:
   cudaStream_t stream_;
+  unsigned* witness_;
   device_state& device_;
 };
 
 template <>
 struct backend<gpu> {
+  using machine = gpu_machine;
+
   template <breadth Breadth, class Statement>
   static void launch(const gpu& exec, const char* purpose, surveyed<Statement>& tree) {
-    gpu_machine machine(exec);
-    launch_on<Breadth>(machine, exec.settings, purpose, tree);
+    machine stream(exec);
+    launch_on<Breadth>(stream, exec.settings, purpose, tree);
   }
 
   static owner allocate(const gpu& exec, std::size_t bytes) { return owner(new device_buffer(exec, bytes)); }

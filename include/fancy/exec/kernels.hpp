@@ -4,20 +4,10 @@
 
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/walk.hpp>
+#include <fancy/node/address.hpp>
 #include <fancy/node/statement.hpp>
 
 namespace fancy::detail {
-
-struct thread_id {
-  unsigned block;
-  unsigned strip;
-  unsigned thread;
-};
-
-struct grid_size {
-  unsigned blocks;
-  unsigned strips;
-};
 
 /// The `rows` and `lanes` strategies.
 template <class Statement, class Mode, int Width>
@@ -113,6 +103,9 @@ void launch_on(Machine& machine, const settings& options, const char* purpose, s
       plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
   if (options.dry_run != nullptr) return options.dry_run->launch(purpose, tree, chosen);
   tree.rebase();
+  if constexpr (Statement::writer_type::accumulates)
+    tree.node.writer.end =
+        data_of(tree.node.target) + (reach_of(tree, 0).highest - tree.leaves[0].lowest + 1);
   if constexpr (Breadth == breadth::tuned) {
     if (!chosen.wide_offsets) return run_strategy<uint32_t, Breadth>(machine, tree, chosen);
   }

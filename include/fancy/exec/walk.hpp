@@ -10,6 +10,18 @@ namespace fancy::detail {
 /// How many of a statement's kernels are compiled. Paths that only overlap reaches get the fewest.
 enum class breadth : std::uint8_t { tuned, general };
 
+/// A kernel body's place in its grid of blocks of `block_threads` threads.
+struct thread_id {
+  unsigned block;
+  unsigned strip;
+  unsigned thread;
+};
+
+struct grid_size {
+  unsigned blocks;
+  unsigned strips;
+};
+
 /// Lanes of `element_bytes` that fill `bytes`; 1 for an element that vector accesses cannot carry.
 constexpr int lanes_in(int bytes, int element_bytes) {
   return is_power_of_two(element_bytes) ? largest(bytes / largest(element_bytes, 1), 1) : 1;
@@ -73,15 +85,15 @@ struct walk {
     for (int k = 0; k < Count; ++k) advance(offsets[k], row[k], outermost_step);
   }
 
-  /// The cursor of the `pack`th pack of a row.
-  template <class Mode, int Width>
+  /// The cursor of the `pack`th pack of a row. `Whole` promises that it lies within the row.
+  template <class Mode, int Width, bool Whole = false>
   FANCY_HD run_cursor<Mode, Width, Leaves> pack_at(Offset row, Offset pack) const {
     Offset rows[] = {row};
     const Offset column[] = {pack * Width - lead};
     run_cursor<Mode, Width, Leaves> cursor{run, faults, all_lanes<Width>, {}};
     place(rows, column, &cursor.first);
     // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
-    if (column[0] >= columns || columns - column[0] < Width)
+    if (!Whole && (column[0] >= columns || columns - column[0] < Width))
       cursor.active = lanes_where<Width>([&](int lane) { return column[0] + lane < columns; });
     return cursor;
   }

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <fancy/node/protocol.hpp>
+#include <fancy/node/term.hpp>
 
 namespace fancy::detail {
-
-/// The offset given for an element that an index skips or misses.
-inline constexpr int64_t no_offset = INT64_MIN;
 
 template <class Target>
 struct address {
@@ -18,13 +16,14 @@ struct address {
 
   Target target;
   const typename Target::value_type* anchor;  // the element whose offset is 0
+  int64_t absent;                             // the offset given where an index skips or misses
 
   template <int First, class Cursor>
   FANCY_HD pack<int64_t, Cursor::width> load(const Cursor& cursor) const {
     pack<int64_t, Cursor::width> result;
     target.template locate<First>(cursor, [&](const auto& where) {
       result = generate<Cursor::width>([&](int lane) -> int64_t {
-        return has_lane(where.active(), lane) ? where[lane] - anchor : no_offset;
+        return has_lane(where.active(), lane) ? where[lane] - anchor : absent;
       });
     });
     return result;
@@ -35,6 +34,12 @@ struct address {
     target.visit(visitor, first, role::addressed);
   }
 };
+
+template <class Target, int Rank>
+term<address<Target>, Rank> addresses_of(const term<Target, Rank>& target,
+                                         const typename Target::value_type* anchor, int64_t absent) {
+  return assemble(address<Target>{target.node, anchor, absent}, target.extents, target);
+}
 
 /// The pointer in an addressable tree's memory leaf.
 template <class Target>

@@ -18,41 +18,52 @@ struct overwrite {
   }
 };
 
-/// The writer of `add_at` and its kin. The CPU never lets two threads meet, so it needs no atomics.
-template <class Op>
+/// Writes nothing, which leaves of a statement only its index checks.
+struct discard {
+  static constexpr bool accumulates = false;
+
+  template <class Places, class Values>
+  FANCY_HD void operator()(const Places& /*where*/, const Values& /*values*/) const {}
+};
+
+/// The writer of `add_at` and its kin. It needs no atomics where no two threads meet: on the CPU, and when
+/// it is `Exclusive`.
+template <class Op, bool Exclusive = false>
 struct accumulate {
   using operation = Op;
   static constexpr bool accumulates = true;
 
   Op op;
+  const void* end = nullptr;  // of the memory that the target can reach; see atomic_combine_within
 
   template <class Places, class U>
   FANCY_HD void operator()(const Places& where, const pack<U, Places::width>& values) const {
     using T = typename Places::element;
     constexpr int width = Places::width;
-    if constexpr (Places::mode::on_device) {
+    constexpr bool on_device = Places::mode::on_device;
+    if constexpr (on_device && !Exclusive) {
       if constexpr (Places::may_be_vector && std::is_same_v<T, U> && has_vector_atomic<T, Op>) {
         if (where.is_vector() && try_vector_add(where[0], values)) return;
       }
-      for_lanes<width>(where.active(), [&](int lane) {
-        atomic_combine<true>(where[lane], values[lane], op, device_scope_tag{});
-      });
+      for_lanes<width>(where.active(),
+                       [&](int lane) { atomic_combine_within(end, where[lane], values[lane], op); });
     } else {
       if constexpr (Places::may_be_vector) {
         if (where.is_vector()) {
           const auto old = where.load();
           return where.store(
-              generate<width>([&](int lane) { return combine<false>(op, old[lane], values[lane]); }));
+              generate<width>([&](int lane) { return combine<on_device>(op, old[lane], values[lane]); }));
         }
       }
       for_lanes<width>(where.active(),
-                       [&](int lane) { *where[lane] = combine<false>(op, *where[lane], values[lane]); });
+                       [&](int lane) { *where[lane] = combine<on_device>(op, *where[lane], values[lane]); });
     }
   }
 };
 
 template <int First, class Target, class Cursor, class Values, class Writer>
-FANCY_HD void write(const Target& target, const Cursor& cursor, const Values& values, const Writer& writer) {
+FANCY_HD void write_to(const Target& target, const Cursor& cursor, const Values& values,
+                       const Writer& writer) {
   target.template locate<First>(cursor, [&](const auto& where) { writer(where, values); });
 }
 
@@ -71,7 +82,7 @@ struct statement {
 
   template <class Cursor>
   FANCY_HD void run(const Cursor& cursor) const {
-    write<0>(target, cursor, value.template load<value_leaf>(cursor), writer);
+    write_to<0>(target, cursor, value.template load<value_leaf>(cursor), writer);
   }
 
   template <class Visitor>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/exec/execute.hpp>
+#include <fancy/exec/validation.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/elementwise.hpp>
 #include <fancy/view/array.hpp>
@@ -22,8 +23,7 @@ constexpr bool is_valid_statement() {
     static_assert(never<Target>,
                   "fancy: cannot write to a read-only target: its elements are const, or it is a broadcast");
   } else {
-    require_executor_for<Executor, typename Target::space, typename Value::space>();
-    return !mixes_spaces<typename Executor::space, typename Target::space, typename Value::space>;
+    return !mixes_spaces<typename Executor::space, space_of<Target>, space_of<Value>>;
   }
   return false;
 }
@@ -31,6 +31,11 @@ constexpr bool is_valid_statement() {
 template <class Node, int Rank, int Owners>
 full_term<Node> at_full_rank(const expression<Node, Rank, Owners>& e, const full_shape& extents) {
   return access::term(e).broadcast(extents);
+}
+
+template <class E>
+auto at_own_full_rank(const E& e) {
+  return at_full_rank(e, at_full_rank(e.shape()));
 }
 
 template <int From, int To>
@@ -41,15 +46,36 @@ void require_fit(const char* operation, const shape<From>& value, const shape<To
                       target);
 }
 
+/// A target as an expression. A masked one is predicated if a single value is written, and counted otherwise.
+template <int ValueRank, class Executor, class Target>
+auto settle_target(const Executor& exec, const Target& target) {
+  if constexpr (ValueRank == 0 && has_predicate<Target>) {
+    const auto [body, mask] = access::recipe(target).template predicated<purpose::writing>(exec);
+    return only_where(body, mask);
+  } else {
+    return lower(settle<purpose::writing>(exec, target));
+  }
+}
+
 template <reading Reading, class Executor, class Writer, class Target, class Value>
-void run_statement(const char* operation, const Executor& exec, const Writer& writer, const Target& target,
-                   const Value& value) {
-  if constexpr (is_valid_statement<Executor, Target, Value>()) {
-    require_fit(operation, value.shape(), target.shape(), !Writer::accumulates);
+void run_statement(const char* operation, const Executor& strict_exec, const Writer& writer,
+                   const Target& unsettled_target, const Value& unsettled_value) {
+  require_executor_for<Executor, space_of<Target>, space_of<Value>>();
+  const validation<Executor> checks(strict_exec);
+  const auto& exec = checks.executor();
+  const auto target = settle_target<rank_of<Value>>(exec, unsettled_target);
+  if constexpr (is_valid_statement<Executor, std::remove_const_t<decltype(target)>, Value>()) {
+    const auto value = lower(settle(exec, unsettled_value));
+    require_fit(operation, value.shape(), target.shape(),
+                !Writer::accumulates && Reading == reading::anything);
     const full_shape extents = at_full_rank(target.shape());
-    backend_of<Executor>::using_arrays(
-        exec.plain(), join(access::arrays(target), access::arrays(value)),
-        [&] { execute<Reading>(exec, writer, at_full_rank(target, extents), at_full_rank(value, extents)); });
+    backend_of<Executor>::using_arrays(exec.plain(), join(access::arrays(target), access::arrays(value)),
+                                       [&] {
+                                         const auto places = at_full_rank(target, extents);
+                                         const auto values = at_full_rank(value, extents);
+                                         checks.check(places, values);
+                                         execute<Reading>(exec, writer, checks.gated(places), values);
+                                       });
   }
 }
 
@@ -82,18 +108,23 @@ template <class T, class Op, class Value>
 auto accumulated_value(const Value& value) {
   if constexpr (weak_scalar<Value>) {
     return lower(scalar_as<std::conditional_t<number<T> && kind_of<Value> <= kind_of<T>, T, Value>>(value));
-  } else if constexpr (!std::is_same_v<element_t<Value>, T> && may_convert_first<Op, T, element_t<Value>>()) {
+  } else if constexpr (!std::is_same_v<value_of<Value>, T> && may_convert_first<Op, T, value_of<Value>>()) {
     return map_operands("astype", cast_to<T>{}, value);
   } else {
-    return lower(value);
+    return value;
   }
 }
 
 template <class Executor, class Target, class Value, class Op>
 void accumulate_at(const char* operation, const Executor& exec, const Target& target, const Value& value,
                    const Op& op) {
-  run_statement<reading::anything>(operation, exec, accumulate<Op>{op}, lower(target),
-                                   accumulated_value<typename Target::value_type, Op>(value));
+  using T = typename Target::value_type;
+  // An ordered sum of half types is made in float, so wider values keep their precision until the end.
+  using converted = std::conditional_t<is_deterministic<Executor> && !weak_scalar<Value> &&
+                                           !std::is_same_v<value_of<Value>, T>,
+                                       compute_type<T>, T>;
+  run_statement<reading::anything>(operation, exec, accumulate<Op>{op}, target,
+                                   accumulated_value<converted, Op>(value));
 }
 
 }  // namespace detail
@@ -101,9 +132,8 @@ void accumulate_at(const char* operation, const Executor& exec, const Target& ta
 /// What `target = value` calls. The value is broadcast to the target's shape and cast to its type.
 template <detail::executor Executor, detail::operand Target, class Value>
 void assign(const Executor& exec, const Target& target, const Value& value) {
-  detail::run_statement<detail::reading::anything>(
-      "assign", exec, detail::overwrite{}, detail::lower(target),
-      detail::lower(detail::adapted<typename Target::value_type>(value)));
+  detail::run_statement<detail::reading::anything>("assign", exec, detail::overwrite{}, target,
+                                                   detail::adapted<typename Target::value_type>(value));
 }
 
 template <detail::operand Target, class Value>
@@ -120,8 +150,7 @@ void detail::assign_by_default(const Target& target, const Value& value) {
 template <detail::executor Executor, detail::operand Target, class Value, class Op>
 void update(const Executor& exec, const Target& target, const Value& value, const Op& op) {
   using T = typename Target::value_type;
-  const auto old = detail::lower(target);
-  detail::require_fit("update", detail::lower(value).shape(), old.shape(), false);
+  const auto old = detail::settle_target<detail::rank_of<Value>>(exec, target);
   if constexpr (detail::is_ufunc<Op>) {
     static_assert(detail::casts_within_kind<detail::common_element<Target, Value>, T>,
                   "fancy: a compound assignment cannot cast its result down to the target's kind; convert "
@@ -137,6 +166,26 @@ void update(const Executor& exec, const Target& target, const Value& value, cons
 template <detail::operand Target, class Value, class Op>
 void update(const Target& target, const Value& value, const Op& op) {
   update(detail::executor_of<Target, Value>(), target, value, op);
+}
+
+/// NumPy's `copyto(target, value, where=mask)`: one launch, with no count. The mask is broadcast to the
+/// target.
+template <detail::executor Executor, detail::operand Target, class Value, class Mask>
+void copy_where(const Executor& exec, const Target& target, const Value& value, const Mask& mask) {
+  static_assert(std::is_same_v<detail::value_of<Mask>, bool>, "fancy: a mask must have bool elements");
+  const auto places = detail::lower(detail::settle<detail::purpose::writing>(exec, target));
+  const auto condition = detail::lower(detail::settle(exec, mask));
+  if (!detail::broadcasts_to(condition.shape(), places.shape()))
+    detail::throw_shape_error("copy_where", "a mask of shape ", condition.shape(),
+                              " cannot be broadcast to the target's shape ", places.shape());
+  detail::run_statement<detail::reading::anything>("copy_where", exec, detail::overwrite{},
+                                                   detail::only_where(places, condition),
+                                                   detail::adapted<typename Target::value_type>(value));
+}
+
+template <detail::operand Target, class Value, class Mask>
+void copy_where(const Target& target, const Value& value, const Mask& mask) {
+  copy_where(detail::executor_of<Target, Value, Mask>(), target, value, mask);
 }
 
 #define FANCY_DEFINE_COMPOUND(name, function)           \

@@ -3,24 +3,21 @@
 
 #include <fancy/op/elementwise.hpp>
 #include <fancy/view/array.hpp>
+#include <fancy/view/deferred.hpp>
 
 namespace fancy {
 namespace detail {
 
-template <class T, int Rank, class Space>
-view<const T, Rank, Space> read_only(const view<T, Rank, Space>& x) {
-  return x;
-}
-template <class T, int Rank, class Space>
-array<const T, Rank, Space> read_only(const array<T, Rank, Space>& x) {
-  return x;
-}
-template <class Node, int Rank, int Owners>
-auto read_only(const expression<Node, Rank, Owners>& e) {
-  if constexpr (Node::writable) {
-    return astype<typename Node::value_type>(e);
-  } else {
+template <class E>
+auto read_only(const E& e) {
+  if constexpr (is_array<E>) {
+    return array<const typename E::value_type, E::rank, typename E::space>(e);
+  } else if constexpr (requires { e.strides(); }) {
+    return view<const typename E::value_type, E::rank, typename E::space>(e);
+  } else if constexpr (requires { requires !E::node_type::writable; }) {
     return e;
+  } else {
+    return astype<typename E::value_type>(e);
   }
 }
 
@@ -29,6 +26,11 @@ template <int Rank>
 struct axis_set {
   bool named[storage_for<Rank>] = {};
 
+  template <class... Axes>
+  explicit axis_set([[maybe_unused]] const char* operation, Axes... axes) {
+    (add(operation, static_cast<int64_t>(axes)), ...);
+  }
+
   int add(const char* operation, int64_t axis) {
     const int d = checked_axis(operation, axis, Rank);
     if (std::exchange(named[d], true)) throw_shape_error(operation, "axis ", d, " is repeated");
@@ -36,16 +38,25 @@ struct axis_set {
   }
 };
 
-template <class E, int Rank>
-auto permute(const char* operation, const E& source, const per_axis<Rank>& order) {
-  const auto extents = source.shape();
-  axis_map<Rank, Rank> map;
-  axis_set<Rank> seen;
-  for (int d = 0; d < Rank; ++d) {
-    const int from = seen.add(operation, order[d]);
-    map.connect(d, from, extents[from]);
-  }
-  return remap(source, map);
+/// The map that keeps the first `From` axes as they are.
+template <int To, int From>
+axis_map<From, To> identity_map(const shape<From>& extents) {
+  axis_map<From, To> map;
+  for (int d = 0; d < From; ++d) map.connect(d, d, extents[d]);
+  return map;
+}
+
+/// Result axis d is source axis `source_of(d)`.
+template <class E, class SourceOf>
+auto permute(const char* operation, const E& source, const SourceOf& source_of) {
+  per_axis<E::rank> order;
+  axis_set<E::rank> seen(operation);
+  for (int d = 0; d < E::rank; ++d) order[d] = seen.add(operation, source_of(d));
+  return remap(source, [order](const shape<E::rank>& extents) {
+    axis_map<E::rank, E::rank> map;
+    for (int d = 0; d < E::rank; ++d) map.connect(d, static_cast<int>(order[d]), extents[order[d]]);
+    return map;
+  });
 }
 
 /// Whether `source` broadcasts to `target`, after surplus leading axes of one element are dropped.
@@ -63,28 +74,158 @@ template <detail::operand E, detail::integer... Axes>
 auto transpose(const E& source, Axes... axes) {
   static_assert(sizeof...(Axes) == 0 || sizeof...(Axes) == E::rank,
                 "fancy: transpose needs every axis, or none");
-  if constexpr (sizeof...(Axes) == E::rank) {
-    return detail::permute("transpose", source, detail::per_axis<E::rank>(axes...));
-  } else {
-    detail::per_axis<E::rank> reversed;
-    for (int d = 0; d < E::rank; ++d) reversed[d] = E::rank - 1 - d;
-    return detail::permute("transpose", source, reversed);
-  }
+  const detail::per_axis<sizeof...(Axes)> order(axes...);
+  return detail::permute("transpose", source,
+                         [&](int d) -> std::int64_t { return order.rank == 0 ? E::rank - 1 - d : order[d]; });
+}
+
+template <detail::operand E>
+auto swapaxes(const E& source, std::int64_t axis1, std::int64_t axis2) {
+  const int a = detail::checked_axis("swapaxes", axis1, E::rank);
+  const int b = detail::checked_axis("swapaxes", axis2, E::rank);
+  return detail::permute("swapaxes", source, [=](int d) { return d == a ? b : d == b ? a : d; });
+}
+
+template <detail::operand E>
+auto moveaxis(const E& source, std::int64_t from_axis, std::int64_t to_axis) {
+  const int from = detail::checked_axis("moveaxis", from_axis, E::rank);
+  const int to = detail::checked_axis("moveaxis", to_axis, E::rank);
+  return detail::permute("moveaxis", source, [=](int d) {
+    const int among_others = d - (d > to);
+    return d == to ? from : among_others + (among_others >= from);
+  });
+}
+
+/// Reverses the axes given, or all of them.
+template <detail::operand E, detail::integer... Axes>
+auto flip(const E& source, Axes... axes) {
+  return detail::remap(source,
+                       [flipped = detail::axis_set<E::rank>("flip", axes...)](const shape<E::rank>& extents) {
+                         auto map = detail::identity_map<E::rank>(extents);
+                         for (int d = 0; d < E::rank; ++d) {
+                           if ((sizeof...(Axes) > 0 && !flipped.named[d]) || extents[d] == 0) continue;
+                           map.start[d] = extents[d] - 1;
+                           map.connect(d, d, extents[d], -1);
+                         }
+                         return map;
+                       });
+}
+
+/// Removes axes of one element. They must be named, since the result's rank is part of its type.
+template <detail::operand E, detail::integer... Axes>
+auto squeeze(const E& source, Axes... axes) {
+  static_assert(sizeof...(Axes) > 0, "fancy: squeeze must be given its axes");
+  return detail::remap(source, [removed = detail::axis_set<E::rank>("squeeze", axes...)](
+                                   const shape<E::rank>& extents) {
+    detail::axis_map<E::rank, E::rank - static_cast<int>(sizeof...(Axes))> map;
+    for (int d = 0, to = 0; d < E::rank; ++d) {
+      if (!removed.named[d]) {
+        map.connect(to++, d, extents[d]);
+      } else if (extents[d] != 1) {
+        detail::throw_shape_error("squeeze", "axis ", d, " of shape ", extents, " does not have one element");
+      }
+    }
+    return map;
+  });
+}
+
+/// Inserts axes of one element, at positions counted in the result.
+template <detail::operand E, detail::integer... Axes>
+auto expand_dims(const E& source, Axes... axes) {
+  constexpr int rank = E::rank + static_cast<int>(sizeof...(Axes));
+  return detail::remap(
+      source, [added = detail::axis_set<rank>("expand_dims", axes...)](const shape<E::rank>& extents) {
+        detail::axis_map<E::rank, rank> map;
+        for (int d = 0, from = 0; d < rank; ++d) {
+          map.extents[d] = 1;
+          if (added.named[d]) continue;
+          map.connect(d, from, extents[from]);
+          ++from;
+        }
+        return map;
+      });
+}
+
+/// The diagonal becomes the last axis. Unlike NumPy's, it can be written.
+template <detail::operand E>
+auto diagonal(const E& source, std::int64_t offset = 0, std::int64_t axis1 = 0, std::int64_t axis2 = 1) {
+  static_assert(E::rank >= 2, "fancy: diagonal needs at least two axes");
+  detail::axis_set<E::rank> crossed("diagonal");
+  const int rows = crossed.add("diagonal", axis1);
+  const int columns = crossed.add("diagonal", axis2);
+  return detail::remap(source, [=](const shape<E::rank>& extents) {
+    detail::axis_map<E::rank, E::rank - 1> map;
+    int to = 0;
+    for (int d = 0; d < E::rank; ++d)
+      if (!crossed.named[d]) map.connect(to++, d, extents[d]);
+    if (offset > -extents[rows] && offset < extents[columns]) {
+      map.start[offset < 0 ? rows : columns] = detail::magnitude(offset);
+      const auto length =
+          detail::lesser(extents[rows] - map.start[rows], extents[columns] - map.start[columns]);
+      map.connect(to, rows, length);
+      map.connect(to, columns, length);
+    }
+    return map;
+  });
 }
 
 /// Read-only, as in NumPy.
 template <class E, int Rank>
 auto broadcast_to(const E& source, const shape<Rank>& extents) {
   static_assert(detail::rank_of<E> <= Rank, "fancy: broadcast_to cannot lower the rank");
-  const auto from = detail::lower(source).shape();
-  if (!detail::broadcasts_to(from, detail::checked_shape("broadcast_to", extents)))
-    detail::throw_shape_error("broadcast_to", "shape ", from, " cannot be broadcast to ", extents);
-  return detail::read_only(detail::remap(source, detail::broadcast_map(from, extents)));
+  if constexpr (!detail::operand<E>) {
+    return broadcast_to(scalar(source), extents);
+  } else {
+    return detail::read_only(detail::remap(source, [extents](const shape<E::rank>& from) {
+      if (!detail::broadcasts_to(from, detail::checked_shape("broadcast_to", extents)))
+        detail::throw_shape_error("broadcast_to", "shape ", from, " cannot be broadcast to ", extents);
+      return detail::broadcast_map(from, extents);
+    }));
+  }
 }
 
 template <class E, detail::integer... Extents>
 auto broadcast_to(const E& source, Extents... extents) {
   return broadcast_to(source, shape<sizeof...(Extents)>(extents...));
+}
+
+/// Every window of shape `window` along `axes`; the window's own axes come last. Read-only, as in NumPy.
+template <detail::operand E, int Count>
+auto sliding_window_view(const E& source, const shape<Count>& window,
+                         const std::type_identity_t<coordinates<Count>>& axes) {
+  return detail::read_only(detail::remap(source, [=](const shape<E::rank>& extents) {
+    const char* operation = "sliding_window_view";
+    auto map = detail::identity_map<E::rank + Count>(extents);
+    for (int k = 0; k < Count; ++k) {
+      const int d = detail::checked_axis(operation, axes[k], E::rank);
+      if (window[k] < 0 || window[k] > map.extents[d])
+        detail::throw_shape_error(operation, "a window of shape ", window, " does not fit in shape ",
+                                  extents);
+      map.extents[d] -= window[k] - 1;
+      map.connect(E::rank + k, d, window[k]);
+    }
+    detail::checked_shape(operation, map.extents);
+    return map;
+  }));
+}
+
+template <detail::operand E, int Count>
+auto sliding_window_view(const E& source, const shape<Count>& window) {
+  static_assert(Count == E::rank,
+                "fancy: sliding_window_view needs a window extent for every axis, or the axes");
+  coordinates<Count> axes;
+  for (int d = 0; d < Count; ++d) axes[d] = d;
+  return sliding_window_view(source, window, axes);
+}
+
+template <detail::operand E>
+auto sliding_window_view(const E& source, std::int64_t window) {
+  return sliding_window_view(source, shape{window});
+}
+
+template <detail::operand E>
+auto sliding_window_view(const E& source, std::int64_t window, std::int64_t axis) {
+  return sliding_window_view(source, shape{window}, {axis});
 }
 
 }  // namespace fancy

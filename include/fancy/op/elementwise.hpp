@@ -18,16 +18,13 @@ auto map_lowered(const char* operation, const F& function, const Expressions&...
 
 template <class F, class... Operands>
 auto map_operands(const char* operation, const F& function, const Operands&... operands) {
-  return map_lowered(operation, function, lower(operands)...);
+  if constexpr ((is_deferred<Operands> || ...)) {
+    return lift([=](const auto&... settled) { return map_lowered(operation, function, lower(settled)...); },
+                operands...);
+  } else {
+    return map_lowered(operation, function, lower(operands)...);
+  }
 }
-
-template <class T>
-struct element_of : std::type_identity<T> {};
-template <operand T>
-struct element_of<T> : std::type_identity<typename T::value_type> {};
-
-template <class T>
-using element_t = typename element_of<T>::type;
 
 /// NumPy's result type for two operands. A weak scalar counts only if it is of a later kind.
 template <class A, class B>
@@ -36,13 +33,13 @@ constexpr auto common_of_two() {
   if constexpr (weak_scalar<A> && !weak_scalar<B>) {
     return common_of_two<B, A>();
   } else if constexpr (!weak_scalar<B>) {
-    return type_identity<promoted<element_t<A>, element_t<B>>>{};
+    return type_identity<promoted<value_of<A>, value_of<B>>>{};
   } else if constexpr (weak_scalar<A>) {
     using both =
         promoted<std::conditional_t<integer<A>, int64_t, A>, std::conditional_t<integer<B>, int64_t, B>>;
     return type_identity<both>{};
-  } else if constexpr (kind_of<B> <= kind_of<element_t<A>>) {
-    return type_identity<element_t<A>>{};
+  } else if constexpr (kind_of<B> <= kind_of<value_of<A>>) {
+    return type_identity<value_of<A>>{};
   } else {
     return type_identity<std::conditional_t<integer<B>, int64_t, B>>{};
   }
@@ -113,7 +110,7 @@ auto apply_binary(const char* operation, const Op& op, const A& a, const B& b) {
 /// Integers are compared by their true values, so no scalar is out of range.
 template <class Op, class A, class B>
 auto apply_comparison(const char* operation, const Op& op, const A& a, const B& b) {
-  if constexpr (integer<element_t<A>> && integer<element_t<B>>) {
+  if constexpr (integer<value_of<A>> && integer<value_of<B>>) {
     return map_operands(operation, op, a, b);
   } else {
     return apply_in<common_element<A, B>>(operation, op, a, b);

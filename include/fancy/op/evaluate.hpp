@@ -10,11 +10,19 @@ namespace detail {
 template <class Array, class Executor, class E>
 Array evaluate_as(const Executor& exec, const E& source) {
   static_assert(E::rank == Array::rank, "fancy: the array's rank differs from the expression's");
-  const auto e = lower(source);
-  const Array result(exec.plain(), e.shape());
-  assign(exec, result, e);
-  backend_of<Executor>::publish(access::arrays(result).each[0]);
-  return result;
+  if constexpr (requires { requires E::recipe_type::gives_new_array; } &&
+                std::is_same_v<value_of<E>, typename Array::value_type>) {
+    require_executor_for<Executor, typename Array::space, typename E::space>();
+    const Array result = settle(exec, source);
+    backend_of<Executor>::publish(access::arrays(result).each[0]);
+    return result;
+  } else {
+    const auto e = lower(settle(exec, source));
+    const Array result(exec.plain(), e.shape());
+    assign(exec.plain(), result, e);
+    backend_of<Executor>::publish(access::arrays(result).each[0]);
+    return result;
+  }
 }
 
 template <class E, class Space>
@@ -30,6 +38,12 @@ class explainer final : public recorder {
  public:
   void launch(const char* purpose, const census& tree, const plan& chosen) override {
     add_launch(report, purpose, tree, chosen);
+  }
+  void step(const char* purpose, const char* method, int64_t items) override {
+    auto& launch = report.launches.emplace_back();
+    launch.strategy = method;
+    launch.purpose = purpose;
+    launch.shape = {items};
   }
   void scratch(std::size_t bytes) override { report.scratch_bytes += bytes; }
 
@@ -102,9 +116,10 @@ auto to_device(const E& source) {
 /// The value of an expression of one element. It waits, as to_host does.
 template <detail::executor Executor, detail::operand E>
 typename E::value_type item(const Executor& exec, const E& source) {
-  if (source.size() != 1)
-    detail::throw_shape_error("item", "shape ", source.shape(), " does not hold exactly one element");
-  const auto result = to_host(exec, source);
+  const auto settled = detail::settle(exec, source);
+  if (settled.size() != 1)
+    detail::throw_shape_error("item", "shape ", settled.shape(), " does not hold exactly one element");
+  const auto result = to_host(exec, settled);
   return exec.plain().settings.dry_run == nullptr ? *result.data() : detail::zero<typename E::value_type>();
 }
 
@@ -116,6 +131,8 @@ typename E::value_type item(const E& source) {
 /// The same expression, non-owning and trivially copyable, to pass to a kernel.
 template <detail::operand E>
 auto borrow(const E& source) {
+  static_assert(!detail::is_deferred<E>,
+                "fancy: a reduction or x(mask) needs fx::eval before [], begin() or fx::borrow");
   if constexpr (requires { source.strides(); }) {
     return view<typename E::element_type, E::rank, typename E::space>(source);
   } else {

@@ -27,6 +27,25 @@ struct scaled : ufunc {
   }
 };
 
+/// One coordinate of a row-major position: `position / stride % extent`.
+struct digit_of : ufunc {
+  divider<uint64_t> by_stride, by_extent;
+
+  digit_of(int64_t stride, int64_t extent)
+      : by_stride(greater_of<int64_t>(stride, 1)), by_extent(greater_of<int64_t>(extent, 1)) {}
+  FANCY_HD int64_t operator()(int64_t position) const {
+    return static_cast<int64_t>(by_extent.remainder(by_stride.quotient(static_cast<uint64_t>(position))));
+  }
+};
+
+/// The values `start + coordinate[axis]`.
+template <int Rank>
+auto ramp_along(int axis, const shape<Rank>& extents, int64_t start = 0) {
+  strides<Rank> step;
+  step[axis] = 1;
+  return ramp<int64_t>(extents, start, step);
+}
+
 template <class Requested, class Default>
 using or_default = std::conditional_t<std::is_void_v<Requested>, Default, Requested>;
 
@@ -79,13 +98,27 @@ auto arange(Stop stop) {
 /// `value` at every position. The element type is the value's unless T is given.
 template <class T = void, int Rank, class Scalar>
 auto full(const shape<Rank>& extents, const Scalar& value) {
-  return detail::remap(scalar(detail::scalar_as<detail::or_default<T, Scalar>>(value)),
-                       detail::axis_map<0, Rank>{detail::checked_shape("full", extents)});
+  return detail::remap_settled(scalar(detail::scalar_as<detail::or_default<T, Scalar>>(value)),
+                               detail::axis_map<0, Rank>{detail::checked_shape("full", extents)});
 }
 
 template <class T = void, detail::integer I, class Scalar>
 auto full(I extent, const Scalar& value) {
   return full<T>(shape{extent}, value);
+}
+
+/// Each element's own row-major position.
+template <class I = std::int64_t, int Rank>
+auto linear_index(const shape<Rank>& extents) {
+  static_assert(detail::integer<I>, "fancy: linear_index needs an integer type");
+  detail::scalar_as<I>(detail::greater_of<std::int64_t>(
+      detail::element_count(detail::checked_shape("linear_index", extents)) - 1, 0));
+  return detail::ramp<I>(extents, 0, detail::row_major(extents));
+}
+
+template <class I = std::int64_t, detail::integer... Extents>
+auto linear_index(Extents... extents) {
+  return linear_index<I>(shape<sizeof...(Extents)>(extents...));
 }
 
 /// A rank-1 expression of the arguments, held by value, so it is valid in either space.

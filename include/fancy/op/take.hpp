@@ -1,28 +1,133 @@
-// Gathers along an axis that is known only at run time.
+// Gathers and scatters along an axis that is known only at run time, and the offsets that a subscript names.
 #pragma once
 
+#include <fancy/op/assign.hpp>
+#include <fancy/op/reshape.hpp>
 #include <fancy/view/gather.hpp>
-#include <fancy/view/items.hpp>
 
 namespace fancy {
 
-/// NumPy's take_along_axis. The index may have a policy, and the result is a target if the source is.
+/// What fx::offsets gives where an index skips or misses.
+inline constexpr std::int64_t no_offset = INT64_MIN;
+
+namespace detail {
+
+template <class E, class Item>
+auto take_settled(const E& source, const Item& item, int along) {
+  constexpr int index_rank = decltype(item.index)::rank;
+  axis_map<E::rank, E::rank - 1 + index_rank> map;
+  for (int d = 0; d < E::rank; ++d)
+    if (d != along) map.connect(d < along ? d : d - 1 + index_rank, d, source.extent(d));
+  for (int d = 0; d < index_rank; ++d) map.extents[along + d] = item.index.extent(d);
+  return gather(source, map, bound_index{item, along, along + index_rank});
+}
+
+template <class E, class Item>
+auto take_along_settled(const E& source, const Item& item, int along) {
+  shape<E::rank> others = source.shape();
+  others[along] = 1;
+  shape<E::rank> result = others;
+  if (!broadcast_into(result, item.index.shape()))
+    throw_shape_error("take_along_axis", "shapes ", source.shape(), " and ", item.index.shape(),
+                      " cannot be broadcast together outside axis ", along);
+  return gather(source, broadcast_map(others, result), bound_index{item, along, E::rank});
+}
+
+/// Settles its operand as a target, which is what has addresses.
+template <class E, class Anchor>
+struct offsets_recipe {
+  E subscripted;
+  Anchor anchor_of;
+
+  template <purpose /*Purpose*/, class Executor>
+  auto settle(const Executor& exec) const {
+    return of(lower(detail::settle<purpose::writing>(exec, subscripted)));
+  }
+
+  template <class Target>
+  auto of(const Target& target) const {
+    static_assert(Target::node_type::addressable, "fancy: offsets needs a subscript of a view or an array");
+    const auto& places = access::term(target);
+    return make_expression(addresses_of(places, anchor_of(places.node), no_offset), access::arrays(target));
+  }
+};
+
+template <class E, class Anchor>
+auto offsets_from(const E& subscripted, const Anchor& anchor_of) {
+  const offsets_recipe<E, Anchor> recipe{subscripted, anchor_of};
+  if constexpr (is_deferred<E>) {
+    return deferred<offsets_recipe<E, Anchor>, int64_t, E::rank, typename E::space>(recipe);
+  } else {
+    return recipe.of(lower(subscripted));
+  }
+}
+
+}  // namespace detail
+
+// Each index here may have a policy, and each gather is a target if its source is.
+
+template <detail::operand E, class Index>
+auto take(const E& source, const Index& index, std::int64_t axis) {
+  const int along = detail::checked_axis("take", axis, E::rank);
+  return detail::lift(
+      [along](const auto& x, const auto& item) { return detail::take_settled(x, item, along); }, source,
+      detail::qualified(index));
+}
+
+/// With no axis, the index counts the source's elements in row-major order.
+template <detail::operand E, class Index>
+auto take(const E& source, const Index& index) {
+  return take(ravel(source), index, 0);
+}
+
 template <detail::operand E, class Index>
 auto take_along_axis(const E& source, const Index& index, std::int64_t axis = -1) {
-  constexpr int rank = E::rank;
-  const auto item = detail::qualified(index);
-  static_assert(decltype(item.index)::rank == rank,
+  static_assert(decltype(detail::qualified(index).index)::rank == E::rank,
                 "fancy: take_along_axis needs an index of the source's rank");
-  const int along = detail::checked_axis("take_along_axis", axis, rank);
-  const shape<rank> extents = source.shape();
-  shape<rank> others = extents;
-  others[along] = 1;
-  shape<rank> result = others;
-  if (!detail::broadcast_into(result, item.index.shape()))
-    detail::throw_shape_error("take_along_axis", "shapes ", extents, " and ", item.index.shape(),
-                              " cannot be broadcast together outside axis ", along);
-  return detail::gather(source, detail::broadcast_map(others, result),
-                        detail::bound_index{item, along, rank});
+  const int along = detail::checked_axis("take_along_axis", axis, E::rank);
+  return detail::lift(
+      [along](const auto& x, const auto& item) { return detail::take_along_settled(x, item, along); }, source,
+      detail::qualified(index));
+}
+
+template <detail::executor Executor, detail::operand Target, class Index, class Value>
+void put_along_axis(const Executor& exec, const Target& target, const Index& index, const Value& value,
+                    std::int64_t axis) {
+  assign(exec, take_along_axis(target, index, axis), value);
+}
+
+template <detail::operand Target, class Index, class Value>
+void put_along_axis(const Target& target, const Index& index, const Value& value, std::int64_t axis) {
+  take_along_axis(target, index, axis) = value;
+}
+
+/// Writes at row-major positions. The values are taken in row-major order, and repeated if they run out.
+template <detail::executor Executor, detail::operand Target, class Index, class Value>
+void put(const Executor& exec, const Target& target, const Index& index, const Value& value) {
+  const auto places = detail::settle<detail::purpose::writing>(exec, take(target, index));
+  if constexpr (detail::rank_of<Value> == 0) {
+    assign(exec, places, value);
+  } else if (const auto values = detail::settle(exec, value); values.size() > 0) {
+    assign(exec, places, take(values, wrap(linear_index(places.shape()))));
+  }
+}
+
+template <detail::operand Target, class Index, class Value>
+void put(const Target& target, const Index& index, const Value& value) {
+  put(detail::executor_of<Target>(), target, index, value);
+}
+
+/// The offsets of the elements that a subscript names, from `origin.data()`. No element is read.
+template <detail::operand E, class T, int Rank, class Space>
+auto offsets(const E& subscripted, const view<T, Rank, Space>& origin) {
+  const T* anchor = origin.data();
+  return detail::offsets_from(subscripted, [anchor](const auto& /*target*/) { return anchor; });
+}
+
+/// The same from the data() of the view that the index arrays were applied to.
+template <detail::operand E>
+auto offsets(const E& subscripted) {
+  return detail::offsets_from(subscripted, [](const auto& target) { return detail::data_of(target); });
 }
 
 }  // namespace fancy

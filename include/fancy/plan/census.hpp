@@ -90,9 +90,9 @@ struct census_taker {
   census& result;
 
   template <class T>
-  void memory(T* data, int leaf, role use) {
+  void memory(T* data, int leaf, role use, int element_bytes = sizeof(T)) {
     result.leaves[leaf].address = reinterpret_cast<std::uintptr_t>(data);
-    result.leaves[leaf].element_bytes = sizeof(T);
+    result.leaves[leaf].element_bytes = element_bytes;
     result.leaves[leaf].use = use;
   }
   void iota(int64_t /*origin*/, int leaf, role use) { result.leaves[leaf].use = use; }
@@ -112,8 +112,8 @@ struct rebaser {
   const census& from;
 
   template <class T>
-  void memory(T*& data, int leaf, role /*use*/) {
-    data += from.leaves[leaf].lowest;
+  void memory(T*& data, int leaf, role /*use*/, int element_bytes = sizeof(T)) {
+    data += from.leaves[leaf].lowest * (element_bytes / static_cast<int>(sizeof(T)));
   }
   void iota(int64_t& origin, int leaf, role /*use*/) { origin += from.leaves[leaf].lowest; }
   template <class Slot>

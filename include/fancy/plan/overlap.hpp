@@ -81,28 +81,43 @@ inline reach reach_of(const census& tree, int leaf) {
   return result;
 }
 
-inline bool may_share_bytes(const census& tree, int a, int b) {
-  const auto byte_reach = [&](int leaf) {
-    const reach offsets = reach_of(tree, leaf);
-    const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
-    const int64_t bytes = tree.leaves[leaf].element_bytes;
-    return reach{start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
-  };
-  const reach of_a = byte_reach(a);
-  const reach of_b = byte_reach(b);
+inline reach byte_reach_of(const census& tree, int leaf) {
+  const reach offsets = reach_of(tree, leaf);
+  const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
+  const int64_t bytes = tree.leaves[leaf].element_bytes;
+  return {start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
+}
+
+inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, int b) {
+  const reach of_a = byte_reach_of(tree_a, a);
+  const reach of_b = byte_reach_of(tree_b, b);
   if (of_a.highest < of_b.lowest || of_b.highest < of_a.lowest) return false;
   // Count a up from its first byte and b down from its last: they meet if the two distances, plus a few
   // bytes within the two elements, add up to the gap.
   stride_sums sums;
-  int64_t within = 0;
-  for (const int leaf : {a, b}) {
+  const auto add_moves = [&](const census& tree, int leaf) {
     const int64_t bytes = tree.leaves[leaf].element_bytes;
     tree.for_each_move(leaf,
                        [&](int64_t step, int64_t extent) { sums.add(magnitude(step) * bytes, extent - 1); });
-    within += bytes - 1;
-  }
+    return bytes - 1;
+  };
+  const int64_t within = add_moves(tree_a, a) + add_moves(tree_b, b);
   const int64_t gap = of_b.highest - of_a.lowest;
   return sums.may_hit(gap - within, gap);
+}
+
+/// True only if a leaf's offset tells the position along every axis and slot that moves it: each move
+/// clears everything that the smaller ones reach.
+inline bool moves_are_distinct(const census& tree, int leaf) {
+  bool clears = true;
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    int64_t smaller_reach = -magnitude(step) * (extent - 1);
+    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
+      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
+    });
+    clears = clears && smaller_reach < magnitude(step);
+  });
+  return clears;
 }
 
 /// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
@@ -113,16 +128,13 @@ inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = fa
     if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&
         !(tree.is_indexed(leaf) && tree.is_indexed_along(leaf, d)))
       return false;
-  // Each move must clear everything that the smaller ones reach.
-  bool clears = true;
-  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
-    int64_t smaller_reach = -magnitude(step) * (extent - 1);
-    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
-      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
-    });
-    clears = clears && smaller_reach < magnitude(step);
-  });
-  return clears;
+  return moves_are_distinct(tree, leaf);
+}
+
+inline bool writes_each_place_once(const census& tree, bool unique_indices) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+    if (tree.leaves[leaf].use == role::written && !is_one_to_one(tree, leaf, unique_indices)) return false;
+  return true;
 }
 
 /// Whether two leaves without indices are the same element at every coordinate.
@@ -148,9 +160,11 @@ inline hazards find_hazards(const census& tree, int value_leaf, int mirror = -1)
   for (int written = 0; written < value_leaf; ++written) {
     if (tree.leaves[written].use != role::written) continue;
     for (int read = 0; read < tree.leaves.size; ++read) {
-      if (!tree.leaves[read].touches_memory() || tree.leaves[read].use == role::written) continue;
+      // Another target counts as read: where two meet, the later one must win.
+      if (!tree.leaves[read].touches_memory() || read == written) continue;
       const bool in_place = read == mirror || same_positions(tree, written, read);
-      if (in_place ? !is_one_to_one(tree, written, read == mirror) : may_share_bytes(tree, written, read))
+      if (in_place ? !is_one_to_one(tree, written, read == mirror)
+                   : may_share_bytes(tree, written, tree, read))
         (read < value_leaf ? found.index : found.value) = true;
     }
   }

@@ -13,13 +13,18 @@ enum class strategy : std::uint8_t {
   lanes,  // a pack a thread; indices may differ from lane to lane
   flat,   // single elements, several a thread, neighbouring threads on neighbouring elements
   cpu,
+  // Under deterministic():
+  lines,   // a thread walks each independent line of the target in order
+  sorted,  // the subscripts are sorted by the place they name
 };
 
 inline constexpr strategy gpu_strategies[] = {strategy::automatic, strategy::rows, strategy::lanes,
                                               strategy::flat};
 
+inline constexpr strategy ordered_strategies[] = {strategy::automatic, strategy::lines, strategy::sorted};
+
 constexpr const char* name_of(strategy which) {
-  constexpr const char* names[] = {"automatic", "rows", "lanes", "flat", "cpu"};
+  constexpr const char* names[] = {"automatic", "rows", "lanes", "flat", "cpu", "lines", "sorted"};
   return names[static_cast<int>(which)];
 }
 
@@ -155,10 +160,7 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
 /// `width` is the lanes of a CPU pack, or 1 if only the element walk exists.
 inline plan plan_for_cpu(census& tree, int width, int threads, bool unique_indices) {
   // Where elements may share a place, one thread meets them in row-major order, as NumPy does.
-  bool independent = true;
-  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
-    if (tree.leaves[leaf].use == role::written)
-      independent = independent && is_one_to_one(tree, leaf, unique_indices);
+  const bool independent = writes_each_place_once(tree, unique_indices);
   plan chosen;
   chosen.strategy = strategy::cpu;
   chosen.rank = simplify_axes(tree, !independent);

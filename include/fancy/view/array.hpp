@@ -10,6 +10,11 @@
 namespace fancy {
 namespace detail {
 
+template <class T>
+inline constexpr bool is_array = false;
+template <class T, int Rank, class Space>
+inline constexpr bool is_array<array<T, Rank, Space>> = true;
+
 template <class Array, class Executor, class E>
 Array evaluate_as(const Executor& exec, const E& source);
 

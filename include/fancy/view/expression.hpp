@@ -68,7 +68,7 @@ struct operand_traits<expression<Node, Rank, Owners>> {
 
 /// The operand seen through an axis map: a view stays a view, and an array an array.
 template <class E, int From, int To>
-auto remap(const E& source, const axis_map<From, To>& map) {
+auto remap_settled(const E& source, const axis_map<From, To>& map) {
   if constexpr (requires { operand_traits<E>::remap(source, map); }) {
     return operand_traits<E>::remap(source, map);
   } else {

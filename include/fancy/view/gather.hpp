@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/node/bind.hpp>
+#include <fancy/view/deferred.hpp>
 #include <fancy/view/expression.hpp>
 #include <fancy/view/items.hpp>
 
@@ -33,48 +34,60 @@ fill_policy<T> fitted(const fill_policy<Scalar>& policy, int64_t /*extent*/) {
 }
 
 /// An index for the source's axis `axis`, whose own last axis lies just before the result's axis `end`.
+/// An idle one must be all zeros: it only keeps the tree's type the same whether or not an axis needs it.
 template <class Qualified>
 struct bound_index {
   Qualified item;
   int axis;
   int end;
-  int reported_axis = axis;
+  bool idle = false;
+  int padding = 0;  // leading axes that errors do not count
 };
 
-template <class Qualified>
-bound_index(Qualified, int, int) -> bound_index<Qualified>;
+template <class Qualified, class... Rest>
+bound_index(Qualified, Rest...) -> bound_index<Qualified>;
 
 template <class Body, int Rank, class Index, class Policy, bool Unique>
 auto make_slot(const term<Body, Rank>& source,
                const bound_index<qualified_index<Index, Policy, Unique>>& bound) {
-  const int64_t extent = source.extents[bound.axis];
-  const auto policy = fitted<typename Body::value_type>(bound.item.policy, extent);
-  slot<typename Index::node_type, std::remove_const_t<decltype(policy)>, Unique, leaves_of<Body>> result{
-      access::term(bound.item.index).node,
+  const int64_t extent = bound.idle ? 1 : source.extents[bound.axis];
+  auto policy = fitted<typename Body::value_type>(bound.item.policy, extent);
+  slot<typename lowered<Index>::node_type, decltype(policy), Unique, leaves_of<Body>> result{
+      access::term(lower(bound.item.index)).node,
       policy,
-      can_miss<typename Index::value_type, Policy>(extent),
-      bound.reported_axis,
+      !bound.idle && can_miss<value_of<Index>, Policy>(extent),
+      bound.axis - bound.padding,
       extent,
       {}};
-  for (int leaf = 0; leaf < source.leaves; ++leaf) result.step[leaf] = source.maps[leaf].step[bound.axis];
+  if (!bound.idle)
+    for (int leaf = 0; leaf < source.leaves; ++leaf) result.step[leaf] = source.maps[leaf].step[bound.axis];
   return result;
 }
 
 /// The source seen through `map`, which leaves the indexed axes at 0, and moved along them by the indices.
+/// Nothing here may be deferred.
 template <class E, int From, int To, class... Indices>
 auto gather(const E& source, const axis_map<From, To>& map, const bound_index<Indices>&... indices) {
   const auto e = lower(source);
-  require_one_space<space_of<E>, typename decltype(Indices::index)::space...>();
+  require_one_space<space_of<E>, space_of<decltype(Indices::index)>...>();
   checked_shape("subscript", map.extents);
   const auto& body = access::term(e);
   const bind<typename lowered<E>::node_type, decltype(make_slot(body, indices))...> node{
       body.node, tuple_of(make_slot(body, indices)...)};
   const auto aligned = [&](const auto& bound) {
-    return access::term(bound.item.index)
+    return access::term(lower(bound.item.index))
         .remapped(broadcast_map(bound.item.index.shape(), map.extents, bound.end));
   };
   return make_expression(assemble(node, map.extents, body.remapped(map), aligned(indices)...),
-                         join(access::arrays(e), access::arrays(indices.item.index)...));
+                         join(access::arrays(e), access::arrays(lower(indices.item.index))...));
+}
+
+/// A gather with the index `index_for(d)`, a bound_index, on every axis d of the source.
+template <class E, int From, int To, class IndexFor>
+auto gather_every_axis(const E& source, const axis_map<From, To>& map, const IndexFor& index_for) {
+  return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
+    return gather(source, map, index_for(static_cast<int>(Axes))...);
+  }(std::make_index_sequence<From>{});
 }
 
 }  // namespace fancy::detail

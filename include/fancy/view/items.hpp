@@ -26,8 +26,19 @@ auto qualified(const Item& item) {
   } else {
     static_assert(integer<value_of<Item>>,
                   "fancy: an index must have integer elements; convert it with fx::astype");
-    return qualified_index<lowered<Item>, checked_policy, false>{lower(item), {}};
+    if constexpr (operand<Item>) {
+      return qualified_index<Item, checked_policy, false>{item, {}};
+    } else {
+      return qualified(lower(item));
+    }
   }
+}
+
+/// The same policy and promise on another index.
+template <class Index, class Policy, bool Unique, class Other>
+qualified_index<Other, Policy, Unique> with_index(const qualified_index<Index, Policy, Unique>& item,
+                                                  const Other& index) {
+  return {index, item.policy};
 }
 
 template <class Item>
@@ -51,6 +62,18 @@ FANCY_HD constexpr item_info info_of() {
     return {};
   }
 }
+
+/// The position in the subscript of its `nth` item of a kind.
+template <item_kind Kind, class... Items>
+constexpr std::size_t position_of(std::size_t nth) {
+  const item_info items[] = {info_of<Items>()...};
+  std::size_t position = 0;
+  while (items[position].kind != Kind || nth-- > 0) ++position;
+  return position;
+}
+
+template <item_kind Kind, class... Items>
+inline constexpr std::size_t count_of = (std::size_t{info_of<Items>().kind == Kind} + ... + 0);
 
 template <class Item>
 concept boolean_scalar =

@@ -46,14 +46,18 @@ auto lower(const T& x) {
 template <class T>
 using lowered = decltype(lower(std::declval<const T&>()));
 
+/// Has the value_type, space and rank of an operand or a scalar.
 template <class T>
-using value_of = typename lowered<T>::value_type;
+using described = std::conditional_t<operand<T>, T, expression<constant<T>, 0, 0>>;
 
 template <class T>
-using space_of = typename lowered<T>::space;
+using value_of = typename described<T>::value_type;
 
 template <class T>
-inline constexpr int rank_of = lowered<T>::rank;
+using space_of = typename described<T>::space;
+
+template <class T>
+inline constexpr int rank_of = described<T>::rank;
 
 template <class Node, int Rank, int Owners>
 expression<Node, Rank, Owners> make_expression(const term<Node, Rank>& tree, const owners<Owners>& arrays) {
@@ -69,6 +73,22 @@ struct access {
   template <class E>
   static const auto& arrays(const E& e) {
     return e.arrays_;
+  }
+  template <class E>
+  static const auto& recipe(const E& e) {
+    return e.recipe_;
+  }
+  template <class E>
+  static const auto& elements(const E& e) {
+    return e.elements_;
+  }
+  template <class E>
+  static const auto& item(const E& e) {
+    return e.item_;
+  }
+  template <class E, class Executor>
+  static auto resolve(const E& e, const Executor& exec) {
+    return e.resolve(exec);
   }
   template <class E, class... Parts>
   static E make(const Parts&... parts) {
@@ -88,9 +108,6 @@ void assign_by_default(const Target& target, const Value& value);
 /// Defined by <fancy/interop/iterator.hpp>.
 template <class E>
 struct iterators;
-
-template <class T>
-concept is_defined = requires { sizeof(T); };
 
 template <class E>
 auto iterator_at(const E& e, int64_t position) {

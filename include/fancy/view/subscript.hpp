@@ -4,21 +4,10 @@
 #include <fancy/view/expression.hpp>
 #include <fancy/view/gather.hpp>
 #include <fancy/view/items.hpp>
+#include <fancy/view/masked.hpp>
 
 namespace fancy {
 namespace detail {
-
-/// The position in the subscript of its `nth` item of a kind.
-template <item_kind Kind, class... Items>
-constexpr std::size_t position_of(std::size_t nth) {
-  const item_info items[] = {info_of<Items>()...};
-  std::size_t position = 0;
-  while (items[position].kind != Kind || nth-- > 0) ++position;
-  return position;
-}
-
-template <item_kind Kind, class... Items>
-inline constexpr std::size_t count_of = (std::size_t{info_of<Items>().kind == Kind} + ... + 0);
 
 template <class E, int From, int To, class... Indices>
 auto gather_block(const E& source, axis_map<From, To> map, const placement& where,
@@ -51,14 +40,40 @@ auto subscript_with_arrays(const E& source, const Items&... items) {
   }(std::make_index_sequence<count_of<item_kind::array, Items...>>{});
 }
 
+/// Several items that stand as one, as fx::ix_ returns them.
+template <class Item>
+concept item_group = requires { typename Item::group_of_items; };
+
+template <class Item>
+auto as_group(const Item& item) {
+  if constexpr (item_group<Item>) {
+    return item.items;
+  } else {
+    return tuple_of(item);
+  }
+}
+
+struct settled_subscript {
+  template <class E, class... Items>
+  auto operator()(const E& source, const Items&... items) const {
+    if constexpr ((basic_item<Items> && ...)) {
+      return remap_settled(source, basic_selection(source.shape(), items...));
+    } else {
+      return subscript_with_arrays(source, items...);
+    }
+  }
+};
+
 template <class E, class... Items>
 auto subscript(const E& source, const Items&... items) {
-  if constexpr (!is_valid_subscript<E::rank, Items...>()) {
+  if constexpr ((item_group<Items> || ...)) {
+    return subscript_groups(source, as_group(items)...);
+  } else if constexpr (!is_valid_subscript<E::rank, Items...>()) {
     return source;
-  } else if constexpr ((basic_item<Items> && ...)) {
-    return remap(source, basic_selection(source.shape(), items...));
+  } else if constexpr ((is_mask<Items> || ...)) {
+    return subscript_with_masks(source, items...);
   } else {
-    return subscript_with_arrays(source, items...);
+    return lift(settled_subscript{}, source, items...);
   }
 }
 

@@ -1,0 +1,113 @@
+// Counting a mask, and packing the values that it selects: a loop on the host, CUB on the device.
+#pragma once
+
+#if defined(__CUDACC__)
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_select.cuh>
+#include <cuda/std/functional>
+#endif
+
+#include <fancy/algo/cub_call.hpp>
+#include <fancy/exec/flattened.hpp>
+#include <fancy/op/evaluate.hpp>
+
+namespace fancy::detail {
+
+/// Where selected values go. Those beyond the capacity are counted and dropped.
+template <class T>
+struct bounded_output {
+  T* data;
+  int64_t capacity;
+
+  FANCY_HD void operator()(int64_t position, const T& value) const {
+    if (position < capacity) data[position] = value;
+  }
+};
+
+/// Where their number goes: in rows of `row_size` elements to `rows`, and in elements to `elements`.
+template <class Count>
+struct count_output {
+  Count* rows = nullptr;
+  int64_t row_size = 1;
+  int64_t* elements = nullptr;
+
+  FANCY_HD void operator()(int64_t /*position*/, int64_t selected) const {
+    if (rows != nullptr) *rows = static_cast<Count>(selected / row_size);
+    if (elements != nullptr) *elements = selected;
+  }
+};
+
+/// Calls `use` with an iterator over each term. Where all merge into one axis, the iterators never divide.
+template <int Rank, class Use, class... Nodes>
+void with_readers(fault_sink faults, const Use& use, full_term<Nodes>... sources) {
+  if constexpr (Rank > 1) {
+    if (largest(merge_axes(sources)...) > 1) return use(reader_of<Rank>(sources, faults)...);
+  }
+  use(reader_of<1>(sources, faults)...);
+}
+
+template <int Rank, class Executor, class Mask>
+int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>& mask) {
+  const int64_t size = element_count(mask.extents);
+  int64_t count = 0;
+  if constexpr (std::is_same_v<typename Executor::space, host>) {
+    with_readers<Rank>(
+        {},
+        [&](auto flags) {
+          for (int64_t k = 0; k < size; ++k) count += flags[k];
+        },
+        mask);
+  } else {
+#if defined(__CUDACC__)
+    const scratch<int64_t, device> total(exec, shape{1});
+    with_readers<Rank>(
+        gpu_machine(exec).faults(),
+        [&](auto flags) {
+          call_cub(exec, "count the mask", "cub::DeviceReduce", size, [&](void* storage, std::size_t& bytes) {
+            return cub::DeviceReduce::Reduce(storage, bytes, flags, total.data(), size,
+                                             ::cuda::std::plus<int64_t>{}, int64_t{0}, exec.stream);
+          });
+        },
+        mask);
+    backend<Executor>::copy_to_host(exec, &count, total.data(), sizeof(count));
+#else
+    static_assert(is_defined<backend<Executor>>);
+#endif
+  }
+  return count;
+}
+
+template <int Rank, class Executor, class Value, class Mask, class Count>
+void select_flagged(const Executor& exec, const full_term<Value>& values, const full_term<Mask>& mask,
+                    bounded_output<typename Value::value_type> out, count_output<Count> count) {
+  const int64_t size = element_count(mask.extents);
+  if constexpr (std::is_same_v<typename Executor::space, host>) {
+    if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->step("compact", "cpu", size);
+    with_readers<Rank>(
+        {},
+        [&](auto elements, auto flags) {
+          int64_t selected = 0;
+          for (int64_t k = 0; k < size; ++k)
+            if (flags[k]) out(selected++, elements[k]);
+          count(0, selected);
+        },
+        values, mask);
+  } else {
+#if defined(__CUDACC__)
+    with_readers<Rank>(
+        gpu_machine(exec).faults(),
+        [&](auto elements, auto flags) {
+          call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
+            return cub::DeviceSelect::Flagged(storage, bytes, elements, flags,
+                                              writer_into<typename Value::value_type>(out),
+                                              writer_into<int64_t>(count), size, exec.stream);
+          });
+        },
+        values, mask);
+#else
+    static_assert(is_defined<backend<Executor>>);
+#endif
+  }
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,126 @@
+// deterministic(): the last duplicate wins, and sums have the same bits on every run.
+#pragma once
+
+#include <fancy/algo/segments.hpp>
+#include <fancy/algo/sorted_keys.hpp>
+#include <fancy/exec/execute.hpp>
+
+namespace fancy::detail {
+
+/// One thread for each line: the elements that agree along every axis that moves the target directly.
+/// Lines share no place, so walking each in order needs neither atomics nor a sort.
+template <class Statement, bool OnDevice>
+struct line_kernel {
+  Statement statement;
+  walk<uint64_t, leaves_of<Statement>> path;
+  uint64_t lines;
+
+  FANCY_HD void operator()(int64_t line) const {
+    FANCY_NO_UNROLL
+    for (auto item = static_cast<uint64_t>(line); item < path.items; item += lines)
+      statement.run(path.template elements_at<walk_mode<uint64_t, OnDevice, true, false>, 1>(item, 0));
+  }
+};
+
+/// Takes the key from every subscript that a later one repeats.
+struct keep_last_kernel {
+  segments runs;
+  int64_t* unsorted_keys;
+
+  FANCY_HD void operator()(int64_t k) const {
+    if (runs.keys[k] == runs.keys[k + 1]) unsorted_keys[runs.order[k]] = runs.absent;
+  }
+};
+
+template <class Writer>
+auto without_atomics(const Writer& writer) {
+  if constexpr (Writer::accumulates) {
+    return accumulate<typename Writer::operation, true>{writer.op};
+  } else {
+    return writer;
+  }
+}
+
+template <class Executor>
+struct ordered_writes {
+  template <class Writer, class Target, class Value>
+  static void run(const Executor& exec, const Writer& writer, const full_term<Target>& target,
+                  const full_term<Value>& value, bool index_is_written) {
+    // Only the sorted path keeps a sum in float until it is complete.
+    constexpr bool sums_halves = Writer::accumulates && half_float<typename Target::value_type>;
+    if constexpr (std::is_same_v<Executor, cpu> && !sums_halves) {
+      commit<breadth::tuned>(exec, writer, target, value,
+                             index_is_written);  // The CPU keeps the order anyway.
+    } else {
+      const surveyed<Target> places(target);
+      if constexpr (!may_repeat<Target>) {
+        if (is_one_to_one(places, 0, true))
+          return commit<breadth::tuned>(exec, writer, target, value, index_is_written);
+      }
+      // Elements can meet only if they differ along axes that do not move the target directly.
+      const bool distinct = moves_are_distinct(places, 0);
+      full_shape serial = target.extents;
+      full_shape heads = target.extents;
+      for (int d = 0; d < max_rank; ++d) {
+        if (!distinct || target.maps[0].step[d] == 0) continue;
+        serial[d] = 1;
+        if (!places.moves_along({1, target.leaves - 1}, d)) heads[d] = 1;
+      }
+      if constexpr (!sums_halves) {
+        if (!index_is_written && prefers_lines(exec, target.extents, serial, heads)) {
+          const auto order = heads_first(target.extents, serial);
+          return by_lines(
+              exec, make_statement(without_atomics(writer), target.remapped(order), value.remapped(order)),
+              element_count(serial));
+        }
+      }
+      const auto order = heads_first(target.extents, heads);
+      by_sorting(exec, writer, target.remapped(order), value.remapped(order),
+                 heads_first(heads, heads).extents, element_count(heads));
+    }
+  }
+
+ private:
+  using space = typename Executor::space;
+
+  /// Each step of a line waits for memory, so there must be lines enough to hide that, or few steps. Whole
+  /// rows share one sorted key, which makes the sort cheap beside them.
+  static bool prefers_lines(const Executor& exec, const full_shape& extents, const full_shape& serial,
+                            const full_shape& heads) {
+    const strategy forced = exec.settings.forced.strategy;
+    if (forced == strategy::lines || forced == strategy::sorted) return forced == strategy::lines;
+    const int64_t steps = element_count(serial);
+    return steps <= 16 || element_count(extents) / steps >= (heads == extents ? 1 << 13 : 1 << 17);
+  }
+
+  template <class Statement>
+  static void by_lines(const Executor& exec, const full_term<Statement>& whole, int64_t steps) {
+    surveyed<Statement> tree(whole);
+    const plan chosen = plan_in_order(tree, 1, false);
+    tree.rebase();
+    const int64_t lines = chosen.items / steps;
+    for_each_item(exec, "write in order", "lines", lines, [&](fault_sink faults) {
+      return line_kernel<Statement, runs_on_device<Executor>>{
+          tree.node, {tree, chosen, faults}, static_cast<uint64_t>(lines)};
+    });
+  }
+
+  template <class Writer, class Target, class Value>
+  static void by_sorting(const Executor& exec, const Writer& writer, const full_term<Target>& target,
+                         const full_term<Value>& value, const full_shape& heads, int64_t count) {
+    const keyed_target_for<Target, Executor> keyed(exec, target, heads);
+    const int64_t absent = keyed.places.key_count;
+    const sorted_keys<space> sorted(exec, keyed.keys.data(), count, absent);
+    constexpr int64_t chunk = 32;
+    const segments runs{sorted.keys.data(), sorted.order.data(), count, absent, chunk, count};
+    if constexpr (Writer::accumulates) {
+      accumulate_segments(exec, writer.op, keyed.places, heads, value, runs);
+    } else {
+      for_each_item(exec, "keep the last duplicate", "sorted", count - 1,
+                    [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
+      launch<breadth::tuned>(exec, "write", writer, keyed.term(), value);
+    }
+  }
+};
+
+}  // namespace fancy::detail

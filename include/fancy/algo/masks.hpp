@@ -1,0 +1,191 @@
+// Everything that a mask selects by position: reading `x(mask)`, writing it from an array, nonzero and
+// compact.
+#pragma once
+
+#include <array>
+
+#include <fancy/algo/compaction.hpp>
+#include <fancy/op/operators.hpp>
+#include <fancy/op/reshape.hpp>
+#include <fancy/view/masked.hpp>
+
+namespace fancy {
+namespace detail {
+
+/// A mask with its number of true elements. That decides a shape, so it is counted even in a dry run.
+template <class Mask>
+struct counted {
+  Mask mask;
+  int64_t count;
+};
+
+template <class Executor, class Mask>
+auto count_mask(const Executor& exec, const Mask& unsettled) {
+  auto for_real = exec.plain();
+  for_real.settings.dry_run = nullptr;
+  const auto mask = lower(settle(for_real, unsettled));
+  int64_t count = 0;
+  backend_of<Executor>::using_arrays(for_real, access::arrays(mask), [&] {
+    count = count_true<Mask::rank>(for_real, at_own_full_rank(mask));
+  });
+  if (recorder* dry_run = exec.plain().settings.dry_run)
+    dry_run->step("count the mask, and wait", "count", mask.size());
+  return counted<std::remove_const_t<decltype(mask)>>{mask, count};
+}
+
+/// The values, of the mask's shape, that it selects.
+template <class Executor, class Values, class Mask>
+auto selected(const Executor& exec, const Values& values, const counted<Mask>& by) {
+  const array<value_of<Values>, 1, typename Executor::space> result(exec.plain(), by.count);
+  backend_of<Executor>::using_arrays(
+      exec.plain(), join(access::arrays(values), access::arrays(by.mask)), [&] {
+        if (by.count > 0)
+          select_flagged<Mask::rank>(exec.plain(), at_own_full_rank(values), at_own_full_rank(by.mask),
+                                     {result.data(), by.count}, count_output<int64_t>{});
+      });
+  return result;
+}
+
+/// The coordinates of a mask's true elements, as one lazy index for each axis over one array of positions.
+template <class Executor, class Mask>
+auto true_coordinates(const Executor& exec, const counted<Mask>& by) {
+  const shape<Mask::rank> extents = by.mask.shape();
+  const auto positions = selected(exec, linear_index(extents), by);
+  if constexpr (Mask::rank == 1) {
+    return tuple_of(positions);
+  } else {
+    return items_from<Mask::rank>(
+        [&](int d) { return map(digit_of(row_major(extents)[d], extents[d]), positions); });
+  }
+}
+
+template <class Space>
+struct mask_reads {
+  template <purpose Purpose, class Executor, class E, class... Items>
+  static auto settle(const Executor& exec, const masked<E, Items...>& recipe) {
+    using subscript = masked<E, Items...>;
+    const auto source = lower(detail::settle<Purpose>(exec, recipe.source));
+    if constexpr (Purpose == purpose::reading && subscript::is_lone_mask) {
+      const auto by = count_mask(exec, part<0>(recipe.items));
+      subscript::check_mask(source.shape(), by.mask.shape(), 0);
+      return selected(exec, source, by);
+    } else {
+      return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
+        return subscript_groups(source, indices_for<subscript>(exec, source.shape(), part<Ks>(recipe.items),
+                                                               subscript::source_axis(Ks))...);
+      }(std::index_sequence_for<Items...>{});
+    }
+  }
+
+ private:
+  template <class Subscript, class Executor, int Rank, class Item>
+  static auto indices_for(const Executor& exec, const shape<Rank>& extents, const Item& item,
+                          [[maybe_unused]] int axis) {
+    if constexpr (is_mask<Item>) {
+      const auto by = count_mask(exec, item);
+      Subscript::check_mask(extents, by.mask.shape(), axis);
+      // Still checked, in case the mask changed after it was counted. Alone, a mask names nothing twice.
+      return unpack(true_coordinates(exec, by), [](const auto&... each) {
+        if constexpr (Subscript::has_predicate) {
+          return tuple_of(assume_unique(each)...);
+        } else {
+          return tuple_of(each...);
+        }
+      });
+    } else {
+      return tuple_of(detail::settle(exec, item));
+    }
+  }
+};
+
+/// Whether a view shares memory with anything that a term reads.
+template <class View, class Node>
+bool overlaps(const View& written, const full_term<Node>& read) {
+  if (written.size() == 0 || element_count(read.extents) == 0) return false;
+  const surveyed<typename lowered<View>::node_type> target(at_own_full_rank(lower(written)));
+  const surveyed<Node> source(read);
+  for (int leaf = 0; leaf < source.leaves.size; ++leaf)
+    if (source.leaves[leaf].touches_memory() && may_share_bytes(target, 0, source, leaf)) return true;
+  return false;
+}
+
+}  // namespace detail
+
+/// The coordinates of the elements that are not zero, in row-major order: one array for each axis. It waits.
+template <detail::executor Executor, detail::operand E>
+auto nonzero(const Executor& exec, const E& source) {
+  static_assert(E::rank > 0, "fancy: nonzero needs at least one axis");
+  detail::require_executor_for<Executor, typename E::space>();
+  return detail::unpack(detail::true_coordinates(exec, detail::count_mask(exec, astype<bool>(source))),
+                        [&](const auto&... each) {
+                          if constexpr (E::rank == 1) {
+                            (detail::backend_of<Executor>::publish(detail::access::arrays(each).each[0]),
+                             ...);
+                            return std::array{each...};
+                          } else {
+                            return std::array{eval(exec, each)...};
+                          }
+                        });
+}
+
+template <detail::operand E>
+auto nonzero(const E& source) {
+  return nonzero(detail::executor_of<E>(), source);
+}
+
+/// Writes `source(mask)` to the start of `out`, and its length to `count`, with no wait. The mask covers the
+/// source's leading axes. What does not fit in `out` is dropped, but still counted.
+template <detail::executor Executor, class Out, class Count, detail::operand E, detail::operand Mask>
+void compact(const Executor& executor, const Out& out, const Count& count, const E& source,
+             const Mask& mask) {
+  using namespace detail;
+  using T = typename Out::element_type;
+  using space = typename Executor::space;
+  static_assert(std::is_same_v<value_of<Mask>, bool>, "fancy: a mask must have bool elements");
+  static_assert(Mask::rank > 0 && Out::rank == E::rank - Mask::rank + 1,
+                "fancy: compact needs an output of the rank of source(mask)");
+  static_assert(integer<typename Count::element_type>,
+                "fancy: compact needs a view or array of one integer for the count");
+  require_executor_for<Executor, space_of<Out>, space_of<Count>, space_of<E>, space_of<Mask>>();
+  const auto& exec = executor.plain();
+  const auto values = lower(astype<T>(settle(exec, source)));
+  const auto flags = lower(settle(exec, mask));
+  masked<E, Mask>::check_mask(values.shape(), flags.shape(), 0);
+  int64_t row_size = 1;
+  for (int d = 1; d < Out::rank; row_size *= out.extent(d++))
+    if (out.extent(d) != values.extent(Mask::rank - 1 + d))
+      throw_shape_error("compact", "rows of shape ", values.shape(), " do not fit an output of shape ",
+                        out.shape());
+  if (count.size() != 1 || !fits<typename Count::element_type>(flags.size()))
+    throw_shape_error("compact", "the count must be one integer that can hold ", flags.size(),
+                      "; its shape is ", count.shape());
+  if (row_size == 0) throw_shape_error("compact", "the rows of shape ", values.shape(), " are empty");
+
+  const auto all_values = at_own_full_rank(values);
+  const auto all_flags =
+      at_own_full_rank(remap_settled(flags, broadcast_map(flags.shape(), values.shape(), Mask::rank)));
+  count_output<typename Count::element_type> counts{count.data(), row_size};
+  backend_of<Executor>::using_arrays(
+      exec,
+      join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
+           access::arrays(flags)),
+      [&] {
+        if (is_row_major(out) && !overlaps(out, all_values) && !overlaps(out, all_flags))
+          return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()}, counts);
+        const array<T, Out::rank, space> staged(exec, out.shape());
+        const array<int64_t, 0, space> elements(exec);
+        counts.elements = elements.data();
+        select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()}, counts);
+        launch<breadth::general>(
+            exec, "write", overwrite{},
+            at_own_full_rank(only_where(lower(out), linear_index(out.shape()) < elements)),
+            at_own_full_rank(lower(staged)));
+      });
+}
+
+template <detail::operand Out, class Count, detail::operand E, detail::operand Mask>
+void compact(const Out& out, const Count& count, const E& source, const Mask& mask) {
+  compact(detail::executor_of<Out>(), out, count, source, mask);
+}
+
+}  // namespace fancy

@@ -1,0 +1,5 @@
+// Ranks and subscripts that are known only at run time.
+#pragma once
+
+#include <fancy/core.hpp>
+#include <fancy/interop/dynamic_selection.hpp>

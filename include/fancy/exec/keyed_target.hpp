@@ -1,0 +1,61 @@
+// An indexed target whose subscripts have been evaluated into one key each, so that they can be sorted, or
+// survive a write to the index itself.
+#pragma once
+
+#include <fancy/exec/scratch.hpp>
+#include <fancy/node/address.hpp>
+#include <fancy/node/bind.hpp>
+#include <fancy/plan/overlap.hpp>
+
+namespace fancy::detail {
+
+/// The places `data + key * key_step + tail offset`. A key of `key_count` or more names none.
+template <class T, class Space>
+struct keyed_places {
+  T* data;
+  affine<max_rank> tail;  // no step along the axes that the keys vary along
+  int64_t key_step;
+  int64_t key_count;
+
+  /// The target of shape `extents`, with its keys read from `keys`.
+  auto with_keys(const full_term<memory<const int64_t, Space>>& keys) const {
+    using body = memory<T, Space>;
+    using stored = slot<memory<const int64_t, Space>, skip_policy, false, 1>;
+    const bind<body, stored> node{{data}, tuple_of(stored{keys.node, {}, true, 0, key_count, {key_step}})};
+    return assemble(node, keys.extents, full_term<body>{{data}, keys.extents, {tail}}, keys);
+  }
+};
+
+/// Keys are offsets: one for each coordinate of the `heads`, which is the target's shape with 1 along the
+/// axes that no index varies along.
+template <class T, class Space>
+struct keyed_target {
+  scratch<int64_t, Space> keys;
+  keyed_places<T, Space> places;
+  full_shape extents;
+
+  template <class Executor, class Target>
+  keyed_target(const Executor& exec, const full_term<Target>& target, const full_shape& heads)
+      : keys(exec, heads), places{data_of(target.node), target.maps[0], 1, 0}, extents(target.extents) {
+    full_term<Target> first_of_each = target;
+    first_of_each.extents = heads;
+    const reach offsets = reach_of(surveyed<Target>(first_of_each), 0);
+    places.key_count = offsets.highest - offsets.lowest + 1;
+    places.tail.base = offsets.lowest;
+    for (int d = 0; d < max_rank; ++d)
+      if (heads[d] > 1) places.tail.step[d] = 0;
+    launch<breadth::general>(exec, "read the indices", overwrite{}, keys.target(),
+                             addresses_of(first_of_each, places.data + offsets.lowest, places.key_count));
+  }
+
+  template <class Executor, class Target>
+  keyed_target(const Executor& exec, const full_term<Target>& target)
+      : keyed_target(exec, target, without_repeats(target, 1).extents) {}
+
+  auto term() const { return places.with_keys(keys.value(extents)); }
+};
+
+template <class Target, class Executor>
+using keyed_target_for = keyed_target<typename Target::value_type, typename Executor::space>;
+
+}  // namespace fancy::detail

@@ -1,0 +1,307 @@
+// A run-time subscript, lowered to the same placement rule, nodes, planner and kernels as a static one.
+#pragma once
+
+#include <fancy/algo/masks.hpp>
+#include <fancy/interop/dynamic_view.hpp>
+#include <fancy/op/take.hpp>
+
+namespace fancy {
+namespace detail {
+
+/// The memory leaf of an index whose integer type is data, so that one kernel serves them all.
+template <class Space>
+struct any_integer {
+  using value_type = int64_t;
+  using space = Space;
+  static constexpr tree_facts facts{.leaves = 1, .widest = sizeof(int64_t)};
+  static constexpr bool addressable = false;
+  static constexpr bool writable = false;
+
+  const unsigned char* data;
+  int bytes;
+  bool is_signed;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<int64_t, Cursor::width> load(const Cursor& cursor) const {
+    return generate<Cursor::width>([&](int lane) {
+      return bytes != 0 && has_lane(cursor.active, lane) ? read(widen(cursor.template at<First>(lane))) : 0;
+    });
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    visitor.memory(data, first, use, bytes);
+  }
+
+ private:
+  FANCY_HD int64_t read(int64_t offset) const {
+    if (bytes == 8) {
+      // An unsigned index must never count from the end, so one beyond int64 saturates.
+      const int64_t value = reinterpret_cast<const int64_t*>(data)[offset];
+      return value < 0 && !is_signed ? INT64_MAX : value;
+    }
+    const uint32_t bits = bytes == 4   ? reinterpret_cast<const uint32_t*>(data)[offset]
+                          : bytes == 2 ? reinterpret_cast<const std::uint16_t*>(data)[offset]
+                                       : data[offset];
+    const int64_t sign = is_signed ? int64_t{1} << (8 * bytes - 1) : 0;
+    return (bits ^ sign) - sign;
+  }
+};
+
+/// A subscript with its masks counted and its placement decided.
+template <class T, class Space>
+class resolved_subscript {
+ public:
+  template <class Executor>
+  resolved_subscript(const Executor& exec, const dynamic_view<T, Space>& source,
+                     const std::vector<dynamic_item<Space>>& items)
+      : source_(at_full_rank(source)), padding_(max_rank - source.rank()) {
+    std::vector<item_info> infos;
+    for (const auto& item : items)
+      infos.push_back(std::visit([](const auto& each) { return describe(each); }, access::item(item)));
+    const placement where = place_items(infos.data(), static_cast<int>(infos.size()), source.rank());
+    if (where.ellipses > 1) throw_shape_error("subscript", "there can be only one ellipsis");
+    if (where.spare_axes < 0)
+      throw_shape_error("subscript", "too many indices: ", source.rank() - where.spare_axes, " for shape ",
+                        tuple_text(source.shape()));
+    rank_ = checked_rank("subscript", where.result_rank);
+    block_end_ = max_rank - rank_ + where.block_axis + where.block_rank;
+
+    selector<max_rank, max_rank> select(source_.shape(), where, padding_, max_rank - rank_);
+    for (const auto& item : items)
+      std::visit([&](const auto& each) { this->take(exec, select, each); }, access::item(item));
+    map_ = select.finish();
+
+    full_shape block = at_full_rank(fancy::shape<0>{});
+    for (int k = 0; k < count_; ++k) {
+      const full_shape so_far = block;
+      if (!broadcast_into(block, indices_[k].extents))
+        throw_shape_error("index arrays", "shapes ", tuple_text(so_far, where.block_rank), " ",
+                          tuple_text(indices_[k].extents, indices_[k].rank), " cannot be broadcast together");
+    }
+    for (int d = 1; d <= where.block_rank; ++d) map_.extents[block_end_ - d] = block[max_rank - d];
+    checked_shape("subscript", map_.extents);
+  }
+
+  int rank() const { return rank_; }
+  dynamic_shape shape() const { return unpadded(map_.extents, rank_); }
+
+  /// Calls `use` with the subscript as an expression of rank 8. Each number of slots is a set of kernels,
+  /// so there are only two, and the spare slots idle.
+  template <class Use>
+  auto visit(const Use& use) const {
+    return count_ <= 2 ? use(gathered(std::make_index_sequence<2>{}))
+                       : use(gathered(std::make_index_sequence<max_rank>{}));
+  }
+
+ private:
+  using selector_type = selector<max_rank, max_rank>;
+  using mask_type = dynamic_view<const bool, Space>;
+
+  template <class Item>
+  static item_info describe([[maybe_unused]] const Item& item) {
+    if constexpr (std::is_same_v<Item, untyped_index>) {
+      return {item_kind::array, item.rank};
+    } else if constexpr (std::is_same_v<Item, mask_type>) {
+      return {item_kind::mask, item.rank()};
+    } else {
+      return info_of<Item>();
+    }
+  }
+
+  template <class Executor, basic_item Item>
+  void take(const Executor& /*exec*/, selector_type& select, const Item& item) {
+    select.take(item);
+  }
+
+  template <class Executor>
+  void take(const Executor& /*exec*/, selector_type& select, const untyped_index& index) {
+    indices_[count_] = index;
+    axes_[count_++] = select.take_indexed();
+  }
+
+  template <class Executor>
+  void take(const Executor& exec, selector_type& select, const mask_type& mask) {
+    const auto by = count_mask(exec, at_full_rank(mask));
+    const auto positions = selected(exec, linear_index(by.mask.shape()), by);
+    for (int d = max_rank - mask.rank(); d < max_rank; ++d) {
+      const auto along =
+          eval(exec.plain(), map(digit_of(row_major(by.mask.shape())[d], by.mask.extent(d)), positions));
+      take(exec, select, std::get<untyped_index>(access::item(dynamic_item<Space>(along))));
+      if (by.mask.extent(d) != source_.extent(axes_[count_ - 1]))
+        throw_shape_error("subscript", "a mask of shape ", tuple_text(mask.shape()), " does not match axis ",
+                          axes_[count_ - 1] - padding_, " of shape ",
+                          tuple_text(source_.shape(), max_rank - padding_));
+    }
+  }
+
+  template <std::size_t... Ks>
+  auto gathered(std::index_sequence<Ks...> /*slots*/) const {
+    const auto bound = [&](int k) {
+      const untyped_index& index = indices_[k];
+      const full_term<any_integer<Space>> values{
+          {index.data, index.bytes, index.is_signed}, index.extents, {{0, index.steps}}};
+      return bound_index{qualified(make_expression(values, index.arrays)), axes_[k], block_end_, k >= count_,
+                         padding_};
+    };
+    return gather(source_, map_, bound(Ks)...);
+  }
+
+  array<T, max_rank, Space> source_;
+  int padding_;
+  axis_map<max_rank, max_rank> map_;
+  untyped_index indices_[max_rank];
+  int axes_[max_rank] = {};
+  int count_ = 0;
+  int rank_ = 0;
+  int block_end_ = 0;
+};
+
+}  // namespace detail
+
+/// A dynamic_view with a run-time subscript: a value or a target for eval, assign, the `*_at` functions and
+/// offsets. Its mistakes throw fx::shape_error when it is used, and its masks are counted then.
+template <class T, class Space>
+class dynamic_selection {
+ public:
+  using value_type = std::remove_const_t<T>;
+  using space = Space;
+
+  dynamic_selection(const dynamic_view<T, Space>& source, std::vector<dynamic_item<Space>> items)
+      : source_(source), items_(std::move(items)) {}
+  dynamic_selection(const dynamic_selection&) = default;
+  ~dynamic_selection() = default;
+
+  dynamic_shape shape() const { return resolve(detail::default_executor<Space>()).shape(); }
+  int rank() const { return static_cast<int>(shape().size()); }
+
+  dynamic_selection& operator=(const dynamic_selection&) & = default;
+
+  template <class Value>
+  void operator=(const Value& value) const&& {
+    assign(*this, value);
+  }
+
+ private:
+  friend struct detail::access;
+
+  template <class Executor>
+  detail::resolved_subscript<T, Space> resolve(const Executor& exec) const {
+    return {exec, source_, items_};
+  }
+
+  dynamic_view<T, Space> source_;
+  std::vector<dynamic_item<Space>> items_;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_dynamic = false;
+template <class T, class Space>
+inline constexpr bool is_dynamic<dynamic_view<T, Space>> = true;
+template <class T, class Space>
+inline constexpr bool is_dynamic<dynamic_selection<T, Space>> = true;
+
+template <class T>
+concept dynamic = is_dynamic<T>;
+
+/// Calls `use(operand, rank)` with anything, static or dynamic, as a static operand.
+template <class Executor, class X, class Use>
+auto with_static(const Executor& exec, const X& x, const Use& use) {
+  if constexpr (!dynamic<X>) {
+    return use(x, rank_of<X>);
+  } else if constexpr (requires { x.data(); }) {
+    return use(at_full_rank(x), x.rank());
+  } else {
+    const auto resolved = access::resolve(x, exec);
+    return resolved.visit([&](const auto& e) { return use(e, resolved.rank()); });
+  }
+}
+
+/// Calls `run(target, value)` on static operands, after the shape check that the padding would blur.
+template <class Executor, class Target, class Value, class Run>
+void run_dynamic(const char* operation, const Executor& exec, const Target& target, const Value& value,
+                 bool may_drop_axes, const Run& run) {
+  with_static(exec, target, [&](const auto& places, int target_rank) {
+    with_static(exec, value, [&]<class Values>(const Values& values, int value_rank) {
+      if constexpr (rank_of<Values> > 0 && !is_deferred<Values>) {
+        if ((value_rank > target_rank && !may_drop_axes) || !broadcasts_to(values.shape(), places.shape()))
+          throw_shape_error(operation, "a value of shape ",
+                            tuple_text(at_full_rank(values.shape()), value_rank),
+                            " cannot be broadcast to the target's shape ",
+                            tuple_text(at_full_rank(places.shape()), target_rank));
+      }
+      run(places, values);
+    });
+  });
+}
+
+template <class Executor, class E>
+auto eval_with_rank(const Executor& exec, const E& source, int rank) {
+  return access::make<dynamic_view<value_of<E>, typename Executor::space>>(eval(exec, source), rank);
+}
+
+}  // namespace detail
+
+/// Evaluates into new row-major memory, which the result owns.
+template <detail::executor Executor, detail::dynamic E>
+auto eval(const Executor& exec, const E& source) {
+  return detail::with_static(exec, source,
+                             [&](const auto& e, int rank) { return detail::eval_with_rank(exec, e, rank); });
+}
+
+template <detail::executor Executor, detail::dynamic E>
+auto to_host(const Executor& exec, const E& source) {
+  return detail::with_static(exec, source, [&](const auto& e, int rank) {
+    return detail::access::make<dynamic_view<typename E::value_type, host>>(to_host(exec, e), rank);
+  });
+}
+
+/// The offsets from the view's data() that a subscript names. Unlike the static form, it is evaluated at
+/// once.
+template <detail::executor Executor, detail::dynamic E>
+auto offsets(const Executor& exec, const E& source) {
+  return detail::with_static(
+      exec, source, [&](const auto& e, int rank) { return detail::eval_with_rank(exec, offsets(e), rank); });
+}
+
+#define FANCY_DEFINE_DEFAULTED(name)                                    \
+  template <detail::dynamic E>                                          \
+  auto name(const E& source) {                                          \
+    return name(detail::default_executor<typename E::space>(), source); \
+  }
+
+FANCY_DEFINE_DEFAULTED(eval)
+FANCY_DEFINE_DEFAULTED(to_host)
+FANCY_DEFINE_DEFAULTED(offsets)
+
+#undef FANCY_DEFINE_DEFAULTED
+
+// `extra` is the operation of update and reduce_at.
+#define FANCY_DEFINE_STATEMENT(name, may_drop_axes)                                                  \
+  template <detail::executor Executor, detail::dynamic Target, class Value, class... Extra>          \
+  void name(const Executor& exec, const Target& target, const Value& value, const Extra&... extra) { \
+    detail::run_dynamic(                                                                             \
+        #name, exec, target, value, may_drop_axes,                                                   \
+        [&](const auto& places, const auto& values) { name(exec, places, values, extra...); });      \
+  }                                                                                                  \
+  template <detail::dynamic Target, class Value, class... Extra>                                     \
+  void name(const Target& target, const Value& value, const Extra&... extra) {                       \
+    name(detail::default_executor<typename Target::space>(), target, value, extra...);               \
+  }
+
+FANCY_DEFINE_STATEMENT(assign, true)
+FANCY_DEFINE_STATEMENT(update, false)
+FANCY_DEFINE_STATEMENT(reduce_at, false)
+FANCY_DEFINE_STATEMENT(add_at, false)
+FANCY_DEFINE_STATEMENT(multiply_at, false)
+FANCY_DEFINE_STATEMENT(minimum_at, false)
+FANCY_DEFINE_STATEMENT(maximum_at, false)
+FANCY_DEFINE_STATEMENT(and_at, false)
+FANCY_DEFINE_STATEMENT(or_at, false)
+FANCY_DEFINE_STATEMENT(xor_at, false)
+
+#undef FANCY_DEFINE_STATEMENT
+
+}  // namespace fancy

@@ -1,0 +1,50 @@
+// The node behind masked writes: a target whose lanes take part only where a condition holds.
+#pragma once
+
+#include <fancy/node/protocol.hpp>
+#include <fancy/node/term.hpp>
+
+namespace fancy::detail {
+
+/// The body's leaves come first, then the condition's.
+template <class Body, class Condition>
+struct guard {
+  using value_type = typename Body::value_type;
+  using space = common_space<typename Body::space, typename Condition::space>;
+  static constexpr tree_facts facts = Body::facts + Condition::facts;
+  static constexpr bool addressable = Body::addressable;
+  static constexpr bool writable = Body::writable;
+  static constexpr bool unique = Body::facts.slots == 0 || promises_unique<Body>;
+  static constexpr bool lacks_places = true;
+
+  Body body;
+  Condition condition;
+
+  /// Only `x op= v` reads a guard, and its write drops the other lanes; reading them too keeps vector loads.
+  template <int First, class Cursor>
+  FANCY_HD auto load(const Cursor& cursor) const {
+    return body.template load<First>(cursor);
+  }
+
+  template <int First, class Cursor, class Use>
+  FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
+    const auto holds = condition.template load<First + leaves_of<Body>>(cursor);
+    const lane_mask active = lanes_where<Cursor::width>([&](int lane) { return convert<bool>(holds[lane]); });
+    body.template locate<First>(moved_cursor<Cursor, First, 0, 1>{cursor, cursor.active & active, {}}, use);
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    body.visit(visitor, first, use);
+    condition.visit(visitor, first + leaves_of<Body>, role::index);
+  }
+};
+
+template <class Body, class Condition, int Rank, int ConditionRank>
+term<guard<Body, Condition>, Rank> guarded(const term<Body, Rank>& target,
+                                           const term<Condition, ConditionRank>& condition) {
+  return assemble(guard<Body, Condition>{target.node, condition.node}, target.extents, target,
+                  condition.broadcast(target.extents));
+}
+
+}  // namespace fancy::detail

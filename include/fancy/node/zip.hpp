@@ -1,0 +1,58 @@
+// The node that holds several trees side by side, so that one statement has several targets and values.
+#pragma once
+
+#include <fancy/base/tuple.hpp>
+#include <fancy/node/statement.hpp>
+
+namespace fancy::detail {
+
+template <class... Parts>
+struct zip {
+  using value_type = tuple<typename Parts::value_type...>;
+  using space = common_space<typename Parts::space...>;
+  static constexpr tree_facts facts = (Parts::facts + ...);
+  static constexpr bool addressable = (Parts::addressable && ...);
+  static constexpr bool writable = (Parts::writable && ...);
+
+  template <std::size_t K>
+  static constexpr int leaves_before = sum_of_first<K, leaves_of<Parts>...>;
+
+  tuple<Parts...> parts;
+
+  /// A tuple of packs, all loaded before the first is written.
+  template <int First, class Cursor>
+  FANCY_HD auto load(const Cursor& cursor) const {
+    return load_parts<First>(cursor, std::index_sequence_for<Parts...>{});
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
+      (part<Ks>(parts).visit(visitor, first + leaves_before<Ks>, use), ...);
+    }(std::index_sequence_for<Parts...>{});
+  }
+
+ private:
+  template <int First, class Cursor, std::size_t... Ks>
+  FANCY_HD auto load_parts(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
+    return tuple<pack<typename Parts::value_type, Cursor::width>...>{
+        {{part<Ks>(parts).template load<First + leaves_before<Ks>>(cursor)}...}};
+  }
+};
+
+template <int First, std::size_t K = 0, class... Parts, class Cursor, class Values, class Writer>
+FANCY_HD void write_to(const zip<Parts...>& targets, const Cursor& cursor, const Values& values,
+                       const Writer& writer) {
+  if constexpr (K < sizeof...(Parts)) {
+    write_to<First + zip<Parts...>::template leaves_before<K>>(part<K>(targets.parts), cursor,
+                                                               part<K>(values), writer);
+    write_to<First, K + 1>(targets, cursor, values, writer);
+  }
+}
+
+template <class First, class... Rest>
+auto zipped(const full_term<First>& first, const full_term<Rest>&... rest) {
+  return assemble(zip<First, Rest...>{tuple_of(first.node, rest.node...)}, first.extents, first, rest...);
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,180 @@
+// Rearrangements that compute their indices: roll, repeat, tile and pad.
+#pragma once
+
+#include <fancy/op/operators.hpp>
+#include <fancy/op/take.hpp>
+
+namespace fancy {
+
+enum class pad_mode : std::uint8_t { constant, edge, wrap, reflect };
+
+/// The elements to add at the two ends of an axis.
+struct pad_width {
+  std::int64_t before = 0, after = 0;
+
+  pad_width() = default;
+  template <detail::integer A, detail::integer B>
+  pad_width(A at_start, B at_end)
+      : before(static_cast<std::int64_t>(at_start)), after(static_cast<std::int64_t>(at_end)) {}
+};
+
+namespace detail {
+
+/// The source position of a position along an extended axis. Under `constant` it may lie outside.
+struct extended_position : ufunc {
+  pad_mode mode;
+  int64_t extent;
+  divider<uint64_t> by_period;
+
+  extended_position(pad_mode how, int64_t source_extent)
+      : mode(how),
+        extent(source_extent),
+        by_period(greater_of<int64_t>(how == pad_mode::reflect ? 2 * extent - 2 : extent, 1)) {}
+
+  FANCY_HD int64_t operator()(int64_t position) const {
+    if (mode == pad_mode::constant || (position >= 0 && position < extent)) return position;
+    if (mode == pad_mode::edge) return position < 0 ? 0 : extent - 1;
+    const auto period = static_cast<int64_t>(by_period.divisor());
+    const int64_t phase = position - floor_quotient(position, by_period) * period;
+    return phase < extent ? phase : period - phase;
+  }
+};
+
+/// An axis that is not extended keeps its step, and with it its vector accesses.
+template <class E, class Scalar>
+auto extend_settled(const char* operation, const E& source, const pad_width* widths, pad_mode mode,
+                    const Scalar& fill) {
+  auto map = identity_map<E::rank>(source.shape());
+  const auto is_extended = [&](int d) { return widths[d].before != 0 || widths[d].after != 0; };
+  for (int d = 0; d < E::rank; ++d) {
+    if (!is_extended(d)) continue;
+    if (source.extent(d) == 0 && mode != pad_mode::constant)
+      throw_shape_error(operation, "axis ", d, " is empty, so only a constant can extend it");
+    if (widths[d].before > size_limit / 2 || widths[d].after > size_limit / 2)
+      throw_shape_error(operation, "the result's size overflows 62 bits");
+    map.connect(d, d, source.extent(d) + widths[d].before + widths[d].after, 0);
+  }
+  return read_only(gather_every_axis(source, map, [&](int d) {
+    const auto positions =
+        is_extended(d) ? ramp_along(d, map.extents, -widths[d].before) : ramp<int64_t>(map.extents, 0, {});
+    const extended_position to_source(mode, is_extended(d) ? source.extent(d) : 1);
+    return bound_index{or_fill(fancy::map(to_source, positions), fill), d, E::rank, !is_extended(d)};
+  }));
+}
+
+inline int64_t checked_product(const char* operation, int64_t extent, int64_t times) {
+  if (times < 0) throw_shape_error(operation, "cannot repeat ", times, " times");
+  return element_count(checked_shape(operation, shape{extent, times}));
+}
+
+template <int Rank, class E>
+auto with_leading_axes(const E& source) {
+  if constexpr (E::rank < Rank) {
+    return with_leading_axes<Rank>(expand_dims(source, 0));
+  } else {
+    return source;
+  }
+}
+
+}  // namespace detail
+
+/// Moves each element `shift` places along an axis, round the end. It is a target if the source is.
+template <detail::operand E>
+auto roll(const E& source, std::int64_t shift, std::int64_t axis) {
+  const int along = detail::checked_axis("roll", axis, E::rank);
+  return detail::lift(
+      [=](const auto& x) {
+        const std::int64_t extent = x.extent(along);
+        const std::int64_t start = -modulus{}(shift, extent);
+        return take(x, assume_unique(arange(start, start + extent)), along);
+      },
+      source);
+}
+
+/// With no axis, the elements move in row-major order.
+template <detail::operand E>
+auto roll(const E& source, std::int64_t shift) {
+  return detail::lift([shift](const auto& x) { return reshape(roll(ravel(x), shift, 0), x.shape()); },
+                      source);
+}
+
+/// Along several axes: `roll(x, {1, -2}, {0, 1})`.
+template <std::size_t First = 0, detail::operand E, std::size_t Count>
+auto roll(const E& source, const std::int64_t (&shifts)[Count], const std::int64_t (&axes)[Count]) {
+  if constexpr (First == Count) {
+    return source;
+  } else {
+    return roll<First + 1>(roll(source, shifts[First], axes[First]), shifts, axes);
+  }
+}
+
+/// Each element `times` times along an axis.
+template <detail::operand E>
+auto repeat(const E& source, std::int64_t times, std::int64_t axis) {
+  const int along = detail::checked_axis("repeat", axis, E::rank);
+  return detail::read_only(detail::lift(
+      [=](const auto& x) {
+        return take(x, unchecked(arange(detail::checked_product("repeat", x.extent(along), times)) / times),
+                    along);
+      },
+      source));
+}
+
+template <detail::operand E>
+auto repeat(const E& source, std::int64_t times) {
+  return repeat(ravel(source), times, 0);
+}
+
+/// The whole source `times[d]` times along each of the last axes, with axes added in front as needed.
+template <detail::operand E, int Count>
+auto tile(const E& source, const shape<Count>& times) {
+  constexpr int rank = detail::largest(E::rank, Count);
+  return detail::lift(
+      [times](const auto& x) {
+        pad_width widths[rank];
+        for (int k = 0, d = rank - Count; k < Count; ++k, ++d)
+          widths[d].after = detail::checked_product("tile", x.extent(d), times[k]) - x.extent(d);
+        return detail::extend_settled("tile", x, widths, pad_mode::wrap,
+                                      detail::zero<typename E::value_type>());
+      },
+      detail::with_leading_axes<rank>(source));
+}
+
+template <detail::operand E, detail::integer... Times>
+auto tile(const E& source, Times... times) {
+  return tile(source, shape<sizeof...(Times)>(times...));
+}
+
+/// NumPy's pad, with a width for each axis or one for all: `pad(x, {{1, 1}, {0, 2}}, fx::pad_mode::edge)`.
+/// `fill` is the value under pad_mode::constant.
+template <detail::operand E, std::size_t Count, class Scalar = typename E::value_type>
+auto pad(const E& source, const pad_width (&widths)[Count], pad_mode mode = pad_mode::constant,
+         const Scalar& fill = detail::zero<Scalar>()) {
+  static_assert(E::rank > 0 && (Count == 1 || Count == E::rank),
+                "fancy: pad needs one width for all axes, or one for each");
+  struct {
+    pad_width each[E::rank];
+  } all;
+  for (int d = 0; d < E::rank; ++d) {
+    all.each[d] = widths[Count == 1 ? 0 : d];
+    if (all.each[d].before < 0 || all.each[d].after < 0)
+      detail::throw_shape_error("pad", "the width on axis ", d, " is negative");
+  }
+  return detail::lift([=](const auto& x) { return detail::extend_settled("pad", x, all.each, mode, fill); },
+                      source);
+}
+
+template <detail::operand E, class Scalar = typename E::value_type>
+auto pad(const E& source, pad_width width, pad_mode mode = pad_mode::constant,
+         const Scalar& fill = detail::zero<Scalar>()) {
+  const pad_width widths[] = {width};
+  return pad(source, widths, mode, fill);
+}
+
+template <detail::operand E, detail::integer I, class Scalar = typename E::value_type>
+auto pad(const E& source, I width, pad_mode mode = pad_mode::constant,
+         const Scalar& fill = detail::zero<Scalar>()) {
+  return pad(source, pad_width(width, width), mode, fill);
+}
+
+}  // namespace fancy

@@ -1,0 +1,160 @@
+// fx::deferred: a lazy result that needs launches of its own, such as a reduction or `x(mask)`.
+// It is settled into an ordinary expression by the statement that uses it, on that statement's executor.
+#pragma once
+
+#include <fancy/base/tuple.hpp>
+#include <fancy/exec/executor.hpp>
+#include <fancy/view/expression.hpp>
+#include <fancy/view/items.hpp>
+
+namespace fancy {
+
+template <class Recipe, class T, int Rank, class Space>
+class deferred;
+
+namespace detail {
+
+enum class purpose : std::uint8_t { reading, writing };
+
+template <class T>
+inline constexpr bool is_deferred = false;
+template <class Recipe, class T, int Rank, class Space>
+inline constexpr bool is_deferred<deferred<Recipe, T, Rank, Space>> = true;
+template <class Index, class Policy, bool Unique>
+inline constexpr bool is_deferred<qualified_index<Index, Policy, Unique>> = is_deferred<Index>;
+
+/// Does the launches that `x` needs. Anything that needs none comes back as it is.
+template <purpose Purpose = purpose::reading, class Executor, class T>
+auto settle(const Executor& exec, const T& x) {
+  if constexpr (!is_deferred<T>) {
+    return x;
+  } else if constexpr (is_qualified<T>) {
+    return with_index(x, settle(exec, x.index));
+  } else {
+    return access::recipe(x).template settle<Purpose>(exec);
+  }
+}
+
+class silent_recorder final : public recorder {
+ public:
+  void launch(const char* /*purpose*/, const census& /*tree*/, const plan& /*chosen*/) override {}
+  void step(const char* /*purpose*/, const char* /*method*/, int64_t /*items*/) override {}
+  void scratch(std::size_t /*bytes*/) override {}
+};
+
+/// The shape from a dry run, in which only the counting of masks really happens.
+template <class Executor, class E>
+auto shape_on(Executor exec, const E& source) {
+  silent_recorder nothing;
+  exec.plain().settings.dry_run = &nothing;
+  return shape<E::rank>(settle(exec, source).shape());
+}
+
+}  // namespace detail
+
+/// Name it with `auto`: its parameters are not part of the interface.
+template <class Recipe, class T, int Rank, class Space>
+class deferred {
+ public:
+  using recipe_type = Recipe;
+  using value_type = T;
+  using space = Space;
+  static constexpr int rank = Rank;
+
+  explicit deferred(const Recipe& recipe) : recipe_(recipe) {}
+  deferred(const deferred&) = default;
+  ~deferred() = default;
+
+  /// If a mask decides the shape, this counts it on the default executor, and waits.
+  fancy::shape<Rank> shape() const { return detail::shape_on(detail::default_executor<Space>(), *this); }
+  std::int64_t extent(int axis) const { return shape()[axis]; }
+  std::int64_t size() const { return detail::element_count(shape()); }
+
+  template <class... Items>
+  auto operator()(const Items&... items) const {
+    return detail::subscript(*this, items...);
+  }
+
+  deferred& operator=(const deferred&) & = default;
+
+  template <class Value>
+  void operator=(const Value& value) const&& {
+    detail::assign_by_default(*this, value);
+  }
+
+  template <class Value>
+    requires(!std::is_same_v<Value, deferred>)
+  void operator=(const Value& /*value*/) const& {
+    detail::refuse_assignment_to_name<Value>();
+  }
+
+  T operator[](const coordinates<Rank>& /*position*/) const { return *begin(); }
+  const T* begin() const {
+    static_assert(detail::never<T>,
+                  "fancy: a reduction or x(mask) needs fx::eval before [], begin() or fx::borrow");
+    return nullptr;
+  }
+  const T* end() const { return begin(); }
+
+ private:
+  friend struct detail::access;
+
+  Recipe recipe_;
+};
+
+namespace detail {
+
+template <class Recipe, class T, int Rank, class Space>
+struct operand_traits<deferred<Recipe, T, Rank, Space>> {
+  static auto lower(const deferred<Recipe, T, Rank, Space>& x) {
+    return detail::lower(settle(default_executor<Space>(), x));
+  }
+};
+
+/// A type that builds the same expressions as T will once it is settled.
+template <class T>
+struct stand_in : std::type_identity<T> {};
+template <class Recipe, class T, int Rank, class Space>
+struct stand_in<deferred<Recipe, T, Rank, Space>>
+    : std::type_identity<expression<memory<T, Space>, Rank, 0>> {};
+template <class Index, class Policy, bool Unique>
+struct stand_in<qualified_index<Index, Policy, Unique>>
+    : std::type_identity<qualified_index<typename stand_in<Index>::type, Policy, Unique>> {};
+
+template <class Build, class First, class... Rest>
+struct lifted {
+  Build build;
+  First first;
+  tuple<Rest...> rest;
+
+  /// Only the first operand is ever written: the rest are indices or values.
+  template <purpose Purpose, class Executor>
+  auto settle(const Executor& exec) const {
+    return unpack(rest, [&](const Rest&... each) {
+      return build(detail::settle<Purpose>(exec, first), detail::settle(exec, each)...);
+    });
+  }
+};
+
+/// `build(operands...)` now, or when they are settled if any is deferred. `build` must hold copies.
+template <class Build, class First, class... Rest>
+auto lift(const Build& build, const First& first, const Rest&... rest) {
+  if constexpr (is_deferred<First> || (is_deferred<Rest> || ...)) {
+    using result =
+        std::invoke_result_t<const Build&, typename stand_in<First>::type, typename stand_in<Rest>::type...>;
+    return deferred<lifted<Build, First, Rest...>, typename result::value_type, result::rank,
+                    typename result::space>({build, first, tuple_of(rest...)});
+  } else {
+    return build(first, rest...);
+  }
+}
+
+/// The operand seen through the axis map `make_map(shape)`: a view stays a view, and an array an array.
+template <class E, class MakeMap>
+auto remap(const E& source, const MakeMap& make_map) {
+  return lift([make_map](const auto& settled) { return remap_settled(settled, make_map(settled.shape())); },
+              source);
+}
+
+}  // namespace detail
+}  // namespace fancy
