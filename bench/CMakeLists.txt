@@ -8,7 +8,8 @@ add_executable(fancy_bench
   workloads/row_gathers.cu
   workloads/element_gathers.cu
   workloads/scatters.cu
-  workloads/accumulations.cu)
+  workloads/accumulations.cu
+  workloads/beyond_core.cu)
 target_include_directories(fancy_bench PRIVATE .)
 target_link_libraries(fancy_bench PRIVATE fancy::fancy)
 fancy_strict_warnings(fancy_bench)

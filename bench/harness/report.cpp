@@ -8,21 +8,24 @@
 namespace bench {
 namespace {
 
-void print_time(std::optional<double> time) {
+void print_time(std::optional<double> time, const char* if_absent = "FAILED") {
   if (time) {
     std::printf("%10.1f", *time);
   } else {
-    std::printf("%10s", "FAILED");
+    std::printf("%10s", if_absent);
   }
 }
 
+std::string json_number(std::optional<double> number) { return number ? std::to_string(*number) : "null"; }
+
 void print_row(const row& result) {
   const std::optional<double> time = result.times.front();
-  std::printf("%-14s", result.workload.c_str());
+  std::printf("%-25s", result.workload.c_str());
   print_time(time);
-  std::printf("%10.1f%10.1f", result.floor, result.bar);
-  if (time) {
-    std::printf("%10.2f", *time / result.bar);
+  print_time(result.floor);
+  print_time(result.bar, "-");
+  if (time && result.bar) {
+    std::printf("%10.2f", *time / *result.bar);
   } else {
     std::printf("%10s", "-");
   }
@@ -38,7 +41,7 @@ void print_table(const report& results) {
   for (std::size_t k = 1; k < results.variants.size(); ++k) {
     std::printf("  #%zu: %s\n", k, results.variants[k].c_str());
   }
-  std::printf("%-14s%10s%10s%10s%10s", "workload", "time", "floor", "bar", "time/bar");
+  std::printf("%-25s%10s%10s%10s%10s", "workload", "time", "floor", "bar", "time/bar");
   for (std::size_t k = 1; k < results.variants.size(); ++k) {
     std::printf("%*s%zu", k < 10 ? 9 : 8, "#", k);
   }
@@ -54,10 +57,9 @@ void write_json(const report& results, const std::string& path) {
   const char* separator = "\n    ";
   for (const row& result : results.rows) {
     out << separator << std::quoted(result.workload) << ": {\"floor\": " << result.floor
-        << ", \"bar\": " << result.bar;
+        << ", \"bar\": " << json_number(result.bar);
     for (std::size_t k = 0; k < result.times.size(); ++k) {
-      const std::optional<double> time = result.times[k];
-      out << ", " << std::quoted(results.variants[k]) << ": " << (time ? std::to_string(*time) : "null");
+      out << ", " << std::quoted(results.variants[k]) << ": " << json_number(result.times[k]);
     }
     out << '}';
     separator = ",\n    ";

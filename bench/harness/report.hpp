@@ -11,7 +11,7 @@ namespace bench {
 struct row {
   std::string workload;
   double floor;
-  double bar;
+  std::optional<double> bar;
   std::vector<std::optional<double>> times;  // one for each variant; empty where it failed
 };
 

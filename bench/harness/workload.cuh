@@ -4,6 +4,7 @@
 #include <cuda_fp16.h>
 
 #include <functional>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -47,7 +48,7 @@ struct trial {
 
 struct workload {
   std::string name;
-  double bar_microseconds;  // the time to reach on an H100 80GB HBM3
+  std::optional<double> bar_microseconds;  // the time to reach on an H100 80GB HBM3
   trial (*prepare)(dataset&);
 };
 

@@ -1,5 +1,5 @@
 // Scatters that combine duplicates. Sums start from random values, so that overwriting the target fails.
-#include "harness/workload.cuh"
+#include "workloads/problems.cuh"
 
 namespace bench {
 namespace {
@@ -25,16 +25,8 @@ trial message_pass(dataset& data) {
 }
 
 trial embed_grad(dataset& data) {
-  constexpr int64_t vocabulary = 50257, width = 768, tokens = 131072;
-  const auto g = data.normal<float>(tokens, width);
-  const auto ids = data.zipf(vocabulary, tokens);
-  const auto out = data.normal<float>(vocabulary, width);
-  double* expected = data.widened(out);
-  for_each(g.size(), [expected, g = g.data(), ids = ids.data()]
-           __device__(int64_t k) { atomicAdd(&expected[ids[k / width] * width + k % width], double{g[k]}); });
-  return {.statement = [=](auto exec) { fx::add_at(exec, out(ids), g); },
-          .check = {out, expected, 2e-2},  // the hottest row takes about 8,400 float roundings
-          .compulsory_bytes = 2 * count_distinct(ids) * (bytes_of(out) / vocabulary) + bytes_of(g, ids)};
+  const embed_grad_problem p = make_embed_grad(data);
+  return {[=](auto exec) { fx::add_at(exec, p.out(p.ids), p.g); }, p.check, p.compulsory_bytes};
 }
 
 trial histogram(dataset& data) {

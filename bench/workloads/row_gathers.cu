@@ -1,5 +1,5 @@
 // Gathers in which each index fetches a contiguous row.
-#include "harness/workload.cuh"
+#include "workloads/problems.cuh"
 
 namespace bench {
 namespace {
@@ -7,15 +7,8 @@ namespace {
 using namespace fancy::indexing;
 
 trial embed(dataset& data) {
-  constexpr int64_t vocabulary = 128256, width = 4096, tokens = 32768;
-  const auto w = data.normal<__half>(vocabulary, width);
-  const auto ids = data.uniform<int64_t>(vocabulary, tokens);
-  const auto y = data.poisoned<__half>(tokens, width);
-  const auto reference = [w = w.data(), ids = ids.data()]
-      __device__(int64_t k) { return w[ids[k / width] * width + k % width]; };
-  return {.statement = [=](auto exec) { fx::assign(exec, y, w(ids)); },
-          .check = {y, data.tabulate(y.size(), reference)},
-          .compulsory_bytes = count_distinct(ids) * (bytes_of(w) / vocabulary) + bytes_of(ids, y)};
+  const embed_problem p = make_embed(data);
+  return {[=](auto exec) { fx::assign(exec, p.y, p.w(p.ids)); }, p.check, p.compulsory_bytes};
 }
 
 trial embed_fused(dataset& data) {
@@ -45,20 +38,8 @@ trial points(dataset& data) {
 }
 
 trial split_axes(dataset& data) {
-  constexpr int64_t batch = 256, heads = 32, length = 512, width = 64, picks = 32768;
-  const auto x = data.normal<float>(batch, heads, length, width);
-  const auto i = data.uniform<int64_t>(batch, picks);
-  const auto j = data.uniform<int64_t>(length, picks);
-  const auto y = data.poisoned<float>(picks, heads, width);
-  const auto reference = [x = x.data(), i = i.data(), j = j.data()] __device__(int64_t k) {
-    const int64_t pick = k / width / heads, head = k / width % heads;
-    return x[((i[pick] * heads + head) * length + j[pick]) * width + k % width];
-  };
-  const auto pair_at = [i = i.data(), j = j.data()] __device__(int64_t k) { return i[k] * length + j[k]; };
-  const int64_t distinct_pairs = count_distinct(data.tabulate<int64_t>(picks, pair_at), picks);
-  return {.statement = [=](auto exec) { fx::assign(exec, y, x(i, _, j, _)); },
-          .check = {y, data.tabulate(y.size(), reference)},
-          .compulsory_bytes = distinct_pairs * (bytes_of(y) / picks) + bytes_of(i, j, y)};
+  const split_axes_problem p = make_split_axes(data);
+  return {[=](auto exec) { fx::assign(exec, p.y, p.x(p.i, _, p.j, _)); }, p.check, p.compulsory_bytes};
 }
 
 trial paged_read(dataset& data) {
