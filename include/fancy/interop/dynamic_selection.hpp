@@ -67,10 +67,10 @@ class resolved_subscript {
     rank_ = checked_rank("subscript", where.result_rank);
     block_end_ = max_rank - rank_ + where.block_axis + where.block_rank;
 
-    selector<max_rank, max_rank> select(source_.shape(), where, padding_, max_rank - rank_);
+    selector<max_rank, max_rank> select(map_, source_.shape(), where, padding_, max_rank - rank_);
     for (const auto& item : items)
       std::visit([&](const auto& each) { this->take(exec, select, each); }, access::item(item));
-    map_ = select.finish();
+    select.finish();
 
     full_shape block = at_full_rank(fancy::shape<0>{});
     for (int k = 0; k < count_; ++k) {

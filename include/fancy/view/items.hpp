@@ -112,9 +112,11 @@ FANCY_HD constexpr bool is_valid_subscript() {
 template <int Rank, basic_item... Items>
 FANCY_HD auto basic_selection(const shape<Rank>& extents, Items... items) {
   constexpr placement where = placement_of<Rank, Items...>();
-  selector<Rank, where.result_rank> select(extents, where);
+  axis_map<Rank, where.result_rank> map;
+  selector select(map, extents, where);
   (select.take(items), ...);
-  return select.finish();
+  select.finish();
+  return map;
 }
 
 }  // namespace fancy::detail

@@ -57,8 +57,10 @@ FANCY_HD constexpr placement place_items(const item_info* items, int count, int 
 template <int From, int To>
 class selector {
  public:
-  FANCY_HD selector(const shape<From>& source, const placement& where, int from = 0, int to = 0)
-      : source_(source), where_(where), padding_(from), from_(from), to_(to) {
+  /// `map` must be empty. As a member it would keep the counters that index it in local memory on the device.
+  FANCY_HD selector(axis_map<From, To>& map, const shape<From>& source, const placement& where, int from = 0,
+                    int to = 0)
+      : source_(source), where_(where), map_(map), padding_(from), from_(from), to_(to) {
     where_.block_axis += to;
     for (int d = 0; d < to; ++d) map_.extents[d] = 1;
   }
@@ -102,9 +104,8 @@ class selector {
   FANCY_HD int take_indexed() { return from_++; }
 
   /// The block's extents are left for the caller to fill in.
-  FANCY_HD axis_map<From, To> finish() {
+  FANCY_HD void finish() {
     if (where_.ellipses == 0) take(ellipsis_tag{});
-    return map_;
   }
 
  private:
@@ -115,7 +116,7 @@ class selector {
 
   const shape<From>& source_;
   placement where_;
-  axis_map<From, To> map_;
+  axis_map<From, To>& map_;
   int padding_;
   int from_;
   int to_;

@@ -21,7 +21,8 @@ template <class E, class... Items>
 auto subscript_with_arrays(const E& source, const Items&... items) {
   constexpr placement where = placement_of<E::rank, Items...>();
   const auto extents = source.shape();
-  selector<E::rank, where.result_rank> select(extents, where);
+  axis_map<E::rank, where.result_rank> map;
+  selector select(map, extents, where);
   int axes[count_of<item_kind::array, Items...>] = {};
   int* next_axis = axes;
   const auto take = [&]<class Item>(const Item& item) {
@@ -32,9 +33,10 @@ auto subscript_with_arrays(const E& source, const Items&... items) {
     }
   };
   (take(items), ...);
+  select.finish();
   const tuple<const Items*...> all = tuple_of(&items...);
   return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return gather_block(source, select.finish(), where,
+    return gather_block(source, map, where,
                         bound_index{qualified(*part<position_of<item_kind::array, Items...>(Ks)>(all)),
                                     axes[Ks], where.block_axis + where.block_rank}...);
   }(std::make_index_sequence<count_of<item_kind::array, Items...>>{});
