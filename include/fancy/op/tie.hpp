@@ -12,6 +12,20 @@ struct tied {
   tuple<Targets...> targets;
 };
 
+/// Whether one target's index or mask lies in another target. Even the same position is a hazard there,
+/// because a target is located only after those before it are written.
+inline bool locates_by_a_target(const census& tree, int value_leaf) {
+  for (int written = 0; written < value_leaf; ++written) {
+    if (tree.leaves[written].use != role::written) continue;
+    for (int read = written + 1; read < value_leaf; ++read) {
+      const leaf_info& later = tree.leaves[read];
+      if (later.use != role::written && later.touches_memory() && may_share_bytes(tree, written, tree, read))
+        return true;
+    }
+  }
+  return false;
+}
+
 /// With overlap, or an order to keep: every value and index is read, then each target is written in turn.
 template <class Executor, class... Targets, class... Values, std::size_t... Ks>
 void write_in_turn(const Executor& exec, const tuple<full_term<Targets>...>& targets,
@@ -38,7 +52,8 @@ void execute_tied(const Executor& exec, const tuple<full_term<Targets>...>& targ
   if (element_count(all.extents) == 0) return;
   surveyed<statement<overwrite, zip<Targets...>, zip<Values...>>> tree(
       make_statement(overwrite{}, all, zipped(values...)));
-  const hazards found = find_hazards(tree, all.leaves);
+  hazards found = find_hazards(tree, all.leaves);
+  found.index = found.index || locates_by_a_target(tree, all.leaves);
   if (!found.any() && (!is_deterministic<Executor> || writes_each_place_once(tree, false)))
     return backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
   write_in_turn(exec, targets, tuple_of(values...), found.index, std::index_sequence_for<Targets...>{});
