@@ -3,6 +3,7 @@
 
 #include <fancy/base/atomic.hpp>
 #include <fancy/base/index_math.hpp>
+#include <fancy/op/algorithms.hpp>
 #include <fancy/op/assign.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/evaluate.hpp>

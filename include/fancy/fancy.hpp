@@ -4,4 +4,13 @@
 #include <fancy/core.hpp>
 #include <fancy/deterministic.hpp>
 #include <fancy/dynamic.hpp>
+#include <fancy/iterator.hpp>
 #include <fancy/masks.hpp>
+#include <fancy/prepare.hpp>
+#include <fancy/reduce.hpp>
+#include <fancy/sort.hpp>
+
+// A host-only program that wants these includes the header itself, since it needs CCCL.
+#if defined(__CUDACC__)
+#include <fancy/thrust.hpp>
+#endif

@@ -110,9 +110,9 @@ struct ordered_writes {
                          const full_term<Value>& value, const full_shape& heads, int64_t count) {
     const keyed_target_for<Target, Executor> keyed(exec, target, heads);
     const int64_t absent = keyed.places.key_count;
-    const sorted_keys<space> sorted(exec, keyed.keys.data(), count, absent);
+    const sorted_keys<space> sorted(exec, keyed.keys.data(), count, bits_to_hold(absent));
     constexpr int64_t chunk = 32;
-    const segments runs{sorted.keys.data(), sorted.order.data(), count, absent, chunk, count};
+    const segments runs{sorted.keys.data(), sorted.order.data(), count, absent, chunk, count, chunk + 1};
     if constexpr (Writer::accumulates) {
       accumulate_segments(exec, writer.op, keyed.places, heads, value, runs);
     } else {

@@ -98,17 +98,6 @@ struct mask_reads {
   }
 };
 
-/// Whether a view shares memory with anything that a term reads.
-template <class View, class Node>
-bool overlaps(const View& written, const full_term<Node>& read) {
-  if (written.size() == 0 || element_count(read.extents) == 0) return false;
-  const surveyed<typename lowered<View>::node_type> target(at_own_full_rank(lower(written)));
-  const surveyed<Node> source(read);
-  for (int leaf = 0; leaf < source.leaves.size; ++leaf)
-    if (source.leaves[leaf].touches_memory() && may_share_bytes(target, 0, source, leaf)) return true;
-  return false;
-}
-
 }  // namespace detail
 
 /// The coordinates of the elements that are not zero, in row-major order: one array for each axis. It waits.
@@ -161,6 +150,7 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
                       "; its shape is ", count.shape());
   if (row_size == 0) throw_shape_error("compact", "the rows of shape ", values.shape(), " are empty");
 
+  const auto all_out = at_own_full_rank(lower(out));
   const auto all_values = at_own_full_rank(values);
   const auto all_flags =
       at_own_full_rank(remap_settled(flags, broadcast_map(flags.shape(), values.shape(), Mask::rank)));
@@ -170,7 +160,7 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
       join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
            access::arrays(flags)),
       [&] {
-        if (is_row_major(out) && !overlaps(out, all_values) && !overlaps(out, all_flags))
+        if (is_row_major(out) && !overlaps(all_out, all_values) && !overlaps(all_out, all_flags))
           return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()}, counts);
         const array<T, Out::rank, space> staged(exec, out.shape());
         const array<int64_t, 0, space> elements(exec);

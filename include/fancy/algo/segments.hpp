@@ -9,6 +9,9 @@
 #include <fancy/exec/keyed_target.hpp>
 #include <fancy/exec/scratch.hpp>
 
+#ifndef FANCY_SEG_BYTES
+#define FANCY_SEG_BYTES 16
+#endif
 namespace fancy::detail {
 
 /// Keys in which equal ones are adjacent. Entries with the key `absent` are left out.
@@ -20,12 +23,14 @@ struct segments {
   int64_t chunk;
   int64_t longest_run;  // an upper bound
 
-  bool needs_another_round() const { return longest_run > chunk + 1; }
+  int64_t serial_limit;  // runs are cut only if some may be longer; at least chunk + 1
+
+  FANCY_HD bool needs_another_round() const { return longest_run > serial_limit; }
 
   /// Whether one run covers the entry before `boundary`, the chunk after it, and more.
   FANCY_HD bool is_cut(int64_t boundary) const {
-    return boundary > 0 && boundary + chunk < count && keys[boundary - 1] != absent &&
-           keys[boundary - 1] == keys[boundary + chunk];
+    return needs_another_round() && boundary > 0 && boundary + chunk < count &&
+           keys[boundary - 1] != absent && keys[boundary - 1] == keys[boundary + chunk];
   }
 };
 
@@ -147,7 +152,8 @@ void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<
       make_statement(accumulate<Op, true>{op}, places.with_keys(keys.broadcast(value.extents)), value);
   using statement_type = typename decltype(whole)::node_type;
   surveyed<statement_type> tree(whole);
-  constexpr int width = Breadth == breadth::tuned ? lanes_in(vector_bytes, statement_type::facts.widest) : 1;
+  constexpr int width =
+      Breadth == breadth::tuned ? lanes_in(FANCY_SEG_BYTES, statement_type::facts.widest) : 1;
   const plan chosen =
       plan_in_order(tree, width, Breadth == breadth::tuned && !exec.settings.forced.wide_offsets);
   tree.rebase();
@@ -177,9 +183,10 @@ void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<
   }
   if constexpr (combines) {
     if (more)
-      accumulate_segments<breadth::general>(exec, op, places, next_heads, partials.value(),
-                                            {next_keys, nullptr, next_heads[0], runs.absent, runs.chunk,
-                                             lesser(next_heads[0], runs.longest_run / runs.chunk + 1)});
+      accumulate_segments<breadth::general>(
+          exec, op, places, next_heads, partials.value(),
+          {next_keys, nullptr, next_heads[0], runs.absent, runs.chunk,
+           lesser(next_heads[0], runs.longest_run / runs.chunk + 1), runs.chunk + 1});
   }
 }
 

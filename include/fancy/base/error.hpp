@@ -31,6 +31,9 @@ struct fault {
   bool is_unsigned = false;
   bool raised = false;
 
+  /// Not an index: a reduction with no identity found its mask empty.
+  static FANCY_HD fault empty_reduction() { return {0, 0, -1, false, true}; }
+
   template <class I>
   static FANCY_HD fault of(I value, int axis, int64_t extent) {
     return {static_cast<int64_t>(value), extent, axis, std::is_unsigned_v<I>, true};
@@ -99,12 +102,17 @@ template <class... Pieces>
   throw shape_error(text(operation, ": ", pieces...));
 }
 
+[[noreturn, gnu::noinline, gnu::cold]] inline void throw_fault(const fault& found) {
+  if (found.axis < 0) throw_shape_error("min or max", "the mask selects no elements");
+  throw index_error(found);
+}
+
 /// Collects the fault of work that runs on the host.
 class host_faults {
  public:
   fault_sink sink() { return {&claimed_, &record_}; }
   void throw_if_raised() const {
-    if (record_.raised) throw index_error(record_);
+    if (record_.raised) throw_fault(record_);
   }
 
  private:

@@ -199,10 +199,11 @@ class device_state {
       cudaPointerAttributes memory{};
       if (cudaPointerGetAttributes(&memory, block.record) != cudaSuccess || memory.type != cudaMemoryTypeHost)
         continue;
-      for (int k = 0; k < records_per_block; ++k)
-        if (block.record[k].raised)
-          std::fprintf(stderr, "fancy: no fx::sync collected this error: %s\n",
-                       index_error(block.record[k]).what());
+      for (int k = 0; k < records_per_block; ++k) try {
+          if (block.record[k].raised) throw_fault(block.record[k]);
+        } catch (const std::exception& error) {
+          std::fprintf(stderr, "fancy: no fx::sync collected this error: %s\n", error.what());
+        }
     }
   }
 

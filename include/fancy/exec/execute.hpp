@@ -11,10 +11,20 @@ namespace fancy::detail {
 template <class Executor>
 struct ordered_writes;
 
+/// Defined by <fancy/prepare.hpp> for a target that is indexed by fx::prepare's result, and nothing else.
+template <class Target>
+struct prepared_writes;
+
+template <class Writer, class Target>
+concept uses_prepared_index = Writer::accumulates && is_defined<prepared_writes<Target>>;
+
 /// Writes a value that reads nothing that is written. The target's index may.
 template <breadth Breadth, class Executor, class Writer, class Target, class Value>
 void commit(const Executor& exec, const Writer& writer, const full_term<Target>& target,
             const full_term<Value>& value, [[maybe_unused]] bool index_is_written) {
+  if constexpr (uses_prepared_index<Writer, Target>) {
+    if (prepared_writes<Target>::try_run(exec.plain(), writer.op, target, value)) return;
+  }
   if constexpr (is_deterministic<Executor>) {
     using writes = ordered_writes<decltype(exec.base)>;
     static_assert(is_defined<writes>, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
@@ -52,7 +62,7 @@ void execute(const Executor& exec, const Writer& writer, const full_term<Target>
   const hazards found = find_hazards(tree, leaves_of<Target>, mirror);
   if constexpr (!always_staged) {
     if (!found.any()) {
-      if constexpr (is_deterministic<Executor>) {
+      if constexpr (is_deterministic<Executor> || uses_prepared_index<Writer, Target>) {
         return commit<breadth::tuned>(exec, writer, target, value, false);
       } else {
         return backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);

@@ -99,14 +99,15 @@ struct write_only_access {
 
 /// The random-access iterator whose element k is `access(k)`. The access is held in a union, since
 /// an iterator must be default-constructible and assignable, and a lambda inside the tree is neither.
-template <class Access, class Space = void>
+template <class Access, class Category = std::random_access_iterator_tag>
 class position_iterator {
  public:
   using value_type = typename Access::value_type;
   using reference = decltype(std::declval<const Access&>()(0));
   using pointer = void;
   using difference_type = int64_t;
-  using iterator_category = std::random_access_iterator_tag;
+  using iterator_category = Category;
+  using iterator_concept = std::random_access_iterator_tag;
 
   FANCY_HD position_iterator() : nothing_{} {}
   FANCY_HD position_iterator(const Access& access, int64_t position) : access_(access), position_(position) {}

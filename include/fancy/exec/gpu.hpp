@@ -66,7 +66,7 @@ struct backend<gpu> {
     device_state& device = device_state::current();
     check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
     const fault found = device.collect(device.state_of(exec.stream, false), exec.stream);
-    if (found.raised) throw index_error(found);
+    if (found.raised) throw_fault(found);
   }
 
   /// Queues `work`, and keeps the arrays' memory from being freed before it is done.

@@ -147,7 +147,7 @@ class resolved_subscript {
     return gather(source_, map_, bound(Ks)...);
   }
 
-  array<T, max_rank, Space> source_;
+  subarray<T, max_rank, Space> source_;
   int padding_;
   axis_map<max_rank, max_rank> map_;
   untyped_index indices_[max_rank];

@@ -78,7 +78,7 @@ class dynamic_view {
 
   template <class U, int Rank>
     requires std::is_convertible_v<U (*)[], T (*)[]>
-  dynamic_view(const array<U, Rank, Space>& x) : dynamic_view(borrowed(x)) {
+  dynamic_view(const subarray<U, Rank, Space>& x) : dynamic_view(borrowed(x)) {
     arrays_ = detail::access::arrays(x);
   }
 
@@ -92,14 +92,15 @@ class dynamic_view {
 
   /// The same elements with a static rank. They share this view's ownership, if it has any.
   template <int Rank>
-  array<T, Rank, Space> with_rank() const {
+  subarray<T, Rank, Space> with_rank() const {
     if (Rank != rank_)
       detail::throw_shape_error("with_rank", "shape ", detail::tuple_text(shape()), " does not have rank ",
                                 Rank);
     fancy::shape<Rank> extents;
     fancy::strides<Rank> steps;
     for (int d = 0; d < Rank; ++d) extents[d] = extent(d), steps[d] = stride(d);
-    return detail::access::make<array<T, Rank, Space>>(view<T, Rank, Space>(data(), extents, steps), arrays_);
+    return detail::access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(data(), extents, steps),
+                                                          arrays_);
   }
 
   dynamic_selection<T, Space> operator()(std::vector<dynamic_item<Space>> items) const {
@@ -114,7 +115,7 @@ class dynamic_view {
     return x;
   }
 
-  dynamic_view(detail::access /*sharing*/, const array<T, max_rank, Space>& elements, int rank)
+  dynamic_view(detail::access /*sharing*/, const subarray<T, max_rank, Space>& elements, int rank)
       : elements_(elements), rank_(rank), arrays_(detail::access::arrays(elements)) {}
 
   view<T, max_rank, Space> elements_;
@@ -139,8 +140,8 @@ struct untyped_index {
 };
 
 template <class T, class Space>
-array<T, max_rank, Space> at_full_rank(const dynamic_view<T, Space>& x) {
-  return access::make<array<T, max_rank, Space>>(access::elements(x), access::arrays(x));
+subarray<T, max_rank, Space> at_full_rank(const dynamic_view<T, Space>& x) {
+  return access::make<subarray<T, max_rank, Space>>(access::elements(x), access::arrays(x));
 }
 
 }  // namespace detail
@@ -164,7 +165,7 @@ class dynamic_item {
     const auto all = detail::at_full_rank(index);
     if constexpr (std::is_same_v<std::remove_const_t<I>, bool>) {
       if (index.rank() == 0) detail::throw_shape_error("subscript", "a boolean scalar cannot be a subscript");
-      item_ = detail::access::make<mask>(array<const bool, max_rank, Space>(all), index.rank());
+      item_ = detail::access::make<mask>(subarray<const bool, max_rank, Space>(all), index.rank());
     } else {
       static_assert(detail::integer<I>, "fancy: an index must have integer or bool elements");
       item_ = detail::untyped_index{reinterpret_cast<const unsigned char*>(all.data()),
@@ -180,7 +181,7 @@ class dynamic_item {
   template <class I, int Rank>
   dynamic_item(const view<I, Rank, Space>& index) : dynamic_item(dynamic_view<I, Space>(index)) {}
   template <class I, int Rank>
-  dynamic_item(const array<I, Rank, Space>& index) : dynamic_item(dynamic_view<I, Space>(index)) {}
+  dynamic_item(const subarray<I, Rank, Space>& index) : dynamic_item(dynamic_view<I, Space>(index)) {}
 
  private:
   friend struct detail::access;

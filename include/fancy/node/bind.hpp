@@ -35,7 +35,7 @@ struct bind {
   static constexpr bool writable = Body::writable;
   static constexpr bool unique = (Slots::unique || ...) && (Body::facts.slots == 0 || promises_unique<Body>);
   static constexpr bool lacks_places =
-      may_lack_place<Body> || ((Slots::policy_type::miss != on_miss::impossible) || ...);
+      may_lack_place<Body> || ((Slots::policy_type::miss == on_miss::skip) || ...);
   static constexpr bool fills =
       has_fill<Body> || (std::is_same_v<typename Slots::policy_type, fill_policy<value_type>> || ...);
 

@@ -40,8 +40,25 @@ FANCY_HD auto locate_element(const term<Node, Rank>& tree, const coordinates<Ran
   });
 }
 
-/// What `e[...]` gives for a gather that can be written. A plain reference will not do: an index that skips
-/// or misses has no place, and there a write is dropped and a read gives `value`.
+#if defined(__CUDACC__)
+template <std::size_t Bytes, std::size_t Alignment>
+__device__ __align__(Alignment) unsigned char nowhere[Bytes];
+#endif
+
+/// On the device a bad index cannot throw, so its reference is to a zero that is not the caller's memory.
+template <class T>
+FANCY_HD T& place_or_nowhere(T* place) {
+#if defined(__CUDA_ARCH__)
+  if (place == nullptr) {
+    place = reinterpret_cast<T*>(nowhere<sizeof(T), alignof(T)>);
+    *place = zero<T>();
+  }
+#endif
+  return *place;
+}
+
+/// What `e[...]` gives for a gather with or_skip or or_fill. A plain reference will not do: an index that
+/// skips has no place, and there a write is dropped and a read gives `value`.
 template <class T>
 class element_reference {
  public:
@@ -89,8 +106,10 @@ FANCY_HD decltype(auto) element_at(const term<Node, Rank>& tree, const coordinat
   using T = typename Node::value_type;
   if constexpr (!Node::writable) {
     return load_element(tree, position, faults);
-  } else if constexpr (!may_lack_place<Node>) {
+  } else if constexpr (Node::facts.slots == 0) {
     return *locate_element(tree, position, faults);
+  } else if constexpr (!may_lack_place<Node>) {
+    return place_or_nowhere(locate_element(tree, position, faults));
   } else {
     T* place = locate_element(tree, position, faults);
     return element_reference<T>(

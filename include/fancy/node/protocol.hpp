@@ -48,7 +48,7 @@ inline constexpr int leaves_of = N::facts.leaves;
 template <class N>
 inline constexpr bool promises_unique = requires { requires N::unique; };
 
-/// Whether an element of an addressable tree may have no place, and whether it then reads other than zero.
+/// Whether an element of an addressable tree may rightly have no place, and then read other than zero.
 template <class N>
 inline constexpr bool may_lack_place = requires { requires N::lacks_places; };
 template <class N>

@@ -57,6 +57,10 @@ auto settle_target(const Executor& exec, const Target& target) {
   }
 }
 
+/// A deferred value that may be able to put its result straight into a target, with no array in between.
+template <class Value>
+concept writes_itself = requires { requires Value::recipe_type::writes_itself; };
+
 template <reading Reading, class Executor, class Writer, class Target, class Value>
 void run_statement(const char* operation, const Executor& strict_exec, const Writer& writer,
                    const Target& unsettled_target, const Value& unsettled_value) {
@@ -65,6 +69,10 @@ void run_statement(const char* operation, const Executor& strict_exec, const Wri
   const auto& exec = checks.executor();
   const auto target = settle_target<rank_of<Value>>(exec, unsettled_target);
   if constexpr (is_valid_statement<Executor, std::remove_const_t<decltype(target)>, Value>()) {
+    if constexpr (writes_itself<Value> && !Writer::accumulates && !is_validated<Executor> &&
+                  !is_deterministic<Executor>) {
+      if (access::recipe(unsettled_value).try_write(exec, target)) return;
+    }
     const auto value = lower(settle(exec, unsettled_value));
     require_fit(operation, value.shape(), target.shape(),
                 !Writer::accumulates && Reading == reading::anything);

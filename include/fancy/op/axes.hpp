@@ -10,10 +10,8 @@ namespace detail {
 
 template <class E>
 auto read_only(const E& e) {
-  if constexpr (is_array<E>) {
-    return array<const typename E::value_type, E::rank, typename E::space>(e);
-  } else if constexpr (requires { e.strides(); }) {
-    return view<const typename E::value_type, E::rank, typename E::space>(e);
+  if constexpr (requires { typename operand_traits<E>::read_only_type; }) {
+    return typename operand_traits<E>::read_only_type(e);
   } else if constexpr (requires { requires !E::node_type::writable; }) {
     return e;
   } else {

@@ -147,6 +147,17 @@ inline bool same_positions(const census& tree, int a, int b) {
   return x.address + x.map.base * x.element_bytes == y.address + y.map.base * y.element_bytes;
 }
 
+/// Whether a target may share memory with anything that a term of another shape reads.
+template <class Target, class Node>
+bool overlaps(const full_term<Target>& written, const full_term<Node>& read) {
+  if (element_count(written.extents) == 0 || element_count(read.extents) == 0) return false;
+  const surveyed<Target> target(written);
+  const surveyed<Node> source(read);
+  for (int leaf = 0; leaf < source.leaves.size; ++leaf)
+    if (source.leaves[leaf].touches_memory() && may_share_bytes(target, 0, source, leaf)) return true;
+  return false;
+}
+
 struct hazards {
   bool value = false;  // the value reads what another element writes
   bool index = false;  // the target's own index does

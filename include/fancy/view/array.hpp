@@ -1,4 +1,4 @@
-// fx::array: a view that shares the ownership of its elements.
+// fx::array and fx::subarray: views that share the ownership of their elements.
 #pragma once
 
 #include <fancy/base/buffer.hpp>
@@ -8,22 +8,73 @@
 #include <fancy/view/view.hpp>
 
 namespace fancy {
-namespace detail {
 
-template <class T>
-inline constexpr bool is_array = false;
+/// A view that keeps an array alive: what a basic subscript or a transpose of an array gives.
 template <class T, int Rank, class Space>
-inline constexpr bool is_array<array<T, Rank, Space>> = true;
+class subarray : public view<T, Rank, Space> {
+ public:
+  subarray() = default;
+  subarray(const subarray&) = default;
+  ~subarray() = default;
+
+  template <detail::adds_const<T> U>
+  subarray(const subarray<U, Rank, Space>& other)
+      : view<T, Rank, Space>(other), arrays_(detail::access::arrays(other)) {}
+
+  template <class... Items>
+  auto operator()(const Items&... items) const {
+    return detail::subscript(*this, items...);
+  }
+
+  subarray& operator=(const subarray&) & = default;
+
+  template <class Value>
+  void operator=(const Value& value) const&& {
+    detail::assign_by_default(*this, value);
+  }
+
+  template <class Value>
+    requires(!std::is_convertible_v<const Value&, subarray>)
+  void operator=(const Value& /*value*/) const& {
+    detail::refuse_assignment_to_name<Value>();
+  }
+
+ protected:
+  friend struct detail::access;
+
+  subarray(detail::access /*sharing*/, const view<T, Rank, Space>& elements, const detail::owners<1>& arrays)
+      : view<T, Rank, Space>(elements), arrays_(arrays) {}
+
+  detail::owners<1> arrays_;
+};
+
+namespace detail {
 
 template <class Array, class Executor, class E>
 Array evaluate_as(const Executor& exec, const E& source);
 
+template <class T, int Rank, class Space, class Executor>
+subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>& extents) {
+  require_executor_for<Executor, Space>();
+  const auto bytes =
+      static_cast<std::size_t>(element_count(checked_shape("array", extents, sizeof(T)))) * sizeof(T);
+  owners<1> memory;
+  if (recorder* dry_run = exec.plain().settings.dry_run) {
+    dry_run->scratch(bytes);
+  } else {
+    memory.each[0] = backend_of<Executor>::allocate(exec.plain(), bytes);
+    backend_of<Executor>::publish(memory.each[0]);
+  }
+  return access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(memory.each[0].data<T>(), extents),
+                                                memory);
+}
+
 }  // namespace detail
 
-/// Copies share the elements, and so do basic subscripts. New elements are uninitialised and row-major.
+/// Row-major elements, uninitialised at first, that all copies share.
 template <class T, int Rank, class Space>
-class array : public view<T, Rank, Space> {
-  using base = view<T, Rank, Space>;
+class array : public subarray<T, Rank, Space> {
+  using base = subarray<T, Rank, Space>;
 
  public:
   /// An empty array; at rank 0, one element.
@@ -32,18 +83,8 @@ class array : public view<T, Rank, Space> {
   }
 
   template <detail::executor Executor>
-  array(const Executor& exec, const fancy::shape<Rank>& extents) {
-    detail::require_executor_for<Executor, Space>();
-    const auto count =
-        static_cast<std::size_t>(detail::element_count(detail::checked_shape("array", extents, sizeof(T))));
-    if (detail::recorder* dry_run = exec.plain().settings.dry_run) {
-      dry_run->scratch(count * sizeof(T));
-    } else {
-      arrays_.each[0] = detail::backend_of<Executor>::allocate(exec.plain(), count * sizeof(T));
-      detail::backend_of<Executor>::publish(arrays_.each[0]);
-    }
-    base::operator=(base(arrays_.each[0].template data<T>(), extents));
-  }
+  array(const Executor& exec, const fancy::shape<Rank>& extents)
+      : base(detail::allocate_array<T, Rank, Space>(exec, extents)) {}
 
   template <detail::executor Executor, detail::integer... Extents>
     requires(sizeof...(Extents) == Rank)
@@ -56,7 +97,7 @@ class array : public view<T, Rank, Space> {
   explicit array(Extents... extents) : array(fancy::shape<Rank>(extents...)) {}
 
   template <detail::adds_const<T> U>
-  array(const array<U, Rank, Space>& other) : base(other), arrays_(detail::access::arrays(other)) {}
+  array(const array<U, Rank, Space>& other) : base(other) {}
 
   /// Evaluates into new memory.
   template <detail::operand E>
@@ -66,11 +107,6 @@ class array : public view<T, Rank, Space> {
 
   array(const array&) = default;
   ~array() = default;
-
-  template <class... Items>
-  auto operator()(const Items&... items) const {
-    return detail::subscript(*this, items...);
-  }
 
   array& operator=(const array&) & = default;
 
@@ -85,27 +121,27 @@ class array : public view<T, Rank, Space> {
     detail::refuse_assignment_to_name<Value>();
   }
 
- private:
-  friend struct detail::access;
-
-  array(detail::access /*sharing*/, const base& elements, const detail::owners<1>& arrays)
-      : base(elements), arrays_(arrays) {}
-
-  detail::owners<1> arrays_;
+  /// Pointers, so that Thrust and CUB take their fast paths.
+  auto begin() const { return detail::iterator_at(*this, 0); }
+  auto end() const { return detail::iterator_at(*this, this->size()); }
 };
 
 template <class T, int Rank, class Space>
-struct detail::operand_traits<array<T, Rank, Space>> {
+struct detail::operand_traits<subarray<T, Rank, Space>> {
   using of_view = operand_traits<view<T, Rank, Space>>;
+  using read_only_type = subarray<const T, Rank, Space>;
 
-  static auto lower(const array<T, Rank, Space>& x) {
+  static auto lower(const subarray<T, Rank, Space>& x) {
     return make_expression(access::term(of_view::lower(x)), access::arrays(x));
   }
 
   template <int To>
-  static auto remap(const array<T, Rank, Space>& x, const axis_map<Rank, To>& map) {
-    return access::make<array<T, To, Space>>(of_view::remap(x, map), access::arrays(x));
+  static auto remap(const subarray<T, Rank, Space>& x, const axis_map<Rank, To>& map) {
+    return access::make<subarray<T, To, Space>>(of_view::remap(x, map), access::arrays(x));
   }
 };
+
+template <class T, int Rank, class Space>
+struct detail::operand_traits<array<T, Rank, Space>> : operand_traits<subarray<T, Rank, Space>> {};
 
 }  // namespace fancy

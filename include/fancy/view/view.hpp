@@ -133,6 +133,8 @@ class view {
 
 template <class T, int Rank, class Space>
 struct detail::operand_traits<view<T, Rank, Space>> {
+  using read_only_type = view<const T, Rank, Space>;
+
   static auto lower(const view<T, Rank, Space>& x) {
     return expression<memory<T, Space>, Rank, 0>({{x.data()}, x.shape(), {{0, x.strides()}}}, {});
   }

@@ -1,0 +1,95 @@
+// A prepared index: sorted once, so that every accumulation through it runs on the segments of
+// deterministic().
+#pragma once
+
+#include <fancy/algo/reduce.hpp>
+#include <fancy/algo/segments.hpp>
+#include <fancy/algo/sorted_keys.hpp>
+#include <fancy/op/algorithms.hpp>
+#include <fancy/op/operators.hpp>
+
+#ifndef FANCY_PREP_CHUNK
+#define FANCY_PREP_CHUNK 32
+#endif
+namespace fancy::detail {
+
+/// The index's values are positions, or the extent where the original skipped.
+struct prepared_policy : skip_policy {
+  segments runs;
+};
+
+template <class T>
+prepared_policy fitted(const prepared_policy& policy, int64_t extent) {
+  if (extent != policy.runs.absent)
+    throw_shape_error("subscript", "an index prepared for extent ", policy.runs.absent,
+                      " is used on an axis of extent ", extent);
+  return policy;
+}
+
+/// The length of the run of equal keys that starts at a position, or 0 within a run.
+struct run_length_at {
+  segments runs;
+
+  FANCY_HD int64_t operator()(int64_t start) const {
+    const int64_t key = runs.keys[start];
+    if (key == runs.absent || (start > 0 && runs.keys[start - 1] == key)) return 0;
+    int64_t inside = start;
+    int64_t outside = runs.count;
+    while (outside - inside > 1) {
+      const int64_t middle = inside + (outside - inside) / 2;
+      (runs.keys[middle] == key ? inside : outside) = middle;
+    }
+    return outside - start;
+  }
+};
+
+template <class Unused>
+struct preparing {
+  template <class Executor, class Item>
+  static auto run(const Executor& exec, const Item& item, int64_t extent) {
+    using space = typename Executor::space;
+    checked_shape("prepare", shape{extent});
+    // Counting down makes the zero that a skipped index reads into the key `extent`.
+    const auto positions = eval(exec, extent - arange(extent, 0, -1)(item));
+    const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));
+    // Up to this length a run costs less in one thread than a second launch would.
+    constexpr int64_t serial_limit = 128;
+    segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, FANCY_PREP_CHUNK, 0,
+                  serial_limit};
+    runs.longest_run =
+        fancy::item(exec, fancy::reduce(map(run_length_at{runs}, arange(runs.count)), larger{}, 0));
+    const owners<2> tables{{sorted.keys.memory_owner(), sorted.order.memory_owner()}};
+    const auto index =
+        make_expression(access::term(lower(read_only(positions))), join(access::arrays(positions), tables));
+    return qualified_index<std::remove_const_t<decltype(index)>, prepared_policy, false>{index, {{}, runs}};
+  }
+};
+
+template <class T, class Space, bool Unique>
+struct prepared_writes<
+    bind<memory<T, Space>, slot<memory<const int64_t, Space>, prepared_policy, Unique, 1>>> {
+  /// Declines a target that has been sliced or rearranged since, or whose elements meet in other ways.
+  template <class Executor, class Op, class Target, class Value>
+  static bool try_run(const Executor& exec, const Op& op, const full_term<Target>& target,
+                      const full_term<Value>& value) {
+    const auto& slot = part<0>(target.node.slots);
+    const full_shape heads = without_repeats(target, 1).extents;
+    const strides<max_rank> in_order = row_major(heads);
+    bool applies = element_count(heads) == slot.policy.runs.count && target.maps[1].base == 0 &&
+                   moves_are_distinct(surveyed<Target>(target), 0);
+    for (int d = 0; d < max_rank; ++d) {
+      const bool moves = target.maps[0].step[d] != 0;
+      applies = applies && (heads[d] > 1 ? !moves && target.maps[1].step[d] == in_order[d]
+                                         : moves || target.extents[d] == 1);
+    }
+    if (!applies) return false;
+    const auto order = heads_first(target.extents, heads);
+    const keyed_places<T, Space> places{target.node.body.data, order(target.maps[0]), slot.step[0],
+                                        slot.extent};
+    accumulate_segments(exec, op, places, heads_first(heads, heads).extents, value.remapped(order),
+                        slot.policy.runs);
+    return true;
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,290 @@
+// The one kernel behind every reduction, fused with the value's tree and the target's.
+#pragma once
+
+#if defined(__CUDACC__)
+#include <cub/util_ptx.cuh>
+#endif
+
+#include <fancy/exec/scratch.hpp>
+#include <fancy/plan/reduction.hpp>
+
+namespace fancy::detail {
+
+/// With `Merging`, the statement's value is the partial states of an earlier launch.
+template <class Statement, class Reducer, class Mode, int Width, bool Merging>
+struct reduction_kernel {
+  using offset = typename Mode::offset;
+  using state = typename Reducer::state;
+  using states = pack<state, Width>;
+  static constexpr int leaves = leaves_of<Statement>;
+  using cursor = run_cursor<Mode, Width, leaves>;
+
+  Statement statement;
+  Reducer reducer;
+  walk<offset, leaves> kept, reduced;
+  divider<offset> results;
+  offset parts, split_items;
+  int group_bits, spacing_bits;
+  bool packs_are_reduced;
+  int64_t count;    // elements behind each result
+  state* partials;  // null unless the reduction is split; then leaf 0 says where in a split
+  offset partial_stride;
+
+  FANCY_HD void operator()(thread_id id) const {
+    const unsigned group = 1U << group_bits;
+    const unsigned member = id.thread >> spacing_bits & (group - 1);
+    const unsigned part_in_block =
+        packs_are_reduced ? id.thread >> group_bits : id.thread & ((1U << spacing_bits) - 1);
+    offset split = offset{id.block} * (block_threads >> group_bits) + part_in_block;
+    const bool exists = split < parts;
+    offset row = results.split_off(split);
+    const offset pack = kept.strip_items.split_off(row);
+    cursor origin = packs_are_reduced ? widened(kept.template pack_at<Mode, 1, true>(row, pack))
+                                      : kept.template pack_at<Mode, Width>(row, pack);
+#if defined(__CUDA_ARCH__)
+    states total =
+        merge_group(folded(exists ? accumulate(origin, split, member) : identities()), id.thread, member);
+    if (member != 0 || !exists) return;
+#else
+    if (member != 0 || !exists) return;
+    states total = folded(accumulate(origin, split, 0));
+    for (unsigned other = 1; other < group; ++other)
+      total = merged(total, folded(accumulate(origin, split, other)));
+#endif
+    if (packs_are_reduced) origin.active = 1;
+    if (partials != nullptr) {
+      for_lanes<Width>(origin.active, [&](int lane) {
+        partials[split * partial_stride + origin.template at<0>(lane)] = total[lane];
+      });
+    } else {
+      const auto finished = generate<Width>([&](int lane) {
+        return has_lane(origin.active, lane) ? reducer.finish(total[lane], count, kept.faults)
+                                             : zero<typename Reducer::result>();
+      });
+      write_to<1>(statement.target.places, origin, finished, statement.writer);
+    }
+  }
+
+  /// A single result, as the origin of packs that run along the reduced side.
+  FANCY_HD cursor widened(const run_cursor<Mode, 1, leaves>& single) const {
+    cursor result{reduced.run, kept.faults, all_lanes<Width>, {}};
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < leaves; ++leaf) result.first[leaf] = single.first[leaf];
+    return result;
+  }
+
+  FANCY_HD cursor cursor_at(const cursor& origin, offset item) const {
+    const offset pack = reduced.strip_items.split_off(item);
+    cursor result = origin;
+    const auto add = [&](const auto& moved) {
+      FANCY_UNROLL
+      for (int leaf = 0; leaf < leaves; ++leaf) result.first[leaf] += moved.first[leaf];
+    };
+    if (packs_are_reduced) {
+      const cursor moved = reduced.template pack_at<Mode, Width>(item, pack);
+      add(moved);
+      result.active = moved.active;
+    } else {
+      add(reduced.template pack_at<Mode, 1, true>(item, pack));
+    }
+    return result;
+  }
+
+  FANCY_HD states accumulate(const cursor& origin, offset split, unsigned member) const {
+    constexpr int batch = Mode::on_device ? reduction_batch : 1;
+    const offset end = lesser<offset>(reduced.items, (split + 1) * split_items);
+    states total = identities();
+    FANCY_NO_UNROLL
+    for (offset item = split * split_items + member; item < end; item += offset{batch} << group_bits) {
+      pack<typename Statement::value_node::value_type, Width> loaded[batch];
+      lane_mask active[batch];
+      FANCY_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        const offset next = item + (static_cast<offset>(k) << group_bits);
+        active[k] = 0;
+        if (next >= end) continue;
+        const cursor at = cursor_at(origin, next);
+        active[k] = at.active;
+        loaded[k] = statement.value.template load<Statement::value_leaf>(at);
+      }
+      FANCY_UNROLL
+      for (int k = 0; k < batch; ++k) {
+        const auto absorb = [&](int lane) {
+          total[lane] = reducer.merge(total[lane], lifted(loaded[k][lane]));
+        };
+        if (active[k] == all_lanes<Width>) {
+          for_lanes<Width>(all_lanes<Width>, absorb);
+        } else {
+          for_lanes<Width>(active[k], absorb);
+        }
+      }
+    }
+    return total;
+  }
+
+  template <class Element>
+  FANCY_HD state lifted(const Element& element) const {
+    if constexpr (Merging) {
+      return element;
+    } else {
+      return reducer.lift(element);
+    }
+  }
+
+  FANCY_HD states identities() const {
+    return generate<Width>([&](int) { return reducer.identity(); });
+  }
+
+  /// Lanes along the reduced side belong to one result, which ends up in lane 0.
+  FANCY_HD states folded(states total) const {
+    if (packs_are_reduced)
+      for_lanes<Width>(all_lanes<Width> - 1,
+                       [&](int lane) { total[0] = reducer.merge(total[0], total[lane]); });
+    return total;
+  }
+
+  FANCY_HD states merged(states a, const states& b) const {
+    for_lanes<Width>(packs_are_reduced ? 1 : all_lanes<Width>,
+                     [&](int lane) { a[lane] = reducer.merge(a[lane], b[lane]); });
+    return a;
+  }
+
+#if defined(__CUDACC__)
+  /// A tree over the group: through shared memory between warps, then by shuffles. Member 0 gets the result.
+  __device__ states merge_group(states total, unsigned thread, unsigned member) const {
+    constexpr unsigned warp = 32;
+    struct alignas(states) bytes {
+      unsigned char each[sizeof(states)];
+    };
+    __shared__ bytes exchange[block_threads];
+    FANCY_NO_UNROLL
+    for (unsigned half = 1U << group_bits >> 1; half > 0; half /= 2) {
+      const unsigned distance = half << spacing_bits;
+      states other;
+      if (distance < warp) {
+        other = cub::ShuffleDown<warp>(total, static_cast<int>(distance), warp - 1, ~0U);
+      } else {
+        // Each slot is written in one round only, so one barrier a round is enough.
+        if (member >= half && member < 2 * half) memcpy(&exchange[thread], &total, sizeof(states));
+        __syncthreads();
+        if (member < half) memcpy(static_cast<void*>(&other), &exchange[thread + distance], sizeof(states));
+      }
+      if (member < half) total = merged(total, other);
+    }
+    return total;
+  }
+#endif
+};
+
+/// A reduction's target, with a first leaf that numbers the results in row-major order for the partial
+/// states.
+template <class Target>
+struct numbered {
+  using value_type = typename Target::value_type;
+  static constexpr tree_facts facts = tree_facts{.leaves = 1} + Target::facts;
+
+  Target places;
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    places.visit(visitor, first + 1, use);
+  }
+};
+
+template <class Offset, int Width, bool Merging, class Executor, class Statement, class Reducer>
+void launch_reduction(const Executor& exec, const Statement& statement, const Reducer& reducer,
+                      const census& kept, const census& reduced, const reduction_plan& chosen, int64_t count,
+                      typename Reducer::state* partials) {
+  using mode = walk_mode<Offset, runs_on_device<Executor>, !std::is_same_v<Executor, cpu>, true>;
+  typename backend<Executor>::machine machine(exec);
+  const fault_sink faults = machine.faults();
+  plan reduced_walk = chosen.reduced;
+  reduced_walk.strip_items = greater_of<int64_t>(reduced_walk.strip_items, 1);
+  machine.run({static_cast<unsigned>(ceil_div(chosen.parts(), block_threads / chosen.group)), 1},
+              reduction_kernel<Statement, Reducer, mode, Width, Merging>{
+                  statement,
+                  reducer,
+                  {kept, chosen.kept, faults},
+                  {reduced, reduced_walk, faults},
+                  divider<Offset>(static_cast<Offset>(chosen.kept.items)),
+                  static_cast<Offset>(chosen.parts()),
+                  static_cast<Offset>(chosen.split_items),
+                  __builtin_ctz(chosen.group),
+                  chosen.packs_are_reduced ? 0 : __builtin_ctz(block_threads / chosen.group),
+                  chosen.packs_are_reduced,
+                  count,
+                  partials,
+                  static_cast<Offset>(element_count(kept.extents))});
+}
+
+/// Reduces `value` along the axes where `target`, which it must not overlap, has one element and it does not.
+template <bool Merging = false, class Executor, class Target, class Value, class Reducer>
+void reduce_into(const Executor& exec, const full_term<Target>& target, const full_term<Value>& value,
+                 const Reducer& reducer, int64_t count) {
+  if (element_count(target.extents) == 0) return;
+  using state = typename Reducer::state;
+  using statement_type = statement<overwrite, numbered<Target>, Value>;
+  const full_term<iota<int64_t>> numbers{{}, target.extents, {{0, row_major(target.extents)}}};
+  const auto places =
+      assemble(numbered<Target>{target.node}, target.extents, numbers, target).broadcast(value.extents);
+  auto side = make_statement(overwrite{}, places, value);
+  surveyed<statement_type> whole(side);
+  side.extents = target.extents;
+  surveyed<statement_type> kept(side);
+  bool last_axis_is_reduced = false;
+  for (int d = 0; d < max_rank; ++d) {
+    side.extents[d] = target.extents[d] == 1 ? value.extents[d] : 1;
+    if (value.extents[d] != 1) last_axis_is_reduced = target.extents[d] == 1;
+  }
+  surveyed<statement_type> reduced(side);
+
+  constexpr bool on_cpu = std::is_same_v<Executor, cpu>;
+  constexpr int state_budget = on_cpu ? 128 : 64;  // bytes of registers for a pack of states
+  constexpr int most_lanes =
+      sizeof(state) > state_budget / 2 ? 1 : 1 << (31 - __builtin_clz(state_budget / sizeof(state)));
+  constexpr int width =
+      Merging
+          ? 1
+          : lesser(lesser(lanes_in(on_cpu ? 64 : vector_bytes, largest(Value::facts.widest, 1)), most_lanes),
+                   16);
+  constexpr bool narrow_kernels = !on_cpu && !Merging;
+  device_properties device{};
+  if constexpr (!on_cpu) device = typename backend<Executor>::machine(exec).properties();
+  const reduction_plan chosen = plan_reduction(
+      whole, kept, reduced,
+      {width, statement_type::value_leaf, last_axis_is_reduced,
+       narrow_kernels && !exec.settings.forced.wide_offsets, !Merging, on_cpu ? nullptr : &device});
+  const scratch<state, typename Executor::space> partials(
+      exec, shape{chosen.splits > 1 ? chosen.splits : 0, element_count(target.extents)});
+  if (exec.settings.dry_run != nullptr) {
+    exec.settings.dry_run->step(Merging ? "merge the partial results" : "fused", chosen.method(),
+                                element_count(value.extents));
+  } else {
+    whole.rebase();
+    const auto run = [&]<class Offset>(Offset) {
+      (chosen.packed().width > 1
+           ? launch_reduction<Offset, width, Merging, Executor, statement_type, Reducer>
+           : launch_reduction<Offset, 1, Merging, Executor, statement_type, Reducer>)(exec, whole.node,
+                                                                                      reducer, kept, reduced,
+                                                                                      chosen, count,
+                                                                                      chosen.splits > 1
+                                                                                          ? partials.data()
+                                                                                          : nullptr);
+    };
+    chosen.kept.wide_offsets ? run(uint64_t{})
+                             : run(std::conditional_t<narrow_kernels, uint32_t, uint64_t>{});
+  }
+  if constexpr (!Merging) {
+    if (chosen.splits == 1) return;
+    // The splits take the place of one reduced axis.
+    full_term<memory<const state, typename Executor::space>> stored{
+        {partials.data()}, target.extents, {numbers.maps[0]}};
+    int axis = 0;
+    while (value.extents[axis] == target.extents[axis]) ++axis;
+    stored.extents[axis] = chosen.splits;
+    stored.maps[0].step[axis] = element_count(target.extents);
+    reduce_into<true>(exec, target, stored, reducer, count);
+  }
+}
+
+}  // namespace fancy::detail

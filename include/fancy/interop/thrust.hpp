@@ -1,0 +1,65 @@
+// Thrust's pointers and iterators as operands.
+#pragma once
+
+#include <thrust/device_ptr.h>
+#include <thrust/iterator/iterator_traits.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+
+#include <fancy/op/generators.hpp>
+#include <fancy/view/view.hpp>
+
+namespace fancy {
+namespace detail {
+
+template <class Iterator, class System = typename thrust::iterator_system<Iterator>::type>
+using iterator_space = std::conditional_t<
+    std::is_same_v<System, thrust::any_system_tag>, anywhere,
+#if defined(__CUDACC__)
+    std::conditional_t<std::is_convertible_v<System, thrust::device_system_tag>, device, host>>;
+#else
+    host>;  // Without nvcc, Thrust's device systems run on the host.
+#endif
+
+template <class Iterator>
+struct dereference {
+  Iterator first;
+
+  FANCY_MAY_CALL_HOST
+  FANCY_HD typename std::iterator_traits<Iterator>::value_type operator()(int64_t position) const {
+    return first[position];
+  }
+};
+
+template <class Iterator>
+struct function_space<dereference<Iterator>> : std::type_identity<iterator_space<Iterator>> {};
+
+}  // namespace detail
+
+/// The elements from a random-access iterator, in row-major order. A contiguous iterator gives a view. Any
+/// other gives a read-only expression, and the memory behind it must not be what the statement writes.
+template <class Iterator, int Rank>
+auto view_of(Iterator first, const shape<Rank>& extents) {
+  if constexpr (thrust::is_contiguous_iterator_v<Iterator>) {
+    auto* data = thrust::raw_pointer_cast(&*first);
+    return view<std::remove_pointer_t<decltype(data)>, Rank, detail::iterator_space<Iterator>>(data, extents);
+  } else {
+    return map(detail::dereference<Iterator>{first}, linear_index(extents));
+  }
+}
+
+template <class Iterator, detail::integer Count>
+auto view_of(Iterator first, Count count) {
+  return view_of(first, shape{count});
+}
+
+template <class Iterator>
+auto view_of(Iterator first, Iterator last) {
+  return view_of(first, shape{last - first});
+}
+
+template <class T, class... Layout>
+auto device_view(thrust::device_ptr<T> data, const Layout&... layout) {
+  return device_view(data.get(), layout...);
+}
+
+}  // namespace fancy

@@ -1,0 +1,7 @@
+// Thrust's pointers and iterators as operands, and mdspan. It needs CCCL, also on the host.
+#pragma once
+
+#include <fancy/core.hpp>
+#include <fancy/interop/iterator.hpp>
+#include <fancy/interop/mdspan.hpp>
+#include <fancy/interop/thrust.hpp>
