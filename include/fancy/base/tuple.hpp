@@ -35,14 +35,8 @@ FANCY_HD constexpr T& part(tuple_part<Position, T>& from) {
   return from.part;
 }
 
-/// Not `decltype(part<Position>(...))`, which crashes nvcc 13.0 inside a structured binding.
-template <std::size_t Position, class First, class... Rest>
-struct type_at_position : type_at_position<Position - 1, Rest...> {};
-template <class First, class... Rest>
-struct type_at_position<0, First, Rest...> : std::type_identity<std::remove_cvref_t<First>> {};
-
 template <std::size_t Position, class... Ts>
-using type_at = typename type_at_position<Position, Ts...>::type;
+using type_at = std::remove_cvref_t<decltype(part<Position>(std::declval<tuple<Ts...>&>()))>;
 
 /// Calls the host function `f` with the parts of a tuple.
 template <class F, std::size_t... Positions, class... Ts>

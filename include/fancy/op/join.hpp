@@ -61,8 +61,9 @@ struct open_mesh {
   using group_of_items = void;
   tuple<Items...> items;
 
+  /// By reference: nvcc 13.0 crashes on a structured binding to a returned value that has a destructor.
   template <std::size_t K>
-  type_at<K, Items...> get() const {
+  const type_at<K, Items...>& get() const {
     return part<K>(items);
   }
 };
@@ -152,4 +153,4 @@ struct std::tuple_size<fancy::detail::open_mesh<Items...>>
     : std::integral_constant<std::size_t, sizeof...(Items)> {};
 template <std::size_t K, class... Items>
 struct std::tuple_element<K, fancy::detail::open_mesh<Items...>>
-    : std::type_identity<fancy::detail::type_at<K, Items...>> {};
+    : std::type_identity<const fancy::detail::type_at<K, Items...>> {};
