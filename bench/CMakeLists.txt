@@ -9,6 +9,9 @@ add_executable(fancy_bench
   workloads/element_gathers.cu
   workloads/scatters.cu
   workloads/accumulations.cu
+  workloads/reductions.cu
+  workloads/prepared.cu
+  workloads/thrust.cu
   workloads/beyond_core.cu)
 target_include_directories(fancy_bench PRIVATE .)
 target_link_libraries(fancy_bench PRIVATE fancy::fancy)

@@ -1,0 +1,58 @@
+// message_pass through a prepared index, and the cost of preparing it.
+#include <fancy/prepare.hpp>
+#include <memory>
+
+#include "harness/opaque.cuh"
+#include "workloads/problems.cuh"
+
+namespace bench {
+namespace {
+
+using namespace fancy::indexing;
+
+constexpr int64_t nodes = mebi / 4, edges = 4 * mebi;
+
+trial message_pass_prepared(dataset& data) {
+  constexpr int64_t width = 128;
+  const auto x = data.normal<float>(nodes, width);
+  const auto w = data.normal<float>(edges);
+  const auto src = data.uniform<int64_t>(nodes, edges);
+  const auto dst = data.uniform<int64_t>(nodes, edges);
+  const auto out = data.normal<float>(nodes, width);
+  double* expected = data.widened(out);
+  for_each(edges * width, [expected, x = x.data(), w = w.data(), src = src.data(),
+                           dst = dst.data()] __device__(int64_t k) {
+    const int64_t edge = k / width, column = k % width;
+    atomicAdd(&expected[dst[edge] * width + column], double{x[src[edge] * width + column]} * w[edge]);
+  });
+  const auto prepared = fx::prepare(dst, nodes);
+  return {.statement = [=](auto exec) { fx::add_at(exec, out(prepared), x(src) * w(_, newaxis)); },
+          .check = {out, expected, 1e-3},
+          .compulsory_bytes = 2 * bytes_of(out) + bytes_of(x, src, dst, w)};
+}
+
+// Only preparing is timed. The check then adds one weight for each edge through the result.
+trial message_pass_prepare(dataset& data) {
+  const auto w = data.normal<float>(edges);
+  const auto dst = data.uniform<int64_t>(nodes, edges);
+  const auto out = data.normal<float>(nodes);
+  double* expected = data.widened(out);
+  for_each(edges, [expected, w = w.data(), dst = dst.data()]
+           __device__(int64_t k) { atomicAdd(&expected[dst[k]], double{w[k]}); });
+  const auto latest = std::make_shared<std::optional<decltype(fx::prepare(dst, nodes))>>();
+  check after_use{out, expected, 1e-3};
+  after_use.count_wrong = [=, count_wrong = after_use.count_wrong] {
+    if (*latest) fx::add_at(out(**latest), w);
+    return count_wrong();
+  };
+  return {opaque([=](fx::gpu exec) { latest->emplace(fx::prepare(exec, dst, nodes)); }), after_use,
+          2 * bytes_of(dst)};
+}
+
+const registration family{
+    {"message_pass_prepared", 1000, message_pass_prepared},
+    {"message_pass_prepare", std::nullopt, message_pass_prepare},
+};
+
+}  // namespace
+}  // namespace bench
