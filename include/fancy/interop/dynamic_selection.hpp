@@ -57,6 +57,7 @@ class resolved_subscript {
                      const std::vector<dynamic_item<Space>>& items)
       : source_(at_full_rank(source)), padding_(max_rank - source.rank()) {
     std::vector<item_info> infos;
+    infos.reserve(items.size());
     for (const auto& item : items)
       infos.push_back(std::visit([](const auto& each) { return describe(each); }, access::item(item)));
     const placement where = place_items(infos.data(), static_cast<int>(infos.size()), source.rank());
