@@ -52,7 +52,7 @@ TEST_CASE("a basic subscript rewrites the layout and keeps the type") {
   CHECK(part.data() == owner.data() + 46);
   CHECK(extents_of(part) == int64s{2, 3});
   CHECK(strides_of(part) == int64s{-40, 1});
-  static_assert(std::is_same_v<decltype(owner(0, newaxis)), fx::array<int, 3, fx::host>>);
+  static_assert(std::is_same_v<decltype(owner(0, newaxis)), fx::subarray<int, 3, fx::host>>);
 }
 
 TEST_CASE("transpose and broadcast_to") {
