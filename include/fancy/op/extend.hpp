@@ -130,7 +130,7 @@ template <detail::operand E, int Count>
 auto tile(const E& source, const shape<Count>& times) {
   constexpr int rank = detail::largest(E::rank, Count);
   return detail::lift(
-      [times](const auto& x) {
+      [=](const auto& x) {
         pad_width widths[rank];
         for (int k = 0, d = rank - Count; k < Count; ++k, ++d)
           widths[d].after = detail::checked_product("tile", x.extent(d), times[k]) - x.extent(d);
