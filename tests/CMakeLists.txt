@@ -21,7 +21,7 @@ target_include_directories(fancy_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_D
 target_link_libraries(fancy_test_options INTERFACE doctest::doctest)
 target_compile_definitions(fancy_test_options INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-add_library(fancy_test_support STATIC support/main.cpp numpy/cases.cpp numpy/tables.cpp)
+add_library(fancy_test_support STATIC support/main.cpp numpy/cases.cpp numpy/drawn_subscripts.cpp numpy/tables.cpp)
 target_link_libraries(fancy_test_support PUBLIC fancy_test_options)
 target_compile_features(fancy_test_support PUBLIC cxx_std_20)
 target_compile_definitions(fancy_test_support PRIVATE
@@ -93,9 +93,19 @@ if(FANCY_TEST_ALL_DEVICE_PATTERNS)
   set(device_on_request DEVICE)
 endif()
 fancy_add_test(numpy/generated/numpy_sample.cpp HOST DEVICE)
-foreach(group reads chains writes accumulations)
+foreach(group reads chains writes accumulations masks policies
+    rearranged_views rearranged_targets rearranged_expressions)
   fancy_add_test(numpy/generated/numpy_${group}.cpp HOST ${device_on_request})
 endforeach()
+fancy_add_test(numpy/random_subscripts.cpp HOST ${device_on_request})
+
+fancy_add_test(compact.cpp HOST DEVICE)
+fancy_add_test(dynamic.cpp HOST ${device_on_request})
+fancy_add_test(masked_writes.cpp HOST ${device_on_request})
+fancy_add_test(masks.cpp HOST ${device_on_request})
+fancy_add_test(policies.cpp HOST DEVICE)
+fancy_add_test(rearrangements.cpp HOST DEVICE)
+fancy_add_test(take_and_put.cpp HOST ${device_on_request})
 
 fancy_add_test(accumulation_numerics.cpp HOST DEVICE)
 fancy_add_test(accumulation_types.cpp HOST ${device_on_request})

@@ -43,3 +43,9 @@ TEST_CASE("take_along_axis is assigned with =") {
   fx::take_along_axis(a, upload(fx::shape{2, 1}, ints{2, 0}), 1) = 4;
   CHECK(contents(a) == ints{0, 0, 4, 4, 0, 0});
 }
+
+TEST_CASE("add_at of floats into integers truncates after each update") {
+  const auto b = array_of({5});
+  fx::add_at(b(array_of({0, 0})), -0.5);
+  CHECK(contents(b) == ints{3});
+}

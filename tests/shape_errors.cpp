@@ -50,3 +50,16 @@ TEST_CASE("zero steps, bad axes and negative extents") {
   CHECK_THROWS_AS(fx::host_view(a.data(), 2, -3), fx::shape_error);
   CHECK_THROWS_AS((fx::array<int, 1, fx::host>(-1)), std::invalid_argument);
 }
+
+TEST_CASE("compound assignment and add_at keep a value's surplus leading ones") {
+  const auto a = zeros(3);
+  check_names("(1, 2)", "(2,)", [&] { a(array_of({0, 1})) += zeros(1, 2); });
+  check_names("(1, 2)", "(2,)", [&] { fx::add_at(a(array_of({0, 1})), zeros(1, 2)); });
+}
+
+TEST_CASE("a single element takes a value with leading ones, which NumPy refuses") {
+  const auto a = zeros(3);
+  a(0) = array_of({7});
+  CHECK(contents(a) == ints{7, 0, 0});
+  CHECK_THROWS_AS(a(0) = zeros(2), fx::shape_error);
+}

@@ -26,6 +26,33 @@ void mistakes(on_host<float, 2> x, on_host<const float, 2> constant, on_host<int
 #ifdef BOOLEAN_SCALAR_INDEX  // fancy: a boolean scalar cannot be a subscript
   x(true);
 #endif
+#ifdef MASK_OF_RANK_0  // fancy: a boolean scalar cannot be a subscript
+  x(i(0) > 0);
+#endif
+#ifdef MASK_READ_WITHOUT_ITS_HEADER  // fancy: .*include <fancy/masks.hpp>
+  fx::eval(x(x > 0));
+#endif
+#ifdef ARRAY_WRITTEN_UNDER_A_MASK_WITHOUT_ITS_HEADER  // fancy: .*include <fancy/masks.hpp>
+  x(x > 0) = i;
+#endif
+#ifdef ELEMENT_OF_A_MASK_READ  // fancy: .*needs fx::eval before
+  x(x > 0)[0];
+#endif
+#ifdef COPY_WHERE_WITH_INTEGERS_AS_MASK  // fancy: a mask must have bool elements
+  fx::copy_where(x, 0, i);
+#endif
+#ifdef SQUEEZE_WITHOUT_AXES  // fancy: squeeze must be given its axes
+  fx::squeeze(x);
+#endif
+#ifdef WRITE_TO_SLIDING_WINDOWS  // fancy: cannot write to a read-only target
+  fx::sliding_window_view(i, 2)(0) = 1;
+#endif
+#ifdef WRITE_TO_A_PADDED_VIEW  // fancy: cannot write to a
+  fx::pad(i, 2)(0) = 1;
+#endif
+#ifdef MASK_IN_AN_OPEN_MESH  // fancy: ix_ needs integer indices
+  fx::ix_(i > 0, i);
+#endif
 #ifdef RESULT_OF_RANK_9  // fancy: the result would have a rank above 8
   x(newaxis, newaxis, newaxis, newaxis, newaxis, newaxis, newaxis);
 #endif
@@ -67,6 +94,18 @@ void mistakes(on_host<float, 2> x, on_host<const float, 2> constant, on_host<int
 #endif
 #ifdef VIEW_OF_A_TEMPORARY  // fancy: a view of a temporary container would dangle
   fx::view_of(std::vector<int>(3));
+#endif
+#ifdef SUM_WITHOUT_ITS_HEADER  // fancy: reductions need #include <fancy/reduce.hpp>
+  fx::sum(x, 0);
+#endif
+#ifdef SORT_WITHOUT_ITS_HEADER  // fancy: sort, argsort and cumsum need #include <fancy/sort.hpp>
+  fx::argsort(x);
+#endif
+#ifdef PREPARE_WITHOUT_ITS_HEADER  // fancy: prepare needs #include <fancy/prepare.hpp>
+  fx::prepare(i, 3);
+#endif
+#ifdef BEGIN_WITHOUT_ITS_HEADER  // fancy: begin.. and end.. need #include <fancy/iterator.hpp>
+  x(i).begin();
 #endif
 #ifdef TRANSPOSE_WITH_TOO_FEW_AXES  // fancy: transpose needs every axis
   fx::transpose(x, 0);

@@ -4,19 +4,23 @@
 The output is committed, so the tests need no Python. cases.hpp describes the format.
 """
 
-import re
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
+from formula_cases import formula_cases
+from formulas import formula_groups
+from outcomes import FIRST_SOURCE_ELEMENT, FIRST_VALUE_ELEMENT, counting, failure, success
 from patterns import Pattern, draw_groups
+from random_subscripts import digest_lines
 from subscripts import (
     Array,
     Shape,
     UnsuitableError,
     arguments,
     draw_keys,
+    draw_shape,
     plant_mistake,
     shape_text,
 )
@@ -26,26 +30,14 @@ SEED = 1
 CASES_PER_PATTERN = 24
 MISTAKE_SHARE = 0.12
 MAX_SIZE = 3000
-FIRST_SOURCE_ELEMENT = 1
-FIRST_VALUE_ELEMENT = 100000
 PREAMBLE = """\
 // Written by generate.py: do not edit.
 // clang-format off
 #include "numpy/patterns.hpp"
 """
+MASKS_HEADER = "#include <fancy/masks.hpp>\n"
 
 Key = tuple[Any, ...]
-
-
-def counting(shape: Shape, first: int) -> Array:
-    return np.arange(first, first + np.prod(shape, dtype=np.int64)).reshape(shape)
-
-
-def success(result: Array) -> str:
-    checksum = 2166136261  # FNV-1a over whole elements, as in cases.cpp
-    for value in result.ravel().tolist():
-        checksum = (checksum ^ value) * 16777619 % 2**32
-    return f"{shape_text(result.shape)} {checksum:x}"
 
 
 def read(x: Array, chain: list[Key]) -> Array:
@@ -80,18 +72,7 @@ def outcome(operation: str, shape: Shape, chain: list[Key], value_shape: Shape) 
             return success(read(x, chain))
         return success(write(operation, x, chain, counting(value_shape, FIRST_VALUE_ELEMENT)))
     except (IndexError, ValueError) as error:
-        if found := re.match(r"index (\S+) is out of bounds for axis (\d+) .* (\d+)", str(error)):
-            return "index_error " + " ".join(found.groups())
-        if re.search("broadcast|step cannot be zero", str(error)):
-            return "shape_error"
-        raise
-
-
-def draw_shape(rng: Random, rank: int) -> Shape:
-    shape = rng.choices(range(8), weights=[1, 6, 12, 14, 14, 10, 6, 4], k=rank)
-    if rng.random() < 0.4:  # long enough for vector accesses, with and without a remainder
-        shape[-1] = rng.choice([8, 12, 16, 32, 33, 64, 100])
-    return tuple(shape)
+        return failure(error)
 
 
 def draw_case(rng: Random, pattern: Pattern, *, mistaken: bool) -> str:
@@ -151,6 +132,15 @@ def main() -> None:
             source.append(pattern.spelling(number))
             lines += [f"{number} {case}\n" for case in draw_cases(rng, pattern)]
         (output / f"numpy_{group}.cpp").write_text("\n".join(source))
+    for group, formulas in formula_groups().items():
+        source = [PREAMBLE + (MASKS_HEADER if group == "masks" else "")]
+        for formula in formulas:
+            number += 1
+            spelling, cases = formula_cases(rng, formula, number)
+            source.append(spelling)
+            lines += [f"{number} {case}\n" for case in cases]
+        (output / f"numpy_{group}.cpp").write_text("\n".join(source))
+    (output / "random_subscripts.txt").write_text("".join(digest_lines()))
     (output / "cases.txt").write_text("".join(lines))
     (output / "tables.txt").write_text("".join(table_lines()))
     print(f"{len(lines)} cases over {number} patterns, from NumPy {np.__version__}")

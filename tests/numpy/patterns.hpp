@@ -13,6 +13,14 @@
 
 namespace fancy::test {
 
+inline slice slice_of(const argument& bounds) {
+  const std::int64_t step = bounds.step.value_or(1);
+  if (bounds.start) {
+    return bounds.stop ? slice(*bounds.start, *bounds.stop, step) : slice(*bounds.start, none, step);
+  }
+  return bounds.stop ? slice(none, *bounds.stop, step) : slice(none, none, step);
+}
+
 /// A case's arguments, by position, as operands in the backend's memory.
 class inputs {
  public:
@@ -22,14 +30,7 @@ class inputs {
     return static_cast<int>(arguments_->at(position).values.at(0));
   }
 
-  [[nodiscard]] auto range(std::size_t position) const {
-    const argument& bounds = arguments_->at(position);
-    const std::int64_t step = bounds.step.value_or(1);
-    if (bounds.start) {
-      return bounds.stop ? slice(*bounds.start, *bounds.stop, step) : slice(*bounds.start, none, step);
-    }
-    return bounds.stop ? slice(none, *bounds.stop, step) : slice(none, none, step);
-  }
+  [[nodiscard]] slice range(std::size_t position) const { return slice_of(arguments_->at(position)); }
 
   template <class T, int Rank>
   [[nodiscard]] auto indices(std::size_t position) const {
@@ -38,6 +39,11 @@ class inputs {
       values.push_back(static_cast<T>(value));
     }
     return upload(extents<Rank>(position), values);
+  }
+
+  template <int Rank>
+  [[nodiscard]] auto mask(std::size_t position) const {
+    return upload_mask(extents<Rank>(position), arguments_->at(position).values);
   }
 
   template <int Rank>

@@ -17,6 +17,21 @@ LAYOUTS = ["stored", "stored", "stored", "reversed", "strided", "transposed"]
 LAZY_KINDS = ["shifted", "gathered", "list", "arange"]
 
 
+def spell_test(number: int, operation: str, rank: int, target: str, value: str) -> str:
+    body = [f"const auto x = in.source<{rank}>();"]
+    if operation == "read":
+        body.append(f"return success(fx::eval(exec, {target}));")
+    else:
+        statement = STATEMENTS[operation].format(value=value)
+        body += [f"const auto target = {target};", statement, "return success(x);"]
+    return (
+        f'TEST_CASE("pattern {number}: {operation}") {{\n'
+        f"  check_cases({number}, statement([](const auto& exec, const inputs& in) {{\n"
+        + "".join(f"    {line}\n" for line in body)
+        + "  }));\n}\n"
+    )
+
+
 @dataclass(frozen=True)
 class Pattern:
     operation: str  # "read", or a key of STATEMENTS
@@ -32,19 +47,8 @@ class Pattern:
                 items.append(item.spelling(position))
                 position += item.argument_count
             target += "(" + ", ".join(items) + ")"
-        body = [f"const auto x = in.source<{self.rank}>();"]
-        if self.operation == "read":
-            body.append(f"return success(fx::eval(exec, {target}));")
-        else:
-            value = f"in.value<{self.value_rank}>({position})"
-            statement = STATEMENTS[self.operation].format(value=value)
-            body += [f"const auto target = {target};", statement, "return success(x);"]
-        return (
-            f'TEST_CASE("pattern {number}: {self.operation}") {{\n'
-            f"  check_cases({number}, statement([](const auto& exec, const inputs& in) {{\n"
-            + "".join(f"    {line}\n" for line in body)
-            + "  }));\n}\n"
-        )
+        value = f"in.value<{self.value_rank}>({position})"
+        return spell_test(number, self.operation, self.rank, target, value)
 
 
 def draw_subscript(rng: Random, rank: int, arrays: list[Item]) -> Subscript:

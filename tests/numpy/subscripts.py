@@ -191,3 +191,10 @@ def plant_mistake(rng: Random, subscript: Subscript, shape: Shape, keys: list[An
         keys[position].flat[rng.randrange(keys[position].size)] = rng.choice(outside)
     else:
         raise UnsuitableError
+
+
+def draw_shape(rng: Random, rank: int) -> Shape:
+    shape = rng.choices(range(8), weights=[1, 6, 12, 14, 14, 10, 6, 4], k=rank)
+    if rng.random() < 0.4:  # long enough for vector accesses, with and without a remainder
+        shape[-1] = rng.choice([8, 12, 16, 32, 33, 64, 100])
+    return tuple(shape)

@@ -37,6 +37,16 @@ array<T, 1, space> array_of(std::initializer_list<T> values) {
   return result;
 }
 
+/// Each flag becomes one byte, since std::vector<bool> has no data().
+template <int Rank>
+array<bool, Rank, space> upload_mask(const shape<Rank>& extents, const int64s& flags) {
+  const std::vector<std::uint8_t> bytes(flags.begin(), flags.end());
+  array<bool, Rank, space> result(extents);
+  REQUIRE(static_cast<std::size_t>(result.size()) == bytes.size());
+  copy_bytes(result.data(), bytes.data(), bytes.size());
+  return result;
+}
+
 /// `count` values: first, first + 1, ...
 template <class T = int>
 std::vector<T> sequence(std::int64_t count, int first = 0) {
