@@ -38,7 +38,7 @@ bool agrees(double value, double expected, double tolerance) {
 
 }  // namespace
 
-const std::vector<double>& numpy_row(const std::string& name) {
+std::vector<double> numpy_row(const std::string& name) {
   static const auto rows = read_rows();
   return rows.at(name);
 }

@@ -7,7 +7,7 @@
 namespace fancy::test {
 
 /// Throws if there is no such row.
-const std::vector<double>& numpy_row(const std::string& name);
+std::vector<double> numpy_row(const std::string& name);
 
 /// Adds a failed check for each value further from the row's than `tolerance`, relatively.
 void check_against_numpy(const std::string& name, const std::vector<double>& values, double tolerance);

@@ -26,6 +26,25 @@ struct emulated_machine {
         for (unsigned thread = 0; thread < detail::block_threads; ++thread) body({block, strip, thread});
     found.throw_if_raised();
   }
+
+  /// Shared memory starts as rubbish, and has exactly its size so that a sanitizer sees an overrun.
+  template <class Body>
+  void run(detail::grid_size grid, const Body& body, std::size_t shared_bytes) {
+    std::vector<unsigned char> shared(shared_bytes);
+    for (unsigned block = 0; block < grid.blocks; ++block) {
+      shared.assign(shared_bytes, 0xA5);
+      [&]<int... Phases>(std::integer_sequence<int, Phases...>) {
+        (run_phase<Phases>(body, block, shared.data()), ...);
+      }(std::make_integer_sequence<int, Body::phases>{});
+    }
+    found.throw_if_raised();
+  }
+
+  template <int Phase, class Body>
+  static void run_phase(const Body& body, unsigned block, unsigned char* shared) {
+    for (unsigned thread = 0; thread < detail::block_threads; ++thread)
+      body.template run<Phase>({block, 0, thread}, shared);
+  }
 };
 
 }  // namespace fancy::test

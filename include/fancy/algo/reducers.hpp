@@ -79,27 +79,10 @@ using mean_reducer = float_sum<std::conditional_t<std::is_integral_v<T>, double,
 template <class T>
 using product_reducer = fold<multiplies, compute_type<total_type<T>>, 1, total_type<T>>;
 
-/// The value that loses to every other under `Op`, which is smaller or larger.
-template <class Op, class T>
-FANCY_HD T weakest() {
-  constexpr bool high = std::is_same_v<Op, smaller>;
-  if constexpr (std::is_same_v<T, bool>) {
-    return high;
-  } else if constexpr (integer<T>) {
-    return high ? highest<T> : static_cast<T>(~highest<T>);
-  } else if constexpr (complex_number<T>) {
-    const typename T::value_type parts[] = {weakest<Op, typename T::value_type>(),
-                                            weakest<Op, typename T::value_type>()};
-    return bits_as<T>(parts);
-  } else {
-    return high ? INFINITY : -INFINITY;
-  }
-}
-
 template <class Op, class T>
 struct extreme : fold<Op, compute_type<T>, 0, T> {
   static constexpr bool needs_elements = true;
-  static FANCY_HD compute_type<T> identity() { return weakest<Op, compute_type<T>>(); }
+  static FANCY_HD compute_type<T> identity() { return identity_of<Op, compute_type<T>>(); }
 };
 
 template <class T>
@@ -122,7 +105,7 @@ struct extreme_position {
   using result = int64_t;
   static constexpr bool needs_elements = true;
 
-  static FANCY_HD state identity() { return {weakest<Op, compute_type<T>>(), INT64_MAX}; }
+  static FANCY_HD state identity() { return {identity_of<Op, compute_type<T>>(), INT64_MAX}; }
   static FANCY_HD state lift(const positioned<T>& element) {
     return {convert<compute_type<T>>(element.value), element.position};
   }

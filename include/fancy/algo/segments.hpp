@@ -34,12 +34,8 @@ struct segments {
   }
 };
 
-/// Whether updates can be combined with each other before they meet the target. The caller's operation
-/// cannot: it takes an old element and an update, which need not be interchangeable.
 template <class Op, class T, class Value>
-inline constexpr bool combines_updates =
-    is_one_of<Op, plus, multiplies, smaller, larger, bit_and, bit_or, bit_xor> &&
-    is_one_of<Value, T, compute_type<T>>;
+inline constexpr bool combines_updates = is_associative<Op> && is_one_of<Value, T, compute_type<T>>;
 
 /// The statement's target is keyed by the sorted keys, and its value is in the original order.
 template <class Statement, class Mode, int Width>

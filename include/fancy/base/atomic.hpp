@@ -77,6 +77,44 @@ FANCY_HD void atomic_combine_within([[maybe_unused]] const void* end, T* target,
   atomic_combine<true>(target, value, op, device_scope_tag{});
 }
 
+/// Whether sm_90 can apply `Op` to `Width` elements in one instruction.
+template <class T, class Op, int Width>
+inline constexpr bool has_vector_atomic =
+    std::is_same_v<Op, plus> && (std::is_same_v<T, float> || half_float<T>) &&
+    (sizeof(T) * Width == 8 || sizeof(T) * Width == 16);
+
+/// Adds an aligned pack to global memory, each element atomically.
+template <class T, int Width>
+FANCY_HD void vector_add(T* target, const pack<T, Width>& values) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  constexpr int bytes = sizeof(T) * Width;
+  uint32_t w[4] = {};
+  memcpy(w, &values, bytes);
+  const auto address = __cvta_generic_to_global(target);
+#define FANCY_VECTOR_ADD(mode, type)                                                                       \
+  if constexpr (bytes == 16) {                                                                             \
+    asm volatile("red.global.add" mode ".v4." type " [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(w[0]),   \
+                 "r"(w[1]), "r"(w[2]), "r"(w[3])                                                           \
+                 : "memory");                                                                              \
+  } else {                                                                                                 \
+    asm volatile("red.global.add" mode ".v2." type " [%0], {%1, %2};" ::"l"(address), "r"(w[0]), "r"(w[1]) \
+                 : "memory");                                                                              \
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    FANCY_VECTOR_ADD("", "f32")
+  } else if constexpr (std::is_same_v<T, __half>) {
+    FANCY_VECTOR_ADD(".noftz", "f16x2")
+  } else {
+    FANCY_VECTOR_ADD(".noftz", "bf16x2")
+  }
+#undef FANCY_VECTOR_ADD
+#else
+  for_lanes<Width>(all_lanes<Width>, [&](int lane) {
+    atomic_combine<true>(target + lane, values[lane], plus{}, device_scope_tag{});
+  });
+#endif
+}
+
 }  // namespace detail
 
 /// Replaces `*target` by `op(*target, value)` in one step, and returns the old value.

@@ -10,6 +10,33 @@ namespace fancy::detail {
 template <class Op>
 concept is_ufunc = std::is_base_of_v<ufunc, Op>;
 
+/// Operations whose updates can be combined with each other before they meet the target. The caller's own
+/// cannot: it takes an old element and an update, which need not be interchangeable.
+template <class Op>
+inline constexpr bool is_associative =
+    is_one_of<Op, plus, multiplies, smaller, larger, bit_and, bit_or, bit_xor>;
+
+/// The value that changes nothing under such an operation.
+template <class Op, class T>
+FANCY_HD T identity_of() {
+  constexpr bool high = std::is_same_v<Op, smaller>;
+  if constexpr (!is_one_of<Op, smaller, larger>) {
+    return std::is_same_v<Op, multiplies> ? T{1}
+           : std::is_same_v<Op, bit_and>  ? static_cast<T>(-1)
+                                          : static_cast<T>(-T{0});
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return high;
+  } else if constexpr (integer<T>) {
+    return high ? highest<T> : static_cast<T>(~highest<T>);
+  } else if constexpr (complex_number<T>) {
+    using part = typename T::value_type;
+    const part parts[] = {identity_of<Op, part>(), identity_of<Op, part>()};
+    return bits_as<T>(parts);
+  } else {
+    return high ? INFINITY : -INFINITY;
+  }
+}
+
 /// The ufunc `Op` on operands converted to `Common`. Half types compute in float and round each result.
 template <class Op, class Common>
 struct in_type : ufunc {

@@ -161,45 +161,5 @@ FANCY_HD T native_atomic(T* target, T value, Op /*op*/, Scope /*scope*/) {
 
 #endif
 
-/// Whether sm_90 can apply `Op` to 16 bytes of T in one instruction.
-template <class T, class Op>
-inline constexpr bool has_vector_atomic =
-    std::is_same_v<Op, plus> && (std::is_same_v<T, float> || half_float<T>);
-
-/// Adds an aligned pack to global memory, each element atomically. Returns false if this target cannot.
-template <class T, int Width>
-FANCY_HD bool try_vector_add([[maybe_unused]] T* target, [[maybe_unused]] const pack<T, Width>& values) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  constexpr int bytes = sizeof(T) * Width;
-  if constexpr (bytes == 8 || bytes == 16) {
-    uint32_t w[4] = {};
-    memcpy(w, &values, bytes);
-    const auto address = __cvta_generic_to_global(target);
-#define FANCY_VECTOR_ADD(mode, type)                                                                       \
-  if constexpr (bytes == 16) {                                                                             \
-    asm volatile("red.global.add" mode ".v4." type " [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(w[0]),   \
-                 "r"(w[1]), "r"(w[2]), "r"(w[3])                                                           \
-                 : "memory");                                                                              \
-  } else {                                                                                                 \
-    asm volatile("red.global.add" mode ".v2." type " [%0], {%1, %2};" ::"l"(address), "r"(w[0]), "r"(w[1]) \
-                 : "memory");                                                                              \
-  }
-    if constexpr (std::is_same_v<T, float>) {
-      FANCY_VECTOR_ADD("", "f32")
-    } else if constexpr (std::is_same_v<T, __half>) {
-      FANCY_VECTOR_ADD(".noftz", "f16x2")
-    } else {
-      FANCY_VECTOR_ADD(".noftz", "bf16x2")
-    }
-#undef FANCY_VECTOR_ADD
-    return true;
-  } else {
-    return false;
-  }
-#else
-  return false;
-#endif
-}
-
 }  // namespace detail
 }  // namespace fancy

@@ -12,7 +12,19 @@ namespace fancy::detail {
 
 template <class Body>
 __global__ void __launch_bounds__(block_threads) kernel(const __grid_constant__ Body body) {
-  body(thread_id{blockIdx.x, blockIdx.y, threadIdx.x});
+  const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
+  if constexpr (has_phases<Body>) {
+    extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
+    body.template run<0>(id, fancy_shared);
+    __syncthreads();
+    body.template run<1>(id, fancy_shared);
+    if constexpr (Body::phases > 2) {
+      __syncthreads();
+      body.template run<2>(id, fancy_shared);
+    }
+  } else {
+    body(id);
+  }
 }
 
 /// A stream of the current device.

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <fancy/exec/executor.hpp>
+#include <fancy/exec/shared_kernels.hpp>
 #include <fancy/exec/walk.hpp>
 #include <fancy/node/address.hpp>
 #include <fancy/node/statement.hpp>
+#include <fancy/plan/gpu.hpp>
 
 namespace fancy::detail {
 
@@ -49,23 +51,38 @@ struct flat_kernel {
 
 template <class Statement, breadth Breadth>
 constexpr statement_traits traits_of() {
-  constexpr tree_facts facts = Statement::facts;
-  constexpr bool tuned = Breadth == breadth::tuned;
-  constexpr int width = lanes_in(vector_bytes, facts.widest);
-  // Each lane of `lanes` holds an index too; more than two vectors of them cost too many registers.
-  constexpr int lane_width = lesser(width, lanes_in(2 * vector_bytes, facts.widest_index));
   using writer = typename Statement::writer_type;
-  bool vector_atomics = false;
+  using target = typename Statement::target_type;
+  using element = typename target::value_type;
+  constexpr tree_facts facts = Statement::facts;
+  constexpr tree_facts of_value = Statement::value_node::facts;
+  constexpr int width = lanes_in(vector_bytes, facts.widest);
+  statement_traits traits{.row_width = facts.slots == 0 ? width : 0, .accumulates = writer::accumulates};
+  if (Breadth == breadth::general) return traits;
+
+  traits.row_width = width;
+  // Each lane of `lanes` holds an index too; more than two vectors of them cost too many registers.
+  traits.lane_width = lesser(width, lanes_in(2 * vector_bytes, facts.widest_index));
+  traits.narrow_kernels = true;
+  constexpr bool plain_elements = width > 1 && has_one_place<target> && is_power_of_two(sizeof(element));
+  bool binnable = std::is_same_v<writer, overwrite>;
   if constexpr (writer::accumulates) {
-    using element = typename Statement::target_type::value_type;
-    vector_atomics = has_vector_atomic<element, typename writer::operation> &&
-                     std::is_same_v<element, typename Statement::value_node::value_type>;
+    constexpr bool same_type = std::is_same_v<element, typename Statement::value_node::value_type>;
+    traits.vector_atomics = same_type && has_vector_atomic<element, typename writer::operation, width>;
+    binnable = same_type && is_associative<typename writer::operation> && !complex_number<element>;
+  } else if (std::is_same_v<writer, overwrite> && plain_elements && target::facts.slots == 0) {
+    traits.has_tile = of_value.widest > 0;
+    if (of_value.gathered_leaf >= 0 && traits.lane_width > 1)
+      traits.staged_leaf = Statement::value_leaf + of_value.gathered_leaf;
   }
-  return {.row_width = tuned || facts.slots == 0 ? width : 0,
-          .lane_width = tuned && facts.slots > 0 && lane_width > 1 ? lane_width : 0,
-          .narrow_kernels = tuned,
-          .accumulates = writer::accumulates,
-          .vector_atomics = vector_atomics};
+  if (binnable && plain_elements && target::facts.slots > 0) traits.bin_bytes = bin_bytes<writer, element>;
+  return traits;
+}
+
+template <class Kernel, class Machine, class Statement>
+void run_shared_kernel(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
+  const Kernel body(tree, chosen, Statement::facts.slots > 0 ? machine.faults() : fault_sink{});
+  machine.run({body.blocks(), 1}, body, body.shared_bytes());
 }
 
 template <class Kernel, class Machine, class Statement>
@@ -78,7 +95,7 @@ void run_kernel(Machine& machine, const surveyed<Statement>& tree, const plan& c
 }
 
 template <class Offset, breadth Breadth, class Machine, class Statement>
-void run_strategy(Machine& machine, const surveyed<Statement>& tree, const plan& chosen) {
+void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
   constexpr statement_traits traits = traits_of<Statement, Breadth>();
   using general = walk_mode<Offset, Machine::on_device, true, false>;
   using uniform = walk_mode<Offset, Machine::on_device, true, true>;
@@ -86,7 +103,21 @@ void run_strategy(Machine& machine, const surveyed<Statement>& tree, const plan&
     if (chosen.strategy == strategy::rows)
       run_kernel<pack_kernel<Statement, uniform, traits.row_width>>(machine, tree, chosen);
   }
-  if constexpr (traits.lane_width > 0 && sizeof(Offset) == 4) {
+  constexpr bool narrow = sizeof(Offset) == 4;
+  if constexpr (narrow && traits.has_tile) {
+    if (chosen.strategy == strategy::tile)
+      run_shared_kernel<tile_kernel<Statement, Machine::on_device, traits.row_width>>(machine, tree, chosen);
+  }
+  if constexpr (narrow && traits.staged_leaf >= 0) {
+    if (chosen.strategy == strategy::staged)
+      run_shared_kernel<staged_kernel<Statement, Machine::on_device, traits.lane_width, traits.staged_leaf>>(
+          machine, tree, chosen);
+  }
+  if constexpr (narrow && traits.bin_bytes > 0) {
+    if (chosen.strategy == strategy::bins)
+      run_shared_kernel<bins_kernel<Statement, Machine::on_device, traits.lane_width>>(machine, tree, chosen);
+  }
+  if constexpr (narrow && traits.lane_width > 1 && Statement::facts.slots > 0) {
     if (chosen.strategy == strategy::lanes)
       run_kernel<pack_kernel<Statement, general, traits.lane_width>>(machine, tree, chosen);
   }
@@ -96,16 +127,17 @@ void run_strategy(Machine& machine, const surveyed<Statement>& tree, const plan&
 }
 
 /// Plans a statement for a GPU and hands its kernel body to `machine`, which has `on_device`, `properties()`,
-/// `faults()` and `run(grid, body)`.
+/// `faults()` and `run(grid, body[, shared_bytes])`.
 template <breadth Breadth, class Statement, class Machine>
 void launch_on(Machine& machine, const settings& options, const char* purpose, surveyed<Statement>& tree) {
   const plan chosen =
       plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
   if (options.dry_run != nullptr) return options.dry_run->launch(purpose, tree, chosen);
   tree.rebase();
-  if constexpr (Statement::writer_type::accumulates)
-    tree.node.writer.end =
-        data_of(tree.node.target) + (reach_of(tree, 0).highest - tree.leaves[0].lowest + 1);
+  if constexpr (Statement::writer_type::accumulates) {
+    tree.node.writer.end = data_of(tree.node.target) + (tree.leaves[0].highest - tree.leaves[0].lowest + 1);
+    tree.node.writer.merger = warp_merger(chosen.merge_period);
+  }
   if constexpr (Breadth == breadth::tuned) {
     if (!chosen.wide_offsets) return run_strategy<uint32_t, Breadth>(machine, tree, chosen);
   }

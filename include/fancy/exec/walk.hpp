@@ -22,6 +22,9 @@ struct grid_size {
   unsigned strips;
 };
 
+template <class Body>
+concept has_phases = Body::phases > 1;
+
 /// Lanes of `element_bytes` that fill `bytes`; 1 for an element that vector accesses cannot carry.
 constexpr int lanes_in(int bytes, int element_bytes) {
   return is_power_of_two(element_bytes) ? largest(bytes / largest(element_bytes, 1), 1) : 1;

@@ -30,7 +30,11 @@ template <class Body, class... Slots>
 struct bind {
   using value_type = typename Body::value_type;
   using space = common_space<typename Body::space, typename Slots::index_type::space...>;
-  static constexpr tree_facts facts = (Body::facts + ... + Slots::facts);
+  static constexpr bool gathers_memory = Body::addressable && Body::facts.leaves == 1;
+  static constexpr tree_facts facts =
+      ((tree_facts{.gathered_leaf = gathers_memory ? 0 : -1, .gathered_bytes = sizeof(value_type)} +
+        Body::facts) +
+       ... + Slots::facts);
   static constexpr bool addressable = Body::addressable;
   static constexpr bool writable = Body::writable;
   static constexpr bool unique = (Slots::unique || ...) && (Body::facts.slots == 0 || promises_unique<Body>);

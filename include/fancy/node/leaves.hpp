@@ -13,7 +13,8 @@ struct places {
   using element = T;
   using mode = typename Cursor::mode;
   static constexpr int width = Cursor::width;
-  static constexpr bool may_be_vector = Cursor::is_run && is_power_of_two(sizeof(T));
+  static constexpr bool is_run = Cursor::is_run;
+  static constexpr bool may_be_vector = is_run && is_power_of_two(sizeof(T));
 
   T* data;
   const Cursor& cursor;
@@ -64,14 +65,16 @@ struct memory {
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    const T* from = data;
+    if constexpr (First == Cursor::mode::staged_leaf) from = static_cast<const T*>(cursor.root().staged);
     if constexpr (std::is_same_v<value_type, bool>) {
       // Any byte but zero is true, which C++ does not promise of a bool.
       const auto bytes =
-          places<const unsigned char, First, Cursor>{reinterpret_cast<const unsigned char*>(data), cursor}
+          places<const unsigned char, First, Cursor>{reinterpret_cast<const unsigned char*>(from), cursor}
               .load();
       return generate<Cursor::width>([&](int lane) { return bytes[lane] != 0; });
     } else {
-      return places<const T, First, Cursor>{data, cursor}.load();
+      return places<const T, First, Cursor>{from, cursor}.load();
     }
   }
 

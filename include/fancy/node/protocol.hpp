@@ -17,13 +17,20 @@ enum class role : std::uint8_t { value, index, written, addressed };
 struct tree_facts {
   int leaves = 0;
   int slots = 0;
-  int widest = 0;        // bytes of the widest element that is read as a value
-  int widest_index = 0;  // and as an index
+  int widest = 0;          // bytes of the widest element that is read as a value
+  int widest_index = 0;    // and as an index
+  int gathered_leaf = -1;  // the first memory leaf that an index array is applied to directly
+  int gathered_bytes = 0;
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
-    return {leaves + other.leaves, slots + other.slots, largest(widest, other.widest),
-            largest(widest_index, other.widest_index)};
+    const bool gathers_later = gathered_leaf < 0 && other.gathered_leaf >= 0;
+    return {leaves + other.leaves,
+            slots + other.slots,
+            largest(widest, other.widest),
+            largest(widest_index, other.widest_index),
+            gathers_later ? leaves + other.gathered_leaf : gathered_leaf,
+            gathers_later ? other.gathered_bytes : gathered_bytes};
   }
 };
 
@@ -44,6 +51,10 @@ concept node = requires {
 template <class N>
 inline constexpr int leaves_of = N::facts.leaves;
 
+/// Whether a target has one place for each element, as all but tied ones do.
+template <class N>
+inline constexpr bool has_one_place = !requires(N target) { target.parts; };
+
 /// Whether a tree promises that it names no place twice.
 template <class N>
 inline constexpr bool promises_unique = requires { requires N::unique; };
@@ -55,7 +66,7 @@ template <class N>
 inline constexpr bool has_fill = requires { requires N::fills; };
 
 /// How a walk over a tree runs.
-template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices>
+template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices, int StagedLeaf = -1>
 struct walk_mode {
   /// Unsigned, so that a negative step is well-defined modular arithmetic. A 32-bit offset counts up from
   /// the lowest element that its leaf can reach; a 64-bit one is read as signed.
@@ -64,6 +75,8 @@ struct walk_mode {
   static constexpr bool aligned_vectors = AlignedVectors;
   /// No index varies across the lanes of a run, so the code for one that does is left out.
   static constexpr bool uniform_indices = UniformIndices;
+  /// The memory leaf that reads the cursor's `staged` copy in place of its own memory, or -1.
+  static constexpr int staged_leaf = StagedLeaf;
 };
 
 template <class Offset>
@@ -90,6 +103,7 @@ struct run_cursor {
   const fault_sink& faults;
   lane_mask active;
   offset first[Leaves];
+  const void* staged = nullptr;
 
   template <int Leaf>
   FANCY_HD offset at(int lane) const {

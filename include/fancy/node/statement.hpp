@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/atomic.hpp>
+#include <fancy/base/warp_merge.hpp>
 #include <fancy/node/protocol.hpp>
 #include <fancy/node/term.hpp>
 
@@ -35,6 +36,7 @@ struct accumulate {
 
   Op op;
   const void* end = nullptr;  // of the memory that the target can reach; see atomic_combine_within
+  warp_merger merger = {};
 
   template <class Places, class U>
   FANCY_HD void operator()(const Places& where, const pack<U, Places::width>& values) const {
@@ -42,11 +44,26 @@ struct accumulate {
     constexpr int width = Places::width;
     constexpr bool on_device = Places::mode::on_device;
     if constexpr (on_device && !Exclusive) {
-      if constexpr (Places::may_be_vector && std::is_same_v<T, U> && has_vector_atomic<T, Op>) {
-        if (where.is_vector() && try_vector_add(where[0], values)) return;
+      if constexpr (Places::may_be_vector && std::is_same_v<T, U> && has_vector_atomic<T, Op, width>) {
+        if (where.is_vector()) {
+          auto total = values;
+          const auto merge = [&](const auto& a, const auto& b) {
+            return generate<width>([&](int lane) { return combine<true>(op, a[lane], b[lane]); });
+          };
+          if (merger.leads(where.cursor.template at<0>(0), total, merge)) vector_add(where[0], total);
+          return;
+        }
       }
-      for_lanes<width>(where.active(),
-                       [&](int lane) { atomic_combine_within(end, where[lane], values[lane], op); });
+      for_lanes<width>(where.active(), [&](int lane) {
+        U value = values[lane];
+        // The lanes of a run are one thread's, so only those of `flat` have neighbours to merge with.
+        if constexpr (is_associative<Op> && std::is_same_v<T, U> && !Places::is_run) {
+          if (!merger.leads(where.cursor.template at<0>(lane), value,
+                            [&](const T& a, const T& b) { return combine<true>(op, a, b); }))
+            return;
+        }
+        atomic_combine_within(end, where[lane], value, op);
+      });
     } else {
       if constexpr (Places::may_be_vector) {
         if (where.is_vector()) {

@@ -73,6 +73,7 @@ inline bool measure_reach(census& tree) {
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const reach offsets = reach_of(tree, leaf);
     tree.leaves[leaf].lowest = offsets.lowest;
+    tree.leaves[leaf].highest = offsets.highest;
     narrow = narrow &&
              static_cast<uint64_t>(offsets.highest) - static_cast<uint64_t>(offsets.lowest) <= UINT32_MAX;
   }

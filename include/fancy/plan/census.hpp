@@ -14,7 +14,7 @@ struct leaf_info {
   role use = role::value;
 
   // The planner's findings.
-  int64_t lowest = 0;  // of the offsets it can reach
+  int64_t lowest = 0, highest = 0;  // of the offsets it can reach
   bool is_vector = false;
 
   bool touches_memory() const { return element_bytes > 0 && use != role::addressed; }
@@ -29,7 +29,7 @@ struct leaf_range {
 struct slot_info {
   leaf_range body;
   leaf_range index;
-  const int64_t* steps = nullptr;  // of the body's leaves
+  int64_t* steps = nullptr;  // of the body's leaves
   int64_t extent = 0;
   bool checked = false;
 
@@ -98,7 +98,7 @@ struct census_taker {
   void iota(int64_t /*origin*/, int leaf, role use) { result.leaves[leaf].use = use; }
 
   template <class Slot>
-  void slot(const Slot& slot, int body_first, int body_count, int index_first) {
+  void slot(Slot& slot, int body_first, int body_count, int index_first) {
     result.slots[result.slots.size++] = {{body_first, body_count},
                                          {index_first, leaves_of<Slot>},
                                          slot.step,

@@ -1,0 +1,46 @@
+// Chooses how a statement runs on the CPU.
+#pragma once
+
+#include <fancy/plan/strategy.hpp>
+
+namespace fancy::detail {
+
+/// How threads keep out of each other's way. Each place meets its updates in row-major order, as in NumPy,
+/// so the result does not depend on the number of threads.
+struct cpu_plan : plan {
+  int64_t grain = 1;       // items that must stay with one thread
+  bool owns_rows = false;  // every thread reads all the indices, and takes the rows whose place is its own
+  bool prefetches = false;
+};
+
+/// `width` is the lanes of a CPU pack, or 1 if only the element walk exists.
+inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_indices, bool one_target) {
+  const bool independent = writes_each_place_once(tree, unique_indices);
+  cpu_plan chosen;
+  chosen.strategy = strategy::cpu;
+  chosen.rank = simplify_axes(tree, !independent);
+  measure_reach(tree);
+  const bool whole_rows = !tree.any_index_varies_along(inner_axis);
+  chosen.width = whole_rows && tree.extents[inner_axis] >= width ? width : 1;
+  chosen.prefetches = whole_rows && tree.slots.size > 0;
+  cut_into_packs(tree, chosen, 0);
+  mark_vectors(tree, chosen, false);
+
+  constexpr int64_t elements_worth_a_thread = 1 << 15;
+  chosen.threads =
+      largest(1, lesser<int64_t>(threads, element_count(tree.extents) / elements_worth_a_thread));
+  if (independent || chosen.threads == 1) return chosen;
+  const strides<max_rank>& step = tree.leaves[0].map.step;
+  const int outermost = max_rank - chosen.rank;
+  const bool distinct = one_target && moves_are_distinct(tree, 0);
+  if (distinct && step[outermost] != 0 && tree.extents[outermost] >= chosen.threads) {
+    chosen.grain = chosen.rank > 1 ? chosen.items / tree.extents[outermost] : 1;
+  } else if (distinct && chosen.width > 1 && step[inner_axis] != 0 && tree.slots.size > 0) {
+    chosen.owns_rows = true;
+  } else {
+    chosen.threads = 1;
+  }
+  return chosen;
+}
+
+}  // namespace fancy::detail

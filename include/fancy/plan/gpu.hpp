@@ -1,0 +1,127 @@
+// Chooses how a statement runs on a GPU, from its shapes, strides and types and the device's properties.
+#pragma once
+
+#include <fancy/plan/shared_memory.hpp>
+#include <fancy/plan/strategy.hpp>
+
+namespace fancy::detail {
+
+/// The lead that aligns the packs of the target, or 0.
+inline int aligning_lead(const census& tree, int width) {
+  const leaf_info& target = tree.leaves[0];
+  const auto lead = static_cast<int>((target.address / target.element_bytes + target.map.base) % width);
+  return can_be_vector(tree, 0, width, true, lead) ? lead : 0;
+}
+
+/// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
+/// each write part of a sector, where those of `flat` are coalesced.
+inline bool packs_pay(const census& tree, const statement_traits& traits, const device_properties& device,
+                      int width) {
+  if (width < 2 || (traits.accumulates && !(traits.vector_atomics && device.compute_capability >= 90)))
+    return false;
+  const int lead = aligning_lead(tree, width);
+  const int64_t columns = tree.extents[inner_axis];
+  const bool full = (lead == 0 && columns % width == 0) || columns >= int64_t{8} * width;
+  return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis);
+}
+
+/// Whether a 32-bit count of packs stays within the divider's range, with room for a last block's spare
+/// threads.
+inline bool counts_fit(const census& tree, int width) {
+  constexpr int64_t limit = (int64_t{1} << 31) - (int64_t{1} << 24);
+  const int64_t columns = tree.extents[inner_axis];
+  return columns < 2 * limit && row_count(tree) * ceil_div(columns + width - 1, width) < limit;
+}
+
+inline strategy generic_strategy(const census& tree, const statement_traits& traits,
+                                 const device_properties& device, strategy forced, bool narrow) {
+  const bool rows_apply = traits.row_width > 0 && !tree.any_index_varies_along(inner_axis);
+  const bool lanes_apply =
+      traits.lane_width > 1 && tree.slots.size > 0 && narrow && counts_fit(tree, traits.lane_width);
+  if (rows_apply && !traits.narrow_kernels) return strategy::rows;  // the only kernel there is
+  if (forced == strategy::flat || (forced == strategy::rows && rows_apply) ||
+      (forced == strategy::lanes && lanes_apply))
+    return forced;
+  if (rows_apply) return packs_pay(tree, traits, device, traits.row_width) ? strategy::rows : strategy::flat;
+  return lanes_apply && packs_pay(tree, traits, device, traits.lane_width) ? strategy::lanes : strategy::flat;
+}
+
+/// The width of a strip of columns, or 0 for whole rows. When the rows of a table are each read several
+/// times, and the table is too large for L2, going through all reads strip by strip keeps a strip of it
+/// there. The constants are from embed_fused and message_pass.
+inline int64_t best_strip_bytes(const census& tree, const device_properties& device) {
+  constexpr int64_t cache_line = 128;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.use != role::value || info.map.step[inner_axis] != 1 || !tree.is_indexed(leaf)) continue;
+    int64_t table_rows = indexed_stretch(tree, leaf).combinations;
+    for (int d = 0; d < inner_axis; ++d) table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
+    const int64_t row_bytes = tree.extents[inner_axis] * info.element_bytes;
+    const int64_t reads = row_count(tree) / table_rows;
+    if (reads < 2 || table_rows * row_bytes <= device.l2_bytes / 2) continue;
+    int64_t bytes = cache_line;
+    while (2 * bytes * table_rows <= device.l2_bytes / 3) bytes *= 2;
+    if (bytes * table_rows <= (reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / 2) &&
+        bytes < row_bytes)
+      return bytes / info.element_bytes * tree.leaves[0].element_bytes;
+  }
+  return 0;
+}
+
+/// Further trips find their indices, or their source row, in L1 (paged_read and segment_max gain 4 to 6%).
+/// They are taken only when there are blocks enough to fill the device many times over.
+inline int best_trips(const census& tree, const plan& chosen, const device_properties& device) {
+  const bool flat = chosen.strategy == strategy::flat;
+  const int64_t plenty = int64_t{flat ? 512 : 64} * block_threads * device.multiprocessors;
+  if (tree.slots.size == 0 || chosen.items * chosen.strips < plenty) return 1;
+  return flat ? 4 : 2;
+}
+
+inline bool try_shared_memory(census& tree, const statement_traits& traits, const device_properties& device,
+                              strategy forced, plan& chosen) {
+  const auto may_be = [&](strategy which) { return forced == which || forced == strategy::automatic; };
+  const bool is_forced = forced != strategy::automatic;
+  return (may_be(strategy::bins) && try_bins(tree, traits, device, is_forced, chosen)) ||
+         (may_be(strategy::staged) &&
+          (is_forced || (packs_pay(tree, traits, device, traits.lane_width) &&
+                         aligning_lead(tree, traits.lane_width) == 0)) &&
+          try_staged(tree, traits, device, is_forced, chosen)) ||
+         (may_be(strategy::tile) && try_tile(tree, traits, is_forced, chosen));
+}
+
+inline plan plan_for_gpu(census& tree, const statement_traits& traits, const device_properties& device,
+                         const tuning& forced) {
+  plan chosen;
+  chosen.rank = simplify_axes(tree, false);
+  const bool narrow = measure_reach(tree) && traits.narrow_kernels && !forced.wide_offsets;
+  if (narrow && counts_fit(tree, 1) && try_shared_memory(tree, traits, device, forced.strategy, chosen)) {
+    chosen.wide_offsets = false;
+    if (forced.trips > 0) chosen.blocks.chunk_items = int64_t{forced.trips} * block_threads;
+    mark_vectors(tree, chosen, true);
+    return chosen;
+  }
+  chosen.strategy = generic_strategy(tree, traits, device, forced.strategy, narrow);
+  if (chosen.strategy == strategy::flat) {
+    chosen.width = flat_width;
+    chosen.strip_items = tree.extents[inner_axis];
+    chosen.items = element_count(tree.extents);
+    chosen.wide_offsets = !narrow || !counts_fit(tree, 1);
+  } else {
+    chosen.width = chosen.strategy == strategy::rows ? traits.row_width : traits.lane_width;
+    chosen.lead = aligning_lead(tree, chosen.width);
+    const int64_t strip_bytes = forced.strip_bytes > 0              ? forced.strip_bytes
+                                : chosen.strategy == strategy::rows ? best_strip_bytes(tree, device)
+                                                                    : 0;
+    cut_into_packs(tree, chosen, strip_bytes / (chosen.width * tree.leaves[0].element_bytes));
+    chosen.wide_offsets = !narrow || !counts_fit(tree, chosen.width);
+  }
+  // More trips keep a huge statement within the limit of a grid's first dimension.
+  const int64_t fewest_trips = ceil_div(chosen.items, int64_t{block_threads} * INT32_MAX);
+  chosen.trips = largest(forced.trips > 0 ? forced.trips : best_trips(tree, chosen, device), fewest_trips);
+  const int64_t period = tree.leaves[0].map.step[inner_axis] == 0 ? 1 : chosen.strip_items;
+  chosen.merge_period = period <= 16 ? static_cast<int>(period) : 0;
+  mark_vectors(tree, chosen, true);
+  return chosen;
+}
+
+}  // namespace fancy::detail

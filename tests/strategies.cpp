@@ -1,0 +1,203 @@
+// The strategies that use shared memory or merge updates, at sizes that span several blocks, tiles and
+// strips.
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include "support/harness.hpp"
+
+namespace {
+
+using fx::detail::strategy;
+
+const gpu_like_executor automatic{};
+
+gpu_like_executor forced(strategy which) { return automatic.forcing({.strategy = which}); }
+
+template <class Work>
+std::string strategy_of(const gpu_like_executor& exec, const Work& work) {
+  return fx::explain(exec, work).launches.at(0).strategy;
+}
+
+template <class T>
+std::vector<T> random_values(std::int64_t count, int below, unsigned seed) {
+  std::mt19937 generator(seed);
+  std::vector<T> values(count);
+  for (T& value : values) value = static_cast<T>(generator() % below);
+  return values;
+}
+
+template <class T>
+void check_tiles() {
+  // Whole tiles, ragged ones, and rows that are not aligned.
+  for (const auto [planes, rows, columns] :
+       {fx::shape{2, 256, 128}, fx::shape{3, 131, 77}, fx::shape{1, 2, 3}, fx::shape{1, 5, 300}}) {
+    const auto values = random_values<T>(planes * rows * columns, 100, 1);
+    const auto source = upload(values);
+    const auto result = upload(std::vector<T>(values.size()));
+    const auto statement = [&, shape = fx::shape{planes, rows, columns}](auto exec) {
+      const fx::view<T, 3, space> x(source.data(), shape);
+      fx::assign(exec, fx::view<T, 3, space>(result.data(), {shape[0], shape[2], shape[1]}),
+                 fx::transpose(x, 0, 2, 1) + 1);
+    };
+    CHECK(strategy_of(forced(strategy::tile), statement) == "tile");
+    statement(forced(strategy::tile));
+    std::vector<T> expected;
+    for (std::int64_t p = 0; p < planes; ++p)
+      for (std::int64_t c = 0; c < columns; ++c)
+        for (std::int64_t r = 0; r < rows; ++r) expected.push_back(values[(p * rows + r) * columns + c] + 1);
+    CHECK(contents(result) == expected);
+  }
+}
+
+/// Sorted indices make long runs for a warp to merge; the others make few.
+template <class T>
+void check_accumulations() {
+  for (const int width : {1, 3, 4, 8, 33, 200}) {
+    for (const bool sorted : {false, true}) {
+      INFO("width ", width, ", sorted ", sorted);
+      constexpr int bins = 37, count = 3001;
+      auto indices = random_values<int>(count, bins - 2, 2);
+      if (sorted) std::sort(indices.begin(), indices.end());
+      const auto values = random_values<T>(std::int64_t{count} * width, 5, 3);
+      std::vector<T> expected(std::size_t{bins} * width, 1);
+      for (int k = 0; k < count * width; ++k) expected[indices[k / width] * width + k % width] += values[k];
+      const auto index = upload(indices);
+      const auto updates = upload(values);
+      for (const strategy which : {strategy::bins, strategy::flat, strategy::rows}) {
+        for (const int strip_bytes : {0, 64}) {
+          const auto result = upload(std::vector<T>(expected.size(), 1));
+          const auto statement = [&](auto exec) {
+            fx::add_at(exec, fx::view<T, 2, space>(result.data(), {bins, width})(index),
+                       fx::view<T, 2, space>(updates.data(), {count, width}));
+          };
+          if (which == strategy::bins) CHECK(strategy_of(forced(which), statement) == "bins");
+          statement(automatic.forcing({.strategy = which, .strip_bytes = strip_bytes}));
+          CHECK(contents(result) == expected);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a tile transposes under a fused expression") {
+  check_tiles<std::uint8_t>();
+  check_tiles<std::int16_t>();
+  check_tiles<float>();
+  check_tiles<double>();
+}
+
+TEST_CASE("updates are merged in bins and in warps without losing any") {
+  check_accumulations<float>();
+  check_accumulations<std::uint8_t>();
+}
+
+TEST_CASE("a staged row is gathered from, aligned or not, forward or reversed") {
+  for (const int length : {1024, 1023, 5}) {
+    for (const int step : {1, -1, 2}) {
+      constexpr int rows = 3, picks = 9001;
+      const auto values = random_values<float>(std::int64_t{rows} * length, 1000, 4);
+      const int extent = (length + std::abs(step) - 1) / std::abs(step);
+      const auto indices = random_values<int>(std::int64_t{rows} * picks, extent, 5);
+      const auto source = upload(values);
+      const auto index = upload(indices);
+      const fx::array<float, 2, space> result(rows, picks);
+      const auto statement = [&](auto exec) {
+        const auto x = fx::view<float, 2, space>(source.data(), {rows, length})(_, slice(none, none, step));
+        fx::assign(exec, result,
+                   fx::take_along_axis(x, fx::view<int, 2, space>(index.data(), {rows, picks}), 1));
+      };
+      CHECK(strategy_of(forced(strategy::staged), statement) == "staged");
+      statement(forced(strategy::staged));
+      std::vector<float> expected(indices.size());
+      for (int k = 0; k < rows * picks; ++k)
+        expected[k] = values[k / picks * length + (step < 0 ? length - 1 : 0) + indices[k] * step];
+      CHECK(contents(result) == expected);
+    }
+  }
+}
+
+TEST_CASE("bins scatter along an axis, and leave alone the places that no index names") {
+  for (const int columns : {1, 8, 70}) {
+    constexpr int planes = 3, rows = 500, written = 400;
+    std::vector<int> indices(std::size_t{planes} * written * columns);
+    const auto values = random_values<float>(static_cast<std::int64_t>(indices.size()), 1000, 6);
+    std::vector<float> expected(std::size_t{planes} * rows * columns, -1);
+    std::mt19937 generator(7);
+    std::vector<int> order(rows);
+    std::iota(order.begin(), order.end(), 0);
+    for (int line = 0; line < planes * columns; ++line) {
+      std::shuffle(order.begin(), order.end(), generator);
+      for (int r = 0; r < written; ++r) {
+        const int at = (line / columns * written + r) * columns + line % columns;
+        indices[at] = order[r];
+        expected[(line / columns * rows + order[r]) * columns + line % columns] = values[at];
+      }
+    }
+    const auto index = upload(indices);
+    const auto source = upload(values);
+    const auto result = upload(std::vector<float>(expected.size(), -1));
+    const auto statement = [&](auto exec) {
+      fx::put_along_axis(exec, fx::view<float, 3, space>(result.data(), {planes, rows, columns}),
+                         fx::view<int, 3, space>(index.data(), {planes, written, columns}),
+                         fx::view<float, 3, space>(source.data(), {planes, written, columns}), 1);
+    };
+    CHECK(strategy_of(forced(strategy::bins), statement) == "bins");
+    statement(forced(strategy::bins));
+    CHECK(contents(result) == expected);
+  }
+}
+
+#ifndef __CUDACC__
+
+TEST_CASE("the planner picks each strategy from shapes alone") {
+  // Nothing runs, so the views need no memory, only addresses far apart.
+  const auto floats = [](std::uintptr_t region, auto... extents) {
+    return fx::host_view(reinterpret_cast<float*>(region << 40),
+                         extents...);  // NOLINT(performance-no-int-to-ptr)
+  };
+  const auto ints = [](auto... extents) {
+    return fx::host_view(reinterpret_cast<int*>(std::uintptr_t{9} << 40),
+                         extents...);  // NOLINT(performance-no-int-to-ptr)
+  };
+  const auto launch = [](const auto& target, const auto& value) {
+    return fx::explain(automatic, target, value).launches.at(0);
+  };
+  CHECK(launch(floats(1, 3000, 2000), fx::transpose(floats(2, 2000, 3000))).strategy == "tile");
+  CHECK(launch(floats(1, 3, 2000), fx::transpose(floats(2, 2000, 3))).strategy != "tile");
+  CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
+  CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
+  CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);
+  CHECK(launch(floats(1, 20000, 512), floats(2, 40000, 512)(ints(20000))).strips == 1);
+  CHECK(strategy_of(automatic, [&](auto exec) {
+          fx::add_at(exec, floats(1, 500)(ints(1000000)), floats(2, 1000000));
+        }) == "bins");
+  CHECK(strategy_of(automatic, [&](auto exec) {
+          fx::add_at(exec, floats(1, 500000)(ints(1000000)), floats(2, 1000000));
+        }) == "flat");
+}
+
+TEST_CASE("CPU threads share a scatter-add, and give the bits that one thread gives") {
+  constexpr int bins = 50, count = 4000, width = 40;
+  const auto indices = random_values<int>(count, bins, 8);
+  auto values = random_values<float>(std::int64_t{count} * width, 1000, 9);
+  for (float& value : values) value /= 7;
+  std::vector<float> expected(std::size_t{bins} * width);
+  for (int k = 0; k < count * width; ++k) expected[indices[k / width] * width + k % width] += values[k];
+  std::vector<float> result(expected.size());
+  const auto statement = [&](auto exec) {
+    fx::add_at(exec, fx::host_view(result.data(), bins, width)(fx::view_of(indices)),
+               fx::host_view(values.data(), count, width));
+  };
+#ifdef _OPENMP
+  CHECK(fx::explain(fx::cpu{3}, statement).launches.at(0).threads == 3);
+#endif
+  statement(fx::cpu{3});
+  CHECK(result == expected);
+}
+
+#endif
