@@ -1,32 +1,14 @@
 // Checks and times the chosen workloads. The exit status is 1 if any result is wrong.
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <cstdio>
 
 #include "harness/options.cuh"
 #include "harness/report.hpp"
+#include "harness/timing.cuh"
 #include "harness/workload.cuh"
 
 namespace bench {
 namespace {
-
-// The median of five batches of back-to-back calls, by the host's clock, so that launch costs count.
-double microseconds_per_call(const std::function<void()>& call, double batch_milliseconds) {
-  const auto time_batch = [&](int calls) {
-    require(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
-    for (int k = 0; k < calls; ++k) call();
-    require(cudaDeviceSynchronize());
-    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() /
-           calls;
-  };
-  const int calls = static_cast<int>(std::clamp(batch_milliseconds * 1e3 / time_batch(3), 2.0, 500.0));
-  std::array<double, 5> times{};
-  for (double& time : times) time = time_batch(calls);
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
 
 void copy_on_device(void* target, const void* source, int64_t bytes) {
   require(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice));
