@@ -4,7 +4,6 @@
 #if defined(__CUDACC__)
 #include <thrust/device_ptr.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/iterator_categories.h>
 #endif
 
 #include <fancy/exec/flattened.hpp>
@@ -26,7 +25,8 @@ struct iterator_home {
 #if defined(__CUDACC__)
 template <bool CanFail>
 struct iterator_home<device, CanFail> {
-  using category = thrust::random_access_device_iterator_tag;
+  // Thrust takes a bare random_access_device_iterator_tag for the host's.
+  using category = std::iterator_traits<thrust::device_ptr<int>>::iterator_category;
   static fault_sink faults() {
     return CanFail ? gpu_machine(default_executor<device>()).faults() : fault_sink{};
   }
