@@ -1,3 +1,8 @@
+add_subdirectory(cpu)
+if(NOT CMAKE_CUDA_COMPILER)
+  return()
+endif()
+
 add_library(fancy_bench_harness OBJECT harness/fill.cu harness/options.cu)
 target_include_directories(fancy_bench_harness PUBLIC .)
 target_link_libraries(fancy_bench_harness PUBLIC fancy::fancy)
