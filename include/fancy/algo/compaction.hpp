@@ -77,6 +77,30 @@ int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>&
   return count;
 }
 
+/// A mask tree with one leaf, as a test of an element that has been loaded already.
+template <class Mask>
+struct element_test {
+  Mask mask;
+
+  template <class T>
+  FANCY_HD bool operator()(const T& element) const {
+    const fault_sink none;
+    return mask.template load<0>(
+        spread_cursor<walk_mode<uint64_t, true, false, false, 0>, 1, 1>{none, 1, {}, &element})[0];
+  }
+};
+
+template <class Node>
+inline constexpr bool is_memory = Node::addressable && leaves_of<Node> == 1;
+
+/// Whether the mask reads nothing but the very values that it selects, as in `x(x > 0)`, and they are dense.
+template <class Value, class Mask>
+bool tests_own_values(const full_term<Value>& values, const full_term<Mask>& mask) {
+  surveyed both(make_statement(discard{}, values, mask));
+  return element_count(values.extents) > 0 && same_positions(both, 0, 1) && simplify_axes(both, true) == 1 &&
+         both.leaves[0].map.step[inner_axis] == 1;
+}
+
 template <int Rank, class Executor, class Value, class Mask, class Count>
 void select_flagged(const Executor& exec, const full_term<Value>& values, const full_term<Mask>& mask,
                     bounded_output<typename Value::value_type> out, count_output<Count> count) {
@@ -94,6 +118,17 @@ void select_flagged(const Executor& exec, const full_term<Value>& values, const 
         values, mask);
   } else {
 #if defined(__CUDACC__)
+    using T = typename Value::value_type;
+    if constexpr (is_memory<Value> && leaves_of<Mask> == 1 && Mask::facts.widest == sizeof(T)) {
+      // Then each element is loaded once, on CUB's path for pointers.
+      if (tests_own_values(values, mask))
+        return call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
+          return cub::DeviceSelect::If(storage, bytes,
+                                       static_cast<const T*>(values.node.data + values.maps[0].base),
+                                       writer_into<T>(out), writer_into<int64_t>(count), size,
+                                       element_test<Mask>{mask.node}, exec.stream);
+        });
+    }
     with_readers<Rank>(
         gpu_machine(exec).faults(),
         [&](auto elements, auto flags) {

@@ -12,6 +12,15 @@
 namespace fancy {
 namespace detail {
 
+template <class T, class E>
+auto converted(const E& source) {
+  if constexpr (std::is_same_v<value_of<E>, T>) {
+    return source;
+  } else {
+    return astype<T>(source);
+  }
+}
+
 /// A mask with its number of true elements. That decides a shape, so it is counted even in a dry run.
 template <class Mask>
 struct counted {
@@ -137,7 +146,7 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
                 "fancy: compact needs a view or array of one integer for the count");
   require_executor_for<Executor, space_of<Out>, space_of<Count>, space_of<E>, space_of<Mask>>();
   const auto& exec = executor.plain();
-  const auto values = lower(astype<T>(settle(exec, source)));
+  const auto values = lower(converted<T>(settle(exec, source)));
   const auto flags = lower(settle(exec, mask));
   masked<E, Mask>::check_mask(values.shape(), flags.shape(), 0);
   int64_t row_size = 1;

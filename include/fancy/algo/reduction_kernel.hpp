@@ -26,8 +26,10 @@ struct reduction_kernel {
   offset parts, split_items;
   int group_bits, spacing_bits;
   bool packs_are_reduced;
-  int64_t count;    // elements behind each result
-  state* partials;  // null unless the reduction is split; then leaf 0 says where in a split
+  run_layout<offset, leaves> packs;  // of the side that they run along
+  offset plain_items;                // the full packs of the reduced side if it is one axis, and else 0
+  int64_t count;                     // elements behind each result
+  state* partials;                   // null unless the reduction is split; then leaf 0 says where in a split
   offset partial_stride;
 
   FANCY_HD void operator()(thread_id id) const {
@@ -37,10 +39,7 @@ struct reduction_kernel {
         packs_are_reduced ? id.thread >> group_bits : id.thread & ((1U << spacing_bits) - 1);
     offset split = offset{id.block} * (block_threads >> group_bits) + part_in_block;
     const bool exists = split < parts;
-    offset row = results.split_off(split);
-    const offset pack = kept.strip_items.split_off(row);
-    cursor origin = packs_are_reduced ? widened(kept.template pack_at<Mode, 1, true>(row, pack))
-                                      : kept.template pack_at<Mode, Width>(row, pack);
+    cursor origin = origin_of(results.split_off(split));
 #if defined(__CUDA_ARCH__)
     states total =
         merge_group(folded(exists ? accumulate(origin, split, member) : identities()), id.thread, member);
@@ -65,59 +64,59 @@ struct reduction_kernel {
     }
   }
 
-  /// A single result, as the origin of packs that run along the reduced side.
-  FANCY_HD cursor widened(const run_cursor<Mode, 1, leaves>& single) const {
-    cursor result{reduced.run, kept.faults, all_lanes<Width>, {}};
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < leaves; ++leaf) result.first[leaf] = single.first[leaf];
-    return result;
+  /// The cursor of a pack of results, or of one result whose packs run along the reduced side.
+  FANCY_HD cursor origin_of(offset item) const {
+    const offset pack = kept.strip_items.split_off(item);
+    return moved(cursor{packs, kept.faults, all_lanes<Width>, {}}, kept, item, pack, !packs_are_reduced);
   }
 
-  FANCY_HD cursor cursor_at(const cursor& origin, offset item) const {
-    const offset pack = reduced.strip_items.split_off(item);
-    cursor result = origin;
-    const auto add = [&](const auto& moved) {
-      FANCY_UNROLL
-      for (int leaf = 0; leaf < leaves; ++leaf) result.first[leaf] += moved.first[leaf];
-    };
-    if (packs_are_reduced) {
-      const cursor moved = reduced.template pack_at<Mode, Width>(item, pack);
-      add(moved);
-      result.active = moved.active;
-    } else {
-      add(reduced.template pack_at<Mode, 1, true>(item, pack));
-    }
-    return result;
+  static FANCY_HD cursor moved(cursor from, const walk<offset, leaves>& side, offset row, offset item,
+                               bool is_packed) {
+    const offset column = is_packed ? item * Width : item;
+    const auto by = side.template pack_at<Mode, 1, true>(row, column);
+    side.advance(from.first, 1, by.first);
+    if (is_packed && side.columns - column < Width)
+      from.active = (lane_mask{1} << (side.columns - column)) - 1;
+    return from;
   }
 
   FANCY_HD states accumulate(const cursor& origin, offset split, unsigned member) const {
     constexpr int batch = Mode::on_device ? reduction_batch : 1;
+    const offset group = offset{1} << group_bits;
     const offset end = lesser<offset>(reduced.items, (split + 1) * split_items);
+    const auto load = [&](const cursor& at) {
+      return statement.value.template load<Statement::value_leaf>(at);
+    };
     states total = identities();
+    const auto absorb = [&](lane_mask active, const auto& values) {
+      for_lanes<Width>(active,
+                       [&](int lane) { total[lane] = reducer.merge(total[lane], lifted(values[lane])); });
+    };
+    offset item = split * split_items + member;
+
+    // Whole batches of full packs along one axis need no division and no predicate.
+    const offset plain_end = origin.active == all_lanes<Width> ? lesser(end, plain_items) : 0;
+    const offset lanes = packs_are_reduced ? Width : 1;
     FANCY_NO_UNROLL
-    for (offset item = split * split_items + member; item < end; item += offset{batch} << group_bits) {
-      pack<typename Statement::value_node::value_type, Width> loaded[batch];
-      lane_mask active[batch];
+    for (; item + (batch - 1) * group < plain_end; item += batch * group) {
+      decltype(load(origin)) loaded[batch];
       FANCY_UNROLL
       for (int k = 0; k < batch; ++k) {
-        const offset next = item + (static_cast<offset>(k) << group_bits);
-        active[k] = 0;
-        if (next >= end) continue;
-        const cursor at = cursor_at(origin, next);
-        active[k] = at.active;
-        loaded[k] = statement.value.template load<Statement::value_leaf>(at);
+        cursor at = origin;
+        at.active = all_lanes<Width>;
+        kept.advance(at.first, (item + k * group) * lanes, reduced.run.step);
+        loaded[k] = load(at);
       }
       FANCY_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        const auto absorb = [&](int lane) {
-          total[lane] = reducer.merge(total[lane], lifted(loaded[k][lane]));
-        };
-        if (active[k] == all_lanes<Width>) {
-          for_lanes<Width>(all_lanes<Width>, absorb);
-        } else {
-          for_lanes<Width>(active[k], absorb);
-        }
-      }
+      for (int k = 0; k < batch; ++k) absorb(all_lanes<Width>, loaded[k]);
+    }
+
+    FANCY_NO_UNROLL
+    for (; item < end; item += group) {
+      offset row = item;
+      const offset pack = reduced.strip_items.split_off(row);
+      const cursor at = moved(origin, reduced, row, pack, packs_are_reduced);
+      absorb(at.active, load(at));
     }
     return total;
   }
@@ -200,21 +199,26 @@ void launch_reduction(const Executor& exec, const Statement& statement, const Re
   const fault_sink faults = machine.faults();
   plan reduced_walk = chosen.reduced;
   reduced_walk.strip_items = greater_of<int64_t>(reduced_walk.strip_items, 1);
-  machine.run({static_cast<unsigned>(ceil_div(chosen.parts(), block_threads / chosen.group)), 1},
-              reduction_kernel<Statement, Reducer, mode, Width, Merging>{
-                  statement,
-                  reducer,
-                  {kept, chosen.kept, faults},
-                  {reduced, reduced_walk, faults},
-                  divider<Offset>(static_cast<Offset>(chosen.kept.items)),
-                  static_cast<Offset>(chosen.parts()),
-                  static_cast<Offset>(chosen.split_items),
-                  __builtin_ctz(chosen.group),
-                  chosen.packs_are_reduced ? 0 : __builtin_ctz(block_threads / chosen.group),
-                  chosen.packs_are_reduced,
-                  count,
-                  partials,
-                  static_cast<Offset>(element_count(kept.extents))});
+  machine.run(
+      {static_cast<unsigned>(ceil_div(chosen.parts(), block_threads / chosen.group)), 1},
+      reduction_kernel<Statement, Reducer, mode, Width, Merging>{
+          statement,
+          reducer,
+          {kept, chosen.kept, faults},
+          {reduced, reduced_walk, faults},
+          divider<Offset>(static_cast<Offset>(chosen.kept.items)),
+          static_cast<Offset>(chosen.parts()),
+          static_cast<Offset>(chosen.split_items),
+          __builtin_ctz(chosen.group),
+          chosen.packs_are_reduced ? 0 : __builtin_ctz(block_threads / chosen.group),
+          chosen.packs_are_reduced,
+          walk<Offset, leaves_of<Statement>>(chosen.packs_are_reduced ? reduced : kept, reduced_walk, faults)
+              .run,
+          static_cast<Offset>(chosen.reduced.rank == 1 ? reduced.extents[inner_axis] / chosen.reduced.width
+                                                       : 0),
+          count,
+          partials,
+          static_cast<Offset>(element_count(kept.extents))});
 }
 
 /// Reduces `value` along the axes where `target`, which it must not overlap, has one element and it does not.
@@ -250,10 +254,11 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
   constexpr bool narrow_kernels = !on_cpu && !Merging;
   device_properties device{};
   if constexpr (!on_cpu) device = typename backend<Executor>::machine(exec).properties();
-  const reduction_plan chosen = plan_reduction(
-      whole, kept, reduced,
-      {width, statement_type::value_leaf, last_axis_is_reduced,
-       narrow_kernels && !exec.settings.forced.wide_offsets, !Merging, on_cpu ? nullptr : &device});
+  const reduction_plan chosen =
+      plan_reduction(whole, kept, reduced,
+                     {width, statement_type::value_leaf, last_axis_is_reduced,
+                      narrow_kernels && !exec.settings.forced.wide_offsets, !Merging,
+                      on_cpu ? nullptr : &device, exec.settings.forced.trips});
   const scratch<state, typename Executor::space> partials(
       exec, shape{chosen.splits > 1 ? chosen.splits : 0, element_count(target.extents)});
   if (exec.settings.dry_run != nullptr) {

@@ -52,6 +52,10 @@ struct segment_kernel {
   divider<uint64_t> entry_packs;
   partial* partials;
   int64_t* partial_keys;
+  bool entries_are_one_axis;
+  struct {
+    offset each[leaves_of<Statement>];
+  } entry_step = {};
 
   FANCY_HD void operator()(int64_t item) const {
     auto chunk = static_cast<uint64_t>(item);
@@ -65,49 +69,69 @@ struct segment_kernel {
     const int64_t partial_key = cut_before || cut_after ? last_key : runs.absent;
     if (partial_keys != nullptr && column == 0) partial_keys[chunk] = partial_key;
 
+    // The chunk's threads each check one entry's indices first. That fetches them all at once, where the walk
+    // below would wait for each in turn.
+    if constexpr (Mode::on_device && Statement::value_node::facts.slots > 0) {
+      const int64_t ahead = begin + static_cast<int64_t>(column);
+#ifndef FANCY_COLD
+      if (ahead < end && keys[ahead] != runs.absent) load(cursor_of(0), 0, ahead);
+#endif
+    }
+
     int64_t k = begin;
     if (begin > 0 && !cut_before)
       while (k < end && keys[k] == keys[begin - 1]) ++k;
-    while (k < end) {
-      const int64_t key = keys[k];
-      if (key == runs.absent) {
-        ++k;
-        continue;
-      }
-      const int64_t stop = cut_after ? end : runs.count;
-      if constexpr (combines) {
-        auto total = widened(load(k, column));
-        for (++k; k < stop && keys[k] == key; ++k) {
-          const auto next = widened(load(k, column));
-          total = generate<Width>([&](int lane) { return statement.writer.op(total[lane], next[lane]); });
-        }
-        if (key == partial_key) {
-          for_lanes<Width>(all_lanes<Width>, [&](int lane) { partials[item * Width + lane] = total[lane]; });
+    if (k == end) return;
+    // One loop, not one for each run, so that the threads of a warp that walk different chunks stay together.
+    const int64_t stop = cut_after || last_key == runs.absent ? end : runs.count;
+    const auto origin = cursor_of(column);
+    int64_t key = keys[k];
+    [[maybe_unused]] bool starts_run = true;
+    [[maybe_unused]] pack<partial, Width> total;
+    FANCY_NO_UNROLL
+    while (true) {
+      const int64_t next_key = k + 1 < stop ? keys[k + 1] : runs.absent;
+      if (key != runs.absent) {
+        const auto values = load(origin, column, k);
+        if constexpr (combines) {
+          total = generate<Width>([&](int lane) {
+            const auto value = convert<partial>(values[lane]);
+            return starts_run ? value : statement.writer.op(total[lane], value);
+          });
+          starts_run = next_key != key;
+          if (starts_run && key == partial_key)
+            for_lanes<Width>(all_lanes<Width>,
+                             [&](int lane) { partials[item * Width + lane] = total[lane]; });
+          if (starts_run && key != partial_key)
+            write_to<0>(statement.target, cursor_at(origin, column, k), total, statement.writer);
         } else {
-          write_to<0>(statement.target, cursor_at(k - 1, column), total, statement.writer);
+          write_to<0>(statement.target, cursor_at(origin, column, k), values, statement.writer);
         }
-      } else {
-        for (; k < stop && keys[k] == key; ++k)
-          write_to<0>(statement.target, cursor_at(k, column), load(k, column), statement.writer);
       }
+      ++k;
+      if (k == stop || (k >= end && next_key != key)) return;
+      key = next_key;
     }
   }
 
-  FANCY_HD auto cursor_at(int64_t entry, uint64_t column) const {
-    auto row =
-        static_cast<offset>(entry) * static_cast<offset>(entry_packs.divisor()) + static_cast<offset>(column);
+  using cursor = run_cursor<Mode, Width, leaves_of<Statement>>;
+
+  FANCY_HD cursor cursor_of(uint64_t pack_number) const {
+    auto row = static_cast<offset>(pack_number);
     const offset pack = path.strip_items.split_off(row);
     return path.template pack_at<Mode, Width, true>(row, pack);
   }
 
-  FANCY_HD auto load(int64_t k, uint64_t column) const {
-    return statement.value.template load<Statement::value_leaf>(
-        cursor_at(runs.order != nullptr ? runs.order[k] : k, column));
+  /// `origin` is the cursor of `column` in entry 0.
+  FANCY_HD cursor cursor_at(cursor origin, uint64_t column, int64_t entry) const {
+    if (!entries_are_one_axis) return cursor_of(entry * entry_packs.divisor() + column);
+    path.advance(origin.first, static_cast<offset>(entry), entry_step.each);
+    return origin;
   }
 
-  template <class Values>
-  static FANCY_HD pack<partial, Width> widened(const Values& values) {
-    return generate<Width>([&](int lane) { return convert<partial>(values[lane]); });
+  FANCY_HD auto load(const cursor& origin, uint64_t column, int64_t k) const {
+    return statement.value.template load<Statement::value_leaf>(
+        cursor_at(origin, column, runs.order != nullptr ? runs.order[k] : k));
   }
 };
 
@@ -131,9 +155,17 @@ void run_segments(const Executor& exec, const surveyed<Statement>& tree, const p
   const int64_t entry_packs = chosen.items / runs.count;
   for_each_item(exec, "accumulate in order", "sorted", ceil_div(runs.count, runs.chunk) * entry_packs,
                 [&](fault_sink faults) {
-                  return kernel{tree.node, {tree, chosen, faults},
-                                runs,      divider<uint64_t>(entry_packs),
-                                partials,  partial_keys};
+                  const int outermost = max_rank - chosen.rank;
+                  kernel body{tree.node,
+                              {tree, chosen, faults},
+                              runs,
+                              divider<uint64_t>(entry_packs),
+                              partials,
+                              partial_keys,
+                              tree.extents[outermost] == runs.count};
+                  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+                    body.entry_step.each[leaf] = static_cast<Offset>(tree.leaves[leaf].map.step[outermost]);
+                  return body;
                 });
 }
 

@@ -52,14 +52,70 @@ template <class T>
 __device__ unsigned last_word_lock = 0;
 #endif
 
-/// The device's atomic update of memory that stops at `end`. The hardware updates a byte by swapping the
-/// word around it; where that word would cross `end`, a lock and plain byte accesses stand in.
+/// The addresses that a statement's target can reach.
+struct target_bounds {
+  std::uintptr_t begin = 0, end = 0;
+  bool dense = false;  // every element between them is the target's
+
+  FANCY_HD bool own_word_at(std::uintptr_t address) const {
+    return dense && address / 4 * 4 >= begin && (address | 3) < end;
+  }
+};
+
+#if defined(__CUDA_ARCH__)
+template <class T>
+inline constexpr bool has_pair_add = std::is_same_v<T, __half> || (half_float<T> && __CUDA_ARCH__ >= 900);
+
+/// The hardware adds halves natively only two at a time; one alone is a compare-and-swap loop.
+template <class T>
+FANCY_HD void add_pair(std::uintptr_t word, uint32_t both) {
+  const auto address = __cvta_generic_to_global(reinterpret_cast<void*>(word));
+  if constexpr (std::is_same_v<T, __half>) {
+    asm volatile("red.global.add.noftz.f16x2 [%0], %1;" ::"l"(address), "r"(both) : "memory");
+  } else {
+    asm volatile("red.global.add.noftz.bf16x2 [%0], %1;" ::"l"(address), "r"(both) : "memory");
+  }
+}
+#endif
+
+/// Where two threads side by side add to the halves of one word, the first does it for both. Returns whether
+/// this thread's update is still to be done.
+template <class T>
+FANCY_HD bool add_halves_together(bool updates, [[maybe_unused]] T* target, [[maybe_unused]] const T& value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (has_pair_add<T>) {
+    constexpr unsigned everyone = ~0U;
+    if (__activemask() != everyone) return updates;
+    const auto address = reinterpret_cast<std::uintptr_t>(target);
+    const uint32_t bits = bits_as<std::uint16_t>(value);
+    const std::uintptr_t next_address = __shfl_down_sync(everyone, updates ? address : 0, 1);
+    const uint32_t next_bits = __shfl_down_sync(everyone, bits, 1);
+    const bool pairs = updates && address % 4 == 0 && next_address == address + 2;
+    const unsigned firsts = __ballot_sync(everyone, pairs);
+    if (pairs) add_pair<T>(address, bits | next_bits << 16);
+    return updates && ((firsts | firsts << 1) >> threadIdx.x % 32 & 1U) == 0;
+  }
+#endif
+  return updates;
+}
+
+/// The device's atomic update within a statement's target. A half is added beside a -0, which leaves its
+/// neighbour's value as it is, if that neighbour is the target's too. A byte is updated by swapping the word
+/// around it; where that word would cross the end, a lock and plain byte accesses stand in.
 template <class T, class U, class Op>
-FANCY_HD void atomic_combine_within([[maybe_unused]] const void* end, T* target, const U& value,
+FANCY_HD void atomic_combine_within([[maybe_unused]] const target_bounds& bounds, T* target, const U& value,
                                     const Op& op) {
 #if defined(__CUDA_ARCH__)
+  [[maybe_unused]] const auto address = reinterpret_cast<std::uintptr_t>(target);
+  if constexpr (has_pair_add<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus>) {
+    constexpr uint32_t minus_zero = 0x8000;
+    const uint32_t bits = bits_as<std::uint16_t>(value);
+    if (bounds.own_word_at(address))
+      return add_pair<T>(address / 4 * 4,
+                         address % 4 == 0 ? minus_zero << 16 | bits : bits << 16 | minus_zero);
+  }
   if constexpr (sizeof(T) == 1) {
-    if ((reinterpret_cast<std::uintptr_t>(target) | 3) >= reinterpret_cast<std::uintptr_t>(end)) {
+    if ((address | 3) >= bounds.end) {
       auto* byte = reinterpret_cast<volatile unsigned char*>(target);
       const auto next = [&](unsigned char old) {
         return bits_as<unsigned char>(combine<true>(op, bits_as<T>(old), value));

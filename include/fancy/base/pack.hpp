@@ -64,16 +64,39 @@ struct alignas(lesser<std::size_t>(Bytes, vector_bytes)) [[gnu::may_alias]] vect
   unsigned_of_size<word_bytes> words[Bytes / word_bytes];
 };
 
-template <bool Aligned, int Width, class T>
-FANCY_HD pack<T, Width> load_vector(const T* from) {
-  pack<T, Width> result;
+/// `ReadOnce` lets the caches evict these bytes first.
+template <bool Aligned, int Width, bool ReadOnce = false, class T>
+FANCY_HD auto load_words(const T* from) {
+  vector_words<sizeof(T) * Width> words;
+#if defined(__CUDA_ARCH__)
+  if constexpr (ReadOnce && sizeof(words) == sizeof(uint4))
+    return bits_as<decltype(words)>(__ldcs(reinterpret_cast<const uint4*>(from)));
+#endif
   if constexpr (Aligned) {
-    const auto words = *reinterpret_cast<const vector_words<sizeof(result)>*>(from);
-    memcpy(static_cast<void*>(&result), &words, sizeof(result));
+    words = *reinterpret_cast<const decltype(words)*>(from);
   } else {
-    memcpy(static_cast<void*>(&result), from, sizeof(result));
+    memcpy(&words, from, sizeof(words));
   }
-  return result;
+  return words;
+}
+
+template <class T, int Width>
+FANCY_HD auto words_of(const pack<T, Width>& values) {
+  vector_words<sizeof(values)> words;
+  memcpy(&words, &values, sizeof(values));
+#if defined(__CUDA_ARCH__)
+  // Hides the lanes from the optimiser, which would otherwise track each byte on its own again.
+  if constexpr (sizeof(T) < 4 && sizeof(values) >= 4)
+    for (uint32_t& word : words.words) asm("" : "+r"(word));
+#endif
+  return words;
+}
+
+template <class T, int Width>
+FANCY_HD pack<T, Width> pack_of(const vector_words<sizeof(T) * Width>& words) {
+  pack<T, Width> values;
+  memcpy(static_cast<void*>(&values), &words, sizeof(values));
+  return values;
 }
 
 template <bool Aligned, int Width, class T>

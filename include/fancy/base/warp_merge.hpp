@@ -8,47 +8,74 @@
 
 namespace fancy::detail {
 
+/// Leaving together keeps a warp whole for the merge.
+FANCY_HD bool anyone_in_warp(bool holds) {
+#if defined(__CUDA_ARCH__)
+  return __any_sync(__activemask(), holds);
+#else
+  return holds;
+#endif
+}
+
 /// Threads `period` apart are neighbours: they hold the same column of consecutive rows.
 class warp_merger {
  public:
   warp_merger() = default;
   explicit warp_merger(int period) : period_(period) {
-    for (int lane = 0; period > 0 && lane < warp; lane += period) column_ |= 1U << lane;
+    for (unsigned lane = 0; period_ > 0 && lane < warp; lane += period_) column_ |= 1U << lane;
   }
 
-  /// Merges each run of neighbours with one `place` into the first one's `value`, and returns whether this
-  /// thread is that one. Whichever threads of the warp arrive together take part.
+  /// This merger if some thread's place equals its neighbour's, and else one that merges nothing. One look
+  /// stands for all the lanes of a pack, which are much alike.
+  template <class Place>
+  FANCY_HD warp_merger if_useful([[maybe_unused]] bool takes_part, [[maybe_unused]] Place place) const {
+#if defined(__CUDA_ARCH__)
+    if (followers_of(takes_part, place) != 0) return *this;
+#endif
+    return {};
+  }
+
+  /// Merges each run of neighbours that take part and have one `place` into the first one's `value`, and
+  /// returns whether this thread is such a first.
   template <class Place, class Value, class Merge>
-  FANCY_HD bool leads([[maybe_unused]] Place place, [[maybe_unused]] Value& value,
+  FANCY_HD bool leads(bool takes_part, [[maybe_unused]] Place place, [[maybe_unused]] Value& value,
                       [[maybe_unused]] const Merge& merge) const {
 #if defined(__CUDA_ARCH__)
-    if (period_ == 0) return true;
-    const unsigned present = __activemask();
-    const int lane = threadIdx.x % warp;
-    const Place before = __shfl_up_sync(present, place, period_);
-    const bool follows = before == place && (present << period_ >> lane & 1U) != 0;
-    const unsigned followers = __ballot_sync(present, follows);
-    if (followers == 0) return true;
+    const unsigned followers = followers_of(takes_part, place);
+    if (followers == 0) return takes_part;
+    const unsigned lane = threadIdx.x % warp;
     const unsigned run_ends = ~(followers >> lane) & column_;
     FANCY_NO_UNROLL
-    for (int distance = period_; distance < warp; distance *= 2) {
+    for (unsigned distance = period_; distance < warp; distance *= 2) {
       unsigned words[(sizeof(Value) + 3) / 4] = {};
       memcpy(words, &value, sizeof(Value));
-      for (unsigned& word : words) word = __shfl_down_sync(present, word, distance);
+      for (unsigned& word : words) word = __shfl_down_sync(everyone, word, distance);
       Value other = value;
       memcpy(static_cast<void*>(&other), words, sizeof(Value));
       if ((run_ends & ((2U << distance) - 2)) == 0) value = merge(value, other);
     }
-    return !follows;
+    return takes_part && (followers >> lane & 1U) == 0;
 #else
-    return true;
+    return takes_part;
 #endif
   }
 
  private:
-  static constexpr int warp = 32;
+  static constexpr unsigned warp = 32;
+  static constexpr unsigned everyone = ~0U;
 
-  int period_ = 0;
+#if defined(__CUDACC__)
+  /// The threads whose neighbour before has the same place; none if the warp has diverged.
+  template <class Place>
+  __device__ unsigned followers_of(bool takes_part, Place place) const {
+    if (period_ == 0 || __activemask() != everyone) return 0;
+    // No offset has all its bits set.
+    const Place before = __shfl_up_sync(everyone, takes_part ? place : ~Place{0}, period_);
+    return __ballot_sync(everyone, takes_part && before == place) >> period_ << period_;
+  }
+#endif
+
+  unsigned period_ = 0;
   unsigned column_ = 0;  // a bit for every period_'th lane
 };
 

@@ -98,7 +98,7 @@ template <class Offset, breadth Breadth, class Machine, class Statement>
 void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
   constexpr statement_traits traits = traits_of<Statement, Breadth>();
   using general = walk_mode<Offset, Machine::on_device, true, false>;
-  using uniform = walk_mode<Offset, Machine::on_device, true, true>;
+  using uniform = walk_mode<Offset, Machine::on_device, true, true, -1, traits.accumulates>;
   if constexpr (traits.row_width > 0) {
     if (chosen.strategy == strategy::rows)
       run_kernel<pack_kernel<Statement, uniform, traits.row_width>>(machine, tree, chosen);
@@ -126,16 +126,27 @@ void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chose
   }
 }
 
+inline target_bounds bounds_of(const census& tree) {
+  const reach bytes = byte_reach_of(tree, 0);
+  int64_t covered = tree.leaves[0].element_bytes;
+  const bool distinct = moves_are_distinct(tree, 0);
+  if (distinct) tree.for_each_move(0, [&](int64_t /*step*/, int64_t extent) { covered *= extent; });
+  return {static_cast<std::uintptr_t>(bytes.lowest), static_cast<std::uintptr_t>(bytes.highest) + 1,
+          covered == bytes.highest - bytes.lowest + 1};
+}
+
 /// Plans a statement for a GPU and hands its kernel body to `machine`, which has `on_device`, `properties()`,
 /// `faults()` and `run(grid, body[, shared_bytes])`.
 template <breadth Breadth, class Statement, class Machine>
 void launch_on(Machine& machine, const settings& options, const char* purpose, surveyed<Statement>& tree) {
+  [[maybe_unused]] const target_bounds bounds =
+      Statement::writer_type::accumulates ? bounds_of(tree) : target_bounds{};
   const plan chosen =
       plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
   if (options.dry_run != nullptr) return options.dry_run->launch(purpose, tree, chosen);
   tree.rebase();
   if constexpr (Statement::writer_type::accumulates) {
-    tree.node.writer.end = data_of(tree.node.target) + (tree.leaves[0].highest - tree.leaves[0].lowest + 1);
+    tree.node.writer.bounds = bounds;
     tree.node.writer.merger = warp_merger(chosen.merge_period);
   }
   if constexpr (Breadth == breadth::tuned) {

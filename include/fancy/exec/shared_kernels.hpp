@@ -41,8 +41,12 @@ class tile_kernel {
     const unsigned first_across = tiles_across_.split_off(plane) * across;
     const unsigned first_along = tiles_along_.split_off(plane) * along;
     auto* tile = reinterpret_cast<element*>(shared);
-    FANCY_NO_UNROLL
-    for (unsigned item = id.thread; item < tile_packs; item += block_threads) {
+// Unrolling gains 1%, which is worth the compile time only for a plain copy.
+#if defined(__CUDA_ARCH__)
+#pragma unroll(leaves_of<Statement> == 2 ? tile_packs / block_threads : 1)
+#endif
+    for (unsigned trip = 0; trip < tile_packs / block_threads; ++trip) {
+      const unsigned item = trip * block_threads + id.thread;
       if constexpr (Phase == 0) {
         const unsigned a = item / packs_across;
         const unsigned b = item % packs_across * Width;
@@ -149,7 +153,7 @@ class staged_kernel {
         source_(reinterpret_cast<const word*>(chosen.blocks.outside.address) + chosen.blocks.outside.lowest),
         places_(static_cast<uint32_t>(chosen.blocks.places)),
         stride_(static_cast<uint32_t>(chosen.blocks.stride)),
-        vectors_(chosen.blocks.outside.is_vector ? places_ / vector_words : 0) {}
+        vectors_(chosen.blocks.outside.is_vector ? places_ / per_vector : 0) {}
 
   unsigned blocks() const { return items_.blocks(); }
   std::size_t shared_bytes() const { return places_ * sizeof(word); }
@@ -160,9 +164,9 @@ class staged_kernel {
       const word* from = source_ + items_.origin(id);
       auto* row = reinterpret_cast<word*>(shared);
       for (uint32_t k = id.thread; k < vectors_; k += block_threads)
-        copy_vector_to_shared(row + k * vector_words, from + k * vector_words);
+        copy_vector_to_shared(row + k * per_vector, from + k * per_vector);
       FANCY_NO_UNROLL
-      for (uint32_t k = vectors_ * vector_words + id.thread; k < places_; k += block_threads)
+      for (uint32_t k = vectors_ * per_vector + id.thread; k < places_; k += block_threads)
         memcpy(row + k, from + k * stride_, sizeof(word));
       wait_for_copies_to_shared();
     } else {
@@ -174,7 +178,7 @@ class staged_kernel {
   }
 
  private:
-  static constexpr int vector_words = vector_bytes / sizeof(word);
+  static constexpr int per_vector = vector_bytes / sizeof(word);
 
   /// Asynchronous where the hardware can, so that a thread has all its copies in flight at once.
   static FANCY_HD void copy_vector_to_shared(word* to, const word* from) {
@@ -184,7 +188,7 @@ class staged_kernel {
                  "l"(__cvta_generic_to_global(from))
                  : "memory");
 #else
-    store_vector<true>(to, load_vector<true, vector_words>(from));
+    store_vector<true>(to, pack_of<word, per_vector>(load_words<true, per_vector>(from)));
 #endif
   }
 
@@ -246,8 +250,13 @@ class bins_kernel {
       items_.template for_each_pack<narrow_mode<OnDevice, false>, Width>(id, [&](const auto& cursor) {
         const auto values = statement_.value.template load<Statement::value_leaf>(cursor);
         statement_.target.template locate<0>(cursor, [&](const auto& where) {
-          for_lanes<Width>(where.active(), [&](int lane) {
-            collect(bins, written, where.cursor.template at<0>(lane) - first_column,
+          warp_merger merger;
+          if constexpr (writer::accumulates)
+            merger = statement_.writer.merger.if_useful(has_lane(where.active(), 0),
+                                                        where.cursor.template at<0>(0));
+          for_lanes<Width>(all_lanes<Width>, [&](int lane) {
+            collect(merger, has_lane(where.active(), lane), bins, written,
+                    where.cursor.template at<0>(lane) - first_column,
                     convert<bin>(convert<element>(values[lane])));
           });
         });
@@ -263,12 +272,13 @@ class bins_kernel {
   }
 
  private:
-  FANCY_HD void collect(bin* bins, [[maybe_unused]] unsigned char* written, uint32_t k, bin value) const {
+  FANCY_HD void collect([[maybe_unused]] const warp_merger& merger, bool active, bin* bins,
+                        [[maybe_unused]] unsigned char* written, uint32_t k, bin value) const {
     if constexpr (writer::accumulates) {
       const auto& op = statement_.writer.op;
-      if (statement_.writer.merger.leads(k, value, op))
+      if (merger.leads(active, k, value, op))
         atomic_combine<OnDevice>(bins + k, value, op, block_scope_tag{});
-    } else {
+    } else if (active) {
       bins[k] = value;
       written[k] = 1;
     }
@@ -279,7 +289,7 @@ class bins_kernel {
     if constexpr (writer::accumulates) {
       using bits = unsigned_of_size<sizeof(bin)>;
       if (bits_as<bits>(*collected) != bits_as<bits>(identity_of<typename writer::operation, bin>()))
-        atomic_combine_within(statement_.writer.end, target_ + offset, convert<element>(*collected),
+        atomic_combine_within(statement_.writer.bounds, target_ + offset, convert<element>(*collected),
                               statement_.writer.op);
     } else if (*written != 0) {
       target_[offset] = *collected;

@@ -84,7 +84,7 @@ struct bind {
   /// a run, the indices are evaluated once and the body keeps its vector accesses.
   template <int First, class Cursor, class Then>
   FANCY_HD void resolve(const Cursor& cursor, const Then& then) const {
-    if constexpr (!Cursor::is_run) {
+    if constexpr (!Cursor::is_run || First == Cursor::mode::staged_leaf) {
       resolve_at<First>(cursor, cursor, then);
     } else {
       const lead_cursor<Cursor> lead{cursor, cursor.active != 0 ? 1U : 0U};

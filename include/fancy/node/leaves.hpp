@@ -28,17 +28,33 @@ struct places {
   FANCY_HD auto load() const {
     using value = std::remove_const_t<T>;
     if constexpr (may_be_vector) {
-      if (is_vector()) return load_vector<mode::aligned_vectors, width, value>((*this)[0]);
+      // The two paths meet as words. As single bytes, the vector would be taken apart only to be put
+      // together.
+      vector_words<sizeof(T) * width> words;
+      if (is_vector()) {
+        constexpr bool read_once = mode::streams && !requires { cursor.parent; };
+        words = load_words<mode::aligned_vectors, width, read_once>((*this)[0]);
+      } else {
+        words = words_of(load_lanes());
+      }
+      return pack_of<value, width>(words);
+    } else {
+      return load_lanes();
     }
+  }
+
+  FANCY_HD auto load_lanes() const {
+    using value = std::remove_const_t<T>;
     // Full packs are the rule, and predicated loads take twice the instructions.
     if (width > 1 && active() == all_lanes<width>) {
-      if constexpr (Cursor::is_run) {
-        if (cursor.root().layout.step[Leaf] == 0) {
-          const value shared = *(*this)[0];
-          return generate<width>([&](int) { return shared; });
-        }
+      if constexpr (is_run) {
+        const T* first = (*this)[0];
+        const auto step = cursor.root().layout.step[Leaf];
+        if (step == 1) return generate<width>([&](int lane) { return first[lane]; });
+        if (step == 0) return generate<width>([shared = *first](int) { return shared; });
+      } else {
+        return generate<width>([&](int lane) { return *(*this)[lane]; });
       }
-      return generate<width>([&](int lane) { return *(*this)[lane]; });
     }
     return generate<width>(
         [&](int lane) { return has_lane(active(), lane) ? *(*this)[lane] : zero<value>(); });

@@ -66,7 +66,8 @@ template <class N>
 inline constexpr bool has_fill = requires { requires N::fills; };
 
 /// How a walk over a tree runs.
-template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices, int StagedLeaf = -1>
+template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices, int StagedLeaf = -1,
+          bool Streams = false>
 struct walk_mode {
   /// Unsigned, so that a negative step is well-defined modular arithmetic. A 32-bit offset counts up from
   /// the lowest element that its leaf can reach; a 64-bit one is read as signed.
@@ -77,6 +78,9 @@ struct walk_mode {
   static constexpr bool uniform_indices = UniformIndices;
   /// The memory leaf that reads the cursor's `staged` copy in place of its own memory, or -1.
   static constexpr int staged_leaf = StagedLeaf;
+  /// What is not gathered is read as a stream, which leaves L2 to a target that is updated again and again
+  /// (embed_grad gains 8%).
+  static constexpr bool streams = Streams;
 };
 
 template <class Offset>
@@ -107,6 +111,7 @@ struct run_cursor {
 
   template <int Leaf>
   FANCY_HD offset at(int lane) const {
+    if constexpr (Leaf == Mode::staged_leaf) return first[Leaf];  // only its indices move it
     return first[Leaf] + static_cast<offset>(lane) * layout.step[Leaf];
   }
   FANCY_HD const run_cursor& root() const { return *this; }
@@ -123,6 +128,7 @@ struct spread_cursor {
   const fault_sink& faults;
   lane_mask active;
   offset offsets[Width][storage_for<Leaves>];
+  const void* staged = nullptr;
 
   template <int Leaf>
   FANCY_HD offset at(int lane) const {

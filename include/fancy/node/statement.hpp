@@ -35,7 +35,7 @@ struct accumulate {
   static constexpr bool accumulates = true;
 
   Op op;
-  const void* end = nullptr;  // of the memory that the target can reach; see atomic_combine_within
+  target_bounds bounds = {};
   warp_merger merger = {};
 
   template <class Places, class U>
@@ -44,25 +44,37 @@ struct accumulate {
     constexpr int width = Places::width;
     constexpr bool on_device = Places::mode::on_device;
     if constexpr (on_device && !Exclusive) {
+      const auto merge = [&](const auto& a, const auto& b) { return combine<true>(op, a, b); };
       if constexpr (Places::may_be_vector && std::is_same_v<T, U> && has_vector_atomic<T, Op, width>) {
-        if (where.is_vector()) {
-          auto total = values;
-          const auto merge = [&](const auto& a, const auto& b) {
-            return generate<width>([&](int lane) { return combine<true>(op, a[lane], b[lane]); });
-          };
-          if (merger.leads(where.cursor.template at<0>(0), total, merge)) vector_add(where[0], total);
-          return;
-        }
+        auto total = values;
+        const auto merge_packs = [&](const auto& a, const auto& b) {
+          return generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
+        };
+        if (merger.leads(where.is_vector(), where.cursor.template at<0>(0), total, merge_packs))
+          vector_add(where[0], total);
+        if (where.is_vector()) return;
       }
-      for_lanes<width>(where.active(), [&](int lane) {
+      lane_mask pending = where.active();
+      if constexpr (is_one_of<Op, smaller, larger> && std::is_same_v<T, U> && sizeof(T) <= 8) {
+        // An extreme only ever moves one way, so an update that loses to what is there now is not needed.
+        using bits = unsigned_of_size<sizeof(T)>;
+        const auto seen = generate<width>([&](int lane) {
+          return has_lane(pending, lane) ? peek(reinterpret_cast<bits*>(where[lane])) : bits{};
+        });
+        pending &= lanes_where<width>([&](int lane) {
+          return bits_as<bits>(merge(bits_as<T>(seen[lane]), values[lane])) != seen[lane];
+        });
+        if (!anyone_in_warp(pending != 0)) return;
+      }
+      for_lanes<width>(all_lanes<width>, [&](int lane) {
         U value = values[lane];
-        // The lanes of a run are one thread's, so only those of `flat` have neighbours to merge with.
-        if constexpr (is_associative<Op> && std::is_same_v<T, U> && !Places::is_run) {
-          if (!merger.leads(where.cursor.template at<0>(lane), value,
-                            [&](const T& a, const T& b) { return combine<true>(op, a, b); }))
-            return;
-        }
-        atomic_combine_within(end, where[lane], value, op);
+        bool updates = has_lane(pending, lane);
+        // The lanes of a run are one thread's, so only other cursors have neighbours to merge with.
+        if constexpr (is_associative<Op> && std::is_same_v<T, U> && !Places::is_run)
+          updates = merger.leads(updates, where.cursor.template at<0>(lane), value, merge);
+        if constexpr (half_float<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus> && !Places::is_run)
+          updates = add_halves_together(updates, where[lane], value);
+        if (updates) atomic_combine_within(bounds, where[lane], value, op);
       });
     } else {
       if constexpr (Places::may_be_vector) {

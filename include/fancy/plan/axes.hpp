@@ -73,9 +73,9 @@ inline bool measure_reach(census& tree) {
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const reach offsets = reach_of(tree, leaf);
     tree.leaves[leaf].lowest = offsets.lowest;
-    tree.leaves[leaf].highest = offsets.highest;
-    narrow = narrow &&
-             static_cast<uint64_t>(offsets.highest) - static_cast<uint64_t>(offsets.lowest) <= UINT32_MAX;
+
+    narrow =
+        narrow && static_cast<uint64_t>(offsets.highest) - static_cast<uint64_t>(offsets.lowest) < UINT32_MAX;
   }
   for (const slot_info& slot : tree.slots) narrow = narrow && slot.extent < count_limit;
   return narrow;

@@ -14,7 +14,7 @@ struct leaf_info {
   role use = role::value;
 
   // The planner's findings.
-  int64_t lowest = 0, highest = 0;  // of the offsets it can reach
+  int64_t lowest = 0;  // of the offsets it can reach
   bool is_vector = false;
 
   bool touches_memory() const { return element_bytes > 0 && use != role::addressed; }

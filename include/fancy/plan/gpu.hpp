@@ -13,12 +13,24 @@ inline int aligning_lead(const census& tree, int width) {
   return can_be_vector(tree, 0, width, true, lead) ? lead : 0;
 }
 
+/// Whether a condition that is no index switches the target's lanes on and off along a row.
+inline bool is_masked(const census& tree) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    bool is_condition = tree.leaves[leaf].use == role::index && tree.leaves[leaf].map.step[inner_axis] != 0;
+    for (const slot_info& slot : tree.slots) is_condition = is_condition && !slot.index.contains(leaf);
+    if (is_condition) return true;
+  }
+  return false;
+}
+
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
 inline bool packs_pay(const census& tree, const statement_traits& traits, const device_properties& device,
                       int width) {
   if (width < 2 || (traits.accumulates && !(traits.vector_atomics && device.compute_capability >= 90)))
     return false;
+  // A mask breaks every pack's store into such parts; only narrow elements still gain from their loads.
+  if (is_masked(tree) && width <= 4) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   const bool full = (lead == 0 && columns % width == 0) || columns >= int64_t{8} * width;
@@ -42,7 +54,8 @@ inline strategy generic_strategy(const census& tree, const statement_traits& tra
   if (forced == strategy::flat || (forced == strategy::rows && rows_apply) ||
       (forced == strategy::lanes && lanes_apply))
     return forced;
-  if (rows_apply) return packs_pay(tree, traits, device, traits.row_width) ? strategy::rows : strategy::flat;
+  if (rows_apply && packs_pay(tree, traits, device, traits.row_width)) return strategy::rows;
+  // The packs of `lanes` may be narrower, and so fit rows that those of `rows` do not.
   return lanes_apply && packs_pay(tree, traits, device, traits.lane_width) ? strategy::lanes : strategy::flat;
 }
 

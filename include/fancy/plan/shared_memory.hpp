@@ -153,7 +153,7 @@ inline bool try_bins(census& tree, const statement_traits& traits, const device_
   cut_into_packs(tree, chosen, has_columns ? strip_items : 0);
   chosen.blocks.group_items = chosen.items / groups;
   const int64_t splits = greater_of<int64_t>(
-      1, lesser(int64_t{8} * device.multiprocessors / blocks, updates / (8 * stretch.places)));
+      1, lesser(int64_t{64} * device.multiprocessors / blocks, updates / (8 * stretch.places)));
   chosen.blocks.chunk_items =
       ceil_div(ceil_div(chosen.blocks.group_items, splits), block_threads) * block_threads;
   move_to_shared(tree, 0, stretch, has_columns ? static_cast<int>(chosen.strip_items) * width : 1,
