@@ -115,3 +115,18 @@ TEST_CASE("values that are the target's own are read first") {
     CHECK(contents(a) == floats{101, 11, 110});
   });
 }
+
+TEST_CASE("a partitioned index takes what the plain one takes, from several regions") {
+  constexpr int extent = 5'000'000;
+  const floats source = sequence<float>(extent);
+  const ints picks = drawn<int>(600, -extent, extent - 1);
+  floats expected;
+  for (const int pick : picks) expected.push_back(2 * source[pick < 0 ? pick + extent : pick]);
+  const auto x = upload(source);
+  const auto partitioned = fx::partition_index<float>(upload(fx::shape{20, 30}, picks), extent);
+  const auto taken = fx::eval(fx::take(x, partitioned) * 2);
+  CHECK(taken.shape() == fx::shape{20, 30});
+  CHECK(contents(taken) == expected);
+  CHECK_THROWS_AS(fx::eval(fx::take(x("1:"_s), partitioned)), fx::shape_error);
+  CHECK_THROWS_AS(fx::partition_index<float>(upload(picks), 10), fx::index_error);
+}

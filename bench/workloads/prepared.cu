@@ -1,4 +1,4 @@
-// message_pass through a prepared index, and the cost of preparing it.
+// Statements through an index that has been sorted beforehand, and the cost of sorting it.
 #include <fancy/prepare.hpp>
 #include <memory>
 
@@ -49,7 +49,21 @@ trial message_pass_prepare(dataset& data) {
           2 * bytes_of(dst)};
 }
 
+// take_random through an index that has been partitioned by source region; partitioning is not timed.
+trial take_random_partitioned(dataset& data) {
+  constexpr int64_t count = 64 * mebi;
+  const auto x = data.normal<float>(count);
+  const auto i = data.uniform<int32_t>(count, count);
+  const auto y = data.poisoned<float>(count);
+  const auto reference = [x = x.data(), i = i.data()] __device__(int64_t k) { return x[i[k]]; };
+  const auto partitioned = fx::partition_index<float>(i, count);
+  return {.statement = [=](auto exec) { fx::assign(exec, y, fx::take(x, partitioned)); },
+          .check = {y, data.tabulate(count, reference)},
+          .compulsory_bytes = count_distinct(i) * int64_t{sizeof(float)} + bytes_of(i, y)};
+}
+
 const registration family{
+    {"take_random_partitioned", std::nullopt, take_random_partitioned},
     {"message_pass_prepared", 1000, message_pass_prepared},
     {"message_pass_prepare", std::nullopt, message_pass_prepare},
 };

@@ -1,11 +1,24 @@
 set(headers_root ${PROJECT_SOURCE_DIR}/include)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${headers_root} ${headers_root}/*.hpp)
+# These three need CCCL, and the others must compile without it.
+set(cccl_headers fancy/thrust.hpp fancy/interop/thrust.hpp fancy/interop/mdspan.hpp)
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_flags)
+list(APPEND cccl_flags ${CUDAToolkit_INCLUDE_DIRS})
+list(TRANSFORM cccl_flags PREPEND -isystem)
+
 foreach(header IN LISTS headers)
+  set(flags "")
+  if(header IN_LIST cccl_headers)
+    if(NOT CMAKE_CUDA_COMPILER)
+      continue()
+    endif()
+    set(flags ${cccl_flags} -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  endif()
   # Included from a source file, since compilers warn of `#pragma once` in their main file.
   file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
   add_test(NAME compiles_alone.${header}
-    COMMAND ${fancy_syntax_check} ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+    COMMAND ${fancy_syntax_check} ${flags} ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
   set_tests_properties(compiles_alone.${header} PROPERTIES LABELS structure)
 endforeach()
 

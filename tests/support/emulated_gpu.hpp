@@ -2,6 +2,10 @@
 // their index logic is tested on any machine, and under sanitizers.
 #pragma once
 
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
 #include <fancy/core.hpp>
 #include <fancy/exec/kernels.hpp>
 
@@ -30,11 +34,13 @@ struct emulated_machine {
   /// Shared memory starts as rubbish, and has exactly its size so that a sanitizer sees an overrun.
   template <class Body>
   void run(detail::grid_size grid, const Body& body, std::size_t shared_bytes) {
-    std::vector<unsigned char> shared(shared_bytes);
+    // From malloc, since a test counts the library's calls to new.
+    const std::unique_ptr<unsigned char, void (*)(void*)> shared(
+        static_cast<unsigned char*>(std::malloc(shared_bytes)), std::free);
     for (unsigned block = 0; block < grid.blocks; ++block) {
-      shared.assign(shared_bytes, 0xA5);
+      std::memset(shared.get(), 0xA5, shared_bytes);
       [&]<int... Phases>(std::integer_sequence<int, Phases...>) {
-        (run_phase<Phases>(body, block, shared.data()), ...);
+        (run_phase<Phases>(body, block, shared.get()), ...);
       }(std::make_integer_sequence<int, Body::phases>{});
     }
     found.throw_if_raised();

@@ -77,6 +77,27 @@ int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>&
   return count;
 }
 
+/// Where reading an unselected element is harmless, every one goes to a small buffer and only the cursor
+/// depends on the mask, because a branch on it is mispredicted half the time.
+template <bool ReadsAll, class Elements, class Flags, class T>
+[[gnu::flatten]] int64_t select_on_host(Elements elements, Flags flags, int64_t size, bounded_output<T> out) {
+  constexpr int64_t block = 128;
+  int64_t selected = 0;
+  for (int64_t begin = 0; begin < size; begin += block) {
+    pack<T, block> buffer;
+    int kept = 0;
+    for (int64_t k = begin, end = lesser(size, begin + block); k < end; ++k) {
+      const bool selects = flags[k];
+      if (ReadsAll || selects) buffer[kept] = elements[k];
+      kept += selects;
+    }
+    const int64_t fitting = lesser<int64_t>(kept, out.capacity - selected);
+    if (fitting > 0) memcpy(static_cast<void*>(out.data + selected), &buffer, fitting * sizeof(T));
+    selected += kept;
+  }
+  return selected;
+}
+
 /// A mask tree with one leaf, as a test of an element that has been loaded already.
 template <class Mask>
 struct element_test {
@@ -110,10 +131,8 @@ void select_flagged(const Executor& exec, const full_term<Value>& values, const 
     with_readers<Rank>(
         {},
         [&](auto elements, auto flags) {
-          int64_t selected = 0;
-          for (int64_t k = 0; k < size; ++k)
-            if (flags[k]) out(selected++, elements[k]);
-          count(0, selected);
+          count(0,
+                select_on_host<(Value::facts.slots == 0 && Value::addressable)>(elements, flags, size, out));
         },
         values, mask);
   } else {
@@ -121,13 +140,15 @@ void select_flagged(const Executor& exec, const full_term<Value>& values, const 
     using T = typename Value::value_type;
     if constexpr (is_memory<Value> && leaves_of<Mask> == 1 && Mask::facts.widest == sizeof(T)) {
       // Then each element is loaded once, on CUB's path for pointers.
-      if (tests_own_values(values, mask))
-        return call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
-          return cub::DeviceSelect::If(storage, bytes,
-                                       static_cast<const T*>(values.node.data + values.maps[0].base),
-                                       writer_into<T>(out), writer_into<int64_t>(count), size,
-                                       element_test<Mask>{mask.node}, exec.stream);
+      const auto select_into = [&](auto output) {
+        call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
+          return cub::DeviceSelect::If(
+              storage, bytes, static_cast<const T*>(values.node.data + values.maps[0].base), output,
+              writer_into<int64_t>(count), size, element_test<Mask>{mask.node}, exec.stream);
         });
+      };
+      if (tests_own_values(values, mask))
+        return out.capacity >= size ? select_into(out.data) : select_into(writer_into<T>(out));
     }
     with_readers<Rank>(
         gpu_machine(exec).faults(),

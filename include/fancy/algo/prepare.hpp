@@ -8,10 +8,10 @@
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/operators.hpp>
 
-#ifndef FANCY_PREP_CHUNK
-#define FANCY_PREP_CHUNK 32
-#endif
 namespace fancy::detail {
+
+/// Long chunks waste less at their ends, but only a large statement has enough of them to fill a device.
+inline constexpr int64_t short_chunk = 32, long_chunk = 128;
 
 /// The index's values are positions, or the extent where the original skipped.
 struct prepared_policy : skip_policy {
@@ -52,10 +52,9 @@ struct preparing {
     // Counting down makes the zero that a skipped index reads into the key `extent`.
     const auto positions = eval(exec, extent - arange(extent, 0, -1)(item));
     const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));
-    // Up to this length a run costs less in one thread than a second launch would.
-    constexpr int64_t serial_limit = 128;
-    segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, FANCY_PREP_CHUNK, 0,
-                  serial_limit};
+    // Up to a long chunk, a run costs less in one thread than a second launch would.
+    segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, short_chunk, 0,
+                  long_chunk + 1};
     runs.longest_run =
         fancy::item(exec, fancy::reduce(map(run_length_at{runs}, arange(runs.count)), larger{}, 0));
     const owners<2> tables{{sorted.keys.memory_owner(), sorted.order.memory_owner()}};
@@ -86,8 +85,9 @@ struct prepared_writes<
     const auto order = heads_first(target.extents, heads);
     const keyed_places<T, Space> places{target.node.body.data, order(target.maps[0]), slot.step[0],
                                         slot.extent};
-    accumulate_segments(exec, op, places, heads_first(heads, heads).extents, value.remapped(order),
-                        slot.policy.runs);
+    segments runs = slot.policy.runs;
+    if (element_count(target.extents) / long_chunk >= 1 << 21) runs.chunk = long_chunk;
+    accumulate_segments(exec, op, places, heads_first(heads, heads).extents, value.remapped(order), runs);
     return true;
   }
 };

@@ -29,6 +29,10 @@ template <class Executor, class Reducer>
 Reducer reducer_on(const Reducer& reducer) {
   return reducer;
 }
+template <std::same_as<cpu> Executor, bool Mean>
+double_sum<float, Mean> reducer_on(const float_sum<float, Mean>& /*sum*/) {
+  return {};
+}
 template <class Executor, class Op, class T>
 callers_fold<Op, T, runs_on_device<Executor>> reducer_on(const pending_fold<Op, T>& fold) {
   return {fold.op, fold.initial};

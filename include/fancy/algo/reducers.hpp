@@ -69,6 +69,14 @@ struct float_sum {
   }
 };
 
+/// The CPU's sum of floats: a double is at least as accurate, and vectorises.
+template <class T, bool Mean>
+struct double_sum : fold<plus, double, 0, T> {
+  static FANCY_HD T finish(double total, int64_t count, const fault_sink& /*faults*/) {
+    return convert<T>(Mean ? total / static_cast<double>(count) : total);
+  }
+};
+
 template <class T>
 using sum_reducer =
     std::conditional_t<std::is_integral_v<T>, fold<plus, total_type<T>, 0>, float_sum<T, false>>;

@@ -6,6 +6,7 @@
 #endif
 
 #include <fancy/exec/scratch.hpp>
+#include <fancy/node/prefetch.hpp>
 #include <fancy/plan/reduction.hpp>
 
 namespace fancy::detail {
@@ -105,6 +106,12 @@ struct reduction_kernel {
         cursor at = origin;
         at.active = all_lanes<Width>;
         kept.advance(at.first, (item + k * group) * lanes, reduced.run.step);
+#if !defined(__CUDA_ARCH__)
+        // The next pack of results reads on in the same rows, which are too many for the hardware to follow.
+        if constexpr (!Mode::on_device && Width > 1)
+          for_each_gathered<Statement::value_leaf>(statement.value, at,
+                                                   [](const auto* first) { prefetch(first + Width, 128); });
+#endif
         loaded[k] = load(at);
       }
       FANCY_UNROLL
@@ -254,11 +261,10 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
   constexpr bool narrow_kernels = !on_cpu && !Merging;
   device_properties device{};
   if constexpr (!on_cpu) device = typename backend<Executor>::machine(exec).properties();
-  const reduction_plan chosen =
-      plan_reduction(whole, kept, reduced,
-                     {width, statement_type::value_leaf, last_axis_is_reduced,
-                      narrow_kernels && !exec.settings.forced.wide_offsets, !Merging,
-                      on_cpu ? nullptr : &device, exec.settings.forced.trips});
+  const reduction_plan chosen = plan_reduction(
+      whole, kept, reduced,
+      {width, statement_type::value_leaf, last_axis_is_reduced,
+       narrow_kernels && !exec.settings.forced.wide_offsets, !Merging, on_cpu ? nullptr : &device});
   const scratch<state, typename Executor::space> partials(
       exec, shape{chosen.splits > 1 ? chosen.splits : 0, element_count(target.extents)});
   if (exec.settings.dry_run != nullptr) {

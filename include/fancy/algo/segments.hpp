@@ -9,9 +9,6 @@
 #include <fancy/exec/keyed_target.hpp>
 #include <fancy/exec/scratch.hpp>
 
-#ifndef FANCY_SEG_BYTES
-#define FANCY_SEG_BYTES 16
-#endif
 namespace fancy::detail {
 
 /// Keys in which equal ones are adjacent. Entries with the key `absent` are left out.
@@ -46,6 +43,10 @@ struct segment_kernel {
   static constexpr bool combines = combines_updates<typename Statement::writer_type::operation, element,
                                                     typename Statement::value_node::value_type>;
 
+  /// A thread has one load in flight, so every thread counts (message_pass_prepared gains 6%). A larger tree
+  /// would spill its registers.
+  static constexpr bool wants_full_occupancy = sizeof(offset) == 4 && Width <= 4 && leaves_of<Statement> <= 5;
+
   Statement statement;
   walk<offset, leaves_of<Statement>> path;
   segments runs;
@@ -69,48 +70,36 @@ struct segment_kernel {
     const int64_t partial_key = cut_before || cut_after ? last_key : runs.absent;
     if (partial_keys != nullptr && column == 0) partial_keys[chunk] = partial_key;
 
-    // The chunk's threads each check one entry's indices first. That fetches them all at once, where the walk
-    // below would wait for each in turn.
-    if constexpr (Mode::on_device && Statement::value_node::facts.slots > 0) {
-      const int64_t ahead = begin + static_cast<int64_t>(column);
-#ifndef FANCY_COLD
-      if (ahead < end && keys[ahead] != runs.absent) load(cursor_of(0), 0, ahead);
-#endif
-    }
-
     int64_t k = begin;
     if (begin > 0 && !cut_before)
       while (k < end && keys[k] == keys[begin - 1]) ++k;
-    if (k == end) return;
-    // One loop, not one for each run, so that the threads of a warp that walk different chunks stay together.
-    const int64_t stop = cut_after || last_key == runs.absent ? end : runs.count;
-    const auto origin = cursor_of(column);
-    int64_t key = keys[k];
-    [[maybe_unused]] bool starts_run = true;
-    [[maybe_unused]] pack<partial, Width> total;
-    FANCY_NO_UNROLL
-    while (true) {
-      const int64_t next_key = k + 1 < stop ? keys[k + 1] : runs.absent;
-      if (key != runs.absent) {
-        const auto values = load(origin, column, k);
-        if constexpr (combines) {
-          total = generate<Width>([&](int lane) {
-            const auto value = convert<partial>(values[lane]);
-            return starts_run ? value : statement.writer.op(total[lane], value);
-          });
-          starts_run = next_key != key;
-          if (starts_run && key == partial_key)
-            for_lanes<Width>(all_lanes<Width>,
-                             [&](int lane) { partials[item * Width + lane] = total[lane]; });
-          if (starts_run && key != partial_key)
-            write_to<0>(statement.target, cursor_at(origin, column, k), total, statement.writer);
+    const int64_t stop = cut_after ? end : runs.count;
+    const cursor origin = cursor_of(column);
+    while (k < end) {
+      const int64_t key = keys[k];
+      const auto in_run = [&](int64_t entry) { return entry < stop && keys[entry] == key; };
+      if (key == runs.absent) {
+        ++k;
+      } else if constexpr (combines) {
+        pack<partial, Width> total = generate<Width>(
+            [first = load(origin, column, k)](int lane) { return convert<partial>(first[lane]); });
+        const auto add = [&](const auto& values) {
+          total = generate<Width>(
+              [&](int lane) { return statement.writer.op(total[lane], convert<partial>(values[lane])); });
+        };
+        ++k;
+        FANCY_NO_UNROLL
+        for (; in_run(k); ++k) add(load(origin, column, k));
+        if (key == partial_key) {
+          for_lanes<Width>(all_lanes<Width>, [&](int lane) { partials[item * Width + lane] = total[lane]; });
         } else {
-          write_to<0>(statement.target, cursor_at(origin, column, k), values, statement.writer);
+          write_to<0>(statement.target, cursor_at(origin, column, k - 1), total, statement.writer);
         }
+      } else {
+        for (; in_run(k); ++k)
+          write_to<0>(statement.target, cursor_at(origin, column, k), load(origin, column, k),
+                      statement.writer);
       }
-      ++k;
-      if (k == stop || (k >= end && next_key != key)) return;
-      key = next_key;
     }
   }
 
@@ -180,8 +169,7 @@ void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<
       make_statement(accumulate<Op, true>{op}, places.with_keys(keys.broadcast(value.extents)), value);
   using statement_type = typename decltype(whole)::node_type;
   surveyed<statement_type> tree(whole);
-  constexpr int width =
-      Breadth == breadth::tuned ? lanes_in(FANCY_SEG_BYTES, statement_type::facts.widest) : 1;
+  constexpr int width = Breadth == breadth::tuned ? lanes_in(vector_bytes, statement_type::facts.widest) : 1;
   const plan chosen =
       plan_in_order(tree, width, Breadth == breadth::tuned && !exec.settings.forced.wide_offsets);
   tree.rebase();

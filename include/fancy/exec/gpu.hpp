@@ -10,8 +10,20 @@
 
 namespace fancy::detail {
 
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+inline constexpr int most_resident_blocks = 2048 / block_threads;
+#else
+inline constexpr int most_resident_blocks = 1024 / block_threads;
+#endif
+
+/// 0 leaves the number of registers to the compiler.
 template <class Body>
-__global__ void __launch_bounds__(block_threads) kernel(const __grid_constant__ Body body) {
+inline constexpr int least_resident_blocks =
+    requires { requires decltype(Body::body)::wants_full_occupancy; } ? most_resident_blocks : 0;
+
+template <class Body>
+__global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)
+    kernel(const __grid_constant__ Body body) {
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
   if constexpr (has_phases<Body>) {
     extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];

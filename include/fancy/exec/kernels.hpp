@@ -61,8 +61,9 @@ constexpr statement_traits traits_of() {
   if (Breadth == breadth::general) return traits;
 
   traits.row_width = width;
-  // Each lane of `lanes` holds an index too; more than two vectors of them cost too many registers.
-  traits.lane_width = lesser(width, lanes_in(2 * vector_bytes, facts.widest_index));
+  // Each lane of `lanes` holds an index too; more than two vectors of them cost too many registers, unless
+  // the pack would otherwise fall below 8 bytes and keep too few in flight.
+  traits.lane_width = lesser(width, largest(lanes_in(2 * vector_bytes, facts.widest_index), width / 2));
   traits.narrow_kernels = true;
   constexpr bool plain_elements = width > 1 && has_one_place<target> && is_power_of_two(sizeof(element));
   bool binnable = std::is_same_v<writer, overwrite>;

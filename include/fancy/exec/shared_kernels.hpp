@@ -209,7 +209,7 @@ template <class Writer, class T>
 using bin_type = std::conditional_t<!Writer::accumulates || sizeof(T) >= 4, T,
                                     std::conditional_t<half_float<T>, float, int>>;
 
-/// An overwritten bin is followed by a flag, so that places that no index named are left alone.
+/// An overwritten bin has a flag, so that places that no index named are left alone.
 template <class Writer, class T>
 inline constexpr int bin_bytes = sizeof(bin_type<Writer, T>) + (Writer::accumulates ? 0 : 1);
 
@@ -231,12 +231,12 @@ class bins_kernel {
         stride_(static_cast<uint32_t>(chosen.blocks.stride)) {}
 
   unsigned blocks() const { return items_.blocks(); }
-  std::size_t shared_bytes() const { return std::size_t{count_} * bin_bytes<writer, element>; }
+  std::size_t shared_bytes() const { return flag_bytes() + count_ * sizeof(bin); }
 
   template <int Phase>
   FANCY_HD void run(thread_id id, unsigned char* shared) const {
-    auto* bins = reinterpret_cast<bin*>(shared);
-    unsigned char* written = shared + count_ * sizeof(bin);
+    unsigned char* written = shared;
+    auto* bins = reinterpret_cast<bin*>(shared + flag_bytes());
     const uint32_t first_column = items_.strip(id) * columns_.divisor();
     if constexpr (Phase == 0) {
       for (uint32_t k = id.thread; k < count_; k += block_threads) {
@@ -272,6 +272,8 @@ class bins_kernel {
   }
 
  private:
+  FANCY_HD uint32_t flag_bytes() const { return writer::accumulates ? 0 : (count_ + 7) / 8 * 8; }
+
   FANCY_HD void collect([[maybe_unused]] const warp_merger& merger, bool active, bin* bins,
                         [[maybe_unused]] unsigned char* written, uint32_t k, bin value) const {
     if constexpr (writer::accumulates) {
@@ -279,8 +281,10 @@ class bins_kernel {
       if (merger.leads(active, k, value, op))
         atomic_combine<OnDevice>(bins + k, value, op, block_scope_tag{});
     } else if (active) {
-      bins[k] = value;
-      written[k] = 1;
+      // Of several writers of a bin, the one that sets its flag wins.
+      const unsigned flag = 1U << k % 4 * 8;
+      if ((atomic_or(reinterpret_cast<unsigned*>(written) + k / 4, flag, block_scope_tag{}) & flag) == 0)
+        bins[k] = value;
     }
   }
 

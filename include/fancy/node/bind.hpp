@@ -36,6 +36,7 @@ struct bind {
         Body::facts) +
        ... + Slots::facts);
   static constexpr bool addressable = Body::addressable;
+  static constexpr bool only_moves = is_plain_gather<Body>;
   static constexpr bool writable = Body::writable;
   static constexpr bool unique = (Slots::unique || ...) && (Body::facts.slots == 0 || promises_unique<Body>);
   static constexpr bool lacks_places =
@@ -84,7 +85,10 @@ struct bind {
   /// a run, the indices are evaluated once and the body keeps its vector accesses.
   template <int First, class Cursor, class Then>
   FANCY_HD void resolve(const Cursor& cursor, const Then& then) const {
-    if constexpr (!Cursor::is_run || First == Cursor::mode::staged_leaf) {
+    if constexpr (Cursor::mode::indices_are_resolved) {
+      const lane_mask none_missed[sizeof...(Slots)] = {};
+      then(cursor, none_missed);
+    } else if constexpr (!Cursor::is_run || First == Cursor::mode::staged_leaf) {
       resolve_at<First>(cursor, cursor, then);
     } else {
       const lead_cursor<Cursor> lead{cursor, cursor.active != 0 ? 1U : 0U};
@@ -109,6 +113,11 @@ struct bind {
     moved_cursor<Cursor, First, body_leaves, IndexCursor::width> moved{cursor, cursor.active, {}};
     lane_mask missed[sizeof...(Slots)] = {};
     apply_slots<0, First>(indices, moved, missed);
+    if constexpr (Cursor::mode::resolves_indices) {
+      for (int leaf = 0; leaf < body_leaves; ++leaf)
+        cursor.root().resolved[First + leaf] += moved.distance[leaf][0];
+      if (moved.active == 0) *cursor.root().missed = true;
+    }
     then(moved, missed);
   }
 
@@ -144,6 +153,10 @@ struct bind {
             static_cast<offset>(positions[lane]) * static_cast<offset>(slot.step[leaf]);
     }
     lane_mask missed = 0;
+    if constexpr (miss == on_miss::report && !Moved::mode::on_device && Lanes == 1) {
+      // On a CPU one well-predicted branch is cheaper than the masks below.
+      if (__builtin_expect(positions[0] < extent, 1)) return 0;
+    }
     if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
       missed = lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
       if (Lanes == 1 && missed != 0) missed = moved.active;

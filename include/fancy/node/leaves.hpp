@@ -52,6 +52,9 @@ struct places {
         const auto step = cursor.root().layout.step[Leaf];
         if (step == 1) return generate<width>([&](int lane) { return first[lane]; });
         if (step == 0) return generate<width>([shared = *first](int) { return shared; });
+        if constexpr (mode::indices_are_resolved) {
+          if (step + 1 == 0) return generate<width>([&](int lane) { return *(first - lane); });
+        }
       } else {
         return generate<width>([&](int lane) { return *(*this)[lane]; });
       }
@@ -64,7 +67,13 @@ struct places {
     if constexpr (may_be_vector) {
       if (is_vector()) return store_vector<mode::aligned_vectors>((*this)[0], values);
     }
-    for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+    if constexpr (mode::indices_are_resolved && width > 1) {
+      // On a CPU, walking the set bits mispredicts once a pack, where testing each lane would on every other.
+      for (lane_mask rest = active(); rest != 0; rest &= rest - 1)
+        *(*this)[__builtin_ctz(rest)] = values[__builtin_ctz(rest)];
+    } else {
+      for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+    }
   }
 };
 
@@ -75,6 +84,7 @@ struct memory {
   using element = T;
   static constexpr tree_facts facts{.leaves = 1, .widest = sizeof(T)};
   static constexpr bool addressable = true;
+  static constexpr bool only_moves = true;
   static constexpr bool writable = !std::is_const_v<T>;
 
   T* data;

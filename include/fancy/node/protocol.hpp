@@ -55,6 +55,10 @@ inline constexpr int leaves_of = N::facts.leaves;
 template <class N>
 inline constexpr bool has_one_place = !requires(N target) { target.parts; };
 
+/// Whether a tree is memory under nothing but index arrays.
+template <class N>
+inline constexpr bool is_plain_gather = requires { requires N::only_moves; };
+
 /// Whether a tree promises that it names no place twice.
 template <class N>
 inline constexpr bool promises_unique = requires { requires N::unique; };
@@ -81,6 +85,9 @@ struct walk_mode {
   /// What is not gathered is read as a stream, which leaves L2 to a target that is updated again and again
   /// (embed_grad gains 8%).
   static constexpr bool streams = Streams;
+  /// The two passes with which the CPU takes the indices out of a row's loop; see row_walker.
+  static constexpr bool resolves_indices = false;
+  static constexpr bool indices_are_resolved = false;
 };
 
 template <class Offset>

@@ -8,10 +8,20 @@ namespace fancy::detail {
 /// How threads keep out of each other's way. Each place meets its updates in row-major order, as in NumPy,
 /// so the result does not depend on the number of threads.
 struct cpu_plan : plan {
-  int64_t grain = 1;       // items that must stay with one thread
-  bool owns_rows = false;  // every thread reads all the indices, and takes the rows whose place is its own
-  bool prefetches = false;
+  int64_t grain = 1;        // elements that must stay with one thread
+  bool owns_rows = false;   // every thread reads all the indices, and takes the rows whose place is its own
+  bool whole_rows = false;  // no index varies along a row
+  bool prefetches_rows = false;
 };
+
+/// Prefetching costs a second look at the indices, which pays only for memory that does not stay in cache.
+inline bool indexes_much_memory(const census& tree) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const reach bytes = byte_reach_of(tree, leaf);
+    if (tree.is_indexed(leaf) && bytes.highest - bytes.lowest > 2 << 20) return true;
+  }
+  return false;
+}
 
 /// `width` is the lanes of a CPU pack, or 1 if only the element walk exists.
 inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_indices, bool one_target) {
@@ -20,11 +30,17 @@ inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_i
   chosen.strategy = strategy::cpu;
   chosen.rank = simplify_axes(tree, !independent);
   measure_reach(tree);
-  const bool whole_rows = !tree.any_index_varies_along(inner_axis);
-  chosen.width = whole_rows && tree.extents[inner_axis] >= width ? width : 1;
-  chosen.prefetches = whole_rows && tree.slots.size > 0;
-  cut_into_packs(tree, chosen, 0);
+  chosen.whole_rows = !tree.any_index_varies_along(inner_axis);
+  // Gathering strided elements into a pack costs more than the pack saves.
+  bool dense = chosen.whole_rows && tree.extents[inner_axis] >= width;
+  for (const leaf_info& leaf : tree.leaves)
+    dense = dense && (!leaf.touches_memory() || magnitude(leaf.map.step[inner_axis]) <= 1);
+  chosen.width = dense ? width : 1;
+  chosen.strip_items = tree.extents[inner_axis];
+  chosen.items = element_count(tree.extents);
   mark_vectors(tree, chosen, false);
+
+  chosen.prefetches_rows = chosen.whole_rows && indexes_much_memory(tree);
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =

@@ -39,8 +39,7 @@ inline bool reduced_is_inner(const census& kept, const census& reduced, int firs
 
 /// Threads along the packed side are neighbours, so that their loads coalesce. Groups and splits grow until
 /// the device is full, as long as each thread keeps a few packs to load.
-inline void share_among_threads(reduction_plan& chosen, const device_properties& device, bool may_split,
-                                int waves) {
+inline void share_among_threads(reduction_plan& chosen, const device_properties& device, bool may_split) {
   const int64_t results = chosen.kept.items;
   const int64_t length = chosen.reduced.items;
   const int64_t resident = int64_t{2048} * device.multiprocessors;
@@ -55,13 +54,12 @@ inline void share_among_threads(reduction_plan& chosen, const device_properties&
   while (chosen.group < most && wants_more(chosen.group)) chosen.group *= 2;
 
   const int64_t batch_items = int64_t{chosen.group} * reduction_batch;
+  // Down columns, every thread group leaves a whole row of partial results, so fewer are better
+  // (column_sums).
+  const int64_t threads = chosen.packs_are_reduced ? 4 * resident : resident / 2;
   int64_t splits = 1;
   if (may_split && results * chosen.group < resident)
-    splits = lesser((waves > 0                  ? waves
-                     : chosen.packs_are_reduced ? 16
-                                                : 4) *
-                        resident / 4 / (results * chosen.group),
-                    length / (2 * batch_items));
+    splits = lesser(threads / (results * chosen.group), length / (2 * batch_items));
   // Beyond this many additions in a row, the carried error of a float sum would itself lose bits.
   constexpr int64_t most_batches = 4096;
   const int64_t batches = ceil_div(length, batch_items * greater_of<int64_t>(splits, 1));
@@ -75,7 +73,6 @@ struct reduction_options {
   bool narrow_kernels;
   bool may_split;
   const device_properties* device;  // null on the CPU
-  int waves;
 };
 
 /// `kept` and `reduced` are `whole` with the other side's extents set to 1.
@@ -111,7 +108,7 @@ inline reduction_plan plan_reduction(census& whole, census& kept, census& reduce
   }
 
   if (options.device != nullptr) {
-    share_among_threads(chosen, *options.device, options.may_split, options.waves);
+    share_among_threads(chosen, *options.device, options.may_split);
   } else {
     // Short ranges keep a sweep down columns in cache. They do not depend on the threads, so neither do the
     // bits.

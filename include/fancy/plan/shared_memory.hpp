@@ -8,8 +8,8 @@
 
 namespace fancy::detail {
 
-/// What a block gets without asking for more.
-inline constexpr int64_t shared_bytes_limit = 48 << 10;
+/// What a block gets without asking for more, less room for padding.
+inline constexpr int64_t shared_bytes_limit = (48 << 10) - 8;
 
 /// A tile is this many packs, with 128 or 256 bytes along the value's axis.
 inline constexpr int tile_packs = 1024;
@@ -54,7 +54,8 @@ struct indexed_stretch {
       stride = greatest_common_divisor(stride, magnitude(step));
       span += magnitude(step) * (slot.extent - 1);
       lowest += lesser<int64_t>(step, 0) * (slot.extent - 1);
-      combinations = lesser<int64_t>(combinations * slot.extent, int64_t{1} << 31);
+      combinations =
+          lesser<int64_t>(combinations * lesser<int64_t>(slot.extent, INT32_MAX), int64_t{1} << 31);
     }
     stride = greater_of<int64_t>(stride, 1);
     places = span / stride + 1;
@@ -89,7 +90,7 @@ inline bool try_staged(census& tree, const statement_traits& traits, const devic
   for (int d = inner_axis - 1; d >= 0 && tree.leaves[leaf].map.step[d] == 0; --d)
     group_rows *= tree.extents[d];
   const int64_t group_elements = group_rows * tree.extents[inner_axis];
-  const int64_t chunk_items = greater_of<int64_t>(8 * block_threads, 4 * stretch.places / traits.lane_width);
+  const int64_t chunk_items = greater_of<int64_t>(4 * block_threads, 4 * stretch.places / traits.lane_width);
   const int64_t block_elements = lesser(group_elements, chunk_items * traits.lane_width);
   const bool pays = tree.is_indexed_along(leaf, inner_axis) && stretch.stride == 1 &&
                     2 * stretch.combinations >= stretch.places && 2 * group_elements >= stretch.places &&
@@ -153,7 +154,7 @@ inline bool try_bins(census& tree, const statement_traits& traits, const device_
   cut_into_packs(tree, chosen, has_columns ? strip_items : 0);
   chosen.blocks.group_items = chosen.items / groups;
   const int64_t splits = greater_of<int64_t>(
-      1, lesser(int64_t{64} * device.multiprocessors / blocks, updates / (8 * stretch.places)));
+      1, lesser(int64_t{64} * device.multiprocessors / blocks, updates / (20 * stretch.places)));
   chosen.blocks.chunk_items =
       ceil_div(ceil_div(chosen.blocks.group_items, splits), block_threads) * block_threads;
   move_to_shared(tree, 0, stretch, has_columns ? static_cast<int>(chosen.strip_items) * width : 1,
