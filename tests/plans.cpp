@@ -13,7 +13,7 @@ const emulated_gpu h100{};
 template <class T, class... Extents>
 auto operand(int number, Extents... extents) {
   const std::uintptr_t address = static_cast<std::uintptr_t>(number) << 40;
-  return fx::host_view(reinterpret_cast<T*>(address), extents...);  // NOLINT(performance-no-int-to-ptr)
+  return fx::host_view(reinterpret_cast<T*>(address), extents...);
 }
 
 auto only_launch(const fx::explanation& plan) {

@@ -157,12 +157,10 @@ TEST_CASE("bins scatter along an axis, and leave alone the places that no index 
 TEST_CASE("the planner picks each strategy from shapes alone") {
   // Nothing runs, so the views need no memory, only addresses far apart.
   const auto floats = [](std::uintptr_t region, auto... extents) {
-    return fx::host_view(reinterpret_cast<float*>(region << 40),
-                         extents...);  // NOLINT(performance-no-int-to-ptr)
+    return fx::host_view(reinterpret_cast<float*>(region << 40), extents...);
   };
   const auto ints = [](auto... extents) {
-    return fx::host_view(reinterpret_cast<int*>(std::uintptr_t{9} << 40),
-                         extents...);  // NOLINT(performance-no-int-to-ptr)
+    return fx::host_view(reinterpret_cast<int*>(std::uintptr_t{9} << 40), extents...);
   };
   const auto launch = [](const auto& target, const auto& value) {
     return fx::explain(automatic, target, value).launches.at(0);

@@ -149,7 +149,6 @@ class staged_kernel {
   staged_kernel(surveyed<Statement>& tree, const plan& chosen, fault_sink faults)
       : statement_(tree.node),
         items_(tree, chosen, faults),
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
         source_(reinterpret_cast<const word*>(chosen.blocks.outside.address) + chosen.blocks.outside.lowest),
         places_(static_cast<uint32_t>(chosen.blocks.places)),
         stride_(static_cast<uint32_t>(chosen.blocks.stride)),
