@@ -104,6 +104,7 @@ struct memory {
     }
   }
 
+  FANCY_MAY_CALL_HOST
   template <int First, class Cursor, class Use>
   FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
     use(places<T, First, Cursor>{data, cursor});
