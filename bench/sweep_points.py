@@ -10,7 +10,7 @@ WIDTHS = (1, 2, 3, 4, 7, 16, 33, 128, 1000, 4096)
 HITS_PER_TARGET = 4
 # Atomics on one address run one after another, so these scatters are cut to this many indices.
 MOST_COLLIDING_INDICES = {"equal": 1 << 18, "zipf": 1 << 22}
-# A lone two-byte atomic is a compare-and-swap loop, whose time grows as the square of the collisions.
+# A peer's two-byte atomic may be a compare-and-swap loop, whose time grows as the square of the collisions.
 MOST_COLLIDING_HALF_INDICES = {"equal": 1 << 11, "zipf": 1 << 15}
 
 

@@ -67,13 +67,15 @@ struct places {
     if constexpr (may_be_vector) {
       if (is_vector()) return store_vector<mode::aligned_vectors>((*this)[0], values);
     }
-    if constexpr (mode::indices_are_resolved && width > 1) {
-      // On a CPU, walking the set bits mispredicts once a pack, where testing each lane would on every other.
+#if !defined(__CUDA_ARCH__)
+    // On a CPU, walking the set bits mispredicts once a pack, where testing each lane would on every other.
+    if constexpr (width > 1) {
       for (lane_mask rest = active(); rest != 0; rest &= rest - 1)
         *(*this)[__builtin_ctz(rest)] = values[__builtin_ctz(rest)];
-    } else {
-      for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+      return;
     }
+#endif
+    for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
   }
 };
 

@@ -43,6 +43,8 @@ struct regrouping {
       int64_t source_count = source.extents[from];
       digit_stride[from] = 1;
       for (int64_t result_count = 1; result_count != source_count;) {
+        // Both sides hold equally many elements, so neither runs out; the tests are for the compiler.
+        if (result_count < source_count ? to < 0 : from == 0) break;
         if (result_count < source_count) {
           within[to] = result[to] > 1 ? result_count : 0;
           result_count *= result[to--];
