@@ -7,21 +7,9 @@ namespace {
 using namespace fancy::indexing;
 
 trial message_pass(dataset& data) {
-  constexpr int64_t nodes = mebi / 4, edges = 4 * mebi, width = 128;
-  const auto x = data.normal<float>(nodes, width);
-  const auto w = data.normal<float>(edges);
-  const auto src = data.uniform<int64_t>(nodes, edges);
-  const auto dst = data.uniform<int64_t>(nodes, edges);
-  const auto out = data.normal<float>(nodes, width);
-  double* expected = data.widened(out);
-  for_each(edges * width, [expected, x = x.data(), w = w.data(), src = src.data(),
-                           dst = dst.data()] __device__(int64_t k) {
-    const int64_t edge = k / width, column = k % width;
-    atomicAdd(&expected[dst[edge] * width + column], double{x[src[edge] * width + column]} * w[edge]);
-  });
-  return {.statement = [=](auto exec) { fx::add_at(exec, out(dst), x(src) * w(_, newaxis)); },
-          .check = {out, expected, 1e-3},
-          .compulsory_bytes = 2 * bytes_of(out) + bytes_of(x, src, dst, w)};
+  const message_pass_problem p = make_message_pass(data);
+  return {[=](auto exec) { fx::add_at(exec, p.out(p.dst), p.x(p.src) * p.w(_, newaxis)); }, p.check,
+          p.compulsory_bytes};
 }
 
 trial embed_grad(dataset& data) {

@@ -10,29 +10,16 @@ namespace {
 
 using namespace fancy::indexing;
 
-constexpr int64_t nodes = mebi / 4, edges = 4 * mebi;
-
 trial message_pass_prepared(dataset& data) {
-  constexpr int64_t width = 128;
-  const auto x = data.normal<float>(nodes, width);
-  const auto w = data.normal<float>(edges);
-  const auto src = data.uniform<int64_t>(nodes, edges);
-  const auto dst = data.uniform<int64_t>(nodes, edges);
-  const auto out = data.normal<float>(nodes, width);
-  double* expected = data.widened(out);
-  for_each(edges * width, [expected, x = x.data(), w = w.data(), src = src.data(),
-                           dst = dst.data()] __device__(int64_t k) {
-    const int64_t edge = k / width, column = k % width;
-    atomicAdd(&expected[dst[edge] * width + column], double{x[src[edge] * width + column]} * w[edge]);
-  });
-  const auto prepared = fx::prepare(dst, nodes);
-  return {.statement = [=](auto exec) { fx::add_at(exec, out(prepared), x(src) * w(_, newaxis)); },
-          .check = {out, expected, 1e-3},
-          .compulsory_bytes = 2 * bytes_of(out) + bytes_of(x, src, dst, w)};
+  const message_pass_problem p = make_message_pass(data);
+  const auto prepared = fx::prepare(p.dst, p.out.extent(0));
+  return {[=](auto exec) { fx::add_at(exec, p.out(prepared), p.x(p.src) * p.w(_, newaxis)); }, p.check,
+          p.compulsory_bytes};
 }
 
 // Only preparing is timed. The check then adds one weight for each edge through the result.
 trial message_pass_prepare(dataset& data) {
+  constexpr int64_t nodes = mebi / 4, edges = 4 * mebi;
   const auto w = data.normal<float>(edges);
   const auto dst = data.uniform<int64_t>(nodes, edges);
   const auto out = data.normal<float>(nodes);

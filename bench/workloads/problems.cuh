@@ -82,4 +82,29 @@ inline embed_grad_problem make_embed_grad(dataset& data) {
           .compulsory_bytes = 2 * count_distinct(ids) * (bytes_of(out) / vocabulary) + bytes_of(g, ids)};
 }
 
+// add.at(out, dst, x[src] * w[:, None])
+struct message_pass_problem {
+  tensor<float, 2> out, x;
+  tensor<float, 1> w;
+  tensor<int64_t, 1> src, dst;
+  bench::check check;
+  int64_t compulsory_bytes;
+};
+
+inline message_pass_problem make_message_pass(dataset& data) {
+  constexpr int64_t nodes = mebi / 4, edges = 4 * mebi, width = 128;
+  const auto x = data.normal<float>(nodes, width);
+  const auto w = data.normal<float>(edges);
+  const auto src = data.uniform<int64_t>(nodes, edges);
+  const auto dst = data.uniform<int64_t>(nodes, edges);
+  const auto out = data.normal<float>(nodes, width);
+  double* expected = data.widened(out);
+  for_each(edges * width, [expected, x = x.data(), w = w.data(), src = src.data(),
+                           dst = dst.data()] __device__(int64_t k) {
+    const int64_t edge = k / width, column = k % width;
+    atomicAdd(&expected[dst[edge] * width + column], double{x[src[edge] * width + column]} * w[edge]);
+  });
+  return {out, x, w, src, dst, {out, expected, 1e-3}, 2 * bytes_of(out) + bytes_of(x, src, dst, w)};
+}
+
 }  // namespace bench
