@@ -198,4 +198,18 @@ TEST_CASE("CPU threads share a scatter-add, and give the bits that one thread gi
   CHECK(result == expected);
 }
 
+TEST_CASE("CPU threads lose no update when a mask hides the start of a row that is named twice") {
+  constexpr int bins = 4, count = 20000, width = 64;
+  const auto indices = random_values<int>(count, bins, 10);
+  const fx::array<bool, 2, fx::host> mask(count, width);
+  std::vector<int> expected(std::size_t{bins} * width);
+  for (int k = 0; k < count * width; ++k) {
+    mask.data()[k] = k % width != 0 || k / width % 2 == 0;
+    expected[indices[k / width] * width + k % width] += mask.data()[k];
+  }
+  std::vector<int> result(expected.size());
+  fx::add_at(fx::cpu{3}, fx::host_view(result.data(), bins, width)(fx::view_of(indices))(mask), 1);
+  CHECK(result == expected);
+}
+
 #endif

@@ -101,7 +101,7 @@ struct backend<cpu> : host_backend {
         Breadth == breadth::tuned ? lesser(lanes_in(cache_line, Statement::facts.widest), 16) : 1;
     using target = typename Statement::target_type;
     const cpu_plan chosen =
-        plan_for_cpu(tree, width, threads_available(exec), promises_unique<target>, has_one_place<target>);
+        plan_for_cpu(tree, width, threads_available(exec), promises_unique<target>, is_plain_gather<target>);
     if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->launch(purpose, tree, chosen);
     tree.rebase();
     host_faults faults;

@@ -163,7 +163,7 @@ class row_walker {
   bool owns([[maybe_unused]] const Cursor& start) const {
     if (owning_threads_ == 1) return true;
     uint64_t place = 0;
-    if constexpr (has_row_paths && has_one_place<target>)
+    if constexpr (has_row_paths && is_plain_gather<target>)
       statement_.target.template locate<0>(
           start, [&](const auto& where) { place = where.cursor.template at<0>(0); });
     return (place * 0x9E3779B97F4A7C15 >> 32) * owning_threads_ >> 32 == thread_;

@@ -23,8 +23,9 @@ inline bool indexes_much_memory(const census& tree) {
   return false;
 }
 
-/// `width` is the lanes of a CPU pack, or 1 if only the element walk exists.
-inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_indices, bool one_target) {
+/// `width` is the lanes of a CPU pack, or 1 if only the element walk exists. Threads share a target with
+/// duplicates only if it is plain: a mask can hide the first element of a row, and with it the row's owner.
+inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_indices, bool plain_target) {
   const bool independent = writes_each_place_once(tree, unique_indices);
   cpu_plan chosen;
   chosen.strategy = strategy::cpu;
@@ -48,7 +49,7 @@ inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_i
   if (independent || chosen.threads == 1) return chosen;
   const strides<max_rank>& step = tree.leaves[0].map.step;
   const int outermost = max_rank - chosen.rank;
-  const bool distinct = one_target && moves_are_distinct(tree, 0);
+  const bool distinct = plain_target && moves_are_distinct(tree, 0);
   if (distinct && step[outermost] != 0 && tree.extents[outermost] >= chosen.threads) {
     chosen.grain = chosen.rank > 1 ? chosen.items / tree.extents[outermost] : 1;
   } else if (distinct && chosen.width > 1 && step[inner_axis] != 0 && tree.slots.size > 0) {
