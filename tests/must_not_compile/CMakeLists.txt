@@ -24,3 +24,6 @@ if(CMAKE_CUDA_COMPILER)
   fancy_add_mistakes(device_mistakes.cu
     ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda -I${PROJECT_SOURCE_DIR}/include -ptx -o /dev/null)
 endif()
+if(DLPACK_INCLUDE_DIR)
+  fancy_add_mistakes(dlpack_mistakes.cpp ${fancy_syntax_check} -I${DLPACK_INCLUDE_DIR})
+endif()

@@ -5,6 +5,7 @@
 
 #include <fancy/exec/cuda_state.hpp>
 #include <fancy/exec/device_buffer.hpp>
+#include <fancy/exec/device_loan.hpp>
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/kernels.hpp>
 
@@ -90,6 +91,7 @@ struct backend<gpu> {
     device_state& device = device_state::current();
     check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
     const fault found = device.collect(device.state_of(exec.stream, false), exec.stream);
+    device_loan::end_finished(&exec.stream);
     if (found.raised) throw_fault(found);
   }
 

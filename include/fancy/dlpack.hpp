@@ -1,0 +1,6 @@
+// Zero-copy exchange with PyTorch, CuPy, NumPy and others. Needs the official <dlpack/dlpack.h>, 1.x.
+#pragma once
+
+#include <fancy/dynamic.hpp>
+#include <fancy/interop/dlpack_export.hpp>
+#include <fancy/interop/dlpack_import.hpp>
