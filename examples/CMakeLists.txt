@@ -12,3 +12,7 @@ if(CMAKE_CUDA_COMPILER)
   add_test(NAME device.thrust_and_cub_example COMMAND fancy_thrust_and_cub)
   set_tests_properties(device.thrust_and_cub_example PROPERTIES LABELS device SKIP_RETURN_CODE 77)
 endif()
+
+if(CMAKE_CUDA_COMPILER)
+  add_subdirectory(sharded_embedding)
+endif()

@@ -1,0 +1,15 @@
+# NCCL_ROOT or CMAKE_PREFIX_PATH may name the folder of NVIDIA's Python package, which has only libnccl.so.2.
+set(toolkit_hints ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${NCCL_ROOT}/include ${toolkit_hints})
+find_library(NCCL_LIBRARY NAMES nccl libnccl.so.2 NAMES_PER_DIR HINTS ${NCCL_ROOT}/lib ${toolkit_hints})
+if(NOT NCCL_INCLUDE_DIR OR NOT NCCL_LIBRARY)
+  message(STATUS "NCCL was not found, so the sharded embedding example is left out")
+  return()
+endif()
+
+add_executable(fancy_sharded_embedding main.cu)
+target_include_directories(fancy_sharded_embedding SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+target_link_libraries(fancy_sharded_embedding PRIVATE fancy::fancy ${NCCL_LIBRARY})
+fancy_strict_warnings(fancy_sharded_embedding)
+add_test(NAME device.sharded_embedding_example COMMAND fancy_sharded_embedding)
+set_tests_properties(device.sharded_embedding_example PROPERTIES LABELS device SKIP_RETURN_CODE 77)
