@@ -1,22 +1,23 @@
 cmake_minimum_required(VERSION 3.25)
-project(fancy VERSION 0.1.0 DESCRIPTION "NumPy's indexing for CUDA C++" LANGUAGES CXX)
+# As a dependency, fancy enables no language: the parent may have CXX, CUDA or both.
+project(fancy VERSION 0.1.0 DESCRIPTION "NumPy's indexing for CUDA C++" LANGUAGES NONE)
+if(PROJECT_IS_TOP_LEVEL)
+  enable_language(CXX)
+endif()
+
+# A target apart, so that what is found on this machine is not installed.
+add_library(fancy_requirements INTERFACE)
+include(cmake/fancy-requirements.cmake)
+fancy_add_requirements(fancy_requirements)
 
 add_library(fancy INTERFACE)
 add_library(fancy::fancy ALIAS fancy)
 target_include_directories(fancy INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(fancy INTERFACE cxx_std_20)
-target_compile_options(fancy INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
-if(CMAKE_VERSION VERSION_LESS 3.25.2) # the first to know cuda_std_20
-  target_compile_options(fancy INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-else()
-  target_compile_features(fancy INTERFACE cuda_std_20)
-endif()
+target_link_libraries(fancy INTERFACE $<BUILD_INTERFACE:fancy_requirements>)
 
-find_package(OpenMP COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(fancy INTERFACE OpenMP::OpenMP_CXX)
-  # That target flags C++ files only, and fx::cpu runs from .cu files too.
-  target_compile_options(fancy INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+option(FANCY_INSTALL "Install fancy's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
+if(FANCY_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -24,8 +25,11 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(BUILD_TESTING "Build the tests" ON)
-option(FANCY_BUILD_EXAMPLES "Build the examples" ON)
-option(FANCY_BUILD_BENCH "Build the benchmarks" ON)
+option(FANCY_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
+option(FANCY_BUILD_BENCH "Build the benchmarks" ${BUILD_TESTING})
+if(NOT (BUILD_TESTING OR FANCY_BUILD_EXAMPLES OR FANCY_BUILD_BENCH))
+  return()
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -37,6 +41,7 @@ include(cmake/optional_cuda.cmake)
 include(cmake/strict_warnings.cmake)
 
 if(BUILD_TESTING)
+  set(DOCTEST_NO_INSTALL ON) # if it is downloaded
   enable_testing()
   add_subdirectory(tests)
 endif()
