@@ -10,6 +10,7 @@
 #include <fancy/algo/cub_call.hpp>
 #include <fancy/exec/flattened.hpp>
 #include <fancy/op/evaluate.hpp>
+#include <fancy/plan/overlap.hpp>
 
 namespace fancy::detail {
 

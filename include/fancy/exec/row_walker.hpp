@@ -38,12 +38,13 @@ class row_walker {
   using target = typename Statement::target_type;
   using value = typename Statement::value_node;
   using offsets = uint64_t[leaves];
+  using path = walk<uint64_t, leaves>;
+  using element_cursor = run_cursor<cpu_mode, 1, leaves>;
 
  public:
-  row_walker(const Statement& statement, const walk<uint64_t, leaves>& path, const cpu_plan& chosen,
-             uint64_t thread)
+  row_walker(const Statement& statement, const path& tables, const cpu_plan& chosen, uint64_t thread)
       : statement_(statement),
-        path_(path),
+        path_(tables),
         plan_(chosen),
         packed_(chosen.width > 1),
         thread_(thread),
@@ -59,11 +60,21 @@ class row_walker {
       const uint64_t row = at / columns;
       uint64_t column = at % columns;
       auto start = path_.template pack_at<cpu_mode, 1, true>(row, 0);
-      for (uint64_t rows_left = plane_rows - row % plane_rows; rows_left > 0 && at < end;
-           --rows_left, column = 0) {
+      uint64_t rows_left = plane_rows - row % plane_rows;
+      if (const uint64_t rows = lesser(rows_left, (end - at) / columns);
+          plan_.block_columns > 0 && column == 0 && rows > 0) {
+        run_blocks(start, row_step, rows);
+        at += rows * columns;
+        continue;
+      }
+      for (; rows_left > 0 && at < end; --rows_left, column = 0) {
         const uint64_t count = lesser(columns - column, end - at);
         if constexpr (has_row_paths && Statement::facts.slots > 0) {
-          if (plan_.prefetches_rows && rows_left > rows_ahead) fetch_ahead(start, row_step);
+          if (plan_.prefetches && plan_.whole_rows && rows_left > rows_ahead) fetch_ahead(start, row_step);
+          const auto& stretch = plan_.stretch;
+          prefetch(reinterpret_cast<const void*>(stretch.origin +
+                                                 start.first[stretch.leaf] * stretch.element_bytes),
+                   stretch.bytes);
         }
         if (owns(start)) run_row(start.first, column, count);
         at += count;
@@ -76,6 +87,7 @@ class row_walker {
   /// The paths that only overlap reaches have a width of 1, and get the element loop alone.
   static constexpr bool has_row_paths = Width > 1;
   static constexpr uint64_t rows_ahead = 8;
+  static constexpr uint64_t elements_ahead = 64;
 
   template <class Mode, int Lanes>
   run_cursor<Mode, Lanes, leaves> cursor_at(const offsets& start, uint64_t column) const {
@@ -94,10 +106,71 @@ class row_walker {
     const Statement statement = original;
     const run_layout<uint64_t, leaves> layout = start.layout;
     run_cursor<Mode, Lanes, leaves> cursor{layout, start.faults, all_lanes<Lanes>, {}};
-    walk<uint64_t, leaves>::advance(cursor.first, 1, start.first);
+    path::advance(cursor.first, 1, start.first);
     for (; count > 0; --count) {
       statement.run(cursor);
-      walk<uint64_t, leaves>::advance(cursor.first, Lanes, layout.step);
+      path::advance(cursor.first, Lanes, layout.step);
+    }
+  }
+
+  /// The element loop for any steps and indices, over several rows.
+  [[gnu::noinline, gnu::flatten]] static void block_loop(const Statement& original,
+                                                         const element_cursor& start, const offsets& row_step,
+                                                         uint64_t rows, uint64_t columns) {
+    const Statement statement = original;
+    const run_layout<uint64_t, leaves> layout = start.layout;
+    element_cursor cursor{layout, start.faults, 1, {}};
+    offsets to_next_row = {};
+    for (int leaf = 0; leaf < leaves; ++leaf) {
+      cursor.first[leaf] = start.first[leaf];
+      to_next_row[leaf] = row_step[leaf] - columns * layout.step[leaf];
+    }
+    for (; rows > 0; --rows, path::advance(cursor.first, 1, to_next_row))
+      for (uint64_t k = 0; k < columns; ++k, path::advance(cursor.first, 1, layout.step))
+        statement.run(cursor);
+  }
+
+  /// The step of a leaf in the commonest gather or scatter of single elements: `y = x(i)`, all contiguous.
+  static constexpr uint64_t dense_step(int leaf) {
+    return leaf < 64 && (Statement::facts.indexed_leaves >> leaf & 1) != 0 ? 0 : 1;
+  }
+
+  /// With its steps known to the compiler the loop is half as long, so twice as many misses are in flight.
+  template <bool Prefetches>
+  [[gnu::noinline, gnu::flatten]] static void dense_loop(const Statement& original,
+                                                         const element_cursor& start, uint64_t count) {
+    const Statement statement = original;
+    const element_cursor origin = start;
+    const auto at = [&](uint64_t k) {
+      element_cursor cursor{origin.layout, origin.faults, 1, {}};
+      for (int leaf = 0; leaf < leaves; ++leaf)
+        cursor.first[leaf] = origin.first[leaf] + k * dense_step(leaf);
+      return cursor;
+    };
+    for (uint64_t k = 0; k < count; ++k) {
+      if constexpr (Prefetches)
+        touch_gathered(statement, at(k + elements_ahead),
+                       [](const void* place) { __builtin_prefetch(place); });
+      statement.run(at(k));
+    }
+  }
+
+  bool has_dense_steps() const {
+    for (int leaf = 0; leaf < leaves; ++leaf)
+      if (path_.run.step[leaf] != dense_step(leaf)) return false;
+    return true;
+  }
+
+  void run_blocks(const element_cursor& start, const offsets& row_step, uint64_t rows) const {
+    const uint64_t block_columns = plan_.block_columns;
+    const uint64_t block_rows = block_columns < path_.columns ? 128 : rows;
+    for (uint64_t row = 0; row < rows; row += block_rows) {
+      for (uint64_t column = 0; column < path_.columns; column += block_columns) {
+        element_cursor corner = cursor_at<cpu_mode, 1>(start.first, column);
+        path::advance(corner.first, row, row_step);
+        block_loop(statement_, corner, row_step, lesser(block_rows, rows - row),
+                   lesser(block_columns, path_.columns - column));
+      }
     }
   }
 
@@ -115,7 +188,14 @@ class row_walker {
         return;
       }
     }
-    long_loop(statement_, cursor_at<cpu_mode, 1>(start, column), count);
+    if constexpr (has_row_paths && Statement::facts.slots > 0) {
+      if (has_dense_steps()) {
+        const uint64_t early = plan_.prefetches && count > elements_ahead ? count - elements_ahead : 0;
+        if (early > 0) dense_loop<true>(statement_, cursor_at<cpu_mode, 1>(start, column), early);
+        return dense_loop<false>(statement_, cursor_at<cpu_mode, 1>(start, column + early), count - early);
+      }
+    }
+    block_loop(statement_, cursor_at<cpu_mode, 1>(start, column), start, 1, count);
   }
 
   bool resolve(const offsets& start, offsets& resolved) const {
@@ -151,11 +231,15 @@ class row_walker {
     path_.advance(ahead.first, rows_ahead, row_step);
     if (!owns(ahead)) return;
     // The hardware's own prefetcher follows a longer row once it has begun.
-    const auto fetch = [&](const auto* first) {
+    touch_gathered(statement_, ahead, [&](const auto* first) {
       prefetch(first, lesser<uint64_t>(path_.columns * sizeof(*first), 512));
-    };
-    for_each_gathered<0>(statement_.target, ahead, fetch);
-    for_each_gathered<Statement::value_leaf>(statement_.value, ahead, fetch);
+    });
+  }
+
+  template <class Touch>
+  static void touch_gathered(const Statement& statement, const element_cursor& cursor, const Touch& touch) {
+    for_each_gathered<0>(statement.target, cursor, touch);
+    for_each_gathered<Statement::value_leaf>(statement.value, cursor, touch);
   }
 
   /// Places are dealt out by a hash, so that a few hot rows side by side still go to different threads.
@@ -170,7 +254,7 @@ class row_walker {
   }
 
   const Statement& statement_;
-  const walk<uint64_t, leaves>& path_;
+  const path& path_;
   const cpu_plan& plan_;
   bool packed_;
   uint64_t thread_, owning_threads_;

@@ -15,7 +15,8 @@ struct slot {
   static constexpr bool unique = Unique;
   static constexpr tree_facts facts{.leaves = Index::facts.leaves,
                                     .slots = Index::facts.slots + 1,
-                                    .widest_index = largest(Index::facts.widest, Index::facts.widest_index)};
+                                    .widest_index = largest(Index::facts.widest, Index::facts.widest_index),
+                                    .indexed_leaves = Index::facts.indexed_leaves};
 
   Index index;
   Policy policy;
@@ -32,7 +33,9 @@ struct bind {
   using space = common_space<typename Body::space, typename Slots::index_type::space...>;
   static constexpr bool gathers_memory = Body::addressable && Body::facts.leaves == 1;
   static constexpr tree_facts facts =
-      ((tree_facts{.gathered_leaf = gathers_memory ? 0 : -1, .gathered_bytes = sizeof(value_type)} +
+      ((tree_facts{.gathered_leaf = gathers_memory ? 0 : -1,
+                   .gathered_bytes = sizeof(value_type),
+                   .indexed_leaves = (uint64_t{1} << lesser(Body::facts.leaves, 63)) - 1} +
         Body::facts) +
        ... + Slots::facts);
   static constexpr bool addressable = Body::addressable;
@@ -143,6 +146,14 @@ struct bind {
     using wide = unsigned_of_size<largest(sizeof(I), sizeof(offset))>;
     constexpr on_miss miss = Slot::policy_type::miss;
     const auto extent = static_cast<wide>(slot.extent);
+    if constexpr (miss == on_miss::report && !Moved::mode::on_device && Lanes == 1) {
+      // On a CPU one well-predicted branch is cheaper than the policy and the masks below.
+      if (const auto position = static_cast<wide>(+values[0]); __builtin_expect(position < extent, 1)) {
+        for (int leaf = 0; leaf < body_leaves; ++leaf)
+          moved.distance[leaf][0] += static_cast<offset>(position) * static_cast<offset>(slot.step[leaf]);
+        return 0;
+      }
+    }
     const auto positions =
         generate<Lanes>([&](int lane) { return slot.policy.position(values[lane], extent); });
     FANCY_UNROLL
@@ -153,10 +164,6 @@ struct bind {
             static_cast<offset>(positions[lane]) * static_cast<offset>(slot.step[leaf]);
     }
     lane_mask missed = 0;
-    if constexpr (miss == on_miss::report && !Moved::mode::on_device && Lanes == 1) {
-      // On a CPU one well-predicted branch is cheaper than the masks below.
-      if (__builtin_expect(positions[0] < extent, 1)) return 0;
-    }
     if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
       missed = lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
       if (Lanes == 1 && missed != 0) missed = moved.active;

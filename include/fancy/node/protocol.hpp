@@ -21,6 +21,7 @@ struct tree_facts {
   int widest_index = 0;    // and as an index
   int gathered_leaf = -1;  // the first memory leaf that an index array is applied to directly
   int gathered_bytes = 0;
+  uint64_t indexed_leaves = 0;  // a bit for each of the first 64 leaves that an index moves
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -30,7 +31,8 @@ struct tree_facts {
             largest(widest, other.widest),
             largest(widest_index, other.widest_index),
             gathers_later ? leaves + other.gathered_leaf : gathered_leaf,
-            gathers_later ? other.gathered_bytes : gathered_bytes};
+            gathers_later ? other.gathered_bytes : gathered_bytes,
+            indexed_leaves | (leaves < 64 ? other.indexed_leaves << leaves : 0)};
   }
 };
 

@@ -1,7 +1,7 @@
 // A statement is the root of a tree: it loads a value and has a writer put it into a target.
 #pragma once
 
-#include <fancy/base/atomic.hpp>
+#include <fancy/base/target_atomic.hpp>
 #include <fancy/base/warp_merge.hpp>
 #include <fancy/node/protocol.hpp>
 #include <fancy/node/term.hpp>
@@ -51,7 +51,7 @@ struct accumulate {
           return generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
         };
         if (merger.leads(where.is_vector(), where.cursor.template at<0>(0), total, merge_packs))
-          vector_add(where[0], total);
+          vector_atomic(where[0], total, op);
         if (where.is_vector()) return;
       }
       lane_mask pending = where.active();
@@ -84,8 +84,14 @@ struct accumulate {
               generate<width>([&](int lane) { return combine<on_device>(op, old[lane], values[lane]); }));
         }
       }
-      for_lanes<width>(where.active(),
-                       [&](int lane) { *where[lane] = combine<on_device>(op, *where[lane], values[lane]); });
+      for_lanes<width>(where.active(), [&](int lane) {
+        const T next = combine<on_device>(op, *where[lane], values[lane]);
+        // Most updates of an extreme change nothing, and a store would make the next one wait.
+        if constexpr (is_one_of<Op, smaller, larger> && std::is_arithmetic_v<T> && std::is_same_v<T, U>) {
+          if (next == *where[lane]) return;
+        }
+        *where[lane] = next;
+      });
     }
   }
 };

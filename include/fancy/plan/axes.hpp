@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fancy/plan/census.hpp>
-#include <fancy/plan/overlap.hpp>
+#include <fancy/plan/reach.hpp>
 
 namespace fancy::detail {
 

@@ -11,16 +11,46 @@ struct cpu_plan : plan {
   int64_t grain = 1;        // elements that must stay with one thread
   bool owns_rows = false;   // every thread reads all the indices, and takes the rows whose place is its own
   bool whole_rows = false;  // no index varies along a row
-  bool prefetches_rows = false;
+  bool prefetches = false;
+  struct {
+    int leaf = 0;
+    std::uintptr_t origin = 0;  // where the stretch is when the leaf's offset is 0
+    int element_bytes = 0;
+    int64_t bytes = 0;
+  } stretch;
+  int block_columns = 0;  // if not 0, one loop covers this many columns of many rows
 };
 
 /// Prefetching costs a second look at the indices, which pays only for memory that does not stay in cache.
-inline bool indexes_much_memory(const census& tree) {
+/// Where each row gathers most of a stretch of its own, that is fetched whole and in order instead.
+inline void plan_prefetches(const census& tree, cpu_plan& chosen) {
+  constexpr int64_t cache_bytes = 2 << 20, stretch_bytes = 128 << 10;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
-    const reach bytes = byte_reach_of(tree, leaf);
-    if (tree.is_indexed(leaf) && bytes.highest - bytes.lowest > 2 << 20) return true;
+    const leaf_info& info = tree.leaves[leaf];
+    const reach all = byte_reach_of(tree, leaf);
+    if (!tree.is_indexed(leaf) || all.highest - all.lowest <= cache_bytes) continue;
+    const indexed_stretch stretch(tree, leaf);
+    const int64_t bytes = ((stretch.places - 1) * stretch.stride + 1) * info.element_bytes;
+    if (!chosen.whole_rows && info.map.step[inner_axis] == 0 && bytes <= stretch_bytes &&
+        bytes / 32 <= tree.extents[inner_axis]) {
+      chosen.stretch = {leaf, info.address + (info.lowest + stretch.lowest) * info.element_bytes,
+                        info.element_bytes, bytes};
+    } else {
+      chosen.prefetches = true;
+    }
   }
-  return false;
+}
+
+/// A short row does not repay its set-up. A transpose goes by narrow strips, so that each cache line of the
+/// source is used up while it is held; that changes the order, so its places must be independent.
+inline int block_columns_for(const census& tree, bool independent, bool prefetches) {
+  constexpr int short_row = 4, strip = 16;
+  if (tree.extents[inner_axis] <= short_row && !prefetches) return short_row;
+  for (const leaf_info& leaf : tree.leaves)
+    if (independent && leaf.touches_memory() && magnitude(leaf.map.step[inner_axis - 1]) == 1 &&
+        magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes >= 64)
+      return strip;
+  return 0;
 }
 
 /// `width` is the lanes of a CPU pack, or 1 if only the element walk exists. Threads share a target with
@@ -41,7 +71,8 @@ inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_i
   chosen.items = element_count(tree.extents);
   mark_vectors(tree, chosen, false);
 
-  chosen.prefetches_rows = chosen.whole_rows && indexes_much_memory(tree);
+  plan_prefetches(tree, chosen);
+  chosen.block_columns = block_columns_for(tree, independent, chosen.prefetches);
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =
@@ -54,6 +85,7 @@ inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_i
     chosen.grain = chosen.rank > 1 ? chosen.items / tree.extents[outermost] : 1;
   } else if (distinct && chosen.width > 1 && step[inner_axis] != 0 && tree.slots.size > 0) {
     chosen.owns_rows = true;
+    chosen.block_columns = 0;
   } else {
     chosen.threads = 1;
   }

@@ -1,14 +1,9 @@
 // Whether a statement reads what it writes. The answer errs only toward "it may".
 #pragma once
 
-#include <fancy/plan/census.hpp>
+#include <fancy/plan/reach.hpp>
 
 namespace fancy::detail {
-
-inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
-  while (b != 0) a = std::exchange(b, a % b);
-  return a;
-}
 
 /// The set {sum(stride[k] * x[k]) : 0 <= x[k] <= most[k]}, with strides in falling order.
 class stride_sums {
@@ -68,26 +63,6 @@ class stride_sums {
   int size_ = 0;
 };
 
-/// The lowest and highest offsets of a leaf, whatever its indices hold.
-struct reach {
-  int64_t lowest, highest;
-};
-
-inline reach reach_of(const census& tree, int leaf) {
-  reach result{tree.leaves[leaf].map.base, tree.leaves[leaf].map.base};
-  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
-    (step < 0 ? result.lowest : result.highest) += step * (extent - 1);
-  });
-  return result;
-}
-
-inline reach byte_reach_of(const census& tree, int leaf) {
-  const reach offsets = reach_of(tree, leaf);
-  const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
-  const int64_t bytes = tree.leaves[leaf].element_bytes;
-  return {start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
-}
-
 inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, int b) {
   const reach of_a = byte_reach_of(tree_a, a);
   const reach of_b = byte_reach_of(tree_b, b);
@@ -104,37 +79,6 @@ inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, i
   const int64_t within = add_moves(tree_a, a) + add_moves(tree_b, b);
   const int64_t gap = of_b.highest - of_a.lowest;
   return sums.may_hit(gap - within, gap);
-}
-
-/// True only if a leaf's offset tells the position along every axis and slot that moves it: each move
-/// clears everything that the smaller ones reach.
-inline bool moves_are_distinct(const census& tree, int leaf) {
-  bool clears = true;
-  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
-    int64_t smaller_reach = -magnitude(step) * (extent - 1);
-    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
-      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
-    });
-    clears = clears && smaller_reach < magnitude(step);
-  });
-  return clears;
-}
-
-/// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
-/// no place twice, so the axes that they vary along are left to them.
-inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
-  if (tree.is_indexed(leaf) && !unique_indices) return false;
-  for (int d = 0; d < max_rank; ++d)
-    if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&
-        !(tree.is_indexed(leaf) && tree.is_indexed_along(leaf, d)))
-      return false;
-  return moves_are_distinct(tree, leaf);
-}
-
-inline bool writes_each_place_once(const census& tree, bool unique_indices) {
-  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
-    if (tree.leaves[leaf].use == role::written && !is_one_to_one(tree, leaf, unique_indices)) return false;
-  return true;
 }
 
 /// Whether two leaves without indices are the same element at every coordinate.

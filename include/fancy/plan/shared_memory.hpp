@@ -41,27 +41,6 @@ inline bool try_tile(census& tree, const statement_traits& traits, bool forced, 
   return true;
 }
 
-/// The offsets that a leaf's indices alone can reach: `lowest + stride * [0, places)`.
-struct indexed_stretch {
-  int64_t lowest = 0, stride = 0, places = 1;
-  int64_t combinations = 1;  // of index values, up to the number of places
-
-  indexed_stretch(const census& tree, int leaf) {
-    int64_t span = 0;
-    for (const slot_info& slot : tree.slots) {
-      const int64_t step = slot.step_of(leaf);
-      if (step == 0 || slot.extent < 2) continue;
-      stride = greatest_common_divisor(stride, magnitude(step));
-      span += magnitude(step) * (slot.extent - 1);
-      lowest += lesser<int64_t>(step, 0) * (slot.extent - 1);
-      combinations =
-          lesser<int64_t>(combinations * lesser<int64_t>(slot.extent, INT32_MAX), int64_t{1} << 31);
-    }
-    stride = greater_of<int64_t>(stride, 1);
-    places = span / stride + 1;
-  }
-};
-
 /// Makes a leaf count places in shared memory, `columns` apart, and records where it was.
 inline void move_to_shared(census& tree, int leaf, const indexed_stretch& stretch, int columns,
                            block_plan& blocks) {

@@ -1,0 +1,85 @@
+// Which offsets a leaf can reach, and whether it reaches any twice, whatever its indices hold.
+#pragma once
+
+#include <fancy/plan/census.hpp>
+
+namespace fancy::detail {
+
+inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
+  while (b != 0) a = std::exchange(b, a % b);
+  return a;
+}
+
+/// The lowest and highest offsets of a leaf.
+struct reach {
+  int64_t lowest, highest;
+};
+
+inline reach reach_of(const census& tree, int leaf) {
+  reach result{tree.leaves[leaf].map.base, tree.leaves[leaf].map.base};
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    (step < 0 ? result.lowest : result.highest) += step * (extent - 1);
+  });
+  return result;
+}
+
+inline reach byte_reach_of(const census& tree, int leaf) {
+  const reach offsets = reach_of(tree, leaf);
+  const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
+  const int64_t bytes = tree.leaves[leaf].element_bytes;
+  return {start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
+}
+
+/// The offsets that a leaf's indices alone can reach: `lowest + stride * [0, places)`.
+struct indexed_stretch {
+  int64_t lowest = 0, stride = 0, places = 1;
+  int64_t combinations = 1;  // of index values, up to the number of places
+
+  indexed_stretch(const census& tree, int leaf) {
+    int64_t span = 0;
+    for (const slot_info& slot : tree.slots) {
+      const int64_t step = slot.step_of(leaf);
+      if (step == 0 || slot.extent < 2) continue;
+      stride = greatest_common_divisor(stride, magnitude(step));
+      span += magnitude(step) * (slot.extent - 1);
+      lowest += lesser<int64_t>(step, 0) * (slot.extent - 1);
+      combinations =
+          lesser<int64_t>(combinations * lesser<int64_t>(slot.extent, INT32_MAX), int64_t{1} << 31);
+    }
+    stride = greater_of<int64_t>(stride, 1);
+    places = span / stride + 1;
+  }
+};
+
+/// True only if a leaf's offset tells the position along every axis and slot that moves it: each move
+/// clears everything that the smaller ones reach.
+inline bool moves_are_distinct(const census& tree, int leaf) {
+  bool clears = true;
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    int64_t smaller_reach = -magnitude(step) * (extent - 1);
+    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
+      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
+    });
+    clears = clears && smaller_reach < magnitude(step);
+  });
+  return clears;
+}
+
+/// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
+/// no place twice, so the axes that they vary along are left to them.
+inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
+  if (tree.is_indexed(leaf) && !unique_indices) return false;
+  for (int d = 0; d < max_rank; ++d)
+    if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&
+        !(tree.is_indexed(leaf) && tree.is_indexed_along(leaf, d)))
+      return false;
+  return moves_are_distinct(tree, leaf);
+}
+
+inline bool writes_each_place_once(const census& tree, bool unique_indices) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+    if (tree.leaves[leaf].use == role::written && !is_one_to_one(tree, leaf, unique_indices)) return false;
+  return true;
+}
+
+}  // namespace fancy::detail
