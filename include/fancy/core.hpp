@@ -7,6 +7,7 @@
 #include <fancy/op/assign.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/evaluate.hpp>
+#include <fancy/op/explain.hpp>
 #include <fancy/op/extend.hpp>
 #include <fancy/op/generators.hpp>
 #include <fancy/op/join.hpp>
@@ -16,7 +17,9 @@
 #include <fancy/op/reshape.hpp>
 #include <fancy/op/take.hpp>
 #include <fancy/op/tie.hpp>
+#include <fancy/op/update.hpp>
 #include <fancy/view/array.hpp>
+#include <fancy/view/policies.hpp>
 #include <fancy/view/subscript.hpp>
 #include <fancy/view/view.hpp>
 #include <fancy/view/view_of.hpp>

@@ -2,4 +2,4 @@
 #pragma once
 
 #include <fancy/core.hpp>
-#include <fancy/interop/dynamic_selection.hpp>
+#include <fancy/interop/dynamic_statements.hpp>

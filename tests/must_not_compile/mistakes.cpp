@@ -14,6 +14,9 @@ void mistakes(on_host<float, 2> x, on_host<const float, 2> constant, on_host<int
 #ifdef TOO_MANY_INDICES  // fancy: too many indices
   x(0, i, 0);
 #endif
+#ifdef SUBSCRIPT_IN_BRACKETS  // fancy: write a subscript with parentheses
+  x[i] = 0;
+#endif
 #ifdef TWO_ELLIPSES  // fancy: a subscript can have only one ellipsis
   x(ellipsis, 0, ellipsis);
 #endif
@@ -88,6 +91,12 @@ void mistakes(on_host<float, 2> x, on_host<const float, 2> constant, on_host<int
 #endif
 #ifdef BITWISE_ON_FLOATS  // fancy: bitwise operators need
   fx::eval(x & x);
+#endif
+#ifdef BITWISE_ACCUMULATION_ON_FLOATS  // fancy: bitwise operators need
+  fx::or_at(x(i), 1);
+#endif
+#ifdef MINUS_ON_MASKS  // fancy: bool has no minus
+  fx::eval(-(x > 0));
 #endif
 #ifdef FUNCTION_OF_OTHER_ARGUMENTS  // fancy: the function cannot be called
   fx::map([](float a, float b) { return a + b; }, x);

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include <fancy/core.hpp>
-#include <fancy/exec/kernels.hpp>
+#include <fancy/exec/dispatch.hpp>
 
 namespace fancy::test {
 

@@ -112,9 +112,6 @@ struct element_test {
   }
 };
 
-template <class Node>
-inline constexpr bool is_memory = Node::addressable && leaves_of<Node> == 1;
-
 /// Whether the mask reads nothing but the very values that it selects, as in `x(x > 0)`, and they are dense.
 template <class Value, class Mask>
 bool tests_own_values(const full_term<Value>& values, const full_term<Mask>& mask) {

@@ -34,9 +34,8 @@ auto count_mask(const Executor& exec, const Mask& unsettled) {
   for_real.settings.dry_run = nullptr;
   const auto mask = lower(settle(for_real, unsettled));
   int64_t count = 0;
-  backend_of<Executor>::using_arrays(for_real, access::arrays(mask), [&] {
-    count = count_true<Mask::rank>(for_real, at_own_full_rank(mask));
-  });
+  submit(for_real, "count", mask.shape(), access::arrays(mask),
+         [&] { count = count_true<Mask::rank>(for_real, at_own_full_rank(mask)); });
   if (recorder* dry_run = exec.plain().settings.dry_run)
     dry_run->step("count the mask, and wait", "count", mask.size());
   return counted<std::remove_const_t<decltype(mask)>>{mask, count};
@@ -46,12 +45,11 @@ auto count_mask(const Executor& exec, const Mask& unsettled) {
 template <class Executor, class Values, class Mask>
 auto selected(const Executor& exec, const Values& values, const counted<Mask>& by) {
   const array<value_of<Values>, 1, typename Executor::space> result(exec.plain(), by.count);
-  backend_of<Executor>::using_arrays(
-      exec.plain(), join(access::arrays(values), access::arrays(by.mask)), [&] {
-        if (by.count > 0)
-          select_flagged<Mask::rank>(exec.plain(), at_own_full_rank(values), at_own_full_rank(by.mask),
-                                     {result.data(), by.count}, count_output<int64_t>{});
-      });
+  submit(exec, "select", values.shape(), join(access::arrays(values), access::arrays(by.mask)), [&] {
+    if (by.count > 0)
+      select_flagged<Mask::rank>(exec.plain(), at_own_full_rank(values), at_own_full_rank(by.mask),
+                                 {result.data(), by.count}, count_output<int64_t>{});
+  });
   return result;
 }
 
@@ -117,9 +115,7 @@ auto nonzero(const Executor& exec, const E& source) {
   return detail::unpack(detail::true_coordinates(exec, detail::count_mask(exec, astype<bool>(source))),
                         [&](const auto&... each) {
                           if constexpr (E::rank == 1) {
-                            (detail::backend_of<Executor>::publish(detail::access::arrays(each).each[0]),
-                             ...);
-                            return std::array{each...};
+                            return std::array{detail::published(exec, each)...};
                           } else {
                             return std::array{eval(exec, each)...};
                           }
@@ -164,22 +160,21 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
   const auto all_flags =
       at_own_full_rank(remap_settled(flags, broadcast_map(flags.shape(), values.shape(), Mask::rank)));
   count_output<typename Count::element_type> counts{count.data(), row_size};
-  backend_of<Executor>::using_arrays(
-      exec,
-      join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
-           access::arrays(flags)),
-      [&] {
-        if (is_row_major(out) && !overlaps(all_out, all_values) && !overlaps(all_out, all_flags))
-          return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()}, counts);
-        const array<T, Out::rank, space> staged(exec, out.shape());
-        const array<int64_t, 0, space> elements(exec);
-        counts.elements = elements.data();
-        select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()}, counts);
-        launch<breadth::general>(
-            exec, "write", overwrite{},
-            at_own_full_rank(only_where(lower(out), linear_index(out.shape()) < elements)),
-            at_own_full_rank(lower(staged)));
-      });
+  submit(exec, "compact", values.shape(),
+         join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
+              access::arrays(flags)),
+         [&] {
+           if (is_row_major(out) && !overlaps(all_out, all_values) && !overlaps(all_out, all_flags))
+             return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()}, counts);
+           const array<T, Out::rank, space> staged(exec, out.shape());
+           const array<int64_t, 0, space> elements(exec);
+           counts.elements = elements.data();
+           select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()}, counts);
+           launch<breadth::general>(
+               exec, "write", overwrite{},
+               at_own_full_rank(only_where(lower(out), linear_index(out.shape()) < elements)),
+               at_own_full_rank(lower(staged)));
+         });
 }
 
 template <detail::operand Out, class Count, detail::operand E, detail::operand Mask>

@@ -49,6 +49,7 @@ struct preparing {
   static auto run(const Executor& exec, const Item& item, int64_t extent) {
     using space = typename Executor::space;
     checked_shape("prepare", shape{extent});
+    const profiler_range range(exec, "prepare", item.index.shape());
     // Counting down makes the zero that a skipped index reads into the key `extent`.
     const auto positions = eval(exec, extent - arange(extent, 0, -1)(item));
     const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));

@@ -124,7 +124,7 @@ struct reduction {
     const auto bound = reducer_on<Executor>(reducer);
     using used = std::conditional_t<skips_masked, where_present<std::remove_const_t<decltype(bound)>>,
                                     decltype(bound)>;
-    backend<Executor>::using_arrays(exec, join(access::arrays(target), access::arrays(values)), [&] {
+    submit(exec, operation, values.shape(), join(access::arrays(target), access::arrays(values)), [&] {
       reduce_into(exec, access::term(target).remapped(spread), at_own_full_rank(values), used{bound}, count);
     });
   }

@@ -85,9 +85,7 @@ struct reduction_kernel {
     constexpr int batch = Mode::on_device ? reduction_batch : 1;
     const offset group = offset{1} << group_bits;
     const offset end = lesser<offset>(reduced.items, (split + 1) * split_items);
-    const auto load = [&](const cursor& at) {
-      return statement.value.template load<Statement::value_leaf>(at);
-    };
+    const auto load = [&](const cursor& at) { return statement.load(at); };
     states total = identities();
     const auto absorb = [&](lane_mask active, const auto& values) {
       for_lanes<Width>(active,
@@ -207,7 +205,7 @@ void launch_reduction(const Executor& exec, const Statement& statement, const Re
   plan reduced_walk = chosen.reduced;
   reduced_walk.strip_items = greater_of<int64_t>(reduced_walk.strip_items, 1);
   machine.run(
-      {static_cast<unsigned>(ceil_div(chosen.parts(), block_threads / chosen.group)), 1},
+      grid_size(ceil_div(chosen.parts(), block_threads / chosen.group)),
       reduction_kernel<Statement, Reducer, mode, Width, Merging>{
           statement,
           reducer,
@@ -272,18 +270,10 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
                                 element_count(value.extents));
   } else {
     whole.rebase();
-    const auto run = [&]<class Offset>(Offset) {
-      (chosen.packed().width > 1
-           ? launch_reduction<Offset, width, Merging, Executor, statement_type, Reducer>
-           : launch_reduction<Offset, 1, Merging, Executor, statement_type, Reducer>)(exec, whole.node,
-                                                                                      reducer, kept, reduced,
-                                                                                      chosen, count,
-                                                                                      chosen.splits > 1
-                                                                                          ? partials.data()
-                                                                                          : nullptr);
-    };
-    chosen.kept.wide_offsets ? run(uint64_t{})
-                             : run(std::conditional_t<narrow_kernels, uint32_t, uint64_t>{});
+    with_types_of<narrow_kernels, width>(chosen.packed(), [&]<class Offset, int Lanes>() {
+      launch_reduction<Offset, Lanes, Merging>(exec, whole.node, reducer, kept, reduced, chosen, count,
+                                               chosen.splits > 1 ? partials.data() : nullptr);
+    });
   }
   if constexpr (!Merging) {
     if (chosen.splits == 1) return;

@@ -53,7 +53,7 @@ auto running_sums(const Executor& strict_exec, const E& source, int axis) {
   using results_type = flattened<memory<result_type, typename Executor::space>, E::rank>;
   const scan_output<results_type> output{{at_own_full_rank(lower(moveaxis(result, axis, -1))), {}}};
 
-  backend_of<Executor>::using_arrays(exec, access::arrays(source), [&] {
+  submit(exec, "cumsum", source.shape(), access::arrays(source), [&] {
 #if defined(__CUDACC__)
     // CUB's float sums depend on timing, so deterministic() keeps to lines.
     if constexpr (std::is_same_v<typename Executor::space, device> &&
@@ -74,8 +74,7 @@ auto running_sums(const Executor& strict_exec, const E& source, int axis) {
       return line_scan_kernel<values_type, results_type>{{values, faults}, output, length};
     });
   });
-  backend_of<Executor>::publish(access::arrays(result).each[0]);
-  return result;
+  return published(exec, result);
 }
 
 }  // namespace fancy::detail

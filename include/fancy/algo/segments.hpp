@@ -24,6 +24,12 @@ struct segments {
 
   FANCY_HD bool needs_another_round() const { return longest_run > serial_limit; }
 
+  /// The round whose entries are this one's partial results, one for each chunk.
+  segments next(const int64_t* partial_keys) const {
+    const int64_t chunks = ceil_div(count, chunk);
+    return {partial_keys, nullptr, chunks, absent, chunk, lesser(chunks, longest_run / chunk + 1), chunk + 1};
+  }
+
   /// Whether one run covers the entry before `boundary`, the chunk after it, and more.
   FANCY_HD bool is_cut(int64_t boundary) const {
     return needs_another_round() && boundary > 0 && boundary + chunk < count &&
@@ -40,8 +46,9 @@ struct segment_kernel {
   using offset = typename Mode::offset;
   using element = typename Statement::target_type::value_type;
   using partial = compute_type<element>;
-  static constexpr bool combines = combines_updates<typename Statement::writer_type::operation, element,
-                                                    typename Statement::value_node::value_type>;
+  using operation = typename Statement::writer_type::operation;
+  static constexpr bool combines =
+      combines_updates<operation, element, typename Statement::value_node::value_type>;
 
   /// A thread has one load in flight, so every thread counts (message_pass_prepared gains 6%). A larger tree
   /// would spill its registers.
@@ -50,7 +57,7 @@ struct segment_kernel {
   Statement statement;
   walk<offset, leaves_of<Statement>> path;
   segments runs;
-  divider<uint64_t> entry_packs;
+  divider<offset> entry_packs;
   partial* partials;
   int64_t* partial_keys;
   bool entries_are_one_axis;
@@ -59,8 +66,8 @@ struct segment_kernel {
   } entry_step = {};
 
   FANCY_HD void operator()(int64_t item) const {
-    auto chunk = static_cast<uint64_t>(item);
-    const uint64_t column = entry_packs.split_off(chunk);
+    auto chunk = static_cast<offset>(item);
+    const offset column = entry_packs.split_off(chunk);
     const int64_t* keys = runs.keys;
     const auto begin = static_cast<int64_t>(chunk) * runs.chunk;
     const int64_t end = lesser(begin + runs.chunk, runs.count);
@@ -70,57 +77,68 @@ struct segment_kernel {
     const int64_t partial_key = cut_before || cut_after ? last_key : runs.absent;
     if (partial_keys != nullptr && column == 0) partial_keys[chunk] = partial_key;
 
-    int64_t k = begin;
+    // The entries of the runs that begin in this chunk.
+    auto first = static_cast<offset>(begin);
+    auto stop = static_cast<offset>(end);
     if (begin > 0 && !cut_before)
-      while (k < end && keys[k] == keys[begin - 1]) ++k;
-    const int64_t stop = cut_after ? end : runs.count;
+      while (first < stop && keys[first] == keys[begin - 1]) ++first;
+    if (first == stop) return;
+    if (!cut_after && last_key != runs.absent)
+      while (widen(stop) < runs.count && keys[stop] == last_key) ++stop;
+
     const cursor origin = cursor_of(column);
-    while (k < end) {
+    FANCY_NO_UNROLL
+    for (offset k = first; k < stop;) {
       const int64_t key = keys[k];
-      const auto in_run = [&](int64_t entry) { return entry < stop && keys[entry] == key; };
       if (key == runs.absent) {
         ++k;
       } else if constexpr (combines) {
-        pack<partial, Width> total = generate<Width>(
-            [first = load(origin, column, k)](int lane) { return convert<partial>(first[lane]); });
-        const auto add = [&](const auto& values) {
+        auto total = generate<Width>([](int) { return identity_of<operation, partial>(); });
+        bool continues = true;
+        FANCY_NO_UNROLL
+        while (continues) {
+          // Asked first, so that the answer arrives while the value does.
+          continues = k + 1 < stop && keys[k + 1] == key;
+          const auto values = load(origin, column, k++);
           total = generate<Width>(
               [&](int lane) { return statement.writer.op(total[lane], convert<partial>(values[lane])); });
-        };
-        ++k;
-        FANCY_NO_UNROLL
-        for (; in_run(k); ++k) add(load(origin, column, k));
+        }
         if (key == partial_key) {
           for_lanes<Width>(all_lanes<Width>, [&](int lane) { partials[item * Width + lane] = total[lane]; });
         } else {
-          write_to<0>(statement.target, cursor_at(origin, column, k - 1), total, statement.writer);
+          statement.write(cursor_at(origin, column, k - 1), total);
         }
       } else {
-        for (; in_run(k); ++k)
-          write_to<0>(statement.target, cursor_at(origin, column, k), load(origin, column, k),
-                      statement.writer);
+        statement.write(cursor_at(origin, column, k), load(origin, column, k));
+        ++k;
       }
     }
   }
 
   using cursor = run_cursor<Mode, Width, leaves_of<Statement>>;
 
-  FANCY_HD cursor cursor_of(uint64_t pack_number) const {
-    auto row = static_cast<offset>(pack_number);
+  FANCY_HD cursor cursor_of(offset pack_number) const {
+    offset row = pack_number;
     const offset pack = path.strip_items.split_off(row);
     return path.template pack_at<Mode, Width, true>(row, pack);
   }
 
-  /// `origin` is the cursor of `column` in entry 0.
-  FANCY_HD cursor cursor_at(cursor origin, uint64_t column, int64_t entry) const {
-    if (!entries_are_one_axis) return cursor_of(entry * entry_packs.divisor() + column);
-    path.advance(origin.first, static_cast<offset>(entry), entry_step.each);
-    return origin;
+  /// `origin` is the cursor of `column` in entry 0. Only offsets meet after the branch: whole cursors would
+  /// turn their references into generic pointers, and each constant behind them into a load.
+  FANCY_HD cursor cursor_at(const cursor& origin, offset column, offset entry) const {
+    cursor result{path.run, path.faults, all_lanes<Width>, {}};
+    if (entries_are_one_axis) {
+      path.advance(result.first, 1, origin.first);
+      path.advance(result.first, entry, entry_step.each);
+    } else {
+      path.advance(result.first, 1, cursor_of(entry * entry_packs.divisor() + column).first);
+    }
+    return result;
   }
 
-  FANCY_HD auto load(const cursor& origin, uint64_t column, int64_t k) const {
-    return statement.value.template load<Statement::value_leaf>(
-        cursor_at(origin, column, runs.order != nullptr ? runs.order[k] : k));
+  FANCY_HD auto load(const cursor& origin, offset column, offset k) const {
+    return statement.load(
+        cursor_at(origin, column, runs.order != nullptr ? static_cast<offset>(runs.order[k]) : k));
   }
 };
 
@@ -148,7 +166,7 @@ void run_segments(const Executor& exec, const surveyed<Statement>& tree, const p
                   kernel body{tree.node,
                               {tree, chosen, faults},
                               runs,
-                              divider<uint64_t>(entry_packs),
+                              divider<Offset>(static_cast<Offset>(entry_packs)),
                               partials,
                               partial_keys,
                               tree.extents[outermost] == runs.count};
@@ -158,51 +176,55 @@ void run_segments(const Executor& exec, const surveyed<Statement>& tree, const p
                 });
 }
 
+template <breadth Breadth, class Executor, class Op, class T, class Space, class Value>
+void run_round(const Executor& exec, const Op& op, const keyed_places<T, Space>& places,
+               const full_shape& heads, const full_term<Value>& value, const segments& runs,
+               compute_type<T>* partials, int64_t* partial_keys) {
+  const full_term<memory<const int64_t, Space>> keys{{runs.keys}, heads, {{0, row_major(heads)}}};
+  surveyed tree(
+      make_statement(accumulate<Op, true>{op}, places.with_keys(keys.broadcast(value.extents)), value));
+  constexpr bool tuned = Breadth == breadth::tuned;
+  constexpr int width = tuned ? lanes_in(vector_bytes, decltype(tree.node)::facts.widest) : 1;
+  const plan chosen = plan_in_order(tree, width, tuned && !exec.settings.forced.wide_offsets);
+  if (exec.settings.dry_run == nullptr) tree.rebase();
+  with_types_of<tuned, width>(chosen, [&]<class Offset, int Lanes>() {
+    run_segments<Offset, Lanes>(exec, tree, chosen, runs, partials,
+                                runs.needs_another_round() ? partial_keys : nullptr);
+  });
+}
+
 /// `heads` is the value's shape with 1 along the axes of an entry; those must be the last axes.
-template <breadth Breadth = breadth::tuned, class Executor, class Op, class T, class Space, class Value>
+template <class Executor, class Op, class T, class Space, class Value>
 void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<T, Space>& places,
-                         const full_shape& heads, const full_term<Value>& value, const segments& runs) {
+                         const full_shape& heads, const full_term<Value>& value, segments runs) {
   using partial = compute_type<T>;
   constexpr bool combines = combines_updates<Op, T, typename Value::value_type>;
-  const full_term<memory<const int64_t, Space>> keys{{runs.keys}, heads, {{0, row_major(heads)}}};
-  const auto whole =
-      make_statement(accumulate<Op, true>{op}, places.with_keys(keys.broadcast(value.extents)), value);
-  using statement_type = typename decltype(whole)::node_type;
-  surveyed<statement_type> tree(whole);
-  constexpr int width = Breadth == breadth::tuned ? lanes_in(vector_bytes, statement_type::facts.widest) : 1;
-  const plan chosen =
-      plan_in_order(tree, width, Breadth == breadth::tuned && !exec.settings.forced.wide_offsets);
-  tree.rebase();
+  if (!combines) runs.serial_limit = runs.longest_run;
 
-  // A round with more than one entry has a head axis, so the first axis is free to count its partial results.
-  const bool more = combines && runs.needs_another_round();
-  full_shape next_heads = at_full_rank(shape<0>{});
-  next_heads[0] = more ? ceil_div(runs.count, runs.chunk) : 0;
-  full_shape next_extents = next_heads;
-  for (int d = 1; d < max_rank; ++d) next_extents[d] = heads[d] > 1 ? 1 : value.extents[d];
-  const scratch<partial, Space> partials(exec, next_extents);
-  const scratch<int64_t, Space> partial_keys(exec, next_heads);
-  int64_t* next_keys = more ? partial_keys.data() : nullptr;
+  // Every round's memory is taken first, so that a failure leaves the target as it was.
+  int64_t entries = 0;
+  for (segments round = runs; round.needs_another_round(); entries += round.count)
+    round = round.next(nullptr);
+  const int64_t entry_size = element_count(value.extents) / runs.count;
+  const scratch<partial, Space> all_partials(exec, shape{entries, entry_size});
+  const scratch<int64_t, Space> all_keys(exec, shape{entries});
+  partial* partials = all_partials.data();
+  int64_t* keys = all_keys.data();
+  run_round<breadth::tuned>(exec, op, places, heads, value, runs, partials, keys);
 
-  if constexpr (Breadth == breadth::general) {
-    run_segments<uint64_t, 1>(exec, tree, chosen, runs, partials.data(), next_keys);
-  } else if (chosen.wide_offsets) {
-    (chosen.width > 1 ? run_segments<uint64_t, width, Executor, statement_type, partial>
-                      : run_segments<uint64_t, 1, Executor, statement_type, partial>)(exec, tree, chosen,
-                                                                                      runs, partials.data(),
-                                                                                      next_keys);
-  } else {
-    (chosen.width > 1 ? run_segments<uint32_t, width, Executor, statement_type, partial>
-                      : run_segments<uint32_t, 1, Executor, statement_type, partial>)(exec, tree, chosen,
-                                                                                      runs, partials.data(),
-                                                                                      next_keys);
-  }
   if constexpr (combines) {
-    if (more)
-      accumulate_segments<breadth::general>(
-          exec, op, places, next_heads, partials.value(),
-          {next_keys, nullptr, next_heads[0], runs.absent, runs.chunk,
-           lesser(next_heads[0], runs.longest_run / runs.chunk + 1), runs.chunk + 1});
+    while (runs.needs_another_round()) {
+      runs = runs.next(keys);
+      // A round with more than one entry has a head axis, so the first axis is free to count its results.
+      full_shape round_heads = at_full_rank(shape<0>{});
+      full_shape extents = value.extents;
+      for (int d = 1; d < max_rank; ++d)
+        if (heads[d] > 1) extents[d] = 1;
+      round_heads[0] = extents[0] = runs.count;
+      const full_term<memory<const partial, Space>> results{{partials}, extents, {{0, row_major(extents)}}};
+      if (exec.settings.dry_run == nullptr) partials += runs.count * entry_size, keys += runs.count;
+      run_round<breadth::general>(exec, op, places, round_heads, results, runs, partials, keys);
+    }
   }
 }
 

@@ -40,6 +40,7 @@ struct sorting {
     static_assert(number<T> && !complex_number<T> && sizeof(T) <= 8,
                   "fancy: only bool, integers and floats can be sorted");
     const auto& exec = strict_exec.plain();
+    const profiler_range range(exec, "argsort", source.shape());
     const array<int64_t, E::rank, space> result(exec, source.shape());
     const int64_t size = source.size();
     if (size == 0) return result;
@@ -62,8 +63,7 @@ struct sorting {
       const sorted_keys<space> by_line(exec, keys.data(), size, line_bits);
       write(view<const int64_t, 1, space>(by_key.order.data(), {size})(unchecked(order_of(by_line))));
     }
-    backend_of<Executor>::publish(access::arrays(result).each[0]);
-    return result;
+    return published(exec, result);
   }
 
   template <class Executor, class E>

@@ -65,15 +65,26 @@ FANCY_HD bool precedes_or_equals(const A& a, const B& b) {
   }
 }
 
-template <class T>
-FANCY_HD constexpr void require_bits() {
-  static_assert(std::is_integral_v<T>, "fancy: bitwise operators need bool or integer elements");
-}
+/// The bases of the operations that some types lack.
+struct bitwise_ufunc : ufunc {};
+struct subtracting_ufunc : ufunc {};
+struct remainder_ufunc : ufunc {};
 
-template <class T>
-FANCY_HD constexpr void require_not_bool() {
-  static_assert(!std::is_same_v<T, bool>,
-                "fancy: bool has no minus; use ^ or !, or convert it with fx::astype");
+/// Stops at an operation that T lacks, and returns whether it has it.
+template <class Op, class T>
+constexpr bool is_defined_for() {
+  if constexpr (std::is_base_of_v<ufunc, Op> && !number<T>) {
+    static_assert(never<T>, "fancy: arithmetic needs numbers; use fx::map for other element types");
+  } else if constexpr (std::is_base_of_v<bitwise_ufunc, Op> && !std::is_integral_v<T>) {
+    static_assert(never<T>, "fancy: bitwise operators need bool or integer elements");
+  } else if constexpr (std::is_base_of_v<subtracting_ufunc, Op> && std::is_same_v<T, bool>) {
+    static_assert(never<T>, "fancy: bool has no minus; use ^ or !, or convert it with fx::astype");
+  } else if constexpr (std::is_base_of_v<remainder_ufunc, Op> && complex_number<T>) {
+    static_assert(never<T>, "fancy: complex numbers have no remainder");
+  } else {
+    return true;
+  }
+  return false;
 }
 
 }  // namespace detail
@@ -88,11 +99,10 @@ struct plus : detail::ufunc {
   }
 };
 
-struct minus : detail::ufunc {
+struct minus : detail::subtracting_ufunc {
   FANCY_MAY_CALL_HOST
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    detail::require_not_bool<T>();
     return static_cast<T>(detail::wrapping(a) - detail::wrapping(b));
   }
 };
@@ -127,10 +137,9 @@ struct divides : detail::ufunc {
 };
 
 /// NumPy's `%`: the result has the divisor's sign.
-struct modulus : detail::ufunc {
+struct modulus : detail::remainder_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    static_assert(!detail::complex_number<T>, "fancy: complex numbers have no remainder");
     if constexpr (std::is_integral_v<T>) {
       return b == 0 ? T{0} : static_cast<T>(detail::wrapping(a) - detail::wrapping(divides{}(a, b)) * b);
     } else {
@@ -141,43 +150,38 @@ struct modulus : detail::ufunc {
   }
 };
 
-struct bit_and : detail::ufunc {
+struct bit_and : detail::bitwise_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    detail::require_bits<T>();
     return static_cast<T>(a & b);
   }
 };
 
-struct bit_or : detail::ufunc {
+struct bit_or : detail::bitwise_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    detail::require_bits<T>();
     return static_cast<T>(a | b);
   }
 };
 
-struct bit_xor : detail::ufunc {
+struct bit_xor : detail::bitwise_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    detail::require_bits<T>();
     return static_cast<T>(a ^ b);
   }
 };
 
 /// A count that is negative or reaches the width shifts everything out, as in NumPy.
-struct shift_left : detail::ufunc {
+struct shift_left : detail::bitwise_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    detail::require_bits<T>();
     return static_cast<T>(detail::wrapping(b) < 8 * sizeof(T) ? detail::wrapping(a) << b : 0);
   }
 };
 
-struct shift_right : detail::ufunc {
+struct shift_right : detail::bitwise_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    detail::require_bits<T>();
     if (detail::wrapping(b) < 8 * sizeof(T)) return static_cast<T>(a >> b);
     return static_cast<T>(detail::is_negative(+a) ? -1 : 0);
   }

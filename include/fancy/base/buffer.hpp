@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdio>
 #include <new>
 
 #include <fancy/base/config.hpp>
@@ -81,9 +82,27 @@ auto join(const owners<Counts>&... parts) {
   return joined;
 }
 
+/// A std::bad_alloc that says how much was asked for. It must not allocate.
+class out_of_host_memory final : public std::bad_alloc {
+ public:
+  explicit out_of_host_memory(std::size_t bytes) {
+    std::snprintf(message_, sizeof(message_), "allocating %zu bytes of host memory: out of memory", bytes);
+  }
+  const char* what() const noexcept override { return message_; }
+
+ private:
+  char message_[80];
+};
+
 class host_buffer final : public buffer {
  public:
-  explicit host_buffer(std::size_t bytes) { data_ = ::operator new(bytes, alignment); }
+  explicit host_buffer(std::size_t bytes) {
+    try {
+      data_ = ::operator new(bytes, alignment);
+    } catch (const std::bad_alloc&) {
+      throw out_of_host_memory(bytes);
+    }
+  }
   ~host_buffer() override { ::operator delete(data_, alignment); }
 
  private:

@@ -17,6 +17,7 @@ inline constexpr bool is_associative =
     is_one_of<Op, plus, multiplies, smaller, larger, bit_and, bit_or, bit_xor>;
 
 /// The value that changes nothing under such an operation.
+FANCY_MAY_CALL_HOST
 template <class Op, class T>
 FANCY_HD T identity_of() {
   constexpr bool high = std::is_same_v<Op, smaller>;

@@ -11,40 +11,10 @@
 #include <vector>
 
 #include <fancy/base/error.hpp>
+#include <fancy/exec/cuda_calls.hpp>
 #include <fancy/plan/strategy.hpp>
 
 namespace fancy::detail {
-
-[[noreturn, gnu::noinline, gnu::cold]] inline void throw_cuda_error(cudaError_t code,
-                                                                    const std::string& doing) {
-  static_cast<void>(
-      cudaGetLastError());  // Reported here, so it must not resurface in the caller's next check.
-  const bool no_gpu = code == cudaErrorInsufficientDriver || code == cudaErrorNoDevice;
-  throw cuda_error(code, text(doing, ": ", no_gpu ? "no usable CUDA driver or device was found: " : "",
-                              cudaGetErrorString(code), " (", cudaGetErrorName(code), ")"));
-}
-
-inline void check(cudaError_t code, const char* doing) {
-  if (code != cudaSuccess) throw_cuda_error(code, doing);
-}
-
-inline bool is_capturing(cudaStream_t stream) {
-  cudaStreamCaptureStatus status{};
-  check(cudaStreamIsCapturing(stream, &status), "querying the stream");
-  return status != cudaStreamCaptureStatusNone;
-}
-
-/// Allows this thread the calls that a graph capture in progress would otherwise forbid.
-class relaxed_capture {
- public:
-  relaxed_capture() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-  relaxed_capture(const relaxed_capture&) = delete;
-  relaxed_capture& operator=(const relaxed_capture&) = delete;
-  ~relaxed_capture() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode_)); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 /// Never freed, because a graph may hold its fault sink for as long as the process lives.
 struct stream_state {
@@ -153,15 +123,10 @@ class device_state {
           "creating the memory pool");
   }
 
-  /// The per-thread stream has one handle but is a different stream in each thread.
   static const void* key_of(cudaStream_t stream) {
     static thread_local const char this_thread = 0;
-#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
-    if (stream == nullptr) stream = cudaStreamPerThread;
-#else
-    if (stream == nullptr) stream = cudaStreamLegacy;
-#endif
-    return stream == cudaStreamPerThread ? static_cast<const void*>(&this_thread) : stream;
+    if (is_per_thread(stream)) return &this_thread;
+    return stream == nullptr ? cudaStreamLegacy : stream;
   }
 
   stream_state* add_stream(const void* key) {
@@ -177,17 +142,17 @@ class device_state {
 
   void add_record_block() {
     const char* doing = "allocating fault records";
-    fault_sink block;
-    check(cudaHostAlloc(&block.record, records_per_block * sizeof(fault), cudaHostAllocMapped), doing);
+    fault_sink& block = next_block_;
+    if (block.record == nullptr)
+      check(cudaHostAlloc(&block.record, records_per_block * sizeof(fault), cudaHostAllocMapped), doing);
+    if (block.claimed == nullptr)
+      check(cudaMalloc(&block.claimed, records_per_block * sizeof(unsigned)), doing);
+    if (setup_ == nullptr) check(cudaStreamCreateWithFlags(&setup_, cudaStreamNonBlocking), doing);
     new (block.record) fault[records_per_block];
-    // A stream of our own clears the claims, since the caller's may be capturing or blocked.
-    cudaStream_t setup = nullptr;
-    check(cudaMalloc(&block.claimed, records_per_block * sizeof(unsigned)), doing);
-    check(cudaStreamCreateWithFlags(&setup, cudaStreamNonBlocking), doing);
-    check(cudaMemsetAsync(block.claimed, 0, records_per_block * sizeof(unsigned), setup), doing);
-    check(cudaStreamSynchronize(setup), doing);
-    check(cudaStreamDestroy(setup), doing);
+    check(cudaMemsetAsync(block.claimed, 0, records_per_block * sizeof(unsigned), setup_), doing);
+    check(cudaStreamSynchronize(setup_), doing);
     blocks_.push_back(block);
+    block = {};
     spare_records_ = records_per_block;
   }
 
@@ -214,6 +179,8 @@ class device_state {
   std::vector<stream_state*> live_;
   std::vector<fault_sink> blocks_;
   int spare_records_ = 0;
+  fault_sink next_block_;         // what a failed attempt has allocated, for the next one
+  cudaStream_t setup_ = nullptr;  // clears the claims, since the caller's stream may be capturing or blocked
 };
 
 }  // namespace fancy::detail

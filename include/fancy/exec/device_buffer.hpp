@@ -4,10 +4,10 @@
 #if defined(__CUDACC__)
 
 #include <mutex>
-#include <vector>
 
 #include <fancy/base/buffer.hpp>
 #include <fancy/exec/cuda_state.hpp>
+#include <fancy/exec/device_allocation.hpp>
 #include <fancy/exec/executor.hpp>
 
 namespace fancy::detail {
@@ -16,57 +16,65 @@ namespace fancy::detail {
 class device_buffer final : public buffer {
  public:
   device_buffer(const gpu& exec, std::size_t bytes)
-      : device_(device_state::current()), home_(exec.stream), source_(exec.memory), bytes_(bytes) {
+      : device_(device_state::current()),
+        memory_{nullptr, bytes, device_.ordinal(), exec.stream, exec.memory} {
     if (bytes == 0) return;
-    if (source_ != nullptr) {
-      data_ = source_->allocate(bytes, home_);
-    } else if (const cudaError_t code = cudaMallocFromPoolAsync(&data_, bytes, device_.pool(), home_)) {
+    capture_ = capture_of(home());
+    if (capture_ == 0) postponed_frees::finish(memory_.ordinal, home());
+    if (exec.memory != nullptr) {
+      data_ = exec.memory->allocate(bytes, home());
+    } else if (const cudaError_t code = cudaMallocFromPoolAsync(&data_, bytes, device_.pool(), home())) {
       throw_cuda_error(code, text("allocating ", bytes, " bytes of device memory"));
     }
+    memory_.data = data_;
   }
 
-  // A destructor cannot report a failure; a broken context shows in the next call that can.
   ~device_buffer() override {
     if (data_ == nullptr) return;
-    const relaxed_capture relaxed;
-    int current = device_.ordinal();
-    static_cast<void>(cudaGetDevice(&current));
-    if (current != device_.ordinal()) static_cast<void>(cudaSetDevice(device_.ordinal()));
-    for (cudaEvent_t progress : visitors_) static_cast<void>(cudaStreamWaitEvent(home_, progress));
-    if (source_ != nullptr) {
-      source_->deallocate(data_, bytes_, home_);
+    const device_switch its_device(memory_.ordinal);
+    const unsigned long long capture = capture_of(home());
+    if (capture == 0 || capture == capture_) {
+      memory_.free();
     } else {
-      static_cast<void>(cudaFreeAsync(data_, home_));
+      postponed_frees::add(std::move(memory_));
     }
-    if (current != device_.ordinal()) static_cast<void>(cudaSetDevice(current));
   }
 
-  cudaStream_t home() const { return home_; }
+  cudaStream_t home() const { return memory_.home; }
+
+  /// Whether work on `stream` is in order with the allocation and the free, so that it needs no event.
+  bool is_home(cudaStream_t stream) const { return stream == home() && !is_per_thread(stream); }
+
+  void require_device(int current) const {
+    if (current != memory_.ordinal)
+      throw cuda_error(cudaErrorInvalidDevice, text("an array of device ", memory_.ordinal,
+                                                    " is used while device ", current, " is current"));
+  }
 
   /// Notes that the memory is ready once the home stream's work so far is done.
   void publish() {
-    if (is_capturing(home_)) return;
-    ready_ = device_.state_of(home_, false).progress;
-    check(cudaEventRecord(ready_, home_), "recording an event");
+    if (is_capturing(home())) return;
+    ready_ = device_.state_of(home(), false).progress;
+    check(cudaEventRecord(ready_, home()), "recording an event");
+    // Another thread may be the one to free it.
+    if (!is_home(home())) admit(home(), ready_);
   }
 
   /// Lets another stream use the memory. It must record its progress after each use.
   void admit(cudaStream_t stream, cudaEvent_t progress) {
     const std::lock_guard lock(mutex_);
-    for (cudaEvent_t known : visitors_)
+    for (cudaEvent_t known : memory_.visitors)
       if (known == progress) return;
     if (ready_ != nullptr) check(cudaStreamWaitEvent(stream, ready_), "waiting for an array");
-    visitors_.push_back(progress);
+    memory_.visitors.push_back(progress);
   }
 
  private:
   device_state& device_;
-  cudaStream_t home_;
-  allocator* source_;
-  std::size_t bytes_;
+  device_allocation memory_;
+  unsigned long long capture_ = 0;  // the one that allocated it
   cudaEvent_t ready_ = nullptr;
   std::mutex mutex_;
-  std::vector<cudaEvent_t> visitors_;
 };
 
 }  // namespace fancy::detail

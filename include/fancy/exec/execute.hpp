@@ -27,8 +27,11 @@ void commit(const Executor& exec, const Writer& writer, const full_term<Target>&
   }
   if constexpr (is_deterministic<Executor>) {
     using writes = ordered_writes<decltype(exec.base)>;
-    static_assert(is_defined<writes>, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
-    writes::run(exec.base, writer, target, value, index_is_written);
+    if constexpr (is_defined<writes>) {
+      writes::run(exec.base, writer, target, value, index_is_written);
+    } else {
+      static_assert(never<writes>, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
+    }
   } else {
     if constexpr (leaves_of<Target> > 1) {
       if (index_is_written)

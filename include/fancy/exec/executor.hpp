@@ -96,6 +96,16 @@ template <class Executor>
 struct backend {
   static_assert(never<Executor>,
                 "fancy: device data can only be allocated or evaluated in a file compiled by nvcc");
+
+  // Only so that no further error follows.
+  static owner allocate(const auto&...) { return {}; }
+  static void publish(const auto&...) {}
+  static void sync(const auto&...) {}
+  static void using_arrays(const auto&...) {}
+  static void copy_to_host(const auto&...) {}
+  static void copy_to_device(const auto&...) {}
+  template <auto Breadth>
+  static void launch(const Executor&, const char*, const census&) {}
 };
 
 template <class Executor>

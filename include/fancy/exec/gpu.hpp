@@ -5,9 +5,8 @@
 
 #include <fancy/exec/cuda_state.hpp>
 #include <fancy/exec/device_buffer.hpp>
-#include <fancy/exec/device_loan.hpp>
+#include <fancy/exec/dispatch.hpp>
 #include <fancy/exec/executor.hpp>
-#include <fancy/exec/kernels.hpp>
 
 namespace fancy::detail {
 
@@ -70,6 +69,9 @@ class gpu_machine {
   device_state& device_;
 };
 
+/// Set by device_loan, which only a program that imports tensors has to compile.
+inline std::atomic<void (*)(const cudaStream_t*)> after_each_wait = nullptr;
+
 template <>
 struct backend<gpu> {
   using machine = gpu_machine;
@@ -90,8 +92,9 @@ struct backend<gpu> {
   static void sync(const gpu& exec) {
     device_state& device = device_state::current();
     check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
+    postponed_frees::finish(device.ordinal(), exec.stream);
     const fault found = device.collect(device.state_of(exec.stream, false), exec.stream);
-    device_loan::end_finished(&exec.stream);
+    if (const auto hook = after_each_wait.load(std::memory_order_relaxed)) hook(&exec.stream);
     if (found.raised) throw_fault(found);
   }
 
@@ -99,13 +102,17 @@ struct backend<gpu> {
   /// A graph may be replayed at any time, so there that is up to the caller.
   template <int Count, class Work>
   static void using_arrays(const gpu& exec, const owners<Count>& arrays, const Work& work) {
+    device_state* device = nullptr;
     cudaEvent_t progress = nullptr;
     for (const owner& each : arrays) {
       auto* memory = static_cast<device_buffer*>(each.get());
-      if (memory == nullptr || memory->home() == exec.stream) continue;
+      if (memory == nullptr || exec.settings.dry_run != nullptr) continue;
+      if (device == nullptr) device = &device_state::current();
+      memory->require_device(device->ordinal());
+      if (memory->is_home(exec.stream)) continue;
       if (progress == nullptr) {
-        if (exec.settings.dry_run != nullptr || is_capturing(exec.stream)) break;
-        progress = device_state::current().state_of(exec.stream, false).progress;
+        if (is_capturing(exec.stream)) continue;
+        progress = device->state_of(exec.stream, false).progress;
       }
       memory->admit(exec.stream, progress);
     }
@@ -114,7 +121,7 @@ struct backend<gpu> {
       cudaEvent_t event;
       cudaStream_t stream;
       ~recording() {
-        if (event != nullptr) static_cast<void>(cudaEventRecord(event, stream));
+        if (event != nullptr) succeeds(cudaEventRecord(event, stream));
       }
     } const after{progress, exec.stream};
     work();
@@ -126,12 +133,19 @@ struct backend<gpu> {
     sync(exec);
   }
 
-  /// `from` must be pageable, so that it has been read when this returns.
-  static void copy_to_device(const gpu& exec, void* to, const void* from, std::size_t bytes) {
+  /// CUDA does not promise to have read even pageable memory on return, so the stream keeps `from` until it
+  /// has.
+  static void copy_to_device(const gpu& exec, void* to, const owner& from, std::size_t bytes) {
     if (is_capturing(exec.stream))
       throw_cuda_error(cudaErrorStreamCaptureUnsupported, "to_device: a graph would outlive the host copy");
-    if (bytes > 0)
-      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, exec.stream), "copying to the device");
+    if (bytes == 0) return;
+    const char* doing = "copying to the device";
+    auto* kept = new owner(from);
+    cudaError_t code = cudaMemcpyAsync(to, from.data<char>(), bytes, cudaMemcpyHostToDevice, exec.stream);
+    if (code == cudaSuccess)
+      code = cudaLaunchHostFunc(exec.stream, [](void* held) { delete static_cast<owner*>(held); }, kept);
+    if (code != cudaSuccess) delete kept;
+    check(code, doing);
   }
 };
 

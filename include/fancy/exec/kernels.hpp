@@ -1,13 +1,9 @@
-// The GPU's kernel bodies and the choice among them. They are plain functors, so tests also run them on a
+// The kernel bodies that need no shared memory. All bodies are plain functors, so tests also run them on a
 // CPU.
 #pragma once
 
-#include <fancy/exec/executor.hpp>
-#include <fancy/exec/shared_kernels.hpp>
 #include <fancy/exec/walk.hpp>
-#include <fancy/node/address.hpp>
 #include <fancy/node/statement.hpp>
-#include <fancy/plan/gpu.hpp>
 
 namespace fancy::detail {
 
@@ -15,19 +11,38 @@ namespace fancy::detail {
 template <class Statement, class Mode, int Width>
 struct pack_kernel {
   using offset = typename Mode::offset;
-  static constexpr int items_per_thread = 1;
+  /// One pack of half a vector keeps too few bytes in flight, so two are loaded before the first is written.
+  static constexpr int items_per_thread = std::is_same_v<typename Statement::writer_type, overwrite> &&
+                                                  !Mode::uniform_indices &&
+                                                  2 * Width * Statement::facts.widest <= vector_bytes
+                                              ? 2
+                                              : 1;
 
   Statement statement;
   walk<offset, leaves_of<Statement>> path;
 
   FANCY_HD void operator()(thread_id id) const {
-    offset item = offset{id.block} * path.trips * block_threads + id.thread;
+    constexpr int trip_items = items_per_thread * block_threads;
+    offset item = offset{id.block} * path.trips * trip_items + id.thread;
     FANCY_NO_UNROLL
-    for (int trip = 0; trip < path.trips && item < path.items; ++trip, item += block_threads) {
-      offset row = item;
-      const offset pack = path.strip_items.split_off(row) + id.strip * path.strip_items.divisor();
-      statement.run(path.template pack_at<Mode, Width>(row, pack));
+    for (int trip = 0; trip < path.trips && item < path.items; ++trip, item += trip_items) {
+      const auto first = cursor_of(item, id.strip);
+      if constexpr (items_per_thread == 1) {
+        statement.run(first);
+      } else {
+        auto second = cursor_of(item + block_threads, id.strip);
+        if (item + block_threads >= path.items) second.active = 0;
+        const auto early = statement.load(first);
+        const auto late = statement.load(second);
+        statement.write(first, early);
+        statement.write(second, late);
+      }
     }
+  }
+
+  FANCY_HD auto cursor_of(offset item, unsigned strip) const {
+    const offset pack = path.strip_items.split_off(item) + strip * path.strip_items.divisor();
+    return path.template pack_at<Mode, Width>(item, pack);
   }
 };
 
@@ -48,112 +63,5 @@ struct flat_kernel {
       statement.run(path.template elements_at<Mode, flat_width>(item, block_threads));
   }
 };
-
-template <class Statement, breadth Breadth>
-constexpr statement_traits traits_of() {
-  using writer = typename Statement::writer_type;
-  using target = typename Statement::target_type;
-  using element = typename target::value_type;
-  constexpr tree_facts facts = Statement::facts;
-  constexpr tree_facts of_value = Statement::value_node::facts;
-  constexpr int width = lanes_in(vector_bytes, facts.widest);
-  statement_traits traits{.row_width = facts.slots == 0 ? width : 0, .accumulates = writer::accumulates};
-  if (Breadth == breadth::general) return traits;
-
-  traits.row_width = width;
-  // Each lane of `lanes` holds an index too; more than two vectors of them cost too many registers, unless
-  // the pack would otherwise fall below 8 bytes and keep too few in flight.
-  traits.lane_width = lesser(width, largest(lanes_in(2 * vector_bytes, facts.widest_index), width / 2));
-  traits.narrow_kernels = true;
-  constexpr bool plain_elements = width > 1 && has_one_place<target> && is_power_of_two(sizeof(element));
-  bool binnable = std::is_same_v<writer, overwrite>;
-  if constexpr (writer::accumulates) {
-    constexpr bool same_type = std::is_same_v<element, typename Statement::value_node::value_type>;
-    traits.vector_atomics = same_type && has_vector_atomic<element, typename writer::operation, width>;
-    binnable = same_type && is_associative<typename writer::operation> && !complex_number<element>;
-  } else if (std::is_same_v<writer, overwrite> && plain_elements && target::facts.slots == 0) {
-    traits.has_tile = of_value.widest > 0;
-    if (of_value.gathered_leaf >= 0 && traits.lane_width > 1)
-      traits.staged_leaf = Statement::value_leaf + of_value.gathered_leaf;
-  }
-  if (binnable && plain_elements && target::facts.slots > 0) traits.bin_bytes = bin_bytes<writer, element>;
-  return traits;
-}
-
-template <class Kernel, class Machine, class Statement>
-void run_shared_kernel(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
-  const Kernel body(tree, chosen, Statement::facts.slots > 0 ? machine.faults() : fault_sink{});
-  machine.run({body.blocks(), 1}, body, body.shared_bytes());
-}
-
-template <class Kernel, class Machine, class Statement>
-void run_kernel(Machine& machine, const surveyed<Statement>& tree, const plan& chosen) {
-  const int64_t block_items = int64_t{block_threads} * Kernel::items_per_thread * chosen.trips;
-  const fault_sink faults = Statement::facts.slots > 0 ? machine.faults() : fault_sink{};
-  machine.run(grid_size{static_cast<unsigned>(ceil_div(chosen.items, block_items)),
-                        static_cast<unsigned>(chosen.strips)},
-              Kernel{tree.node, {tree, chosen, faults}});
-}
-
-template <class Offset, breadth Breadth, class Machine, class Statement>
-void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
-  constexpr statement_traits traits = traits_of<Statement, Breadth>();
-  using general = walk_mode<Offset, Machine::on_device, true, false>;
-  using uniform = walk_mode<Offset, Machine::on_device, true, true, -1, traits.accumulates>;
-  if constexpr (traits.row_width > 0) {
-    if (chosen.strategy == strategy::rows)
-      run_kernel<pack_kernel<Statement, uniform, traits.row_width>>(machine, tree, chosen);
-  }
-  constexpr bool narrow = sizeof(Offset) == 4;
-  if constexpr (narrow && traits.has_tile) {
-    if (chosen.strategy == strategy::tile)
-      run_shared_kernel<tile_kernel<Statement, Machine::on_device, traits.row_width>>(machine, tree, chosen);
-  }
-  if constexpr (narrow && traits.staged_leaf >= 0) {
-    if (chosen.strategy == strategy::staged)
-      run_shared_kernel<staged_kernel<Statement, Machine::on_device, traits.lane_width, traits.staged_leaf>>(
-          machine, tree, chosen);
-  }
-  if constexpr (narrow && traits.bin_bytes > 0) {
-    if (chosen.strategy == strategy::bins)
-      run_shared_kernel<bins_kernel<Statement, Machine::on_device, traits.lane_width>>(machine, tree, chosen);
-  }
-  if constexpr (narrow && traits.lane_width > 1 && Statement::facts.slots > 0) {
-    if (chosen.strategy == strategy::lanes)
-      run_kernel<pack_kernel<Statement, general, traits.lane_width>>(machine, tree, chosen);
-  }
-  if constexpr (traits.narrow_kernels || traits.row_width == 0) {
-    if (chosen.strategy == strategy::flat) run_kernel<flat_kernel<Statement, general>>(machine, tree, chosen);
-  }
-}
-
-inline target_bounds bounds_of(const census& tree) {
-  const reach bytes = byte_reach_of(tree, 0);
-  int64_t covered = tree.leaves[0].element_bytes;
-  const bool distinct = moves_are_distinct(tree, 0);
-  if (distinct) tree.for_each_move(0, [&](int64_t /*step*/, int64_t extent) { covered *= extent; });
-  return {static_cast<std::uintptr_t>(bytes.lowest), static_cast<std::uintptr_t>(bytes.highest) + 1,
-          covered == bytes.highest - bytes.lowest + 1};
-}
-
-/// Plans a statement for a GPU and hands its kernel body to `machine`, which has `on_device`, `properties()`,
-/// `faults()` and `run(grid, body[, shared_bytes])`.
-template <breadth Breadth, class Statement, class Machine>
-void launch_on(Machine& machine, const settings& options, const char* purpose, surveyed<Statement>& tree) {
-  [[maybe_unused]] const target_bounds bounds =
-      Statement::writer_type::accumulates ? bounds_of(tree) : target_bounds{};
-  const plan chosen =
-      plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
-  if (options.dry_run != nullptr) return options.dry_run->launch(purpose, tree, chosen);
-  tree.rebase();
-  if constexpr (Statement::writer_type::accumulates) {
-    tree.node.writer.bounds = bounds;
-    tree.node.writer.merger = warp_merger(chosen.merge_period);
-  }
-  if constexpr (Breadth == breadth::tuned) {
-    if (!chosen.wide_offsets) return run_strategy<uint32_t, Breadth>(machine, tree, chosen);
-  }
-  run_strategy<uint64_t, Breadth>(machine, tree, chosen);
-}
 
 }  // namespace fancy::detail

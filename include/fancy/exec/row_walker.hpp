@@ -203,8 +203,7 @@ class row_walker {
     bool missed = false;
     if constexpr (Statement::facts.slots > 0) {
       const resolving_cursor<leaves> cursor{cursor_at<resolving_mode, 1>(start, 0), resolved, &missed};
-      write_to<0>(statement_.target, cursor, statement_.value.template load<Statement::value_leaf>(cursor),
-                  discard{});
+      write_to<0>(statement_.target, cursor, statement_.load(cursor), discard{});
     }
     return !missed;
   }

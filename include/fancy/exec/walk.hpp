@@ -20,14 +20,32 @@ struct thread_id {
 struct grid_size {
   unsigned blocks;
   unsigned strips;
+
+  explicit grid_size(int64_t block_count, int64_t strip_count = 1)
+      : blocks(static_cast<unsigned>(block_count)), strips(static_cast<unsigned>(strip_count)) {
+    if (block_count > INT32_MAX)
+      throw_shape_error("launch", block_count, " blocks are more than a grid can hold");
+  }
 };
 
+/// A body that goes through shared memory runs in phases, with a barrier between two.
 template <class Body>
 concept has_phases = Body::phases > 1;
 
 /// Lanes of `element_bytes` that fill `bytes`; 1 for an element that vector accesses cannot carry.
 constexpr int lanes_in(int bytes, int element_bytes) {
   return is_power_of_two(element_bytes) ? largest(bytes / largest(element_bytes, 1), 1) : 1;
+}
+
+/// Calls `run.operator()<Offset, Lanes>()` with a plan's offset type, and with `Width` lanes or 1.
+template <bool NarrowKernels, int Width, class Run>
+void with_types_of(const plan& chosen, const Run& run) {
+  using narrow = std::conditional_t<NarrowKernels, uint32_t, uint64_t>;
+  if (chosen.wide_offsets) {
+    chosen.width > 1 ? run.template operator()<uint64_t, Width>() : run.template operator()<uint64_t, 1>();
+  } else {
+    chosen.width > 1 ? run.template operator()<narrow, Width>() : run.template operator()<narrow, 1>();
+  }
 }
 
 /// An item is a pack, or an element under `flat`. Its number counts columns first, then each axis outward.

@@ -3,6 +3,7 @@
 
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/gpu.hpp>
+#include <fancy/interop/device_loan.hpp>
 #include <fancy/interop/dlpack_types.hpp>
 
 namespace fancy::detail {
@@ -67,7 +68,7 @@ struct dlpack_space<device> {
    public:
     consumer(const gpu& exec, const owner& array) : array_(array), stream_(exec.stream) {
       auto* memory = static_cast<device_buffer*>(array.get());
-      if (memory == nullptr || memory->home() == stream_) return;
+      if (memory == nullptr || memory->is_home(stream_)) return;
       if (is_capturing(stream_) || is_capturing(memory->home())) return;
       device_state& state = device_state::current();
       ordinal_ = state.ordinal();
@@ -83,13 +84,8 @@ struct dlpack_space<device> {
     // The deleter may run on any thread, and cannot report a failure.
     ~consumer() {
       if (progress_ == nullptr) return;
-      int current = ordinal_;
-      static_cast<void>(cudaGetDevice(&current));
-      if (current != ordinal_) static_cast<void>(cudaSetDevice(ordinal_));
-      cudaStreamCaptureStatus capture{};
-      if (cudaStreamIsCapturing(stream_, &capture) == cudaSuccess && capture == cudaStreamCaptureStatusNone)
-        static_cast<void>(cudaEventRecord(progress_, stream_));
-      if (current != ordinal_) static_cast<void>(cudaSetDevice(current));
+      const device_switch its_device(ordinal_);
+      if (capture_of(stream_) == 0) succeeds(cudaEventRecord(progress_, stream_));
     }
 
    private:

@@ -31,9 +31,9 @@ template <class Body, class... Slots>
 struct bind {
   using value_type = typename Body::value_type;
   using space = common_space<typename Body::space, typename Slots::index_type::space...>;
-  static constexpr bool gathers_memory = Body::addressable && Body::facts.leaves == 1;
+
   static constexpr tree_facts facts =
-      ((tree_facts{.gathered_leaf = gathers_memory ? 0 : -1,
+      ((tree_facts{.gathered_leaf = is_memory<Body> ? 0 : -1,
                    .gathered_bytes = sizeof(value_type),
                    .indexed_leaves = (uint64_t{1} << lesser(Body::facts.leaves, 63)) - 1} +
         Body::facts) +

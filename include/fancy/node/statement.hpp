@@ -116,8 +116,18 @@ struct statement {
   Value value;
 
   template <class Cursor>
+  FANCY_HD auto load(const Cursor& cursor) const {
+    return value.template load<value_leaf>(cursor);
+  }
+
+  template <class Cursor, class Values>
+  FANCY_HD void write(const Cursor& cursor, const Values& values) const {
+    write_to<0>(target, cursor, values, writer);
+  }
+
+  template <class Cursor>
   FANCY_HD void run(const Cursor& cursor) const {
-    write_to<0>(target, cursor, value.template load<value_leaf>(cursor), writer);
+    write(cursor, load(cursor));
   }
 
   template <class Visitor>

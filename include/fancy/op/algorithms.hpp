@@ -111,7 +111,12 @@ template <detail::executor Executor, class Index>
 auto prepare(const Executor& exec, const Index& index, std::int64_t extent) {
   static_assert(detail::is_defined<detail::preparing<Index>>,
                 "fancy: prepare needs #include <fancy/prepare.hpp>");
-  return detail::preparing<Index>::run(exec.plain(), detail::settle(exec, detail::qualified(index)), extent);
+  if constexpr (detail::is_defined<detail::preparing<Index>>) {
+    return detail::preparing<Index>::run(exec.plain(), detail::settle(exec, detail::qualified(index)),
+                                         extent);
+  } else {
+    return index;
+  }
 }
 
 template <class Index>

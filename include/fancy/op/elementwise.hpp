@@ -61,11 +61,14 @@ decltype(auto) adapted(const Operand& x) {
 /// The ufunc `op` computed in type `Common`.
 template <class Common, class Op, class... Operands>
 auto apply_in(const char* operation, const Op& op, const Operands&... operands) {
-  static_assert(number<Common>, "fancy: arithmetic needs numbers; use fx::map for other element types");
   static_assert(!complex_number<Common> || alignof(Common) == sizeof(Common) ||
                     !(std::is_same_v<space_of<Operands>, device> || ...),
                 "fancy: std::complex has no arithmetic on the device; use cuda::std::complex");
-  return map_operands(operation, in_type<Op, Common>{{}, op}, adapted<Common>(operands)...);
+  if constexpr (is_defined_for<Op, Common>()) {
+    return map_operands(operation, in_type<Op, Common>{{}, op}, adapted<Common>(operands)...);
+  } else {
+    return after_an_error<Common, largest(rank_of<Operands>...), common_space<space_of<Operands>...>>();
+  }
 }
 
 /// Floor division or remainder by a scalar, as a multiplication.

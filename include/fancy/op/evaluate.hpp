@@ -1,8 +1,7 @@
-// Getting results out of expressions: arrays, transfers, single values and plans.
+// Getting results out of expressions: arrays, transfers and single values.
 #pragma once
 
 #include <fancy/op/assign.hpp>
-#include <fancy/plan/explanation.hpp>
 
 namespace fancy {
 namespace detail {
@@ -13,15 +12,12 @@ Array evaluate_as(const Executor& exec, const E& source) {
   if constexpr (requires { requires E::recipe_type::gives_new_array; } &&
                 std::is_same_v<value_of<E>, typename Array::value_type>) {
     require_executor_for<Executor, typename Array::space, typename E::space>();
-    const Array result = settle(exec, source);
-    backend_of<Executor>::publish(access::arrays(result).each[0]);
-    return result;
+    return published(exec, Array(settle(exec, source)));
   } else {
     const auto e = lower(settle(exec, source));
     const Array result(exec.plain(), e.shape());
     assign(exec.plain(), result, e);
-    backend_of<Executor>::publish(access::arrays(result).each[0]);
-    return result;
+    return published(exec, result);
   }
 }
 
@@ -32,23 +28,6 @@ template <class T, int Rank, class Space>
 std::size_t bytes_of(const view<T, Rank, Space>& x) {
   return static_cast<std::size_t>(x.size()) * sizeof(T);
 }
-
-template <class Explanation>
-class explainer final : public recorder {
- public:
-  void launch(const char* purpose, const census& tree, const plan& chosen) override {
-    add_launch(report, purpose, tree, chosen);
-  }
-  void step(const char* purpose, const char* method, int64_t items) override {
-    auto& launch = report.launches.emplace_back();
-    launch.strategy = method;
-    launch.purpose = purpose;
-    launch.shape = {items};
-  }
-  void scratch(std::size_t bytes) override { report.scratch_bytes += bytes; }
-
-  Explanation report;
-};
 
 }  // namespace detail
 
@@ -73,7 +52,7 @@ auto to_host(const Executor& exec, const E& source) {
       const detail::array_for<E, host> result(dense.shape());
       using backend = detail::backend_of<Executor>;
       if (exec.plain().settings.dry_run == nullptr)
-        backend::using_arrays(exec.plain(), detail::access::arrays(detail::lower(dense)), [&] {
+        detail::submit(exec, "to_host", dense.shape(), detail::access::arrays(detail::lower(dense)), [&] {
           backend::copy_to_host(exec.plain(), result.data(), dense.data(), detail::bytes_of(result));
         });
       return result;
@@ -100,9 +79,9 @@ auto to_device(const Executor& exec, const E& source) {
     const detail::array_for<E, device> result(exec.plain(), dense.shape());
     using backend = detail::backend_of<Executor>;
     if (exec.plain().settings.dry_run == nullptr)
-      backend::copy_to_device(exec.plain(), result.data(), dense.data(), detail::bytes_of(result));
-    backend::publish(detail::access::arrays(result).each[0]);
-    return result;
+      backend::copy_to_device(exec.plain(), result.data(), detail::access::arrays(dense).each[0],
+                              detail::bytes_of(result));
+    return detail::published(exec, result);
   } else {
     return eval(exec, source);
   }
@@ -138,27 +117,6 @@ auto borrow(const E& source) {
   } else {
     return detail::make_expression(detail::access::term(detail::lower(source)), detail::owners<0>{});
   }
-}
-
-/// The plan of whatever `work` does with the executor that it is given. Nothing runs.
-template <detail::executor Executor, class Work>
-  requires(!detail::operand<Work>)
-auto explain(Executor exec, const Work& work) {
-  detail::explainer<std::conditional_t<detail::never<Work>, void, explanation>> dry_run;
-  exec.plain().settings.dry_run = &dry_run;
-  work(exec);
-  return std::move(dry_run.report);
-}
-
-/// The plan of `target = value`.
-template <detail::executor Executor, class Target, class Value>
-explanation explain(const Executor& exec, const Target& target, const Value& value) {
-  return explain(exec, [&](const Executor& dry) { assign(dry, target, value); });
-}
-
-template <detail::operand Target, class Value>
-explanation explain(const Target& target, const Value& value) {
-  return explain(detail::executor_of<Target, Value>(), target, value);
 }
 
 }  // namespace fancy

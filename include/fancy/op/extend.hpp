@@ -98,14 +98,23 @@ auto roll(const E& source, std::int64_t shift) {
                       source);
 }
 
-/// Along several axes: `roll(x, {1, -2}, {0, 1})`.
-template <std::size_t First = 0, detail::operand E, std::size_t Count>
-auto roll(const E& source, const std::int64_t (&shifts)[Count], const std::int64_t (&axes)[Count]) {
-  if constexpr (First == Count) {
+namespace detail {
+
+template <std::size_t Count, class E>
+auto roll_each(const E& source, const int64_t* shifts, const int64_t* axes) {
+  if constexpr (Count == 0) {
     return source;
   } else {
-    return roll<First + 1>(roll(source, shifts[First], axes[First]), shifts, axes);
+    return roll_each<Count - 1>(roll(source, *shifts, *axes), shifts + 1, axes + 1);
   }
+}
+
+}  // namespace detail
+
+/// Along several axes: `roll(x, {1, -2}, {0, 1})`.
+template <detail::operand E, std::size_t Count>
+auto roll(const E& source, const std::int64_t (&shifts)[Count], const std::int64_t (&axes)[Count]) {
+  return detail::roll_each<Count>(source, shifts, axes);
 }
 
 /// Each element `times` times along an axis.

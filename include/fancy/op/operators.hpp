@@ -54,11 +54,10 @@ FANCY_DEFINE_COMPARISON(operator>=, is_at_least, precedes_or_equals(b, a))
 
 namespace detail {
 
-struct negate : ufunc {
+struct negate : subtracting_ufunc {
   FANCY_MAY_CALL_HOST
   template <class T>
   FANCY_HD T operator()(const T& a) const {
-    require_not_bool<T>();
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(0 - wrapping(a));
     } else {
@@ -67,10 +66,9 @@ struct negate : ufunc {
   }
 };
 
-struct invert : ufunc {
+struct invert : bitwise_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a) const {
-    require_bits<T>();
     if constexpr (std::is_same_v<T, bool>) {
       return !a;
     } else {

@@ -3,6 +3,7 @@
 
 #include <fancy/op/axes.hpp>
 #include <fancy/op/generators.hpp>
+#include <fancy/view/policies.hpp>
 #include <fancy/view/subscript.hpp>
 
 namespace fancy {

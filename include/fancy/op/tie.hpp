@@ -73,12 +73,11 @@ void assign_settled(const Checks& checks, const tuple<Targets...>& tied_targets,
       (require_same(targets.shape()), ...);
       (require_fit("assign", values.shape(), first, true), ...);
       const full_shape extents = at_full_rank(first);
-      backend_of<Executor>::using_arrays(
-          exec.plain(), join(access::arrays(targets)..., access::arrays(values)...), [&] {
-            checks.check(zipped(at_full_rank(targets, extents)...), zipped(at_full_rank(values, extents)...));
-            execute_tied(exec, tuple_of(checks.gated(at_full_rank(targets, extents))...),
-                         at_full_rank(values, extents)...);
-          });
+      submit(exec, "assign", first, join(access::arrays(targets)..., access::arrays(values)...), [&] {
+        checks.check(zipped(at_full_rank(targets, extents)...), zipped(at_full_rank(values, extents)...));
+        execute_tied(exec, tuple_of(checks.gated(at_full_rank(targets, extents))...),
+                     at_full_rank(values, extents)...);
+      });
     });
   }
 }

@@ -17,6 +17,8 @@ struct leaf_info {
   int64_t lowest = 0;  // of the offsets it can reach
   bool is_vector = false;
 
+  /// A struct need not be.
+  bool is_aligned_to_size() const { return address % element_bytes == 0; }
   bool touches_memory() const { return element_bytes > 0 && use != role::addressed; }
 };
 
@@ -57,6 +59,17 @@ struct census {
       if (extents[d] > 1 && leaves[leaf].map.step[d] != 0) f(leaves[leaf].map.step[d], extents[d]);
     for (const slot_info& slot : slots)
       if (slot.extent > 1 && slot.step_of(leaf) != 0) f(slot.step_of(leaf), slot.extent);
+  }
+
+  /// A null pointer is fine in a plan, under fx::offsets, and where there is no element to reach.
+  void require_memory() const {
+    for (int leaf = 0; leaf < leaves.size; ++leaf) {
+      if (leaves[leaf].address != 0 || !leaves[leaf].touches_memory()) continue;
+      bool is_empty = element_count(extents) == 0;
+      for (const slot_info& slot : slots)
+        is_empty = is_empty || (slot.extent == 0 && slot.body.contains(leaf));
+      if (!is_empty) throw_shape_error(name_of(leaves[leaf].use), "it has elements, but its pointer is null");
+    }
   }
 
   bool is_indexed(int leaf) const {
@@ -136,6 +149,7 @@ class surveyed : public census {
 
   /// Call once, after planning.
   void rebase() {
+    require_memory();
     rebaser visitor{*this};
     node.visit(visitor, 0, role::value);
   }

@@ -53,7 +53,7 @@ void add_launch(Explanation& report, const char* purpose, const census& tree, co
     const bool indexed = tree.is_indexed_along(leaf, inner_axis);
     const bool vector = info.is_vector && !indexed;
     auto& operand = launch.operands.emplace_back();
-    operand.role = info.use == role::written ? "target" : info.use == role::index ? "index" : "value";
+    operand.role = name_of(info.use);
     operand.access = indexed                          ? "indexed"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"

@@ -59,7 +59,8 @@ inline void move_to_shared(census& tree, int leaf, const indexed_stretch& stretc
 inline bool try_staged(census& tree, const statement_traits& traits, const device_properties& device,
                        bool forced, plan& chosen) {
   const int leaf = traits.staged_leaf;
-  if (leaf < 0 || tree.leaves[leaf].map.step[inner_axis] != 0) return false;
+  if (leaf < 0 || tree.leaves[leaf].map.step[inner_axis] != 0 || !tree.leaves[leaf].is_aligned_to_size())
+    return false;
   for (const slot_info& slot : tree.slots)
     if (slot.extent == 0) return false;
   const indexed_stretch stretch(tree, leaf);

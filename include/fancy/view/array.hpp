@@ -5,6 +5,7 @@
 #include <fancy/exec/cpu.hpp>
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/gpu.hpp>
+#include <fancy/exec/submit.hpp>
 #include <fancy/view/view.hpp>
 
 namespace fancy {
@@ -67,6 +68,13 @@ subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>&
   }
   return access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(memory.each[0].data<T>(), extents),
                                                 memory);
+}
+
+/// Makes another stream's first use of a new array wait for the work that has been queued to fill it.
+template <class Executor, class Array>
+Array published(const Executor& /*exec*/, const Array& result) {
+  backend_of<Executor>::publish(access::arrays(result).each[0]);
+  return result;
 }
 
 }  // namespace detail

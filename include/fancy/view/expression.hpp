@@ -31,6 +31,11 @@ class expression {
     return detail::element_at(term_, position, {});
   }
 
+  template <detail::not_coordinates<Rank> Item>
+  FANCY_HD auto operator[](const Item& /*item*/) const {
+    return detail::refuse_brackets(*this);
+  }
+
   template <class... Items>
   auto operator()(const Items&... items) const {
     return detail::subscript(*this, items...);

@@ -50,9 +50,15 @@ struct masked {
   template <purpose Purpose, class Executor>
   auto settle(const Executor& exec) const {
     using reads = mask_reads<typename Executor::space>;
-    static_assert(is_defined<reads>,
-                  "fancy: this use of a mask needs its count, and so #include <fancy/masks.hpp>");
-    return reads::template settle<Purpose>(exec, *this);
+
+    if constexpr (is_defined<reads>) {
+      return reads::template settle<Purpose>(exec, *this);
+    } else {
+      static_assert(never<reads>,
+                    "fancy: this use of a mask needs its count, and so #include <fancy/masks.hpp>");
+      return after_an_error<typename E::value_type, placement_of<E::rank, Items...>().result_rank,
+                            typename Executor::space>();
+    }
   }
 
   /// The first source axis of the item at `position`.

@@ -64,6 +64,10 @@ expression<Node, Rank, Owners> make_expression(const term<Node, Rank>& tree, con
   return {tree, arrays};
 }
 
+/// Stands for the result of a call that a static_assert has refused, so that no further error follows.
+template <class T, int Rank, class Space>
+expression<memory<T, Space>, Rank, 0> after_an_error();
+
 /// Reaches the parts of the data types that users do not see.
 struct access {
   template <class E>
@@ -111,8 +115,23 @@ struct iterators;
 
 template <class E>
 auto iterator_at(const E& e, int64_t position) {
-  static_assert(is_defined<iterators<E>>, "fancy: begin() and end() need #include <fancy/iterator.hpp>");
-  return iterators<E>::at(e, position);
+  if constexpr (is_defined<iterators<E>>) {
+    return iterators<E>::at(e, position);
+  } else {
+    static_assert(never<E>, "fancy: begin() and end() need #include <fancy/iterator.hpp>");
+    return static_cast<typename E::value_type*>(nullptr);
+  }
+}
+
+/// What `e[...]` is given in place of coordinates by someone who means a subscript.
+template <class Item, int Rank>
+concept not_coordinates = !std::is_convertible_v<const Item&, coordinates<Rank>>;
+
+template <class E>
+FANCY_HD E refuse_brackets(const E& e) {
+  static_assert(never<E>,
+                "fancy: write a subscript with parentheses, x(i); x[{i, j}] takes one integer for each axis");
+  return e;
 }
 
 template <class T>

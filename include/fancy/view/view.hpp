@@ -77,6 +77,11 @@ class view {
     return data_[offset];
   }
 
+  template <detail::not_coordinates<Rank> Item>
+  FANCY_HD auto operator[](const Item& /*item*/) const {
+    return detail::refuse_brackets(*this);
+  }
+
   /// Items are taken by value because device code cannot refer to a namespace's constants.
   template <detail::basic_item... Items>
   FANCY_HD auto operator()(Items... items) const {

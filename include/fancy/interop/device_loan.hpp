@@ -6,8 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include <fancy/exec/cuda_state.hpp>
-#include <fancy/exec/device_buffer.hpp>
+#include <fancy/exec/gpu.hpp>
 
 namespace fancy::detail {
 
@@ -20,6 +19,7 @@ class device_loan final : public allocator {
  public:
   /// `lender` is dropped when the loan ends.
   static owner begin(const gpu& exec, const owner& lender) {
+    after_each_wait = end_finished;
     auto* loan = new device_loan(lender);
     try {
       return owner(new device_buffer(gpu(exec.stream, loan), 1));
@@ -51,7 +51,7 @@ class device_loan final : public allocator {
   device_loan(const device_loan&) = delete;
   device_loan& operator=(const device_loan&) = delete;
   ~device_loan() override {
-    if (done_ != nullptr) static_cast<void>(cudaEventDestroy(done_));
+    if (done_ != nullptr) succeeds(cudaEventDestroy(done_));
   }
 
   /// The views hold the real address.
@@ -59,9 +59,7 @@ class device_loan final : public allocator {
 
   void deallocate(void* /*data*/, std::size_t /*bytes*/, cudaStream_t stream) noexcept override {
     stream_ = stream;
-    cudaStreamCaptureStatus capture{};
-    static_cast<void>(cudaStreamIsCapturing(stream, &capture));
-    if (capture != cudaStreamCaptureStatusNone) {
+    if (capture_of(stream) != 0) {
       keep();
       return;
     }
@@ -103,7 +101,7 @@ class device_loan final : public allocator {
     if (cudaEventCreateWithFlags(&done_, cudaEventDisableTiming) == cudaSuccess &&
         cudaEventRecord(done_, stream_) == cudaSuccess)
       return true;
-    static_cast<void>(cudaStreamSynchronize(stream_));
+    succeeds(cudaStreamSynchronize(stream_));
     return false;
   }
 

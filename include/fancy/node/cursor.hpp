@@ -1,0 +1,129 @@
+// The cursors that a tree is evaluated at: for every leaf and lane, an offset.
+#pragma once
+
+#include <fancy/base/error.hpp>
+#include <fancy/base/pack.hpp>
+
+namespace fancy::detail {
+
+/// How a walk over a tree runs.
+template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices, int StagedLeaf = -1,
+          bool Streams = false>
+struct walk_mode {
+  /// Unsigned, so that a negative step is well-defined modular arithmetic. A 32-bit offset counts up from
+  /// the lowest element that its leaf can reach; a 64-bit one is read as signed.
+  using offset = Offset;
+  static constexpr bool on_device = OnDevice;
+  static constexpr bool aligned_vectors = AlignedVectors;
+  /// No index varies across the lanes of a run, so the code for one that does is left out.
+  static constexpr bool uniform_indices = UniformIndices;
+  /// The memory leaf that reads the cursor's `staged` copy in place of its own memory, or -1.
+  static constexpr int staged_leaf = StagedLeaf;
+  /// What is not gathered is read as a stream, which leaves L2 to a target that is updated again and again
+  /// (embed_grad gains 8%).
+  static constexpr bool streams = Streams;
+  /// The two passes with which the CPU takes the indices out of a row's loop; see row_walker.
+  static constexpr bool resolves_indices = false;
+  static constexpr bool indices_are_resolved = false;
+};
+
+template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1>
+using narrow_mode = walk_mode<uint32_t, OnDevice, true, UniformIndices, StagedLeaf>;
+
+template <class Offset>
+FANCY_HD int64_t widen(Offset offset) {
+  return static_cast<int64_t>(offset);
+}
+
+/// What all lanes of a run share: the step from one to the next, and whether one access covers them all.
+template <class Offset, int Leaves>
+struct run_layout {
+  Offset step[Leaves];
+  bool is_vector[Leaves];
+};
+
+/// Lanes that are neighbours along one axis.
+template <class Mode, int Width, int Leaves>
+struct run_cursor {
+  using mode = Mode;
+  using offset = typename Mode::offset;
+  static constexpr int width = Width;
+  static constexpr bool is_run = Width > 1;
+
+  const run_layout<offset, Leaves>& layout;
+  const fault_sink& faults;
+  lane_mask active;
+  offset first[Leaves];
+  const void* staged = nullptr;
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    if constexpr (Leaf == Mode::staged_leaf) return first[Leaf];  // only its indices move it
+    return first[Leaf] + static_cast<offset>(lane) * layout.step[Leaf];
+  }
+  FANCY_HD const run_cursor& root() const { return *this; }
+};
+
+/// Lanes that are anywhere.
+template <class Mode, int Width, int Leaves>
+struct spread_cursor {
+  using mode = Mode;
+  using offset = typename Mode::offset;
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+
+  const fault_sink& faults;
+  lane_mask active;
+  offset offsets[Width][storage_for<Leaves>];
+  const void* staged = nullptr;
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    return offsets[lane][Leaf];
+  }
+  FANCY_HD const spread_cursor& root() const { return *this; }
+};
+
+/// A cursor with fewer active lanes, and with the leaves [First, First + Count) moved: all lanes alike if
+/// Lanes is 1, which keeps a run a run, or each by its own distance.
+template <class Parent, int First, int Count, int Lanes>
+struct moved_cursor {
+  using mode = typename Parent::mode;
+  using offset = typename Parent::offset;
+  static constexpr int width = Parent::width;
+  static constexpr bool is_run = Parent::is_run && Lanes == 1;
+
+  const Parent& parent;
+  lane_mask active;
+  offset distance[storage_for<Count>][Lanes];
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    if constexpr (Leaf >= First && Leaf < First + Count) {
+      return parent.template at<Leaf>(lane) + distance[Leaf - First][Lanes == 1 ? 0 : lane];
+    } else {
+      return parent.template at<Leaf>(lane);
+    }
+  }
+  FANCY_HD const auto& root() const { return parent.root(); }
+};
+
+/// One lane that stands for a whole run, for leaves that do not move along it.
+template <class Parent>
+struct lead_cursor {
+  using mode = typename Parent::mode;
+  using offset = typename Parent::offset;
+  static constexpr int width = 1;
+  static constexpr bool is_run = false;
+
+  const Parent& parent;
+  lane_mask active;
+
+  template <int Leaf>
+  FANCY_HD offset at(int /*lane*/) const {
+    return parent.template at<Leaf>(0);
+  }
+  FANCY_HD const auto& root() const { return parent.root(); }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,51 @@
+// fx::explain: a dry run that records its launches.
+#pragma once
+
+#include <fancy/op/assign.hpp>
+#include <fancy/plan/explanation.hpp>
+
+namespace fancy {
+
+namespace detail {
+
+template <class Explanation>
+class explainer final : public recorder {
+ public:
+  void launch(const char* purpose, const census& tree, const plan& chosen) override {
+    add_launch(report, purpose, tree, chosen);
+  }
+  void step(const char* purpose, const char* method, int64_t items) override {
+    auto& launch = report.launches.emplace_back();
+    launch.strategy = method;
+    launch.purpose = purpose;
+    launch.shape = {items};
+  }
+  void scratch(std::size_t bytes) override { report.scratch_bytes += bytes; }
+
+  Explanation report;
+};
+
+}  // namespace detail
+
+/// The plan of whatever `work` does with the executor that it is given. Nothing runs.
+template <detail::executor Executor, class Work>
+  requires(!detail::operand<Work>)
+auto explain(Executor exec, const Work& work) {
+  detail::explainer<std::conditional_t<detail::never<Work>, void, explanation>> dry_run;
+  exec.plain().settings.dry_run = &dry_run;
+  work(exec);
+  return std::move(dry_run.report);
+}
+
+/// The plan of `target = value`.
+template <detail::executor Executor, class Target, class Value>
+explanation explain(const Executor& exec, const Target& target, const Value& value) {
+  return explain(exec, [&](const Executor& dry) { assign(dry, target, value); });
+}
+
+template <detail::operand Target, class Value>
+explanation explain(const Target& target, const Value& value) {
+  return explain(detail::executor_of<Target, Value>(), target, value);
+}
+
+}  // namespace fancy
