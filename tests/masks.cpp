@@ -77,3 +77,9 @@ TEST_CASE("a selection across many blocks") {
   const auto x = upload(values);
   CHECK(values_of(x(x > 0)) == expected);
 }
+
+TEST_CASE("explain refuses to count a mask that its dry run never computed") {
+  const auto x = counting(5);
+  const auto work = [&](auto dry) { fx::eval(dry, x(fx::eval(dry, x > 2))); };
+  CHECK(contains(message_of<fx::shape_error>([&] { fx::explain(plain_executor{}, work); }), "same dry run"));
+}

@@ -122,6 +122,15 @@ TEST_CASE("a scatter is one launch, unless it is compound and may have duplicate
   CHECK(compound.scratch_bytes == 128 * 64 * sizeof(float));
 }
 
+TEST_CASE("arrays made in a dry run overlap themselves, but not each other") {
+  const auto plan = fx::explain(h100, [](auto dry) {
+    const fx::array<float, 1, fx::host> a(dry, 100), b(dry, 100);
+    fx::assign(dry, a, b("::-1"_s));
+    fx::assign(dry, a, a("::-1"_s));
+  });
+  CHECK(plan.launches.size() == 1 + 2);
+}
+
 TEST_CASE("an empty statement launches nothing") {
   CHECK(fx::explain(h100, operand<float>(1, 0, 8), operand<float>(2, 8)).launches.empty());
 }

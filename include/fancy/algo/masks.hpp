@@ -28,11 +28,18 @@ struct counted {
   int64_t count;
 };
 
+inline void refuse_placeholders(const census& mask) {
+  for (int leaf = 0; leaf < mask.leaves.size; ++leaf)
+    if (mask.leaves[leaf].touches_memory() && mask.leaves[leaf].address >= recorder::first_placeholder)
+      throw_shape_error("explain", "cannot count a mask that reads an array made in the same dry run");
+}
+
 template <class Executor, class Mask>
 auto count_mask(const Executor& exec, const Mask& unsettled) {
   auto for_real = exec.plain();
   for_real.settings.dry_run = nullptr;
   const auto mask = lower(settle(for_real, unsettled));
+  if (exec.plain().settings.dry_run != nullptr) refuse_placeholders(surveyed(at_own_full_rank(mask)));
   int64_t count = 0;
   submit(for_real, "count", mask.shape(), access::arrays(mask),
          [&] { count = count_true<Mask::rank>(for_real, at_own_full_rank(mask)); });

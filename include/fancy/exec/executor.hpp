@@ -28,8 +28,20 @@ class recorder {
   virtual void step(const char* purpose, const char* method, int64_t items) = 0;
   virtual void scratch(std::size_t bytes) = 0;
 
+  /// Addresses from here on belong to no process.
+  static constexpr std::uintptr_t first_placeholder = std::uintptr_t{1} << 60;
+
+  /// An address for an array that is never allocated. Each has its own, or they would seem to overlap.
+  void* placeholder(std::size_t bytes) {
+    scratch(bytes);
+    return reinterpret_cast<void*>(std::exchange(next_, next_ + (bytes + 255) / 256 * 256));
+  }
+
  protected:
   ~recorder() = default;
+
+ private:
+  std::uintptr_t next_ = first_placeholder;
 };
 
 struct settings {

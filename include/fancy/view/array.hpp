@@ -60,14 +60,15 @@ subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>&
   const auto bytes =
       static_cast<std::size_t>(element_count(checked_shape("array", extents, sizeof(T)))) * sizeof(T);
   owners<1> memory;
+  T* data = nullptr;
   if (recorder* dry_run = exec.plain().settings.dry_run) {
-    dry_run->scratch(bytes);
+    data = static_cast<T*>(dry_run->placeholder(bytes));
   } else {
     memory.each[0] = backend_of<Executor>::allocate(exec.plain(), bytes);
     backend_of<Executor>::publish(memory.each[0]);
+    data = memory.each[0].data<T>();
   }
-  return access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(memory.each[0].data<T>(), extents),
-                                                memory);
+  return access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(data, extents), memory);
 }
 
 /// Makes another stream's first use of a new array wait for the work that has been queued to fill it.
