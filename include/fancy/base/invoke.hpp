@@ -92,28 +92,22 @@ FANCY_HD call_result<F, Ts...> call_on_host(const F& f, const Ts&... values) {
   return f(values...);
 }
 
-// nvcc only warns when device code calls a host function, and then compiles the kernel to nothing.
-#if defined(__NVCC__)
-#pragma nv_diagnostic push
-#pragma nv_diag_error 20011, 20013, 20014, 20015
-#endif
-/// The name is the error message: nvcc prints it when `f` cannot run on the device.
+#if defined(__CUDA_ARCH__)
+/// The name is the error message: nvcc prints it when `f` cannot run on the device. From a __host__
+/// __device__ function such a call would be at most a warning, and the kernel would compile to nothing.
 template <class F, class... Ts>
-FANCY_HD call_result<F, Ts...> fancy_needs_a_device_function_for_device_data(const F& f,
-                                                                             const Ts&... values) {
+__device__ __forceinline__ call_result<F, Ts...> fancy_needs_a_device_function_for_device_data(
+    const F& f, const Ts&... values) {
   return f(values...);
 }
-#if defined(__NVCC__)
-#pragma nv_diagnostic pop
 #endif
 
 template <bool OnDevice, class F, class... Ts>
 FANCY_HD call_result<F, Ts...> call(const F& f, const Ts&... values) {
-  if constexpr (OnDevice) {
-    return fancy_needs_a_device_function_for_device_data(f, values...);
-  } else {
-    return call_on_host(f, values...);
-  }
+#if defined(__CUDA_ARCH__)
+  if constexpr (OnDevice) return fancy_needs_a_device_function_for_device_data(f, values...);
+#endif
+  return call_on_host(f, values...);
 }
 
 /// One step of NumPy's `ufunc.at`: computed in the wider type, then rounded to the target's.

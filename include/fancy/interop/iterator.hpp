@@ -32,6 +32,7 @@ struct iterator_home<device, CanFail> {
   }
 };
 
+/// Only this name differs from what other compilers see, so the linker may keep either's begin().
 template <>
 struct iterator_home<anywhere, false> {
   using category = std::iterator_traits<thrust::counting_iterator<int64_t>>::iterator_category;  // any system

@@ -11,14 +11,13 @@
 namespace fancy {
 namespace detail {
 
+/// Thrust's other device systems run on the host.
 template <class Iterator, class System = typename thrust::iterator_system<Iterator>::type>
-using iterator_space = std::conditional_t<
-    std::is_same_v<System, thrust::any_system_tag>, anywhere,
-#if defined(__CUDACC__)
-    std::conditional_t<std::is_convertible_v<System, thrust::device_system_tag>, device, host>>;
-#else
-    host>;  // Without nvcc, Thrust's device systems run on the host.
-#endif
+using iterator_space =
+    std::conditional_t<std::is_same_v<System, thrust::any_system_tag>, anywhere,
+                       std::conditional_t<THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA &&
+                                              std::is_convertible_v<System, thrust::device_system_tag>,
+                                          device, host>>;
 
 template <class Iterator>
 struct dereference {
