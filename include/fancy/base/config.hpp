@@ -20,6 +20,10 @@
 #define FANCY_NO_UNROLL
 #endif
 
+// Host code that seldom runs. Optimising it for speed, in each caller, would be a fifth of a file's compile
+// time.
+#define FANCY_COLD [[gnu::noinline, gnu::cold]]
+
 // Marks a template that calls host-only code, but only in instances that run on the host.
 #if defined(__NVCC__)
 #define FANCY_MAY_CALL_HOST _Pragma("nv_exec_check_disable")

@@ -9,15 +9,15 @@
 namespace fancy {
 namespace detail {
 
-inline void append(std::string& text, const char* piece) { text += piece; }
-inline void append(std::string& text, const std::string& piece) { text += piece; }
+FANCY_COLD inline void append(std::string& text, const char* piece) { text += piece; }
+FANCY_COLD inline void append(std::string& text, const std::string& piece) { text += piece; }
 template <integer I>
-void append(std::string& text, I piece) {
+FANCY_COLD void append(std::string& text, I piece) {
   text += std::to_string(piece);
 }
 
 template <class... Pieces>
-std::string text(const Pieces&... pieces) {
+FANCY_COLD std::string text(const Pieces&... pieces) {
   std::string result;
   (append(result, pieces), ...);
   return result;
@@ -68,7 +68,7 @@ class shape_error : public std::invalid_argument {
 /// An index outside its axis.
 class index_error : public std::out_of_range {
  public:
-  explicit index_error(const detail::fault& fault)
+  FANCY_COLD explicit index_error(const detail::fault& fault)
       : std::out_of_range(
             detail::text("index ",
                          fault.is_unsigned ? std::to_string(static_cast<std::uint64_t>(fault.bits))
@@ -98,11 +98,11 @@ class cuda_error : public std::runtime_error {
 namespace detail {
 
 template <class... Pieces>
-[[noreturn, gnu::noinline, gnu::cold]] void throw_shape_error(const char* operation, Pieces... pieces) {
+[[noreturn]] FANCY_COLD void throw_shape_error(const char* operation, Pieces... pieces) {
   throw shape_error(text(operation, ": ", pieces...));
 }
 
-[[noreturn, gnu::noinline, gnu::cold]] inline void throw_fault(const fault& found) {
+[[noreturn]] FANCY_COLD inline void throw_fault(const fault& found) {
   if (found.axis < 0) throw_shape_error("min or max", "the mask selects no elements");
   throw index_error(found);
 }

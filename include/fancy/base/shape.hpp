@@ -46,7 +46,7 @@ struct per_axis {
 };
 
 /// Writes integers as Python writes a tuple.
-inline void append_tuple(std::string& text, const int64_t* values, int count) {
+FANCY_COLD inline void append_tuple(std::string& text, const int64_t* values, int count) {
   text += '(';
   for (int d = 0; d < count; ++d) text += (d > 0 ? ", " : "") + std::to_string(values[d]);
   text += count == 1 ? ",)" : ")";

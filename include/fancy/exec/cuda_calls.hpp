@@ -9,8 +9,7 @@
 
 namespace fancy::detail {
 
-[[noreturn, gnu::noinline, gnu::cold]] inline void throw_cuda_error(cudaError_t code,
-                                                                    const std::string& doing) {
+[[noreturn]] FANCY_COLD inline void throw_cuda_error(cudaError_t code, const std::string& doing) {
   // Reported here, so it must not resurface in the caller's next check.
   static_cast<void>(cudaGetLastError());
   const bool no_gpu = code == cudaErrorInsufficientDriver || code == cudaErrorNoDevice;

@@ -100,7 +100,7 @@ class device_state {
     std::vector<device_state*> states_;
   };
 
-  explicit device_state(int ordinal) : ordinal_(ordinal) {
+  FANCY_COLD explicit device_state(int ordinal) : ordinal_(ordinal) {
     const relaxed_capture relaxed;
     const auto attribute = [&](cudaDeviceAttr which) {
       int value = 0;
@@ -129,7 +129,7 @@ class device_state {
     return stream == nullptr ? cudaStreamLegacy : stream;
   }
 
-  stream_state* add_stream(const void* key) {
+  FANCY_COLD stream_state* add_stream(const void* key) {
     const relaxed_capture relaxed;
     if (spare_records_ == 0) add_record_block();
     stream_state state;
@@ -156,7 +156,7 @@ class device_state {
     spare_records_ = records_per_block;
   }
 
-  void print_uncollected_faults() const {
+  FANCY_COLD void print_uncollected_faults() const {
     if (blocks_.empty() || cudaSetDevice(ordinal_) != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess)
       return;
     for (const fault_sink& block : blocks_) {

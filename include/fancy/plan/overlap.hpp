@@ -39,7 +39,7 @@ class stride_sums {
     int64_t stride, most;
   };
 
-  bool search(int k, int64_t low, int64_t high, int& budget) const {
+  [[gnu::noinline]] bool search(int k, int64_t low, int64_t high, int& budget) const {
     if (high < 0) return false;
     if (low <= 0) return true;
     if (k == size_) return false;
