@@ -177,7 +177,7 @@ class row_walker {
   void run_row(const offsets& start, uint64_t column, uint64_t count) const {
     if constexpr (has_row_paths) {
       offsets resolved;
-      if (plan_.whole_rows && resolve(start, resolved)) {
+      if (plan_.whole_rows && resolve(start, column, resolved)) {
         if (try_copy(resolved, column, count)) return;
         const uint64_t packs = packed_ ? count / Width : 0;
         if (packs > 0) long_loop(statement_, cursor_at<resolved_mode, Width>(resolved, column), packs);
@@ -198,11 +198,12 @@ class row_walker {
     block_loop(statement_, cursor_at<cpu_mode, 1>(start, column), start, 1, count);
   }
 
-  bool resolve(const offsets& start, offsets& resolved) const {
+  /// It evaluates the whole value, so it must not look at a column that another thread may be writing.
+  bool resolve(const offsets& start, [[maybe_unused]] uint64_t column, offsets& resolved) const {
     for (int leaf = 0; leaf < leaves; ++leaf) resolved[leaf] = start[leaf];
     bool missed = false;
     if constexpr (Statement::facts.slots > 0) {
-      const resolving_cursor<leaves> cursor{cursor_at<resolving_mode, 1>(start, 0), resolved, &missed};
+      const resolving_cursor<leaves> cursor{cursor_at<resolving_mode, 1>(start, column), resolved, &missed};
       write_to<0>(statement_.target, cursor, statement_.load(cursor), discard{});
     }
     return !missed;
@@ -216,9 +217,9 @@ class row_walker {
                   is_plain_gather<value> && std::is_same_v<element, typename value::value_type> &&
                   !std::is_same_v<element, bool>) {
       if (!packed_ || !path_.run.is_vector[0] || !path_.run.is_vector[Statement::value_leaf]) return false;
-      memmove(static_cast<void*>(data_of(statement_.target) + widen(resolved[0] + column)),
-              data_of(statement_.value) + widen(resolved[Statement::value_leaf] + column),
-              count * sizeof(element));
+      ::memmove(static_cast<void*>(data_of(statement_.target) + widen(resolved[0] + column)),
+                data_of(statement_.value) + widen(resolved[Statement::value_leaf] + column),
+                count * sizeof(element));
       return true;
     } else {
       return false;
