@@ -93,7 +93,7 @@ template <bool ReadsAll, class Elements, class Flags, class T>
       kept += selects;
     }
     const int64_t fitting = lesser<int64_t>(kept, out.capacity - selected);
-    if (fitting > 0) memcpy(static_cast<void*>(out.data + selected), &buffer, fitting * sizeof(T));
+    if (fitting > 0) ::memcpy(static_cast<void*>(out.data + selected), &buffer, fitting * sizeof(T));
     selected += kept;
   }
   return selected;

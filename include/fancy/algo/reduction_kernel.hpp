@@ -169,9 +169,9 @@ struct reduction_kernel {
         other = cub::ShuffleDown<warp>(total, static_cast<int>(distance), warp - 1, ~0U);
       } else {
         // Each slot is written in one round only, so one barrier a round is enough.
-        if (member >= half && member < 2 * half) memcpy(&exchange[thread], &total, sizeof(states));
+        if (member >= half && member < 2 * half) ::memcpy(&exchange[thread], &total, sizeof(states));
         __syncthreads();
-        if (member < half) memcpy(static_cast<void*>(&other), &exchange[thread + distance], sizeof(states));
+        if (member < half) ::memcpy(static_cast<void*>(&other), &exchange[thread + distance], sizeof(states));
       }
       if (member < half) total = merged(total, other);
     }

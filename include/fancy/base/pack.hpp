@@ -75,7 +75,7 @@ FANCY_HD auto load_words(const T* from) {
   if constexpr (Aligned) {
     words = *reinterpret_cast<const decltype(words)*>(from);
   } else {
-    memcpy(&words, from, sizeof(words));
+    ::memcpy(&words, from, sizeof(words));
   }
   return words;
 }
@@ -83,7 +83,7 @@ FANCY_HD auto load_words(const T* from) {
 template <class T, int Width>
 FANCY_HD auto words_of(const pack<T, Width>& values) {
   vector_words<sizeof(values)> words;
-  memcpy(&words, &values, sizeof(values));
+  ::memcpy(&words, &values, sizeof(values));
 #if defined(__CUDA_ARCH__)
   // Hides the lanes from the optimiser, which would otherwise track each byte on its own again.
   if constexpr (sizeof(T) < 4 && sizeof(values) >= 4)
@@ -95,7 +95,7 @@ FANCY_HD auto words_of(const pack<T, Width>& values) {
 template <class T, int Width>
 FANCY_HD pack<T, Width> pack_of(const vector_words<sizeof(T) * Width>& words) {
   pack<T, Width> values;
-  memcpy(static_cast<void*>(&values), &words, sizeof(values));
+  ::memcpy(static_cast<void*>(&values), &words, sizeof(values));
   return values;
 }
 
@@ -103,10 +103,10 @@ template <bool Aligned, int Width, class T>
 FANCY_HD void store_vector(T* to, const pack<T, Width>& values) {
   if constexpr (Aligned) {
     vector_words<sizeof(values)> words;
-    memcpy(&words, &values, sizeof(values));
+    ::memcpy(&words, &values, sizeof(values));
     *reinterpret_cast<decltype(words)*>(to) = words;
   } else {
-    memcpy(static_cast<void*>(to), &values, sizeof(values));
+    ::memcpy(static_cast<void*>(to), &values, sizeof(values));
   }
 }
 

@@ -48,10 +48,10 @@ class warp_merger {
     FANCY_NO_UNROLL
     for (unsigned distance = period_; distance < warp; distance *= 2) {
       unsigned words[(sizeof(Value) + 3) / 4] = {};
-      memcpy(words, &value, sizeof(Value));
+      ::memcpy(words, &value, sizeof(Value));
       for (unsigned& word : words) word = __shfl_down_sync(everyone, word, distance);
       Value other = value;
-      memcpy(static_cast<void*>(&other), words, sizeof(Value));
+      ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
       if ((run_ends & ((2U << distance) - 2)) == 0) value = merge(value, other);
     }
     return takes_part && (followers >> lane & 1U) == 0;

@@ -34,7 +34,7 @@ class staged_kernel {
         copy_vector_to_shared(row + k * per_vector, from + k * per_vector);
       FANCY_NO_UNROLL
       for (uint32_t k = vectors_ * per_vector + id.thread; k < places_; k += block_threads)
-        memcpy(row + k, from + k * stride_, sizeof(word));
+        ::memcpy(row + k, from + k * stride_, sizeof(word));
       wait_for_copies_to_shared();
     } else {
       items_.template for_each_pack<narrow_mode<OnDevice, false, Leaf>, Width>(id, [&](auto cursor) {
