@@ -40,6 +40,7 @@ auto count_mask(const Executor& exec, const Mask& unsettled) {
   for_real.settings.dry_run = nullptr;
   const auto mask = lower(settle(for_real, unsettled));
   if (exec.plain().settings.dry_run != nullptr) refuse_placeholders(surveyed(at_own_full_rank(mask)));
+  require_memory(for_real, at_own_full_rank(mask));
   int64_t count = 0;
   submit(for_real, "count", mask.shape(), access::arrays(mask),
          [&] { count = count_true<Mask::rank>(for_real, at_own_full_rank(mask)); });
@@ -51,6 +52,7 @@ auto count_mask(const Executor& exec, const Mask& unsettled) {
 /// The values, of the mask's shape, that it selects.
 template <class Executor, class Values, class Mask>
 auto selected(const Executor& exec, const Values& values, const counted<Mask>& by) {
+  require_memory(exec, at_own_full_rank(values));
   const array<value_of<Values>, 1, typename Executor::space> result(exec.plain(), by.count);
   submit(exec, "select", values.shape(), join(access::arrays(values), access::arrays(by.mask)), [&] {
     if (by.count > 0)
@@ -166,6 +168,7 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
   const auto all_values = at_own_full_rank(values);
   const auto all_flags =
       at_own_full_rank(remap_settled(flags, broadcast_map(flags.shape(), values.shape(), Mask::rank)));
+  require_memory(exec, all_out, at_own_full_rank(lower(count)), all_values, all_flags);
   count_output<typename Count::element_type> counts{count.data(), row_size};
   submit(exec, "compact", values.shape(),
          join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),

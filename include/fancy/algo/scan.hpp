@@ -49,6 +49,7 @@ auto running_sums(const Executor& strict_exec, const E& source, int axis) {
   if (size == 0) return result;
   const int64_t length = source.extent(axis);
   const auto values = at_own_full_rank(moveaxis(astype<total>(source), axis, -1));
+  require_memory(exec, values);
   using values_type = flattened<typename decltype(values)::node_type, E::rank>;
   using results_type = flattened<memory<result_type, typename Executor::space>, E::rank>;
   const scan_output<results_type> output{{at_own_full_rank(lower(moveaxis(result, axis, -1))), {}}};

@@ -17,6 +17,12 @@ void launch(const Executor& exec, const char* purpose, const Writer& writer, con
   backend<Executor>::template launch<Breadth>(exec, purpose, tree);
 }
 
+/// Refuses null pointers in terms that an algorithm reaches by position, with no launch to refuse them.
+template <class Executor, class... Nodes>
+void require_memory(const Executor& exec, const full_term<Nodes>&... terms) {
+  if (exec.plain().settings.dry_run == nullptr) (surveyed<Nodes>(terms).require_memory(), ...);
+}
+
 template <class Body>
 struct item_kernel {
   Body body;
