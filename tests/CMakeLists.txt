@@ -148,6 +148,60 @@ if(FANCY_TEST_ALL_DEVICE_PATTERNS)
   fancy_add_test(thrust_sorts.cpp DEVICE)
 endif()
 
+fancy_add_test(far_offsets.cpp HOST ${device_on_request})
+fancy_add_test(size_limits.cpp HOST)
+
+# fancy_link_operations(<backend> <source> <test>...): these tests share one build of support/operations.cpp.
+function(fancy_link_operations backend source)
+  set(library fancy_${backend}_operations)
+  add_library(${library} STATIC ${source})
+  target_link_libraries(${library} PRIVATE fancy::fancy fancy_test_options)
+  get_target_property(options ${backend}_${ARGV2} COMPILE_OPTIONS) # its warnings and sanitizers
+  target_compile_options(${library} PRIVATE ${options})
+  foreach(name IN LISTS ARGN)
+    target_link_libraries(${backend}_${name} PRIVATE ${library})
+  endforeach()
+endfunction()
+
+fancy_add_test(failures.cpp HOST ${device_on_request})
+fancy_add_test(scratch_growth.cpp HOST ${device_on_request})
+target_sources(host_failures PRIVATE support/watched_heap.cpp)
+fancy_link_operations(host support/operations.cpp failures scratch_growth)
+
+# Tests labelled `process` need arguments, an environment or a script around their program.
+if(CMAKE_CUDA_COMPILER)
+  add_executable(process_no_device no_device.cu)
+  target_link_libraries(process_no_device PRIVATE fancy::fancy fancy_test_support fancy_host_probe)
+  fancy_strict_warnings(process_no_device)
+  add_test(NAME process.no_device COMMAND process_no_device)
+  set_tests_properties(process.no_device PROPERTIES LABELS process ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+endif()
+
+if(FANCY_TEST_ALL_DEVICE_PATTERNS AND CMAKE_CUDA_COMPILER)
+  fancy_add_test(array_lifetimes.cpp DEVICE)
+  fancy_add_test(concurrency.cpp DEVICE)
+  fancy_add_test(graphs.cpp DEVICE)
+  fancy_add_test(huge_arrays.cpp DEVICE)
+  fancy_add_test(two_devices.cpp DEVICE)
+  fancy_add_test(uncollected_faults.cpp DEVICE)
+  file(CONFIGURE OUTPUT operations.cu CONTENT "#include \"support/operations.cpp\"\n")
+  fancy_link_operations(device ${CMAKE_CURRENT_BINARY_DIR}/operations.cu concurrency failures graphs scratch_growth)
+  target_link_libraries(device_array_lifetimes PRIVATE Threads::Threads)
+  target_link_libraries(device_concurrency PRIVATE Threads::Threads)
+  target_link_libraries(device_uncollected_faults PRIVATE Threads::Threads)
+  set_tests_properties(device.huge_arrays PROPERTIES RUN_SERIAL ON)
+
+  foreach(operation gather compact deterministic eval)
+    add_test(NAME process.first_call_${operation} COMMAND device_graphs "--test-case=first call: ${operation}")
+    set_tests_properties(process.first_call_${operation} PROPERTIES
+      LABELS process SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
+  add_test(NAME process.uncollected_faults COMMAND ${CMAKE_COMMAND}
+    -DPROGRAM=$<TARGET_FILE:device_uncollected_faults> -P ${CMAKE_CURRENT_SOURCE_DIR}/uncollected_faults.cmake)
+  set_tests_properties(process.uncollected_faults PROPERTIES LABELS process)
+  set_tests_properties(process.uncollected_faults device.two_devices PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endif()
+
 set(fancy_syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include)
 add_subdirectory(must_not_compile)
 add_subdirectory(structure)

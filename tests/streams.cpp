@@ -12,7 +12,6 @@ void overwrite(const fx::array<int, 1, fx::device>& target, const ints& values) 
 
 }  // namespace
 
-// First in the file, so that the library's first use happens inside a capture.
 TEST_CASE("a statement is one graph node, which reads its index at each replay") {
   const stream side;
   const auto table = array_of({10, 20, 30});
@@ -90,27 +89,6 @@ TEST_CASE("to_host and item report index errors") {
   const auto bad = counting(3)(array_of({-4}));
   CHECK_THROWS_AS(fx::to_host(bad), fx::index_error);
   CHECK_THROWS_AS(fx::item(bad(0)), fx::index_error);
-}
-
-TEST_CASE("an array is freed only after a statement on another stream has used it") {
-  constexpr int size = 1 << 22;
-  const stream side;
-  const auto out = zeros(size);
-  const ints expected = sequence(size);
-  {
-    const auto source = upload(expected);
-    REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
-    for (int repeat = 0; repeat != 200; ++repeat) fx::assign(side.exec(), out, source);
-  }
-  const fx::array<int, 1, fx::device> reuses_freed_memory(size);
-  REQUIRE(cudaMemsetAsync(reuses_freed_memory.data(), 0, size * sizeof(int)) == cudaSuccess);
-  fx::sync(side.exec());
-  CHECK(contents(out) == expected);
-}
-
-TEST_CASE("a failed allocation throws cuda_error, and the next statement works") {
-  CHECK_THROWS_AS((fx::array<int, 1, fx::device>(std::int64_t{1} << 45)), fx::cuda_error);
-  CHECK(values_of(counting(2)) == ints{0, 1});
 }
 
 TEST_CASE("host data still runs on the CPU under nvcc") {
