@@ -27,3 +27,7 @@ fancy_strict_warnings(fancy_bench)
 add_executable(fancy_sweep sweep/gathers.cu sweep/half_sums.cu sweep/main.cu sweep/sums.cu)
 target_link_libraries(fancy_sweep PRIVATE fancy_bench_harness)
 fancy_strict_warnings(fancy_sweep)
+
+add_executable(fancy_growth growth.cu)
+target_link_libraries(fancy_growth PRIVATE fancy_bench_harness)
+fancy_strict_warnings(fancy_growth)
