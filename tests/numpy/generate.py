@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from formula_cases import formula_cases
 from formulas import formula_groups
+from jobs import job_lines
 from outcomes import FIRST_SOURCE_ELEMENT, FIRST_VALUE_ELEMENT, counting, failure, success
 from patterns import Pattern, draw_groups
 from random_subscripts import digest_lines
@@ -143,6 +144,7 @@ def main() -> None:
     (output / "random_subscripts.txt").write_text("".join(digest_lines()))
     (output / "cases.txt").write_text("".join(lines))
     (output / "tables.txt").write_text("".join(table_lines()))
+    (output / "jobs.txt").write_text("".join(job_lines()))
     print(f"{len(lines)} cases over {number} patterns, from NumPy {np.__version__}")
 
 

@@ -14,13 +14,16 @@ namespace {
 
 std::map<std::string, std::vector<double>> read_rows() {
   std::map<std::string, std::vector<double>> rows;
-  std::ifstream file(FANCY_NUMPY_DATA "/tables.txt");
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream tokens(line);
-    std::string name;
-    tokens >> name;
-    for (std::string token; tokens >> token;) {
-      rows[name].push_back(std::stod(token));  // unlike >>, stod reads "nan" and "inf"
+  for (const char* path : {FANCY_NUMPY_DATA "/tables.txt", FANCY_NUMPY_DATA "/jobs.txt"}) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+      std::istringstream tokens(line);
+      std::string name;
+      tokens >> name;
+      std::vector<double>& row = rows[name];
+      for (std::string token; tokens >> token;) {
+        row.push_back(std::stod(token));  // unlike >>, stod reads "nan" and "inf"
+      }
     }
   }
   return rows;

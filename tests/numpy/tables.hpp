@@ -1,4 +1,4 @@
-// The named rows of generated/tables.txt: inputs of NumPy's functions, and their results.
+// The named rows of generated/tables.txt and generated/jobs.txt: inputs, and NumPy's results.
 #pragma once
 
 #include <string>
