@@ -31,6 +31,8 @@ add_test(NAME include_order
   COMMAND ${CMAKE_COMMAND} -DROOT=${headers_root}/fancy -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
 set_tests_properties(include_order PROPERTIES LABELS structure)
 
-add_test(NAME manual_snippets
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/manual_snippets.cmake)
-set_tests_properties(manual_snippets PROPERTIES LABELS structure)
+foreach(check manual_snippets pinned_names)
+  add_test(NAME ${check}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/${check}.cmake)
+  set_tests_properties(${check} PROPERTIES LABELS structure)
+endforeach()

@@ -1,0 +1,243 @@
+// Every released name, in each of its documented forms. A program that was written against these must keep
+// working, so lines are added here and never changed. Expected values are NumPy's.
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <complex>
+#include <fancy/fancy.hpp>
+#include <fancy/thrust.hpp>
+#include <sstream>
+#include <vector>
+
+#ifdef FANCY_TEST_DLPACK
+#include <fancy/dlpack.hpp>
+#endif
+
+namespace {
+
+namespace fx = fancy;
+using namespace fancy::indexing;
+using numbers = std::vector<double>;
+
+template <class E>
+numbers all_of(const E& e) {
+  return {e.begin(), e.end()};
+}
+
+/// [[0, 1, 2], [3, 4, 5]]
+fx::array<int, 2, fx::host> grid() { return fx::linear_index<int>(2, 3); }
+
+TEST_CASE("names: data") {
+  static_assert(fx::max_rank == 8 && !std::is_same_v<fx::host, fx::device>);
+  std::vector<int> storage{0, 1, 2, 3, 4, 5};
+  const fx::view<int, 2, fx::host> x = fx::host_view(storage.data(), 2, 3);
+  using X = decltype(x);
+  static_assert(X::rank == 2 && std::is_same_v<X::value_type, X::element_type> &&
+                std::is_same_v<X::space, fx::host>);
+  CHECK((x.shape() == fx::shape{2, 3} && x.strides() == fx::strides{3, 1} && x.data() == storage.data()));
+  CHECK((x.extent(1) == 3 && x.stride(0) == 3 && x.size() == 6 && x[fx::coordinates{1, 1}] == 4));
+  CHECK(fx::host_view(storage.data(), fx::shape{3, 2})[{1, 1}] == 3);
+  CHECK(fx::host_view(storage.data(), fx::shape{3}, fx::strides{2})[2] == 4);
+  CHECK(fx::device_view(storage.data(), 3, 2).stride(0) == 2);
+  CHECK(fx::view_of(storage)[5] == 5);
+  CHECK(fx::view_of<fx::device>(storage).size() == 6);
+  CHECK(fx::array<int, 2, fx::host>(2, 3).size() == 6);
+  CHECK(fx::array<int, 1, fx::host>(fx::cpu{}, fx::shape{4}).size() == 4);
+  const fx::subarray<int, 1, fx::host> row = grid()(1);
+  CHECK(fx::borrow(row + 1)[0] == 4);
+  const fx::expression lazy = x + 1;
+  const fx::deferred total = fx::sum(lazy);
+  CHECK(fx::item(total) == 21);
+}
+
+TEST_CASE("names: subscripts") {
+  const auto x = grid();
+  const auto i = fx::list(-1, 3);
+  CHECK(all_of(x(_, newaxis, ellipsis, "::2"_s)) == numbers{0, 2, 3, 5});
+  CHECK(all_of(x(fx::slice(1), slice(none, none, -1))) == numbers{2, 1, 0});
+  CHECK(all_of(x(1, fx::clip(i))) == numbers{3, 5});
+  CHECK(all_of(x(1, fx::wrap(i))) == numbers{5, 3});
+  CHECK(all_of(x(1, fx::or_skip(i))) == numbers{0, 0});
+  CHECK(all_of(x(1, fx::or_fill(i, 9))) == numbers{9, 9});
+  CHECK(all_of(x(1, fx::assume_unique(fx::unchecked(fx::list(2, 0))))) == numbers{5, 3});
+  CHECK(all_of(fx::take(x, i)) == numbers{5, 3});
+  CHECK(all_of(fx::take(x, fx::list(1), 1)) == numbers{1, 4});
+  CHECK(all_of(fx::take_along_axis(x, fx::list(2, 0)(_, newaxis))) == numbers{2, 3});
+  CHECK(all_of(x(fx::ix_(fx::list(1), fx::list(0, 2)))) == numbers{3, 5});
+  CHECK(all_of(fx::offsets(x(1)(fx::list(2)), x)) == numbers{5});
+  CHECK(fx::offsets(x(0, fx::or_skip(i)))[0] == fx::no_offset);
+}
+
+TEST_CASE("names: generators and rearrangements") {
+  const auto x = grid();
+  const auto v = fx::arange(1, 4);
+  CHECK(all_of(fx::arange<float>(5, 0, -2) + fx::arange(3)) == numbers{5, 4, 3});
+  CHECK(all_of(fx::full<int>(2, 7) + fx::full(fx::shape{1}, 1) + fx::scalar(1)) == numbers{9, 9});
+  CHECK(all_of(fx::indices<int>(1, 2)) == numbers{0, 0, 0, 1});
+  CHECK(all_of(fx::transpose(x, 1, 0)) == numbers{0, 3, 1, 4, 2, 5});
+  CHECK(all_of(fx::swapaxes(x, 0, 1)(0)) == numbers{0, 3});
+  CHECK(all_of(fx::moveaxis(x, 0, -1)(1)) == numbers{1, 4});
+  CHECK(all_of(fx::flip(x, 1)(0)) == numbers{2, 1, 0});
+  CHECK(fx::squeeze(fx::expand_dims(x, 0, 3), 0).shape() == fx::shape{2, 3, 1});
+  CHECK(all_of(fx::diagonal(x, 1, 0, 1)) == numbers{1, 5});
+  CHECK(all_of(fx::reshape(x, 3, -1)(1)) == numbers{2, 3});
+  CHECK(fx::ravel(x)[4] == 4);
+  CHECK(fx::broadcast_to(v, 2, 3)[{1, 2}] == 3);
+  CHECK(all_of(fx::tile(v, 2)) == numbers{1, 2, 3, 1, 2, 3});
+  CHECK(all_of(fx::repeat(v, 2)) == numbers{1, 1, 2, 2, 3, 3});
+  CHECK(all_of(fx::sliding_window_view(v, 2)) == numbers{1, 2, 2, 3});
+  CHECK(fx::sliding_window_view(x, fx::shape{2}, {1}).shape() == fx::shape{2, 2, 2});
+  CHECK(all_of(fx::roll(v, 1)) == numbers{3, 1, 2});
+  CHECK(all_of(fx::roll(x, {1, -1}, {0, 1})) == numbers{4, 5, 3, 1, 2, 0});
+  CHECK(all_of(fx::pad(v, 1, fx::pad_mode::constant, 9)) == numbers{9, 1, 2, 3, 9});
+  CHECK(all_of(fx::pad(v, fx::pad_width{1, 0}, fx::pad_mode::edge)) == numbers{1, 1, 2, 3});
+  CHECK(all_of(fx::pad(v, 1, fx::pad_mode::wrap)) == numbers{3, 1, 2, 3, 1});
+  CHECK(all_of(fx::pad(v, 1, fx::pad_mode::reflect)) == numbers{2, 1, 2, 3, 2});
+  CHECK(all_of(fx::concatenate(v, v(":1"_s))) == numbers{1, 2, 3, 1});
+  CHECK(all_of(fx::stack(fx::axis{1}, v, v)(2)) == numbers{3, 3});
+}
+
+TEST_CASE("names: pointwise") {
+  const auto h = fx::scalar(0.5);
+  const auto n = fx::scalar(6);
+  const auto z = fx::scalar(std::complex<double>(1, 2));
+  const auto values = [](const auto&... each) { return numbers{static_cast<double>(each[{}])...}; };
+  const auto check_near = [](const numbers& found, const numbers& expected) {
+    REQUIRE(found.size() == expected.size());
+    for (std::size_t k = 0; k < found.size(); ++k)
+      CHECK(found[k] == doctest::Approx(expected[k]).epsilon(1e-4));
+  };
+  CHECK(values(n + 4, n - 4, n * 4, n / 4, n % 4, n & 4, n | 1, n ^ 4, ~n, n << 1, n >> 1, -n, +n) ==
+        numbers{10, 2, 24, 1, 2, 4, 7, 2, -7, 12, 3, -6, 6});
+  CHECK(values(n == 6, n != 6, (n < 6), n <= 6, (n > 6), n >= 6, !n, n && 0, n || 0, fx::logical_xor(n, 1)) ==
+        numbers{1, 0, 0, 1, 0, 1, 0, 0, 1, 0});
+  CHECK(values(fx::map([](int a) { return a + 1; }, n), fx::astype<int>(h), fx::where(n > 0, 1, 2),
+               fx::clip(n, 0, 4)) == numbers{7, 0, 1, 4});
+  CHECK(values(fx::minimum(h, 2), fx::maximum(h, 2), fx::fmin(h, NAN), fx::fmax(h, 2)) ==
+        numbers{0.5, 2, 0.5, 2});
+  check_near(values(fx::exp(h), fx::exp2(h), fx::expm1(h), fx::log(h), fx::log2(h), fx::log10(h),
+                    fx::log1p(h), fx::sqrt(h), fx::rsqrt(h), fx::cbrt(h), fx::square(h), fx::pow(h, 3),
+                    fx::power(h, 3), fx::hypot(h, 1), fx::erf(h)),
+             {1.64872, 1.41421, 0.64872, -0.69315, -1, -0.30103, 0.40547, 0.70711, 1.41421, 0.79370, 0.25,
+              0.125, 0.125, 1.11803, 0.52050});
+  check_near(values(fx::sin(h), fx::cos(h), fx::tan(h), fx::sinh(h), fx::cosh(h), fx::tanh(h)),
+             {0.47943, 0.87758, 0.54630, 0.52110, 1.12763, 0.46212});
+  const numbers inverses{0.52360, 1.04720, 0.46365, 0.24498, 0.48121, 0.96242, 0.54931};
+  check_near(values(fx::arcsin(h), fx::arccos(h), fx::arctan(h), fx::arctan2(h, 2), fx::arcsinh(h),
+                    fx::arccosh(h + 1), fx::arctanh(h)),
+             inverses);
+  check_near(values(fx::asin(h), fx::acos(h), fx::atan(h), fx::atan2(h, 2), fx::asinh(h), fx::acosh(h + 1),
+                    fx::atanh(h)),
+             inverses);
+  CHECK(values(fx::floor(-h), fx::ceil(h), fx::trunc(-h), fx::round(h), fx::rint(h + 1), fx::abs(-h),
+               fx::sign(-h), fx::copysign(h, -1)) == numbers{-1, 1, 0, 0, 2, 0.5, -1, -0.5});
+  CHECK(values(fx::isnan(h), fx::isinf(h), fx::isfinite(h), fx::real(z), fx::imag(fx::conj(z))) ==
+        numbers{0, 0, 1, 1, -2});
+  const auto on_7_and_2 = [](auto... op) { return std::vector{op(7, 2)...}; };
+  CHECK(on_7_and_2(fx::plus{}, fx::minus{}, fx::multiplies{}, fx::divides{}, fx::modulus{}, fx::bit_and{},
+                   fx::bit_or{}, fx::bit_xor{}, fx::shift_left{}, fx::shift_right{}, fx::smaller{},
+                   fx::larger{}) == std::vector{9, 5, 14, 3, 1, 2, 7, 5, 28, 1, 2, 7});
+}
+
+TEST_CASE("names: statements and results") {
+  const fx::array<int, 1, fx::host> x(2);
+  const auto twice = x(fx::list(0, 0));
+  fx::assign(x, 1);
+  fx::update(x, 1, fx::plus{});
+  x += 5, x -= 1, x *= 5, x /= 2, x %= 8, x &= 6, x |= 8, x ^= 1, x <<= 2, x >>= 1;
+  CHECK(x[0] == 30);
+  fx::add_at(twice, 1);
+  fx::multiply_at(twice, 2);
+  CHECK(x[0] == 128);
+  fx::minimum_at(twice, 20);
+  fx::and_at(twice, 12);
+  fx::or_at(twice, 1);
+  fx::xor_at(twice, fx::list(2, 8));
+  CHECK(x[0] == 15);
+  fx::maximum_at(fx::cpu{}, twice, 16);
+  fx::reduce_at(twice, 3, fx::minus{});
+  CHECK(all_of(x) == numbers{10, 30});
+  fx::assign(fx::tie(x(0), x(1)), x(1), x(0));
+  fx::copy_where(x, 0, x < 20);
+  CHECK(all_of(fx::eval(x)) == numbers{30, 0});
+  fx::put(x, fx::list(0), 4);
+  fx::put_along_axis(x, fx::list(1), 5, 0);
+  std::ostringstream out;
+  out << fx::to_host(x);
+  CHECK(out.str() == "[4 5]");
+  const fx::explanation plan = fx::explain(x, 1);
+  CHECK(plan.launches.size() ==
+        fx::explain(fx::cpu{}, [&](auto exec) { fx::assign(exec, x, 1); }).launches.size());
+#ifdef __CUDACC__
+  CHECK(fx::item(fx::to_device(x)(1)) == 5);
+  fx::sync();
+#endif
+}
+
+TEST_CASE("names: running") {
+  struct no_memory final : fx::allocator {
+    void* allocate(std::size_t /*bytes*/, CUstream_st* /*stream*/) override { return nullptr; }
+    void deallocate(void* /*data*/, std::size_t /*bytes*/, CUstream_st* /*stream*/) noexcept override {}
+  } memory;
+  CHECK((fx::gpu{}.stream == nullptr && fx::gpu{nullptr, &memory}.memory == &memory &&
+         fx::cpu{2}.threads == 2));
+  const fx::scope guard(fx::cpu{1});
+  const auto x = grid();
+  try {
+    fx::assign(fx::cpu{}.deterministic().validated(), x(1, fx::list(0, 7)), 0);
+    fx::sync(fx::cpu{});
+    FAIL("the index is out of range");
+  } catch (const fx::index_error& error) {
+    CHECK((error.value() == 7 && error.axis() == 1 && error.extent() == 3));
+  }
+  static_assert(std::is_base_of_v<std::invalid_argument, fx::shape_error> &&
+                std::is_base_of_v<std::out_of_range, fx::index_error> &&
+                std::is_base_of_v<std::runtime_error, fx::cuda_error>);
+  CHECK(fx::cuda_error(2, "out of memory").code() == 2);
+}
+
+TEST_CASE("names: for the caller's own kernels") {
+  CHECK((fx::ravel_index({1, 2}, 2, 3) == 5 && fx::unravel_index(5, 2, 3) == fx::coordinates{1, 2}));
+  CHECK((fx::in_bounds({1, 2}, fx::shape{2, 3}) && fx::ceil_div(7, 2) == 4));
+  int n = 1;
+  CHECK(std::vector{fx::atomic_add(&n, 2), fx::atomic_multiply(&n, 4, fx::block_scope),
+                    fx::atomic_min(&n, 9, fx::device_scope), fx::atomic_max(&n, 14), fx::atomic_and(&n, 7),
+                    fx::atomic_or(&n, 1), fx::atomic_xor(&n, 2), fx::atomic_update(&n, 1, fx::minus{}),
+                    n} == std::vector{1, 3, 12, 9, 14, 6, 7, 5, 4});
+}
+
+TEST_CASE("names: masks, reductions and sorts") {
+  const auto x = grid();
+  const auto v = fx::list(3, 1, 2);
+  CHECK(all_of(fx::nonzero(x > 3)[1]) == numbers{1, 2});
+  const fx::array<int, 1, fx::host> out(2), count(1);
+  fx::compact(out, count, x, x > 3);
+  CHECK((all_of(out) == numbers{4, 5} && count[0] == 2));
+  const auto items = [](const auto&... each) { return numbers{static_cast<double>(fx::item(each))...}; };
+  CHECK(items(fx::prod(x(1)), fx::mean(x), fx::min(x), fx::max(x), fx::argmin(x), fx::argmax(x), fx::any(x),
+              fx::all(x), fx::count_nonzero(x),
+              fx::reduce(x, fx::bit_or{}, 8)) == numbers{60, 2.5, 0, 5, 0, 5, 1, 0, 5, 15});
+  CHECK(all_of(fx::sum(fx::cpu{}, x, 0)) == numbers{3, 5, 7});
+  CHECK(all_of(fx::sort(v)) == numbers{1, 2, 3});
+  CHECK(all_of(fx::argsort(v, 0)) == numbers{1, 2, 0});
+  CHECK(all_of(fx::cumsum(v)) == numbers{3, 4, 6});
+  fx::add_at(out(fx::prepare(fx::list(1, 1), 2)), 1);
+  CHECK(all_of(fx::eval(fx::take(out, fx::partition_index<int>(fx::list(1, 0), 2)))) == numbers{7, 4});
+}
+
+TEST_CASE("names: other libraries") {
+  const auto x = grid();
+  fx::add_at_iterator(x)[1] = 10;
+  fx::reduce_at_iterator(x, fx::multiplies{})[2] = 10;
+  CHECK(fx::to_mdspan(x)(0, 1) == 11);
+  CHECK(all_of(fx::view_of(x.begin(), x.begin() + 3)) == numbers{0, 11, 20});
+  const fx::dynamic_view<int, fx::host> dynamic(x.data(), fx::dynamic_shape{2, 3});
+  const fx::dynamic_selection<int, fx::host> column = dynamic(std::vector<fx::dynamic_item<fx::host>>{_, 2});
+  CHECK((dynamic.rank() == 2 && all_of(fx::eval(column).with_rank<1>()) == numbers{20, 5}));
+#ifdef FANCY_TEST_DLPACK
+  CHECK((fx::from_dlpack<int, 2, fx::host>(fx::to_dlpack(x)).data() == x.data()));
+  CHECK_THROWS_AS((fx::from_dlpack<float, fx::host>(fx::to_dlpack<DLManagedTensor>(x))), fx::dlpack_error);
+#endif
+}
+
+}  // namespace
