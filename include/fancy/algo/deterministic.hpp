@@ -41,6 +41,25 @@ auto without_atomics(const Writer& writer) {
   }
 }
 
+/// A target's shape with 1 along some axes.
+struct meeting_axes {
+  full_shape serial;  // those that move it directly; only along the rest can two elements meet
+  full_shape heads;   // those of them that no index varies along
+};
+
+template <class Target>
+meeting_axes meeting_axes_of(const full_term<Target>& target) {
+  const surveyed<Target> places(target);
+  meeting_axes axes{target.extents, target.extents};
+  if (!moves_are_distinct(places, 0)) return axes;
+  for (int d = 0; d < max_rank; ++d) {
+    if (target.maps[0].step[d] == 0) continue;
+    axes.serial[d] = 1;
+    if (!places.moves_along({1, target.leaves - 1}, d)) axes.heads[d] = 1;
+  }
+  return axes;
+}
+
 template <class Executor>
 struct ordered_writes {
   template <class Writer, class Target, class Value>
@@ -52,20 +71,11 @@ struct ordered_writes {
       commit<breadth::tuned>(exec, writer, target, value,
                              index_is_written);  // The CPU keeps the order anyway.
     } else {
-      const surveyed<Target> places(target);
       if constexpr (!may_repeat<Target>) {
-        if (is_one_to_one(places, 0, true))
+        if (is_one_to_one(surveyed<Target>(target), 0, true))
           return commit<breadth::tuned>(exec, writer, target, value, index_is_written);
       }
-      // Elements can meet only if they differ along axes that do not move the target directly.
-      const bool distinct = moves_are_distinct(places, 0);
-      full_shape serial = target.extents;
-      full_shape heads = target.extents;
-      for (int d = 0; d < max_rank; ++d) {
-        if (!distinct || target.maps[0].step[d] == 0) continue;
-        serial[d] = 1;
-        if (!places.moves_along({1, target.leaves - 1}, d)) heads[d] = 1;
-      }
+      const auto [serial, heads] = meeting_axes_of(target);
       if constexpr (!sums_halves) {
         if (!index_is_written && prefers_lines(exec, target.extents, serial, heads)) {
           const auto order = heads_first(target.extents, serial);
@@ -74,10 +84,29 @@ struct ordered_writes {
               element_count(serial));
         }
       }
-      const auto order = heads_first(target.extents, heads);
-      by_sorting(exec, writer, target.remapped(order), value.remapped(order),
-                 heads_first(heads, heads).extents, element_count(heads));
+      if constexpr (Writer::accumulates) {
+        const auto order = heads_first(target.extents, heads);
+        const full_shape leading = heads_first(heads, heads).extents;
+        const keyed_target_for<Target, Executor> keyed(exec, target.remapped(order), leading);
+        with_runs(exec, keyed, element_count(heads), [&](const segments& runs) {
+          accumulate_segments(exec, writer.op, keyed.places, leading, value.remapped(order), runs);
+        });
+      } else {
+        launch<breadth::tuned>(exec, "write", writer, last_writers(exec, target).term(), value);
+      }
     }
+  }
+
+  /// The target, less every subscript that a later one repeats.
+  template <class Target>
+  static auto last_writers(const Executor& exec, const full_term<Target>& target) {
+    const full_shape heads = meeting_axes_of(target).heads;
+    const keyed_target_for<Target, Executor> keyed(exec, target, heads);
+    with_runs(exec, keyed, element_count(heads), [&](const segments& runs) {
+      for_each_item(exec, "keep the last duplicate", "sorted", runs.count - 1,
+                    [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
+    });
+    return keyed;
   }
 
  private:
@@ -105,21 +134,12 @@ struct ordered_writes {
     });
   }
 
-  template <class Writer, class Target, class Value>
-  static void by_sorting(const Executor& exec, const Writer& writer, const full_term<Target>& target,
-                         const full_term<Value>& value, const full_shape& heads, int64_t count) {
-    const keyed_target_for<Target, Executor> keyed(exec, target, heads);
+  template <class Keyed, class Use>
+  static void with_runs(const Executor& exec, const Keyed& keyed, int64_t count, const Use& use) {
     const int64_t absent = keyed.places.key_count;
     const sorted_keys<space> sorted(exec, keyed.keys.data(), count, bits_to_hold(absent));
     constexpr int64_t chunk = 32;
-    const segments runs{sorted.keys.data(), sorted.order.data(), count, absent, chunk, count, chunk + 1};
-    if constexpr (Writer::accumulates) {
-      accumulate_segments(exec, writer.op, keyed.places, heads, value, runs);
-    } else {
-      for_each_item(exec, "keep the last duplicate", "sorted", count - 1,
-                    [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
-      launch<breadth::tuned>(exec, "write", writer, keyed.term(), value);
-    }
+    use(segments{sorted.keys.data(), sorted.order.data(), count, absent, chunk, count, chunk + 1});
   }
 };
 

@@ -11,6 +11,13 @@ namespace fancy::detail {
 template <class Executor>
 struct ordered_writes;
 
+template <class Executor>
+constexpr bool has_ordered_writes() {
+  constexpr bool is_included = is_defined<ordered_writes<Executor>>;
+  static_assert(is_included, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
+  return is_included;
+}
+
 /// Defined by <fancy/prepare.hpp> for a target that is indexed by fx::prepare's result, and nothing else.
 template <class Target>
 struct prepared_writes;
@@ -26,12 +33,9 @@ void commit(const Executor& exec, const Writer& writer, const full_term<Target>&
     if (prepared_writes<Target>::try_run(exec.plain(), writer.op, target, value)) return;
   }
   if constexpr (is_deterministic<Executor>) {
-    using writes = ordered_writes<decltype(exec.base)>;
-    if constexpr (is_defined<writes>) {
-      writes::run(exec.base, writer, target, value, index_is_written);
-    } else {
-      static_assert(never<writes>, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
-    }
+    using plain = decltype(exec.base);
+    if constexpr (has_ordered_writes<plain>())
+      ordered_writes<plain>::run(exec.base, writer, target, value, index_is_written);
   } else {
     if constexpr (leaves_of<Target> > 1) {
       if (index_is_written)

@@ -34,14 +34,19 @@ void write_in_turn(const Executor& exec, const tuple<full_term<Targets>...>& tar
   const auto staged = tuple_of(stage<typename Targets::value_type, breadth::general>(
       exec.plain(), "read into scratch", part<Ks>(values))...);
   const full_shape extents = part<0>(targets).extents;
-  if (index_is_written) {
-    const auto keyed = tuple_of(keyed_target_for<Targets, Executor>(exec.plain(), part<Ks>(targets))...);
-    (commit<breadth::general>(exec, overwrite{}, part<Ks>(keyed).term(), part<Ks>(staged).value(extents),
-                              false),
+  const auto write = [&](const auto&... places) {
+    (launch<breadth::general>(exec.plain(), "write", overwrite{}, places, part<Ks>(staged).value(extents)),
      ...);
+  };
+  // All scratch is taken before the first write, so that a failure leaves every target as it was.
+  using plain = std::remove_cvref_t<decltype(exec.plain())>;
+  if constexpr (is_deterministic<Executor>) {
+    if constexpr (has_ordered_writes<plain>())
+      write(ordered_writes<plain>::last_writers(exec.plain(), part<Ks>(targets)).term()...);
+  } else if (index_is_written) {
+    write(keyed_target_for<Targets, Executor>(exec.plain(), part<Ks>(targets)).term()...);
   } else {
-    (commit<breadth::general>(exec, overwrite{}, part<Ks>(targets), part<Ks>(staged).value(extents), false),
-     ...);
+    write(part<Ks>(targets)...);
   }
 }
 
