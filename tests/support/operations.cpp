@@ -85,6 +85,11 @@ std::vector<operation> indexing() {
          assign(exec, fancy::tie(x.target, x.second), x.second(x.order), x.target);
        },
        [](operand_values& x) { x.second = std::exchange(x.target, gathered(x.second, x.order)); }},
+      {"deterministic tie", allocates,
+       [](exec_ref exec, views_ref x) {
+         assign(exec.deterministic(), fancy::tie(x.target(x.index), x.second(x.index)), x.values, x.order);
+       },
+       [](operand_values& x) { scatter(x.target, x.index, x.values), scatter(x.second, x.index, x.order); }},
       {"eval", allocates,
        [](exec_ref exec, views_ref x) { assign(exec, x.target, eval(exec, x.values(x.index))); },
        plain_gather},
