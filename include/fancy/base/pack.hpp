@@ -64,6 +64,12 @@ struct alignas(lesser<std::size_t>(Bytes, vector_bytes)) [[gnu::may_alias]] vect
   unsigned_of_size<word_bytes> words[Bytes / word_bytes];
 };
 
+/// Returning a reference lets clang's sanitizer check the alignment, which a plain assignment does not.
+template <class Words, class T>
+FANCY_HD Words& words_at(T* address) {
+  return *reinterpret_cast<Words*>(address);
+}
+
 /// `ReadOnce` lets the caches evict these bytes first.
 template <bool Aligned, int Width, bool ReadOnce = false, class T>
 FANCY_HD auto load_words(const T* from) {
@@ -73,7 +79,7 @@ FANCY_HD auto load_words(const T* from) {
     return bits_as<decltype(words)>(__ldcs(reinterpret_cast<const uint4*>(from)));
 #endif
   if constexpr (Aligned) {
-    words = *reinterpret_cast<const decltype(words)*>(from);
+    words = words_at<const decltype(words)>(from);
   } else {
     ::memcpy(&words, from, sizeof(words));
   }
@@ -104,7 +110,7 @@ FANCY_HD void store_vector(T* to, const pack<T, Width>& values) {
   if constexpr (Aligned) {
     vector_words<sizeof(values)> words;
     ::memcpy(&words, &values, sizeof(values));
-    *reinterpret_cast<decltype(words)*>(to) = words;
+    words_at<decltype(words)>(to) = words;
   } else {
     ::memcpy(static_cast<void*>(to), &values, sizeof(values));
   }
