@@ -21,12 +21,39 @@ struct particle {
   bool operator==(const particle&) const = default;
 };
 
+/// Its size is a power of two, but its address may be odd.
+struct loose_word {
+  std::uint8_t red, green, blue, alpha;
+};
+
+struct brightness {
+  template <class Pixel>
+  HOST_DEVICE float operator()(const Pixel& pixel) const {
+    return static_cast<float>(pixel.red + 2 * pixel.green + 4 * pixel.blue);
+  }
+};
+
 }  // namespace
 
 TEST_CASE("any trivially copyable struct is moved") {
   check_row_moves(
       [](int k) { return colour{static_cast<std::uint8_t>(k), 7, static_cast<std::uint8_t>(255 - k)}; });
   check_row_moves([](int k) { return particle{k + 0.25, k + 0.5, k + 0.75}; });
+}
+
+TEST_CASE_TEMPLATE("a table of structs at an odd address is gathered from and mapped", T, colour,
+                   loose_word) {
+  constexpr int entries = 50, size = sizeof(T);
+  const auto bytes = counting<std::uint8_t>(1 + entries * size);
+  const fx::view<const T, 1, space> table(reinterpret_cast<const T*>(bytes.data() + 1), fx::shape{entries});
+  ints picks;
+  floats expected;
+  for (int k = 0; k != 3001; ++k) {
+    picks.push_back(k * 7 % entries);
+    expected.push_back(static_cast<float>(7 * (1 + picks.back() * size) + 10));
+  }
+  const auto mapped = fx::map(brightness{}, table(upload(picks)));
+  for_each_executor([&](const auto& exec) { CHECK(values_of(exec, mapped) == expected); });
 }
 
 TEST_CASE("64-bit integers keep every bit") {

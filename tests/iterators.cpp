@@ -41,6 +41,16 @@ TEST_CASE("elements come in row-major order, whatever the layout") {
   CHECK(walked(a(array_of({1, 0}), slice(none, none, -1)) * 2) == ints{16, 6, 14, 2, 18, 8});
 }
 
+TEST_CASE("one expression is reduced, scanned and selected from") {
+  const auto e = upload<int>(fx::shape{2, 3}, {4, 9, 1, 7, 3, 8})(array_of({1, 0}), "::-1"_s) * 2;
+  CHECK(std::accumulate(e.begin(), e.end(), 0) == 64);
+  ints out(6);
+  std::partial_sum(e.begin(), e.end(), out.begin());
+  CHECK(out == ints{16, 22, 36, 38, 56, 64});
+  out.erase(std::copy_if(e.begin(), e.end(), out.begin(), [](int value) { return value > 7; }), out.end());
+  CHECK(out == ints{16, 14, 18, 8});
+}
+
 TEST_CASE("std::ranges reads an expression, and sorts in place through a gather") {
   const auto b = array_of({5, 0, 3, 0, 1});
   const auto some = b(array_of({0, 2, 4}));

@@ -29,6 +29,12 @@ TEST_CASE("a gather is summed over its index's axes and its own, with no scratch
   }
 }
 
+TEST_CASE("a sum of gathered int32 rows passes 2^32") {
+  ints rows = sequence(1 << 20);
+  for (int& row : rows) row = row * 7 % 1000;
+  CHECK(contents(fx::sum(plain_executor{}, counting(1000, 3)(upload(rows)))) == int64s{4716996528});
+}
+
 TEST_CASE("a bad index inside a reduction is reported") {
   for_each_offset_width([](const auto& exec) {
     CHECK(index_error_of([&] { fx::sum(exec, counting(3)(array_of({0, 3, 1}))); }) == bad_index(3, 0, 3));
@@ -87,6 +93,7 @@ TEST_CASE("a full reduction of x(mask) sees only the selected elements") {
       CHECK(contents(fx::max(exec, selected)) == int64s{largest});
     });
   }
+  CHECK(fx::item(fx::sum(array_of<int64_t>({10, 20, 30, 40})(array_of({false, true, false, true})))) == 60);
   const auto none = counting<int64_t>(3)(array_of({false, false, false}));
   CHECK(fx::item(fx::sum(none)) == 0);
   CHECK(contains(message_of<fx::shape_error>([&] { fx::item(fx::max(none)); }), "selects no elements"));
