@@ -19,4 +19,8 @@ endif()
 if(CUDA IN_LIST LANGUAGES)
   add_executable(app_CUDA app.cu)
   target_link_libraries(app_CUDA PRIVATE fancy::fancy)
+
+  add_library(mistake OBJECT EXCLUDE_FROM_ALL device_mistakes.cu) # copied from ../must_not_compile
+  target_compile_definitions(mistake PRIVATE HOST_FUNCTOR_ON_DEVICE_DATA)
+  target_link_libraries(mistake PRIVATE fancy::fancy)
 endif()
