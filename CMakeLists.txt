@@ -39,10 +39,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/optional_cuda.cmake)
 include(cmake/strict_warnings.cmake)
+add_custom_target(fancy_gpu_programs) # what scripts/gpu-checks runs
 
+enable_testing() # The examples check their own results.
 if(BUILD_TESTING)
   set(DOCTEST_NO_INSTALL ON) # if it is downloaded
-  enable_testing()
   add_subdirectory(tests)
 endif()
 if(FANCY_BUILD_EXAMPLES)
