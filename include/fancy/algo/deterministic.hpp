@@ -101,7 +101,7 @@ struct ordered_writes {
   template <class Target>
   static auto last_writers(const Executor& exec, const full_term<Target>& target) {
     const full_shape heads = meeting_axes_of(target).heads;
-    const keyed_target_for<Target, Executor> keyed(exec, target, heads);
+    keyed_target_for<Target, Executor> keyed(exec, target, heads);
     with_runs(exec, keyed, element_count(heads), [&](const segments& runs) {
       for_each_item(exec, "keep the last duplicate", "sorted", runs.count - 1,
                     [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
