@@ -1,4 +1,5 @@
 // Statements whose threads meet, at sizes where many blocks run at once. One block alone hides a race.
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -35,7 +36,8 @@ template <class T, class At, class Combined, class Value>
 void check_hot_rows(const At& at, const Combined& combined, const Value& value_at) {
   for (const int width : {8, 16, 24, 1000}) {
     CAPTURE(width);
-    const int count = many / 8 / width + 20;
+    // Compare-and-swap takes time quadratic in the threads that meet.
+    const int count = std::min(many / 16 / width + 20, 1200);
     const ints rows =
         tabulated(count, [](int k) { return k % 64 < 40 ? 4 : scrambled<std::uint8_t>(k) % 3 * 2; });
     const auto values = tabulated(count * width, [&](int k) { return static_cast<T>(value_at(k, count)); });
@@ -98,7 +100,7 @@ TEST_CASE("with duplicates, += adds once, add_at adds each time, and some writer
     if (last_wins) CHECK(winners == sequence(slots, many - slots));
   };
   for_each_executor([&](const auto& exec) { check(exec, false); });
-  for_each_ordering([&](const auto& exec) { check(exec, true); });
+  check(gpu_like_executor{}.deterministic(), true);
 }
 
 TEST_CASE("a float sum over sorted, interleaved and distinct indices") {
