@@ -15,6 +15,9 @@ function(fancy_register_test name target)
   string(REGEX MATCH "^[a-z]+" backend ${name})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77)
+  if(backend STREQUAL device)
+    add_dependencies(fancy_gpu_programs ${target})
+  endif()
 endfunction()
 
 # Makes `target`, built from the test file `file`, the test <backend>.<name>, or part of a merged one.
