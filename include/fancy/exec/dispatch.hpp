@@ -34,6 +34,7 @@ constexpr statement_traits traits_of() {
     binnable = same_type && is_associative<typename writer::operation> && !complex_number<element>;
   } else if (std::is_same_v<writer, overwrite> && plain_elements && target::facts.slots == 0) {
     traits.has_tile = of_value.widest > 0;
+    traits.has_half_rows = is_plain_gather<typename Statement::value_node> && facts.slots > 0 && width >= 8;
     if (of_value.gathered_leaf >= 0 && is_power_of_two(of_value.gathered_bytes) && traits.lane_width > 1)
       traits.staged_leaf = Statement::value_leaf + of_value.gathered_leaf;
   }
@@ -61,10 +62,14 @@ void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chose
   using general = walk_mode<Offset, Machine::on_device, true, false>;
   using uniform = walk_mode<Offset, Machine::on_device, true, true, -1, traits.accumulates>;
   if constexpr (traits.row_width > 0) {
-    if (chosen.strategy == strategy::rows)
+    if (chosen.strategy == strategy::rows && chosen.width == traits.row_width)
       run_kernel<pack_kernel<Statement, uniform, traits.row_width>>(machine, tree, chosen);
   }
   constexpr bool narrow = sizeof(Offset) == 4;
+  if constexpr (narrow && traits.has_half_rows) {
+    if (chosen.strategy == strategy::rows && chosen.width < traits.row_width)
+      run_kernel<pack_kernel<Statement, uniform, traits.row_width / 2>>(machine, tree, chosen);
+  }
   if constexpr (narrow && traits.has_tile) {
     if (chosen.strategy == strategy::tile)
       run_shared_kernel<tile_kernel<Statement, Machine::on_device, traits.row_width>>(machine, tree, chosen);

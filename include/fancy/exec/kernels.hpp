@@ -12,11 +12,8 @@ template <class Statement, class Mode, int Width>
 struct pack_kernel {
   using offset = typename Mode::offset;
   /// One pack of half a vector keeps too few bytes in flight, so two are loaded before the first is written.
-  static constexpr int items_per_thread = std::is_same_v<typename Statement::writer_type, overwrite> &&
-                                                  !Mode::uniform_indices &&
-                                                  2 * Width * Statement::facts.widest <= vector_bytes
-                                              ? 2
-                                              : 1;
+  static constexpr int items_per_thread =
+      Mode::uniform_indices && Width > 1 && 2 * Width* Statement::facts.widest == vector_bytes ? 2 : 1;
 
   Statement statement;
   walk<offset, leaves_of<Statement>> path;

@@ -39,8 +39,9 @@ struct keyed_target {
       : keys(exec, heads), places{data_of(target.node), target.maps[0], 1, 0}, extents(target.extents) {
     full_term<Target> first_of_each = target;
     first_of_each.extents = heads;
-    const reach offsets = reach_of(surveyed<Target>(first_of_each), 0);
-    places.key_count = offsets.highest - offsets.lowest + 1;
+    const surveyed<Target> tree(first_of_each);
+    const reach offsets = reach_of(tree, 0);
+    places.key_count = tree.is_empty(0) ? 0 : offsets.highest - offsets.lowest + 1;
     places.tail.base = offsets.lowest;
     for (int d = 0; d < max_rank; ++d)
       if (heads[d] > 1) places.tail.step[d] = 0;

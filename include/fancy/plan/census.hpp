@@ -61,14 +61,19 @@ struct census {
       if (slot.extent > 1 && slot.step_of(leaf) != 0) f(slot.step_of(leaf), slot.extent);
   }
 
+  /// Whether a leaf has no element to reach.
+  bool is_empty(int leaf) const {
+    for (const slot_info& slot : slots)
+      if (slot.extent == 0 && slot.body.contains(leaf)) return true;
+    return element_count(extents) == 0;
+  }
+
   /// A null pointer is fine in a plan, under fx::offsets, and where there is no element to reach.
   void require_memory() const {
     for (int leaf = 0; leaf < leaves.size; ++leaf) {
       if (leaves[leaf].address != 0 || !leaves[leaf].touches_memory()) continue;
-      bool is_empty = element_count(extents) == 0;
-      for (const slot_info& slot : slots)
-        is_empty = is_empty || (slot.extent == 0 && slot.body.contains(leaf));
-      if (!is_empty) throw_shape_error(name_of(leaves[leaf].use), "it has elements, but its pointer is null");
+      if (!is_empty(leaf))
+        throw_shape_error(name_of(leaves[leaf].use), "it has elements, but its pointer is null");
     }
   }
 

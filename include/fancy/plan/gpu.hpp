@@ -45,6 +45,16 @@ inline bool counts_fit(const census& tree, int width) {
   return columns < 2 * limit && row_count(tree) * ceil_div(columns + width - 1, width) < limit;
 }
 
+/// The lanes under `rows`: half as many where only that suits the rows of a narrow table.
+inline int row_width_for(const census& tree, const statement_traits& traits, const device_properties& device,
+                         bool narrow) {
+  const int half = traits.row_width / 2;
+  return traits.has_half_rows && narrow && counts_fit(tree, half) &&
+                 !packs_pay(tree, traits, device, traits.row_width) && packs_pay(tree, traits, device, half)
+             ? half
+             : traits.row_width;
+}
+
 inline strategy generic_strategy(const census& tree, const statement_traits& traits,
                                  const device_properties& device, strategy forced, bool narrow) {
   const bool rows_apply = traits.row_width > 0 && !tree.any_index_varies_along(inner_axis);
@@ -54,7 +64,8 @@ inline strategy generic_strategy(const census& tree, const statement_traits& tra
   if (forced == strategy::flat || (forced == strategy::rows && rows_apply) ||
       (forced == strategy::lanes && lanes_apply))
     return forced;
-  if (rows_apply && packs_pay(tree, traits, device, traits.row_width)) return strategy::rows;
+  if (rows_apply && packs_pay(tree, traits, device, row_width_for(tree, traits, device, narrow)))
+    return strategy::rows;
   // The packs of `lanes` may be narrower, and so fit rows that those of `rows` do not.
   return lanes_apply && packs_pay(tree, traits, device, traits.lane_width) ? strategy::lanes : strategy::flat;
 }
@@ -120,7 +131,8 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
     chosen.items = element_count(tree.extents);
     chosen.wide_offsets = !narrow || !counts_fit(tree, 1);
   } else {
-    chosen.width = chosen.strategy == strategy::rows ? traits.row_width : traits.lane_width;
+    chosen.width =
+        chosen.strategy == strategy::rows ? row_width_for(tree, traits, device, narrow) : traits.lane_width;
     chosen.lead = aligning_lead(tree, chosen.width);
     const int64_t strip_bytes = forced.strip_bytes > 0              ? forced.strip_bytes
                                 : chosen.strategy == strategy::rows ? best_strip_bytes(tree, device)

@@ -52,6 +52,7 @@ struct statement_traits {
   int row_width = 0;            // lanes under `rows` and `tile`
   int lane_width = 0;           // under `lanes`, `staged` and `bins`
   bool narrow_kernels = false;  // whether the kernels with 32-bit offsets exist
+  bool has_half_rows = false;   // whether `rows` also exists at half its width
   bool accumulates = false;
   bool vector_atomics = false;
   bool has_tile = false;
