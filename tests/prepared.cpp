@@ -54,6 +54,33 @@ TEST_CASE("message passing is one fused launch, and a hub is shared among more")
   CHECK(fx::explain(gpu_like_executor{}, pass(ints(9000), ints(9000), floats(9000))).launches.size() > 1);
 }
 
+// Rows of 128 floats fill a warp, whose threads then share the work on the indices.
+TEST_CASE("gathered rows a warp wide, with a hub, skipped edges and sources that miss") {
+  constexpr int nodes = 6, sources = 11;
+  for (const int width : {128, 256}) {
+    for (const int hub : {5, 64, 129, 3000}) {
+      for (const int highest_source : {sources - 1, sources}) {
+        INFO("width ", width, ", hub of ", hub, ", sources up to ", highest_source);
+        const ints dst = shuffled_runs({3, 0, hub, 31, 1, 70, 9});
+        const ints src = drawn<int>(std::ssize(dst), 0, highest_source);
+        const floats w = drawn<float>(std::ssize(dst), -3, 3);
+        const floats table = drawn<float>(int64_t{sources} * width, -9, 9);
+        floats expected = sequence<float>(int64_t{nodes} * width);
+        for (std::size_t edge = 0; edge != dst.size(); ++edge)
+          for (int column = 0; column != width && dst[edge] < nodes; ++column)
+            expected[dst[edge] * width + column] += (src[edge] < sources ? table[src[edge] * width + column] : 5) * w[edge];
+        const auto prepared = fx::prepare(fx::or_skip(upload(dst)), nodes);
+        const auto messages = upload(fx::shape{sources, width}, table)(fx::or_fill(upload(src), 5)) * upload(w)(_, newaxis);
+        for_each_offset_width([&](const auto& exec) {
+          const auto out = counting<float>(nodes, width);
+          fx::add_at(exec, out(prepared), messages);
+          CHECK(contents(out) == expected);
+        });
+      }
+    }
+  }
+}
+
 TEST_CASE("sums that depend on their order have the same bits on every run") {
   const ints slots = shuffled_runs({5000, 100, 900});
   floats values = drawn<float>(std::ssize(slots), -100'000, 100'000);

@@ -10,7 +10,7 @@
 
 namespace fancy::test {
 
-using statement = std::function<void(const plain_executor&)>;
+using queued_work = std::function<void(const plain_executor&)>;
 
 /// Each reads `order` or `index`, which must be as long as the other operands.
 struct operation {
@@ -33,7 +33,7 @@ const std::vector<operation>& operations();
 const operation& operation_named(const std::string& name);
 
 /// Prepares the index now. The result does what the operation "add_at" does.
-statement prepared_add_at(const plain_executor& exec, const operand_views& on);
+queued_work prepared_add_at(const plain_executor& exec, const operand_views& on);
 
 /// An exception fails one operation's check, and the others still run.
 template <class Check>

@@ -11,7 +11,10 @@
 namespace fancy::detail {
 
 /// Long chunks waste less at their ends, but only a large statement has enough of them to fill a device.
-inline constexpr int64_t short_chunk = 32, long_chunk = 128;
+inline constexpr int64_t short_chunk = 32, long_chunk = 64;
+
+/// Up to this length, a run costs less in one thread than a second launch would.
+inline constexpr int64_t longest_serial_run = 129;
 
 /// The index's values are positions, or the extent where the original skipped.
 struct prepared_policy : skip_policy {
@@ -53,9 +56,9 @@ struct preparing {
     // Counting down makes the zero that a skipped index reads into the key `extent`.
     const auto positions = eval(exec, extent - arange(extent, 0, -1)(item));
     const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));
-    // Up to a long chunk, a run costs less in one thread than a second launch would.
+    
     segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, short_chunk, 0,
-                  long_chunk + 1};
+                  longest_serial_run};
     runs.longest_run =
         fancy::item(exec, fancy::reduce(map(run_length_at{runs}, arange(runs.count)), larger{}, 0));
     const owners<2> tables{{sorted.keys.memory_owner(), sorted.order.memory_owner()}};

@@ -1,146 +1,11 @@
-// Accumulation through sorted keys: no atomics, and the same order of operations on every run.
-//
-// The entries are cut into chunks, and a thread walks one chunk for one pack of columns. A run of equal keys
-// that ends in the next chunk is finished by the thread that began it. A longer run is cut: each of its
-// threads leaves one partial result, and those are the entries of the next, smaller, round. So a hot key is
-// shared among threads, and every place is still updated once.
+// Accumulation through sorted keys, round by round.
 #pragma once
 
+#include <fancy/algo/segment_kernel.hpp>
 #include <fancy/exec/keyed_target.hpp>
 #include <fancy/exec/scratch.hpp>
 
 namespace fancy::detail {
-
-/// Keys in which equal ones are adjacent. Entries with the key `absent` are left out.
-struct segments {
-  const int64_t* keys;
-  const int64_t* order;  // the value's entry for each key; null if they are in the same order
-  int64_t count;
-  int64_t absent;
-  int64_t chunk;
-  int64_t longest_run;  // an upper bound
-
-  int64_t serial_limit;  // runs are cut only if some may be longer; at least chunk + 1
-
-  FANCY_HD bool needs_another_round() const { return longest_run > serial_limit; }
-
-  /// The round whose entries are this one's partial results, one for each chunk.
-  segments next(const int64_t* partial_keys) const {
-    const int64_t chunks = ceil_div(count, chunk);
-    return {partial_keys, nullptr, chunks, absent, chunk, lesser(chunks, longest_run / chunk + 1), chunk + 1};
-  }
-
-  /// Whether one run covers the entry before `boundary`, the chunk after it, and more.
-  FANCY_HD bool is_cut(int64_t boundary) const {
-    return needs_another_round() && boundary > 0 && boundary + chunk < count &&
-           keys[boundary - 1] != absent && keys[boundary - 1] == keys[boundary + chunk];
-  }
-};
-
-template <class Op, class T, class Value>
-inline constexpr bool combines_updates = is_associative<Op> && is_one_of<Value, T, compute_type<T>>;
-
-/// The statement's target is keyed by the sorted keys, and its value is in the original order.
-template <class Statement, class Mode, int Width>
-struct segment_kernel {
-  using offset = typename Mode::offset;
-  using element = typename Statement::target_type::value_type;
-  using partial = compute_type<element>;
-  using operation = typename Statement::writer_type::operation;
-  static constexpr bool combines =
-      combines_updates<operation, element, typename Statement::value_node::value_type>;
-
-  /// A thread has one load in flight, so every thread counts (message_pass_prepared gains 6%). A larger tree
-  /// would spill its registers.
-  static constexpr bool wants_full_occupancy = sizeof(offset) == 4 && Width <= 4 && leaves_of<Statement> <= 5;
-
-  Statement statement;
-  walk<offset, leaves_of<Statement>> path;
-  segments runs;
-  divider<offset> entry_packs;
-  partial* partials;
-  int64_t* partial_keys;
-  bool entries_are_one_axis;
-  struct {
-    offset each[leaves_of<Statement>];
-  } entry_step = {};
-
-  FANCY_HD void operator()(int64_t item) const {
-    auto chunk = static_cast<offset>(item);
-    const offset column = entry_packs.split_off(chunk);
-    const int64_t* keys = runs.keys;
-    const auto begin = static_cast<int64_t>(chunk) * runs.chunk;
-    const int64_t end = lesser(begin + runs.chunk, runs.count);
-    const bool cut_before = combines && runs.is_cut(begin);
-    const bool cut_after = combines && runs.is_cut(end);
-    const int64_t last_key = keys[end - 1];
-    const int64_t partial_key = cut_before || cut_after ? last_key : runs.absent;
-    if (partial_keys != nullptr && column == 0) partial_keys[chunk] = partial_key;
-
-    // The entries of the runs that begin in this chunk.
-    auto first = static_cast<offset>(begin);
-    auto stop = static_cast<offset>(end);
-    if (begin > 0 && !cut_before)
-      while (first < stop && keys[first] == keys[begin - 1]) ++first;
-    if (first == stop) return;
-    if (!cut_after && last_key != runs.absent)
-      while (widen(stop) < runs.count && keys[stop] == last_key) ++stop;
-
-    const cursor origin = cursor_of(column);
-    FANCY_NO_UNROLL
-    for (offset k = first; k < stop;) {
-      const int64_t key = keys[k];
-      if (key == runs.absent) {
-        ++k;
-      } else if constexpr (combines) {
-        auto total = generate<Width>([](int) { return identity_of<operation, partial>(); });
-        bool continues = true;
-        FANCY_NO_UNROLL
-        while (continues) {
-          // Asked first, so that the answer arrives while the value does.
-          continues = k + 1 < stop && keys[k + 1] == key;
-          const auto values = load(origin, column, k++);
-          total = generate<Width>(
-              [&](int lane) { return statement.writer.op(total[lane], convert<partial>(values[lane])); });
-        }
-        if (key == partial_key) {
-          for_lanes<Width>(all_lanes<Width>, [&](int lane) { partials[item * Width + lane] = total[lane]; });
-        } else {
-          statement.write(cursor_at(origin, column, k - 1), total);
-        }
-      } else {
-        statement.write(cursor_at(origin, column, k), load(origin, column, k));
-        ++k;
-      }
-    }
-  }
-
-  using cursor = run_cursor<Mode, Width, leaves_of<Statement>>;
-
-  FANCY_HD cursor cursor_of(offset pack_number) const {
-    offset row = pack_number;
-    const offset pack = path.strip_items.split_off(row);
-    return path.template pack_at<Mode, Width, true>(row, pack);
-  }
-
-  /// `origin` is the cursor of `column` in entry 0. Only offsets meet after the branch: whole cursors would
-  /// turn their references into generic pointers, and each constant behind them into a load.
-  FANCY_HD cursor cursor_at(const cursor& origin, offset column, offset entry) const {
-    cursor result{path.run, path.faults, all_lanes<Width>, {}};
-    if (entries_are_one_axis) {
-      path.advance(result.first, 1, origin.first);
-      path.advance(result.first, entry, entry_step.each);
-    } else {
-      path.advance(result.first, 1, cursor_of(entry * entry_packs.divisor() + column).first);
-    }
-    return result;
-  }
-
-  FANCY_HD auto load(const cursor& origin, offset column, offset k) const {
-    return statement.load(
-        cursor_at(origin, column, runs.order != nullptr ? static_cast<offset>(runs.order[k]) : k));
-  }
-};
 
 /// Plans a walk in row-major order over whole packs of `width` lanes.
 inline plan plan_in_order(census& tree, int width, bool narrow) {
@@ -153,6 +18,14 @@ inline plan plan_in_order(census& tree, int width, bool narrow) {
   cut_into_packs(tree, chosen, 0);
   mark_vectors(tree, chosen, true);
   return chosen;
+}
+
+/// Whether each entry is a whole number of warps wide, with the same indices all across.
+inline bool warps_can_share_entries(const census& tree, const plan& chosen, const segments& runs) {
+  const int outermost = max_rank - chosen.rank;
+  for (int d = outermost + 1; d < max_rank; ++d)
+    if (tree.any_index_varies_along(d)) return false;
+  return tree.extents[outermost] == runs.count && chosen.items / runs.count % 32 == 0;
 }
 
 template <class Offset, int Width, class Executor, class Statement, class Partial>
@@ -169,7 +42,8 @@ void run_segments(const Executor& exec, const surveyed<Statement>& tree, const p
                               divider<Offset>(static_cast<Offset>(entry_packs)),
                               partials,
                               partial_keys,
-                              tree.extents[outermost] == runs.count};
+                              tree.extents[outermost] == runs.count,
+                              warps_can_share_entries(tree, chosen, runs)};
                   for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
                     body.entry_step.each[leaf] = static_cast<Offset>(tree.leaves[leaf].map.step[outermost]);
                   return body;

@@ -10,16 +10,17 @@
 
 namespace fancy::detail {
 
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-inline constexpr int most_resident_blocks = 2048 / block_threads;
+/// Six blocks leave a thread 40 registers. A multiprocessor of sm_75 holds only four.
+#if __CUDA_ARCH__ >= 800
+inline constexpr int many_resident_blocks = 6;
 #else
-inline constexpr int most_resident_blocks = 1024 / block_threads;
+inline constexpr int many_resident_blocks = 4;
 #endif
 
 /// 0 leaves the number of registers to the compiler.
 template <class Body>
 inline constexpr int least_resident_blocks =
-    requires { requires decltype(Body::body)::wants_full_occupancy; } ? most_resident_blocks : 0;
+    requires { requires decltype(Body::body)::wants_many_threads; } ? many_resident_blocks : 0;
 
 template <class Body>
 __global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)

@@ -7,30 +7,14 @@
 #include <fancy/exec/walk.hpp>
 #include <fancy/node/address.hpp>
 #include <fancy/node/prefetch.hpp>
+#include <fancy/node/resolve.hpp>
 #include <fancy/node/statement.hpp>
 #include <fancy/plan/cpu.hpp>
 
 namespace fancy::detail {
 
 using cpu_mode = walk_mode<uint64_t, false, false, true>;
-
-/// Each bind adds the distance that it moves its leaves to `resolved`, or notes that an index missed.
-struct resolving_mode : cpu_mode {
-  static constexpr bool resolves_indices = true;
-};
-
-template <int Leaves>
-struct resolving_cursor : run_cursor<resolving_mode, 1, Leaves> {
-  uint64_t* resolved;
-  bool* missed;
-
-  FANCY_HD const resolving_cursor& root() const { return *this; }
-};
-
-/// The cursor includes those distances, so each bind passes it straight to its body.
-struct resolved_mode : cpu_mode {
-  static constexpr bool indices_are_resolved = true;
-};
+using resolved_mode = already_resolved<cpu_mode>;
 
 template <class Statement, int Width>
 class row_walker {
@@ -203,7 +187,8 @@ class row_walker {
     for (int leaf = 0; leaf < leaves; ++leaf) resolved[leaf] = start[leaf];
     bool missed = false;
     if constexpr (Statement::facts.slots > 0) {
-      const resolving_cursor<leaves> cursor{cursor_at<resolving_mode, 1>(start, column), resolved, &missed};
+      const resolving_cursor<cpu_mode, leaves> cursor{cursor_at<resolving<cpu_mode>, 1>(start, column),
+                                                      resolved, &missed};
       write_to<0>(statement_.target, cursor, statement_.load(cursor), discard{});
     }
     return !missed;

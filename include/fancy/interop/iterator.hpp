@@ -46,7 +46,9 @@ using home_of = iterator_home<typename Node::space, (Node::facts.slots > 0)>;
 template <class E>
 auto flatten(const E& source) {
   using node = typename lowered<E>::node_type;
-  return flattened<node, largest(E::rank, 1)>(at_own_full_rank(lower(source)), home_of<node>::faults());
+  const auto whole = at_own_full_rank(lower(source));
+  surveyed(whole).require_memory();
+  return flattened<node, largest(E::rank, 1)>(whole, home_of<node>::faults());
 }
 
 /// Device memory cannot be read from the host, and a crash would not say so.

@@ -22,7 +22,7 @@ struct walk_mode {
   /// What is not gathered is read as a stream, which leaves L2 to a target that is updated again and again
   /// (embed_grad gains 8%).
   static constexpr bool streams = Streams;
-  /// The two passes with which the CPU takes the indices out of a row's loop; see row_walker.
+  /// The two passes that take the indices out of a loop; see resolve.hpp.
   static constexpr bool resolves_indices = false;
   static constexpr bool indices_are_resolved = false;
 };
