@@ -50,7 +50,7 @@ TEST_CASE("a prepared add_at with a hot key is captured, and keeps the index tha
   const stream side;
   const operand_values at_capture(1);
   const workspace memory(at_capture);
-  const statement accumulate = prepared_add_at(side.exec(), memory.views());
+  const queued_work accumulate = prepared_add_at(side.exec(), memory.views());
   const graph captured(side, [&] { accumulate(side.exec()); });
   for (const int seed : {2, 3}) {
     const operand_values later(seed);

@@ -29,6 +29,12 @@ ints walked(const E& e) {
 
 }  // namespace
 
+TEST_CASE("a null pointer with elements has no iterators") {
+  const fx::view<int, 1, fx::host> null(nullptr, {3});
+  CHECK_THROWS_AS(null.begin(), fx::shape_error);
+  CHECK(null(":0"_s).begin() == null(":0"_s).end());
+}
+
 TEST_CASE("elements come in row-major order, whatever the layout") {
   const auto a = upload<int>(fx::shape{2, 3}, {4, 9, 1, 7, 3, 8});
   CHECK(a.begin() == a.data());

@@ -68,9 +68,11 @@ TEST_CASE("gathered rows a warp wide, with a hub, skipped edges and sources that
         floats expected = sequence<float>(int64_t{nodes} * width);
         for (std::size_t edge = 0; edge != dst.size(); ++edge)
           for (int column = 0; column != width && dst[edge] < nodes; ++column)
-            expected[dst[edge] * width + column] += (src[edge] < sources ? table[src[edge] * width + column] : 5) * w[edge];
+            expected[dst[edge] * width + column] +=
+                (src[edge] < sources ? table[src[edge] * width + column] : 5) * w[edge];
         const auto prepared = fx::prepare(fx::or_skip(upload(dst)), nodes);
-        const auto messages = upload(fx::shape{sources, width}, table)(fx::or_fill(upload(src), 5)) * upload(w)(_, newaxis);
+        const auto messages =
+            upload(fx::shape{sources, width}, table)(fx::or_fill(upload(src), 5)) * upload(w)(_, newaxis);
         for_each_offset_width([&](const auto& exec) {
           const auto out = counting<float>(nodes, width);
           fx::add_at(exec, out(prepared), messages);

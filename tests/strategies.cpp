@@ -213,3 +213,29 @@ TEST_CASE("CPU threads lose no update when a mask hides the start of a row that 
 }
 
 #endif
+
+TEST_CASE("rows of bytes that are aligned to half a vector are gathered in half packs") {
+  constexpr int rows = 7;
+  for (const int width : {8, 24, 1000}) {
+    for (const int count : {1, 257, 700}) {
+      INFO("width ", width, ", count ", count);
+      const auto bytes = sequence<std::uint8_t>(std::int64_t{rows} * width);
+      ints picks(count);
+      std::vector<std::uint8_t> expected;
+      for (int k = 0; k != count; ++k) {
+        picks[k] = k * k % rows;
+        expected.insert(expected.end(), bytes.begin() + picks[k] * width,
+                        bytes.begin() + (picks[k] + 1) * width);
+      }
+      expected.resize(expected.size() + width);
+      const auto out = zeros<std::uint8_t>(count + 1, width);
+      const auto gathered = upload(fx::shape{rows, width}, bytes)(upload(picks));
+      fx::assign(gpu_like_executor{}, out(":-1"_s), gathered);
+      CHECK(contents(out) == expected);
+      if (count == 1) continue;
+      const auto launch = fx::explain(gpu_like_executor{}, out(":-1"_s), gathered).launches.at(0);
+      CHECK(launch.strategy == "rows");
+      CHECK(launch.operands.at(0).width == 8);
+    }
+  }
+}

@@ -228,7 +228,7 @@ const operation& operation_named(const std::string& name) {
   throw std::invalid_argument("no operation is called " + name);
 }
 
-statement prepared_add_at(const plain_executor& exec, const operand_views& on) {
+queued_work prepared_add_at(const plain_executor& exec, const operand_views& on) {
   return [on, prepared = prepare(exec, on.index, on.target.size())](const plain_executor& later) {
     add_at(later, on.target(prepared), on.values);
   };

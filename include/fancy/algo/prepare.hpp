@@ -56,7 +56,7 @@ struct preparing {
     // Counting down makes the zero that a skipped index reads into the key `extent`.
     const auto positions = eval(exec, extent - arange(extent, 0, -1)(item));
     const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));
-    
+
     segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, short_chunk, 0,
                   longest_serial_run};
     runs.longest_run =

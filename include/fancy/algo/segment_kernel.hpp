@@ -19,7 +19,7 @@ struct segments {
   int64_t count;
   int64_t absent;
   int64_t chunk;
-  int64_t longest_run;  // an upper bound
+  int64_t longest_run;   // an upper bound
   int64_t serial_limit;  // runs are cut only if some may be longer; at least chunk + 1
 
   FANCY_HD bool needs_another_round() const { return longest_run > serial_limit; }
