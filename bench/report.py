@@ -23,7 +23,8 @@ PEER_MODULES = {"eager": "torch", "compiled": "torch", "jax": "jax", "cupy": "cu
 def build(options: argparse.Namespace) -> Path:
     folder = BENCH.parent / "build" / "bench"
     targets = ["fancy_bench", *["fancy_sweep"] * options.sweep, *["fancy_cpu_bench"] * options.cpu]
-    for arguments in (["-S", str(BENCH.parent), "-B", str(folder), "-DBUILD_TESTING=OFF", "-DFANCY_BUILD_BENCH=ON"],
+    only_bench = ["-DBUILD_TESTING=OFF", "-DFANCY_BUILD_BENCH=ON"]
+    for arguments in (["-S", str(BENCH.parent), "-B", str(folder), *only_bench],
                       ["--build", str(folder), "--parallel", str(os.cpu_count()), "--target", *targets]):
         subprocess.run(["cmake", *arguments], check=True)
     return folder

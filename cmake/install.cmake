@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/fancy)
-write_basic_package_version_file(fancy-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(fancy-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/fancy TYPE INCLUDE)
 install(TARGETS fancy EXPORT fancy-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

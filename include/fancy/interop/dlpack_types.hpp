@@ -28,7 +28,7 @@ template <class Managed>
 concept managed_tensor = is_one_of<Managed, DLManagedTensorVersioned, DLManagedTensor>;
 
 template <class... Pieces>
-[[noreturn, gnu::noinline, gnu::cold]] void throw_dlpack_error(const char* operation, Pieces... pieces) {
+[[noreturn]] FANCY_COLD void throw_dlpack_error(const char* operation, Pieces... pieces) {
   throw dlpack_error(text(operation, ": ", pieces...));
 }
 
