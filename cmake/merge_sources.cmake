@@ -8,7 +8,8 @@ cmake_minimum_required(VERSION 3.25)
 # Sets `result` to whether a file means the same inside a namespace, and leaves the next file undisturbed.
 function(fancy_can_merge result source)
   set(needs_own_unit
-    "# *(define|pragma) " "(int main|[^ /].* operator (new|delete)|extern )" "template <>" "(struct|class) [a-z_]+::"
+    "# *(define|pragma) " "(int main|[^ /].* operator (new|delete)|extern )" "template (<>|[a-z])"
+    "(struct|class) [a-z_]+::" "[a-z][^(=]* fancy::[a-z_:]+\\("
     "namespace (fancy|std|doctest|thrust|cuda)[ :]"
     " *namespace [a-z_]+ =") # clang-tidy looks for unused aliases in the main file only
   list(JOIN needs_own_unit "|" pattern)
