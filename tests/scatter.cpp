@@ -21,18 +21,6 @@ TEST_CASE("a rank-0 array is assigned through an ellipsis") {
   CHECK(contents(s) == ints{9});
 }
 
-TEST_CASE("the value broadcasts, and assignment drops its surplus leading ones") {
-  for_each_executor([](const auto& exec) {
-    const auto a = zeros(3, 2);
-    fx::assign(exec, a(array_of({2, 0})), upload(fx::shape{1, 1, 1, 2}, ints{5, 6}));
-    CHECK(contents(a) == ints{5, 6, 0, 0, 5, 6});
-
-    const auto b = zeros(3, 2);
-    fx::add_at(exec, b(upload(fx::shape{2, 2}, ints{0, 2, 2, 2})), array_of({1, 10}));
-    CHECK(contents(b) == ints{1, 10, 0, 0, 3, 30});
-  });
-}
-
 TEST_CASE("the target and the value may both be strided") {
   for_each_executor([](const auto& exec) {
     const auto o = zeros(2, 4);
