@@ -1,5 +1,5 @@
 // Gathers in which each element has an index of its own.
-#include "harness/workload.cuh"
+#include "workloads/problems.cuh"
 
 namespace bench {
 namespace {
@@ -7,14 +7,8 @@ namespace {
 using namespace fancy::indexing;
 
 trial take_random(dataset& data) {
-  constexpr int64_t n = 64 * mebi;
-  const auto x = data.normal<float>(n);
-  const auto i = data.uniform<int32_t>(n, n);
-  const auto y = data.poisoned<float>(n);
-  const auto reference = [x = x.data(), i = i.data()] __device__(int64_t k) { return x[i[k]]; };
-  return {.statement = [=](auto exec) { fx::assign(exec, y, x(i)); },
-          .check = {y, data.tabulate(y.size(), reference)},
-          .compulsory_bytes = count_distinct(i) * int64_t{sizeof(float)} + bytes_of(i, y)};
+  const take_random_problem p = make_take_random(data);
+  return {[=](auto exec) { fx::assign(exec, p.y, p.x(p.i)); }, p.check, p.compulsory_bytes};
 }
 
 trial lut(dataset& data) {

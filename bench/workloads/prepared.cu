@@ -38,15 +38,9 @@ trial message_pass_prepare(dataset& data) {
 
 // take_random through an index that has been partitioned by source region; partitioning is not timed.
 trial take_random_partitioned(dataset& data) {
-  constexpr int64_t count = 64 * mebi;
-  const auto x = data.normal<float>(count);
-  const auto i = data.uniform<int32_t>(count, count);
-  const auto y = data.poisoned<float>(count);
-  const auto reference = [x = x.data(), i = i.data()] __device__(int64_t k) { return x[i[k]]; };
-  const auto partitioned = fx::partition_index<float>(i, count);
-  return {.statement = [=](auto exec) { fx::assign(exec, y, fx::take(x, partitioned)); },
-          .check = {y, data.tabulate(count, reference)},
-          .compulsory_bytes = count_distinct(i) * int64_t{sizeof(float)} + bytes_of(i, y)};
+  const take_random_problem p = make_take_random(data);
+  const auto partitioned = fx::partition_index<float>(p.i, p.x.size());
+  return {[=](auto exec) { fx::assign(exec, p.y, fx::take(p.x, partitioned)); }, p.check, p.compulsory_bytes};
 }
 
 const registration family{

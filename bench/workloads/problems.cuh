@@ -107,4 +107,22 @@ inline message_pass_problem make_message_pass(dataset& data) {
   return {out, x, w, src, dst, {out, expected, 1e-3}, 2 * bytes_of(out) + bytes_of(x, src, dst, w)};
 }
 
+// y = x[i], for single elements
+struct take_random_problem {
+  tensor<float, 1> y, x;
+  tensor<int32_t, 1> i;
+  bench::check check;
+  int64_t compulsory_bytes;
+};
+
+inline take_random_problem make_take_random(dataset& data) {
+  constexpr int64_t n = 64 * mebi;
+  const auto x = data.normal<float>(n);
+  const auto i = data.uniform<int32_t>(n, n);
+  const auto y = data.poisoned<float>(n);
+  const auto reference = [x = x.data(), i = i.data()] __device__(int64_t k) { return x[i[k]]; };
+  return {
+      y, x, i, {y, data.tabulate(n, reference)}, count_distinct(i) * int64_t{sizeof(float)} + bytes_of(i, y)};
+}
+
 }  // namespace bench
