@@ -8,7 +8,8 @@
 
 namespace {
 
-constexpr std::int64_t size = operand_values::usual_size;
+// Short kernels make the threads meet more often in the library.
+constexpr std::int64_t size = 1009;
 constexpr int thread_count = 8;
 
 /// Unlike index_error_of, this leaves the default stream alone.
@@ -37,7 +38,7 @@ void on_every_thread(const Work& work) {
 
 /// Half of the threads meet a bad index of their own while the others do not, and then they swap.
 void check_own_results(const operation& op, const fx::gpu& exec, const workspace& memory, int thread) {
-  const operand_values good(thread);
+  const operand_values good(thread, size);
   for (const bool faulty : {thread % 2 == 0, thread % 2 != 0}) {
     memory.load(faulty ? good.with_bad_index(size + thread) : good);
     CHECK(fault_of(op, exec, memory) == (faulty ? bad_index(size + thread, 0, size) : "no error"));
@@ -51,14 +52,14 @@ void check_own_results(const operation& op, const fx::gpu& exec, const workspace
 TEST_CASE("eight threads on their own streams") {
   on_every_thread([](int thread) {
     const stream own;
-    const workspace memory(operand_values{thread});
+    const workspace memory(operand_values{thread, size});
     for_each_operation([&](const operation& op) { check_own_results(op, own.exec(), memory, thread); });
   });
 }
 
 TEST_CASE("eight threads on their per-thread streams, which have one handle") {
   on_every_thread([](int thread) {
-    const workspace memory(operand_values{thread});
+    const workspace memory(operand_values{thread, size});
     for (const char* name : {"gather", "compound scatter", "deterministic add_at", "masked read and write"}) {
       INFO(std::string(name));
       check_own_results(operation_named(name), fx::gpu{cudaStreamPerThread}, memory, thread);
@@ -70,7 +71,7 @@ TEST_CASE("faults wait on their own streams, after the threads that caused them 
   const stream streams[thread_count];
   const stream healthy;
   on_every_thread([&](int thread) {
-    const workspace memory(operand_values(thread).with_bad_index(size + thread));
+    const workspace memory(operand_values(thread, size).with_bad_index(size + thread));
     operation_named("scatter").run(streams[thread].exec(), memory.views());
     CHECK(cudaStreamSynchronize(streams[thread].handle()) == cudaSuccess);
   });
@@ -83,8 +84,8 @@ TEST_CASE("faults wait on their own streams, after the threads that caused them 
 
 TEST_CASE("indices, masks and values that arrive late on a non-blocking stream") {
   const stream side;
-  const operand_values stale(1);
-  const operand_values fresh(2);
+  const operand_values stale(1, size);
+  const operand_values fresh(2, size);
   const workspace memory(stale);
   const workspace arriving(fresh);
   for_each_operation([&](const operation& op) {

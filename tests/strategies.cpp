@@ -91,6 +91,20 @@ TEST_CASE("a tile transposes under a fused expression") {
   check_tiles<double>();
 }
 
+TEST_CASE("a stencil runs in patches, ragged at both edges") {
+  constexpr int rows = 11, columns = 2508, pitch = columns + 1;
+  const auto values = random_values<int>(std::int64_t{rows + 2} * pitch, 1000, 10);
+  const auto x = upload(fx::shape{rows + 2, pitch}, values);
+  const auto y = zeros(rows, columns);
+  const auto sum = x(":-2"_s, "1:"_s) + x("2:"_s, ":-1"_s);
+  CHECK(fx::explain(automatic, y, sum).launches.at(0).patches);
+  fx::assign(automatic, y, sum);
+  std::vector<int> expected;
+  for (int r = 0; r < rows; ++r)
+    for (int c = 0; c < columns; ++c) expected.push_back(values[r * pitch + c + 1] + values[(r + 2) * pitch + c]);
+  CHECK(contents(y) == expected);
+}
+
 TEST_CASE("updates are merged in bins and in warps without losing any") {
   check_accumulations<float>();
   check_accumulations<std::uint8_t>();
@@ -171,6 +185,11 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);
   CHECK(launch(floats(1, 20000, 512), floats(2, 40000, 512)(ints(20000))).strips == 1);
+  CHECK(launch(floats(1, 5000, 6000), floats(2, 6000, 6000)(ints(5000))).strips > 1);
+  CHECK(launch(floats(1, 500, 6000), floats(2, 6000, 6000)(ints(500))).strips == 1);
+  const auto grid = floats(2, 3002, 5001);
+  CHECK(launch(floats(1, 3000, 5000), grid(":-2"_s, "1:"_s) + grid("2:"_s, "1:"_s)).patches);
+  CHECK_FALSE(launch(floats(1, 3002, 5000), grid(_, ":-1"_s) + grid(_, "1:"_s)).patches);
   CHECK(strategy_of(automatic, [&](auto exec) {
           fx::add_at(exec, floats(1, 500)(ints(1000000)), floats(2, 1000000));
         }) == "bins");

@@ -39,6 +39,8 @@ fx::detail::tuning parse_tuning(const std::string& settings) {
       tuning.trips = parse_count(value);
     } else if (key == "strip_bytes") {
       tuning.strip_bytes = parse_count(value);
+    } else if (key == "patches") {
+      tuning.patches = parse_count(value) != 0;
     } else {
       throw std::invalid_argument("--force has no key '" + key + "'");
     }
@@ -86,7 +88,7 @@ std::string usage() {
           "  --explain              print each plan\n"
           "  --batch-ms N           length of each of the five timed batches (default 30)\n"
           "  --force KEY=VALUE,...  add a column that overrides the planner; may be repeated\n"
-          "                         keys: strategy, wide_offsets (0 or 1), trips, strip_bytes\n\n"
+          "                         keys: strategy, trips, strip_bytes, wide_offsets and patches (0 or 1)\n\n"
           "Strategies:";
   for (const auto strategy : fx::detail::gpu_strategies) text << ' ' << fx::detail::name_of(strategy);
   text << "\nWorkloads:";

@@ -75,6 +75,7 @@ class scene {
         plain(seed % 2 == 0),
         trips_(static_cast<int>(random.one_of({0, 0, 1, 3}))),
         strip_bytes_(static_cast<int>(random.one_of({0, 0, 16, 48, 128}))),
+        patches_(seed % 5 == 0),
         reached_(reached),
         story_("seed " + std::to_string(seed)) {}
 
@@ -128,6 +129,7 @@ class scene {
       if (large && forced.strategy != detail::strategy::automatic) return;
       forced.trips = trips_;
       forced.strip_bytes = strip_bytes_;
+      forced.patches = patches_;
       const std::string plan = note(fancy::explain(exec, statement)) + describe(exec.plain());
       if (!plans.insert(plan).second) return;
       INFO(plan);
@@ -217,6 +219,7 @@ class scene {
   }
 
   int trips_, strip_bytes_;
+  bool patches_;
   std::set<std::string>& reached_;
   std::string story_;
   std::deque<buffer> buffers_;

@@ -180,10 +180,11 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
            const array<int64_t, 0, space> elements(exec);
            counts.elements = elements.data();
            select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()}, counts);
-           launch<breadth::general>(
-               exec, "write", overwrite{},
-               at_own_full_rank(only_where(lower(out), linear_index(out.shape()) < elements)),
-               at_own_full_rank(lower(staged)));
+           // The other rows of `staged` were never written, so they are not read either.
+           const auto rows = linear_index(out.extent(0));
+           const auto filled = assume_unique(or_skip(where(rows * row_size < elements, rows, -1)));
+           launch<breadth::general>(exec, "write", overwrite{}, at_own_full_rank(lower(out)(filled)),
+                                    at_own_full_rank(lower(staged)(filled)));
          });
 }
 

@@ -25,14 +25,14 @@ class warp_merger {
     for (unsigned lane = 0; period_ > 0 && lane < warp; lane += period_) column_ |= 1U << lane;
   }
 
-  /// This merger if some thread's place equals its neighbour's, and else one that merges nothing. One look
-  /// stands for all the lanes of a pack, which are much alike.
+  /// Whether some thread's place equals its neighbour's.
   template <class Place>
-  FANCY_HD warp_merger if_useful([[maybe_unused]] bool takes_part, [[maybe_unused]] Place place) const {
+  FANCY_HD bool is_useful([[maybe_unused]] bool takes_part, [[maybe_unused]] Place place) const {
 #if defined(__CUDA_ARCH__)
-    if (followers_of(takes_part, place) != 0) return *this;
+    return followers_of(takes_part, place) != 0;
+#else
+    return false;
 #endif
-    return {};
   }
 
   /// Merges each run of neighbours that take part and have one `place` into the first one's `value`, and

@@ -53,15 +53,20 @@ class bins_kernel {
       items_.template for_each_pack<narrow_mode<OnDevice, false>, Width>(id, [&](const auto& cursor) {
         const auto values = statement_.load(cursor);
         statement_.target.template locate<0>(cursor, [&](const auto& where) {
-          warp_merger merger;
-          if constexpr (writer::accumulates)
-            merger = statement_.writer.merger.if_useful(has_lane(where.active(), 0),
-                                                        where.cursor.template at<0>(0));
-          for_lanes<Width>(all_lanes<Width>, [&](int lane) {
-            collect(merger, has_lane(where.active(), lane), bins, written,
-                    where.cursor.template at<0>(lane) - first_column,
-                    convert<bin>(convert<element>(values[lane])));
-          });
+          const auto collect_lanes = [&](const warp_merger& merger) {
+            for_lanes<Width>(all_lanes<Width>, [&](int lane) {
+              collect(merger, has_lane(where.active(), lane), bins, written,
+                      where.cursor.template at<0>(lane) - first_column,
+                      convert<bin>(convert<element>(values[lane])));
+            });
+          };
+          if constexpr (writer::accumulates) {
+            // One look stands for all the lanes, which are much alike. The other path has no trace of merging.
+            const warp_merger& merger = statement_.writer.merger;
+            if (merger.is_useful(has_lane(where.active(), 0), where.cursor.template at<0>(0)))
+              return collect_lanes(merger);
+          }
+          collect_lanes({});
         });
       });
     } else {

@@ -52,7 +52,8 @@ template <class Kernel, class Machine, class Statement>
 void run_kernel(Machine& machine, const surveyed<Statement>& tree, const plan& chosen) {
   const int64_t block_items = int64_t{block_threads} * Kernel::items_per_thread * chosen.trips;
   const fault_sink faults = Statement::facts.slots > 0 ? machine.faults() : fault_sink{};
-  machine.run(grid_size(ceil_div(chosen.items, block_items), chosen.strips),
+  const int64_t blocks = ceil_div(chosen.items, block_items);
+  machine.run(chosen.patches ? grid_size(chosen.strips, blocks) : grid_size(blocks, chosen.strips),
               Kernel{tree.node, {tree, chosen, faults}});
 }
 

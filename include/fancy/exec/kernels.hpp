@@ -19,6 +19,7 @@ struct pack_kernel {
   walk<offset, leaves_of<Statement>> path;
 
   FANCY_HD void operator()(thread_id id) const {
+    if (path.patches) id = {id.strip, id.block, id.thread};
     constexpr int trip_items = items_per_thread * block_threads;
     offset item = offset{id.block} * path.trips * trip_items + id.thread;
     FANCY_NO_UNROLL

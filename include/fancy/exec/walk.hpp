@@ -61,6 +61,7 @@ struct walk {
   int lead;
   int trips;
   int middle_axes;  // those between the innermost and the outermost
+  bool patches;
   fault_sink faults;
   struct {
     divider<Offset> extent;
@@ -74,6 +75,7 @@ struct walk {
         lead(chosen.lead),
         trips(chosen.trips),
         middle_axes(largest(chosen.rank - 2)),
+        patches(chosen.patches),
         faults(sink),
         middle{} {
     for (int m = 0; m < middle_axes; ++m)

@@ -37,17 +37,16 @@ inline void order_axes(census& tree, int first) {
   }
 }
 
-/// Moves the axes of more than one element to the end, and returns the first of them.
-inline int drop_single_axes(census& tree) {
-  int first = max_rank;
-  for (int d = inner_axis; d >= 0; --d) {
+/// Moves the axes of more than one element to the end. Those before `from` are known to have no steps.
+inline void drop_single_axes(census& tree, int from) {
+  tree.first_axis = max_rank;
+  for (int d = inner_axis; d >= from; --d) {
     if (tree.extents[d] == 1) {
       for (leaf_info& leaf : tree.leaves) leaf.map.step[d] = 0;
-    } else if (--first != d) {
-      swap_axes(tree, d, first);
+    } else if (--tree.first_axis != d) {
+      swap_axes(tree, d, tree.first_axis);
     }
   }
-  return first;
 }
 
 /// Merges axis `outer` into the next if every leaf allows it.
@@ -60,10 +59,12 @@ inline void try_merge(census& tree, int outer) {
 
 /// Returns the number of axes left, at least 1. With `keep_order`, elements are still met in row-major order.
 inline int simplify_axes(census& tree, bool keep_order) {
-  const int first = drop_single_axes(tree);
+  drop_single_axes(tree, 0);
+  const int first = tree.first_axis;
   if (!keep_order) order_axes(tree, first);
   for (int d = first; d < inner_axis; ++d) try_merge(tree, d);
-  return largest(max_rank - drop_single_axes(tree), 1);
+  drop_single_axes(tree, first);
+  return largest(max_rank - tree.first_axis, 1);
 }
 
 /// Records each leaf's lowest offset, and returns whether 32 bits can count everything.
@@ -90,9 +91,9 @@ inline bool can_be_vector(const census& tree, int leaf, int width, bool must_ali
   if (!must_align) return true;
   const auto bytes = static_cast<uint64_t>(info.element_bytes);
   uint64_t address_bits = info.address + (info.map.base - lead) * bytes;
-  for (int d = 0; d < inner_axis; ++d) address_bits |= info.map.step[d] * bytes;
+  for (int d = tree.first_axis; d < inner_axis; ++d) address_bits |= info.map.step[d] * bytes;
   for (const slot_info& slot : tree.slots) address_bits |= slot.step_of(leaf) * bytes;
-  return address_bits % lesser<uint64_t>(width * bytes, vector_bytes) == 0;
+  return (address_bits & (lesser<uint64_t>(width * bytes, vector_bytes) - 1)) == 0;
 }
 
 }  // namespace fancy::detail

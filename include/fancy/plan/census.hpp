@@ -51,11 +51,13 @@ struct census {
   full_shape extents;
   list_ref<leaf_info> leaves;
   list_ref<slot_info> slots;
+  /// The axes before it have one element. Planning time is launch time, so loops skip them.
+  int first_axis = 0;
 
   /// Calls `f(step, extent)` for each axis and each slot that moves a leaf.
   template <class F>
   void for_each_move(int leaf, const F& f) const {
-    for (int d = 0; d < max_rank; ++d)
+    for (int d = first_axis; d < max_rank; ++d)
       if (extents[d] > 1 && leaves[leaf].map.step[d] != 0) f(leaves[leaf].map.step[d], extents[d]);
     for (const slot_info& slot : slots)
       if (slot.extent > 1 && slot.step_of(leaf) != 0) f(slot.step_of(leaf), slot.extent);
@@ -145,6 +147,7 @@ class surveyed : public census {
   explicit surveyed(const full_term<Node>& source)
       : census{source.extents, {leaf_storage_, leaves_of<Node>}, {slot_storage_, 0}}, node(source.node) {
     for (int leaf = 0; leaf < leaves.size; ++leaf) leaves[leaf].map = source.maps[leaf];
+    while (first_axis < max_rank && extents[first_axis] == 1) ++first_axis;
     census_taker taker{*this};
     node.visit(taker, 0, role::value);
   }

@@ -25,6 +25,7 @@ struct explanation {
     int offset_bits = 64;
     int checked_indices = 0;
     std::int64_t strips = 1;
+    bool patches = false;  // whether blocks go across the strips before they go down
     int threads = 0;  // on the CPU
     std::vector<operand> operands;
   };
@@ -45,6 +46,7 @@ void add_launch(Explanation& report, const char* purpose, const census& tree, co
   launch.shape.assign(tree.extents.end() - chosen.rank, tree.extents.end());
   launch.offset_bits = chosen.wide_offsets ? 64 : 32;
   launch.strips = chosen.strips;
+  launch.patches = chosen.patches;
   launch.threads = chosen.strategy == strategy::cpu ? chosen.threads : 0;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
@@ -76,6 +78,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     out << "\n  " << launch.purpose << ": " << launch.strategy << " over " << shape << ", "
         << launch.offset_bits << "-bit offsets";
     if (launch.strips > 1) out << ", " << launch.strips << " strips";
+    if (launch.patches) out << ", in patches";
     if (launch.threads > 0) out << ", threads: " << launch.threads;
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
     for (const auto& operand : launch.operands)

@@ -1,22 +1,24 @@
 // Chooses how a statement runs on a GPU, from its shapes, strides and types and the device's properties.
 #pragma once
 
+#include <fancy/plan/strips.hpp>
 #include <fancy/plan/shared_memory.hpp>
 #include <fancy/plan/strategy.hpp>
 
 namespace fancy::detail {
 
-/// The lead that aligns the packs of the target, or 0.
+/// The lead that aligns the packs of the target, or 0. A width is a power of two.
 inline int aligning_lead(const census& tree, int width) {
   const leaf_info& target = tree.leaves[0];
-  const auto lead = static_cast<int>((target.address / target.element_bytes + target.map.base) % width);
-  return can_be_vector(tree, 0, width, true, lead) ? lead : 0;
+  const auto lead = static_cast<int>((target.address / target.element_bytes + target.map.base) & (width - 1));
+  return lead != 0 && can_be_vector(tree, 0, width, true, lead) ? lead : 0;
 }
 
 /// Whether a condition that is no index switches the target's lanes on and off along a row.
 inline bool is_masked(const census& tree) {
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
-    bool is_condition = tree.leaves[leaf].use == role::index && tree.leaves[leaf].map.step[inner_axis] != 0;
+    if (tree.leaves[leaf].use != role::index || tree.leaves[leaf].map.step[inner_axis] == 0) continue;
+ bool is_condition = true;
     for (const slot_info& slot : tree.slots) is_condition = is_condition && !slot.index.contains(leaf);
     if (is_condition) return true;
   }
@@ -30,10 +32,10 @@ inline bool packs_pay(const census& tree, const statement_traits& traits, const 
   if (width < 2 || (traits.accumulates && !(traits.vector_atomics && device.compute_capability >= 90)))
     return false;
   // A mask breaks every pack's store into such parts; only narrow elements still gain from their loads.
-  if (is_masked(tree) && width <= 4) return false;
+  if (width <= 4 && is_masked(tree)) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
-  const bool full = (lead == 0 && columns % width == 0) || columns >= int64_t{8} * width;
+  const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;
   return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis);
 }
 
@@ -70,31 +72,10 @@ inline strategy generic_strategy(const census& tree, const statement_traits& tra
   return lanes_apply && packs_pay(tree, traits, device, traits.lane_width) ? strategy::lanes : strategy::flat;
 }
 
-/// The width of a strip of columns, or 0 for whole rows. When the rows of a table are each read several
-/// times, and the table is too large for L2, going through all reads strip by strip keeps a strip of it
-/// there. The constants are from embed_fused and message_pass.
-inline int64_t best_strip_bytes(const census& tree, const device_properties& device) {
-  constexpr int64_t cache_line = 128;
-  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
-    const leaf_info& info = tree.leaves[leaf];
-    if (info.use != role::value || info.map.step[inner_axis] != 1 || !tree.is_indexed(leaf)) continue;
-    int64_t table_rows = indexed_stretch(tree, leaf).combinations;
-    for (int d = 0; d < inner_axis; ++d) table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
-    const int64_t row_bytes = tree.extents[inner_axis] * info.element_bytes;
-    const int64_t reads = row_count(tree) / table_rows;
-    if (reads < 2 || table_rows * row_bytes <= device.l2_bytes / 2) continue;
-    int64_t bytes = cache_line;
-    while (2 * bytes * table_rows <= device.l2_bytes / 3) bytes *= 2;
-    if (bytes * table_rows <= (reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / 2) &&
-        bytes < row_bytes)
-      return bytes / info.element_bytes * tree.leaves[0].element_bytes;
-  }
-  return 0;
-}
-
 /// Further trips find their indices, or their source row, in L1 (paged_read and segment_max gain 4 to 6%).
 /// They are taken only when there are blocks enough to fill the device many times over.
 inline int best_trips(const census& tree, const plan& chosen, const device_properties& device) {
+  if (chosen.patches) return patch_trips;
   const bool flat = chosen.strategy == strategy::flat;
   const int64_t plenty = int64_t{flat ? 512 : 64} * block_threads * device.multiprocessors;
   if (tree.slots.size == 0 || chosen.items * chosen.strips < plenty) return 1;
@@ -106,7 +87,7 @@ inline bool try_shared_memory(census& tree, const statement_traits& traits, cons
   const auto may_be = [&](strategy which) { return forced == which || forced == strategy::automatic; };
   const bool is_forced = forced != strategy::automatic;
   return (may_be(strategy::bins) && try_bins(tree, traits, device, is_forced, chosen)) ||
-         (may_be(strategy::staged) &&
+         (may_be(strategy::staged) && can_stage(tree, traits) &&
           (is_forced || (packs_pay(tree, traits, device, traits.lane_width) &&
                          aligning_lead(tree, traits.lane_width) == 0)) &&
           try_staged(tree, traits, device, is_forced, chosen)) ||
@@ -134,14 +115,11 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
     chosen.width =
         chosen.strategy == strategy::rows ? row_width_for(tree, traits, device, narrow) : traits.lane_width;
     chosen.lead = aligning_lead(tree, chosen.width);
-    const int64_t strip_bytes = forced.strip_bytes > 0              ? forced.strip_bytes
-                                : chosen.strategy == strategy::rows ? best_strip_bytes(tree, device)
-                                                                    : 0;
-    cut_into_packs(tree, chosen, strip_bytes / (chosen.width * tree.leaves[0].element_bytes));
+    cut_into_strips(tree, device, forced, chosen);
     chosen.wide_offsets = !narrow || !counts_fit(tree, chosen.width);
   }
-  // More trips keep a huge statement within the limit of a grid's first dimension.
-  const int64_t fewest_trips = ceil_div(chosen.items, int64_t{block_threads} * INT32_MAX);
+  // More trips keep a huge statement within the limits of a grid.
+  const int64_t fewest_trips = ceil_div(chosen.items, block_threads * (chosen.patches ? most_grid_rows : INT32_MAX));
   chosen.trips = largest(forced.trips > 0 ? forced.trips : best_trips(tree, chosen, device), fewest_trips);
   const int64_t period = tree.leaves[0].map.step[inner_axis] == 0 ? 1 : chosen.strip_items;
   chosen.merge_period = period <= 16 ? static_cast<int>(period) : 0;

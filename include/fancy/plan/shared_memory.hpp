@@ -56,13 +56,18 @@ inline void move_to_shared(census& tree, int leaf, const indexed_stretch& stretc
   info.map = {info.lowest - stretch.lowest / stretch.stride * columns, {}};
 }
 
+inline bool can_stage(const census& tree, const statement_traits& traits) {
+  const int leaf = traits.staged_leaf;
+  if (leaf < 0 || tree.leaves[leaf].map.step[inner_axis] != 0) return false;
+  for (const slot_info& slot : tree.slots)
+    if (slot.extent == 0) return false;
+  return tree.leaves[leaf].is_aligned_to_size();
+}
+
+/// Only where `can_stage`.
 inline bool try_staged(census& tree, const statement_traits& traits, const device_properties& device,
                        bool forced, plan& chosen) {
   const int leaf = traits.staged_leaf;
-  if (leaf < 0 || tree.leaves[leaf].map.step[inner_axis] != 0 || !tree.leaves[leaf].is_aligned_to_size())
-    return false;
-  for (const slot_info& slot : tree.slots)
-    if (slot.extent == 0) return false;
   const indexed_stretch stretch(tree, leaf);
   // Seven such blocks fit on a multiprocessor of an H100.
   if (stretch.places * tree.leaves[leaf].element_bytes > 32 << 10) return false;
@@ -106,7 +111,7 @@ inline bool try_bins(census& tree, const statement_traits& traits, const device_
   while (has_columns && strip_items < lesser<int64_t>(row_packs, 16) && 2 * strip_items * width <= room)
     strip_items *= 2;
   const int64_t strips = has_columns ? ceil_div(row_packs, strip_items) : 1;
-  if (strips > 65535) return false;
+  if (strips > most_grid_rows) return false;
 
   int64_t groups = 1;
   for (int d = 0; d < inner_axis; ++d) groups *= step[d] != 0 ? tree.extents[d] : 1;

@@ -39,6 +39,7 @@ struct tuning {
   bool wide_offsets = false;
   int trips = 0;
   int strip_bytes = 0;
+  bool patches = false;
 };
 
 struct device_properties {
@@ -62,6 +63,7 @@ struct statement_traits {
 
 inline constexpr int block_threads = 256;
 inline constexpr int flat_width = 4;
+inline constexpr int64_t most_grid_rows = 65535;  // the limit of a grid's second dimension
 
 /// How `staged` and `bins` divide the work. A group is the items that use one stretch of the leaf that moves
 /// into shared memory; a block takes one chunk of one strip of one group.
@@ -82,6 +84,7 @@ struct plan {
   int trips = 1;            // packs that a thread handles in turn
   int64_t strip_items = 0;  // packs across a strip of columns, or elements in a row under `flat`
   int64_t strips = 1;
+  bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip
   int64_t items = 0;  // packs in a strip, or elements under `flat`
   bool wide_offsets = true;
   int merge_period = 0;  // threads between two that may update one place; 0 if that is more than half a warp
@@ -96,15 +99,16 @@ inline void mark_vectors(census& tree, const plan& chosen, bool must_align) {
 }
 
 inline int64_t row_count(const census& tree) {
-  return element_count(tree.extents) / tree.extents[inner_axis];
+  int64_t rows = 1;
+  for (int d = tree.first_axis; d < inner_axis; ++d) rows *= tree.extents[d];
+  return rows;
 }
 
 /// Cuts the rows into packs, and the columns into strips of at most `strip_items` packs.
 inline void cut_into_packs(const census& tree, plan& chosen, int64_t strip_items) {
   const int64_t packs = ceil_div(tree.extents[inner_axis] + chosen.lead, chosen.width);
-  constexpr int64_t most_strips = 65535;  // the limit of a grid's second dimension
   chosen.strip_items =
-      strip_items > 0 ? lesser(packs, greater_of(strip_items, ceil_div(packs, most_strips))) : packs;
+      strip_items > 0 ? lesser(packs, greater_of(strip_items, ceil_div(packs, most_grid_rows))) : packs;
   chosen.strips = ceil_div(packs, chosen.strip_items);
   chosen.items = chosen.strip_items * row_count(tree);
 }

@@ -1,0 +1,74 @@
+// Cuts wide rows into strips of columns, so that what is read twice is still in a cache the second time.
+#pragma once
+
+#include <fancy/plan/strategy.hpp>
+
+namespace fancy::detail {
+
+/// The width of a strip in bytes of the target, or 0 for whole rows. When the rows of a table are read more
+/// than once, and the table is too large for L2, going through all reads strip by strip keeps a strip of it
+/// there. The constants are from embed_fused, message_pass and the sweep's widest gathers.
+inline int64_t best_strip_bytes(const census& tree, const device_properties& device) {
+  constexpr int64_t cache_line = 128;
+  constexpr int64_t free_strip = 1024;  // so wide that it costs 1% where no row is read twice after all
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.use != role::value || info.map.step[inner_axis] != 1 || !tree.is_indexed(leaf)) continue;
+    const int64_t row_bytes = tree.extents[inner_axis] * info.element_bytes;
+ int64_t table_rows = indexed_stretch(tree, leaf).combinations;
+    for (int d = tree.first_axis; d < inner_axis; ++d) table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
+    if (row_count(tree) < table_rows / 2 || table_rows * row_bytes <= device.l2_bytes / 2) continue;
+    const int64_t reads = row_count(tree) / table_rows;
+    // With fewer than two reads a row, only chance repeats one: a third of them, at one read a row.
+    const bool by_chance = reads < 2;
+    int64_t bytes = by_chance ? free_strip : cache_line;
+    while (!by_chance && 2 * bytes * table_rows <= device.l2_bytes / 3) bytes *= 2;
+    const int64_t room = by_chance || reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / 2;
+    if (bytes * table_rows <= room && (by_chance ? 4 * bytes <= row_bytes : bytes < row_bytes))
+      return bytes / info.element_bytes * tree.leaves[0].element_bytes;
+  }
+  return 0;
+}
+
+/// Whether two values are one or two rows apart in the same memory, as a stencil's are.
+inline bool reads_neighbouring_rows(const census& tree) {
+  const auto is_plain_rows = [&](int leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    return info.use == role::value && info.element_bytes > 0 && info.map.step[inner_axis] == 1 &&
+           !tree.is_indexed(leaf);
+  };
+  const auto start_of = [](const leaf_info& leaf) {
+    return static_cast<int64_t>(leaf.address) + leaf.map.base * leaf.element_bytes;
+  };
+  for (int a = 0; a < tree.leaves.size; ++a) {
+    for (int b = 0; b < a; ++b) {
+      const leaf_info &one = tree.leaves[a], &other = tree.leaves[b];
+      const int64_t step = one.map.step[inner_axis - 1];
+      if (step != other.map.step[inner_axis - 1] || !is_plain_rows(a) || !is_plain_rows(b)) continue;
+      const int64_t pitch = magnitude(step) * one.element_bytes;
+      const int64_t apart = magnitude(start_of(one) - start_of(other));
+      if (2 * apart > pitch && 2 * apart < 5 * pitch) return true;
+    }
+  }
+  return false;
+}
+
+/// A block that takes a patch of a few rows finds their neighbours in L1, where whole rows would get each
+/// from L2 again and be limited by it.
+inline constexpr int patch_packs = 128, patch_trips = 2;
+
+inline bool patches_pay(const census& tree, int width) {
+  return tree.extents[inner_axis] >= int64_t{4} * patch_packs * width &&
+         row_count(tree) * patch_packs >= patch_trips * block_threads && reads_neighbouring_rows(tree);
+}
+
+inline void cut_into_strips(const census& tree, const device_properties& device, const tuning& forced,
+                            plan& chosen) {
+  const bool rows = chosen.strategy == strategy::rows;
+  const int64_t bytes = forced.strip_bytes > 0 ? forced.strip_bytes : rows ? best_strip_bytes(tree, device) : 0;
+  chosen.patches = forced.patches || (rows && bytes == 0 && patches_pay(tree, chosen.width));
+  const int64_t packs = bytes / (chosen.width * tree.leaves[0].element_bytes);
+  cut_into_packs(tree, chosen, chosen.patches && bytes == 0 ? patch_packs : packs);
+}
+
+}  // namespace fancy::detail
