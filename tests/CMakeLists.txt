@@ -73,6 +73,7 @@ endif()
 
 fancy_add_test(alignment.cpp HOST ${device_on_request})
 fancy_add_test(assignment_operators.cpp HOST)
+fancy_add_test(cpu_loops.cpp HOST)
 fancy_add_test(element_access.cpp HOST ${device_on_request})
 fancy_add_test(element_types.cpp HOST ${device_on_request})
 fancy_add_test(gather.cpp HOST DEVICE)

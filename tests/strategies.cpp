@@ -101,7 +101,8 @@ TEST_CASE("a stencil runs in patches, ragged at both edges") {
   fx::assign(automatic, y, sum);
   std::vector<int> expected;
   for (int r = 0; r < rows; ++r)
-    for (int c = 0; c < columns; ++c) expected.push_back(values[r * pitch + c + 1] + values[(r + 2) * pitch + c]);
+    for (int c = 0; c < columns; ++c)
+      expected.push_back(values[r * pitch + c + 1] + values[(r + 2) * pitch + c]);
   CHECK(contents(y) == expected);
 }
 

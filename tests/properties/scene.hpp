@@ -202,6 +202,7 @@ class scene {
   template <class Executor>
   [[nodiscard]] std::string describe(const Executor& exec) const {
     if constexpr (std::is_same_v<Executor, cpu>) {
+      if (exec.settings.forced.uncached) return "beyond the caches";
       return large && exec.threads > 1 ? "on several threads" : "on the CPU";
     } else {
       return exec.settings.forced.wide_offsets ? "wide" : "narrow";

@@ -62,6 +62,10 @@ void for_each_executor(const Body& body) {
     INFO("cpu, threads: ", threads);
     body(cpu{threads});
   }
+  {
+    INFO("cpu, as for operands beyond its caches");
+    body(cpu{2}.forcing({.uncached = true}));
+  }
   INFO("emulated gpu");
   for_each_tuning(emulated_gpu{}, body);
 }

@@ -78,23 +78,22 @@ int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>&
   return count;
 }
 
-/// Where reading an unselected element is harmless, every one goes to a small buffer and only the cursor
-/// depends on the mask, because a branch on it is mispredicted half the time.
-template <bool ReadsAll, class Elements, class Flags, class T>
+/// A branch on each flag would be mispredicted half the time, so flags are gathered into a word first.
+template <class Elements, class Flags, class T>
 [[gnu::flatten]] int64_t select_on_host(Elements elements, Flags flags, int64_t size, bounded_output<T> out) {
-  constexpr int64_t block = 128;
+  constexpr int64_t word = 64;
   int64_t selected = 0;
-  for (int64_t begin = 0; begin < size; begin += block) {
-    pack<T, block> buffer;
-    int kept = 0;
-    for (int64_t k = begin, end = lesser(size, begin + block); k < end; ++k) {
-      const bool selects = flags[k];
-      if (ReadsAll || selects) buffer[kept] = elements[k];
-      kept += selects;
+  for (int64_t begin = 0; begin < size; begin += word) {
+    const int64_t count = lesser(word, size - begin);
+    unsigned char each[word] = {};
+    for (int64_t k = 0; k < count; ++k) each[k] = flags[begin + k];
+    uint64_t bits = 0;
+    for (int k = 0; k < word; k += 8) {
+      uint64_t bytes = 0;
+      ::memcpy(&bytes, each + k, 8);
+      bits |= bytes * 0x0102040810204080 >> 56 << k;  // the low bit of each byte, the first byte lowest
     }
-    const int64_t fitting = lesser<int64_t>(kept, out.capacity - selected);
-    if (fitting > 0) ::memcpy(static_cast<void*>(out.data + selected), &buffer, fitting * sizeof(T));
-    selected += kept;
+    for (; bits != 0; bits &= bits - 1) out(selected++, elements[begin + __builtin_ctzll(bits)]);
   }
   return selected;
 }
@@ -127,12 +126,8 @@ void select_flagged(const Executor& exec, const full_term<Value>& values, const 
   if constexpr (std::is_same_v<typename Executor::space, host>) {
     if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->step("compact", "cpu", size);
     with_readers<Rank>(
-        {},
-        [&](auto elements, auto flags) {
-          count(0,
-                select_on_host<(Value::facts.slots == 0 && Value::addressable)>(elements, flags, size, out));
-        },
-        values, mask);
+        {}, [&](auto elements, auto flags) { count(0, select_on_host(elements, flags, size, out)); }, values,
+        mask);
   } else {
 #if defined(__CUDACC__)
     using T = typename Value::value_type;

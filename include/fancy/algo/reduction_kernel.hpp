@@ -19,6 +19,7 @@ struct reduction_kernel {
   using states = pack<state, Width>;
   static constexpr int leaves = leaves_of<Statement>;
   using cursor = run_cursor<Mode, Width, leaves>;
+  static constexpr int results_ahead = 2;
 
   Statement statement;
   Reducer reducer;
@@ -40,16 +41,18 @@ struct reduction_kernel {
         packs_are_reduced ? id.thread >> group_bits : id.thread & ((1U << spacing_bits) - 1);
     offset split = offset{id.block} * (block_threads >> group_bits) + part_in_block;
     const bool exists = split < parts;
-    cursor origin = origin_of(results.split_off(split));
+    const offset result = results.split_off(split);
+    cursor origin = origin_of(result);
 #if defined(__CUDA_ARCH__)
-    states total =
-        merge_group(folded(exists ? accumulate(origin, split, member) : identities()), id.thread, member);
+    states total = merge_group(folded(exists ? accumulate(origin, origin, split, member) : identities()),
+                               id.thread, member);
     if (member != 0 || !exists) return;
 #else
     if (member != 0 || !exists) return;
-    states total = folded(accumulate(origin, split, 0));
+    const cursor later = origin_of(lesser<offset>(result + results_ahead, results.divisor() - 1));
+    states total = folded(accumulate(origin, later, split, 0));
     for (unsigned other = 1; other < group; ++other)
-      total = merged(total, folded(accumulate(origin, split, other)));
+      total = merged(total, folded(accumulate(origin, later, split, other)));
 #endif
     if (packs_are_reduced) origin.active = 1;
     if (partials != nullptr) {
@@ -81,7 +84,9 @@ struct reduction_kernel {
     return from;
   }
 
-  FANCY_HD states accumulate(const cursor& origin, offset split, unsigned member) const {
+  /// A CPU asks meanwhile for what `later` will gather, which is too many rows for its hardware to follow.
+  FANCY_HD states accumulate(const cursor& origin, [[maybe_unused]] const cursor& later, offset split,
+                             unsigned member) const {
     constexpr int batch = Mode::on_device ? reduction_batch : 1;
     const offset group = offset{1} << group_bits;
     const offset end = lesser<offset>(reduced.items, (split + 1) * split_items);
@@ -105,10 +110,13 @@ struct reduction_kernel {
         at.active = all_lanes<Width>;
         kept.advance(at.first, (item + k * group) * lanes, reduced.run.step);
 #if !defined(__CUDA_ARCH__)
-        // The next pack of results reads on in the same rows, which are too many for the hardware to follow.
-        if constexpr (!Mode::on_device && Width > 1)
-          for_each_gathered<Statement::value_leaf>(statement.value, at,
-                                                   [](const auto* first) { prefetch(first + Width, 128); });
+        if constexpr (!Mode::on_device && Width > 1) {
+          cursor ahead{packs, kept.faults, 1, {}};
+          FANCY_UNROLL
+          for (int leaf = 0; leaf < leaves; ++leaf)
+            ahead.first[leaf] = later.first[leaf] + (item + k * group) * lanes * reduced.run.step[leaf];
+          look_ahead<Statement::value_leaf>(statement.value, ahead, ask_for_line{});
+        }
 #endif
         loaded[k] = load(at);
       }

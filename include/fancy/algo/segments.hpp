@@ -96,7 +96,8 @@ void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<
         if (heads[d] > 1) extents[d] = 1;
       round_heads[0] = extents[0] = runs.count;
       const full_term<memory<const partial, Space>> results{{partials}, extents, {{0, row_major(extents)}}};
-      if (exec.settings.dry_run == nullptr) partials += runs.count * entry_size, keys += runs.count;
+      partials += runs.count * entry_size;
+      keys += runs.count;
       run_round<breadth::general>(exec, op, places, round_heads, results, runs, partials, keys);
     }
   }

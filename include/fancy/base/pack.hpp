@@ -71,18 +71,14 @@ FANCY_HD Words& words_at(T* address) {
 }
 
 /// `ReadOnce` lets the caches evict these bytes first.
-template <bool Aligned, int Width, bool ReadOnce = false, class T>
+template <int Width, bool ReadOnce = false, class T>
 FANCY_HD auto load_words(const T* from) {
   vector_words<sizeof(T) * Width> words;
 #if defined(__CUDA_ARCH__)
   if constexpr (ReadOnce && sizeof(words) == sizeof(uint4))
     return bits_as<decltype(words)>(__ldcs(reinterpret_cast<const uint4*>(from)));
 #endif
-  if constexpr (Aligned) {
-    words = words_at<const decltype(words)>(from);
-  } else {
-    ::memcpy(&words, from, sizeof(words));
-  }
+  words = words_at<const decltype(words)>(from);
   return words;
 }
 
@@ -105,15 +101,18 @@ FANCY_HD pack<T, Width> pack_of(const vector_words<sizeof(T) * Width>& words) {
   return values;
 }
 
-template <bool Aligned, int Width, class T>
+template <int Width, class T>
 FANCY_HD void store_vector(T* to, const pack<T, Width>& values) {
-  if constexpr (Aligned) {
-    vector_words<sizeof(values)> words;
-    ::memcpy(&words, &values, sizeof(values));
-    words_at<decltype(words)>(to) = words;
-  } else {
-    ::memcpy(static_cast<void*>(to), &values, sizeof(values));
-  }
+  vector_words<sizeof(values)> words;
+  ::memcpy(&words, &values, sizeof(values));
+  words_at<decltype(words)>(to) = words;
+}
+
+template <int Width, class T>
+FANCY_HD auto load_unaligned(const T* from) {
+  pack<T, Width> values;
+  ::memcpy(static_cast<void*>(&values), from, sizeof(values));
+  return values;
 }
 
 }  // namespace fancy::detail

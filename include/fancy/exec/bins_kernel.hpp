@@ -61,7 +61,8 @@ class bins_kernel {
             });
           };
           if constexpr (writer::accumulates) {
-            // One look stands for all the lanes, which are much alike. The other path has no trace of merging.
+            // One look stands for all the lanes, which are much alike. The other path has no trace of
+            // merging.
             const warp_merger& merger = statement_.writer.merger;
             if (merger.is_useful(has_lane(where.active(), 0), where.cursor.template at<0>(0)))
               return collect_lanes(merger);

@@ -96,28 +96,29 @@ struct backend<cpu> : host_backend {
 
   template <breadth Breadth, class Statement>
   static void launch(const cpu& exec, const char* purpose, surveyed<Statement>& tree) {
-    constexpr int cache_line = 64;
     constexpr int width =
-        Breadth == breadth::tuned ? lesser(lanes_in(cache_line, Statement::facts.widest), 16) : 1;
+        Breadth == breadth::tuned ? lesser(lanes_in(cpu_line_bytes, Statement::facts.widest), 16) : 1;
     using target = typename Statement::target_type;
-    const cpu_plan chosen =
-        plan_for_cpu(tree, width, threads_available(exec), promises_unique<target>, is_plain_gather<target>);
+    const cpu_plan chosen = plan_for_cpu(
+        tree,
+        {width, promises_unique<target>, is_plain_gather<target>, cpu_loops<Statement, width>::can_stream},
+        threads_available(exec), exec.settings.forced);
     if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->launch(purpose, tree, chosen);
     tree.rebase();
     host_faults faults;
     const walk<uint64_t, leaves_of<Statement>> path(tree, chosen, faults.sink());
     in_parallel(chosen.threads, chosen.owns_rows ? chosen.threads : chosen.items / chosen.grain,
-                [&](int64_t begin, int64_t end) { run_part<width>(tree.node, path, chosen, begin, end); });
+                [&](int64_t begin, int64_t end) { run_part<width>(tree, path, chosen, begin, end); });
     faults.throw_if_raised();
   }
 
  private:
   /// [begin, end) counts grains, or is the thread's number where threads own rows.
   template <int Width, class Statement>
-  [[gnu::flatten]] static void run_part(const Statement& statement,
+  [[gnu::flatten]] static void run_part(const surveyed<Statement>& tree,
                                         const walk<uint64_t, leaves_of<Statement>>& path,
                                         const cpu_plan& chosen, uint64_t begin, uint64_t end) {
-    const row_walker<Statement, Width> walker(statement, path, chosen, begin);
+    const row_walker<Statement, Width> walker(tree.node, tree, path, chosen, begin);
     walker.run(chosen.owns_rows ? 0 : begin * chosen.grain,
                chosen.owns_rows ? path.items : end * chosen.grain);
   }

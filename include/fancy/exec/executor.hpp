@@ -31,7 +31,8 @@ class recorder {
   /// Addresses from here on belong to no process.
   static constexpr std::uintptr_t first_placeholder = std::uintptr_t{1} << 60;
 
-  /// An address for an array that is never allocated. Each has its own, or they would seem to overlap.
+  /// An address for an array or scratch that is never allocated. Each has its own, or they would seem to
+  /// overlap.
   void* placeholder(std::size_t bytes) {
     scratch(bytes);
     return reinterpret_cast<void*>(std::exchange(next_, next_ + (bytes + 255) / 256 * 256));

@@ -1,68 +1,60 @@
-// One CPU thread's part of a statement. Where no index varies along a row, the indices are evaluated once
-// for the row, and what is left is a loop that the compiler vectorises.
+// One CPU thread's part of a statement: it goes through the rows and hands each to the loop that suits it.
+// Where no index varies along a row, the indices are evaluated once for the row.
 #pragma once
 
-#include <cstring>
-
-#include <fancy/exec/walk.hpp>
+#include <fancy/exec/cpu_loops.hpp>
 #include <fancy/node/address.hpp>
-#include <fancy/node/prefetch.hpp>
-#include <fancy/node/resolve.hpp>
-#include <fancy/node/statement.hpp>
 #include <fancy/plan/cpu.hpp>
 
 namespace fancy::detail {
 
-using cpu_mode = walk_mode<uint64_t, false, false, true>;
-using resolved_mode = already_resolved<cpu_mode>;
-
 template <class Statement, int Width>
 class row_walker {
+  using loops = cpu_loops<Statement, Width>;
   static constexpr int leaves = leaves_of<Statement>;
   using target = typename Statement::target_type;
   using value = typename Statement::value_node;
   using offsets = uint64_t[leaves];
   using path = walk<uint64_t, leaves>;
   using element_cursor = run_cursor<cpu_mode, 1, leaves>;
+  using resolved_cursor = run_cursor<resolved_mode, 1, leaves>;
 
  public:
-  row_walker(const Statement& statement, const path& tables, const cpu_plan& chosen, uint64_t thread)
+  row_walker(const Statement& statement, const census& tree, const path& tables, const cpu_plan& chosen,
+             uint64_t thread)
       : statement_(statement),
+        tree_(tree),
         path_(tables),
         plan_(chosen),
-        packed_(chosen.width > 1),
-        thread_(thread),
-        owning_threads_(chosen.owns_rows ? chosen.threads : 1) {}
+        row_step_(tables.middle_axes > 0 ? tables.middle[0].step : tables.outermost_step),
+        thread_(thread) {}
+  row_walker(const row_walker&) = delete;
+  row_walker& operator=(const row_walker&) = delete;
+  ~row_walker() {
+    if (plan_.streams) finish_streaming();
+  }
 
   /// Runs the elements [begin, end). It divides only when the last two axes have both run out.
   void run(uint64_t begin, uint64_t end) const {
     const uint64_t columns = path_.columns;
     const uint64_t plane_rows =
         path_.middle_axes > 0 ? path_.middle[0].extent.divisor() : path_.items / columns;
-    const offsets& row_step = path_.middle_axes > 0 ? path_.middle[0].step : path_.outermost_step;
     for (uint64_t at = begin; at < end;) {
-      const uint64_t row = at / columns;
+      uint64_t row = at / columns;
       uint64_t column = at % columns;
       auto start = path_.template pack_at<cpu_mode, 1, true>(row, 0);
       uint64_t rows_left = plane_rows - row % plane_rows;
       if (const uint64_t rows = lesser(rows_left, (end - at) / columns);
-          plan_.block_columns > 0 && column == 0 && rows > 0) {
-        run_blocks(start, row_step, rows);
+          plan_.takes_planes && column == 0 && rows > 0) {
+        run_plane(start, rows);
         at += rows * columns;
         continue;
       }
-      for (; rows_left > 0 && at < end; --rows_left, column = 0) {
+      for (; rows_left > 0 && at < end; --rows_left, ++row, column = 0) {
         const uint64_t count = lesser(columns - column, end - at);
-        if constexpr (has_row_paths && Statement::facts.slots > 0) {
-          if (plan_.prefetches && plan_.whole_rows && rows_left > rows_ahead) fetch_ahead(start, row_step);
-          const auto& stretch = plan_.stretch;
-          prefetch(reinterpret_cast<const void*>(stretch.origin +
-                                                 start.first[stretch.leaf] * stretch.element_bytes),
-                   stretch.bytes);
-        }
-        if (owns(start)) run_row(start.first, column, count);
+        if (owns(start)) run_row(moved(start, column), count, ahead_of(start, row, rows_left));
         at += count;
-        path_.advance(start.first, 1, row_step);
+        path::advance(start.first, 1, row_step_);
       }
     }
   }
@@ -70,179 +62,155 @@ class row_walker {
  private:
   /// The paths that only overlap reaches have a width of 1, and get the element loop alone.
   static constexpr bool has_row_paths = Width > 1;
-  static constexpr uint64_t rows_ahead = 8;
-  static constexpr uint64_t elements_ahead = 64;
+  static constexpr bool has_index_paths = has_row_paths && Statement::facts.slots > 0;
 
-  template <class Mode, int Lanes>
-  run_cursor<Mode, Lanes, leaves> cursor_at(const offsets& start, uint64_t column) const {
-    run_cursor<Mode, Lanes, leaves> cursor{path_.run, path_.faults, all_lanes<Lanes>, {}};
-    for (int leaf = 0; leaf < leaves; ++leaf)
-      cursor.first[leaf] = start[leaf] + column * path_.run.step[leaf];
-    return cursor;
+  static constexpr bool only_copies =
+      std::is_same_v<typename Statement::writer_type, overwrite> && is_plain_gather<target> &&
+      is_plain_gather<value> && std::is_same_v<typename target::value_type, typename value::value_type> &&
+      !std::is_same_v<typename target::value_type, bool>;
+
+  template <class Mode>
+  run_cursor<Mode, 1, leaves> moved(const run_cursor<Mode, 1, leaves>& from, uint64_t columns) const {
+    return loops::template moved<Mode>(from, columns, path_.run.step);
+  }
+  element_cursor below(const element_cursor& from, uint64_t rows) const {
+    return loops::template moved<cpu_mode>(from, rows, row_step_);
   }
 
-  /// A long loop gets a function of its own, where it does not compete for registers with the row's set-up.
-  /// It works on copies, so that the compiler can see that no store changes them.
-  template <class Mode, int Lanes>
-  [[gnu::noinline, gnu::flatten]] static void long_loop(const Statement& original,
-                                                        const run_cursor<Mode, Lanes, leaves>& start,
-                                                        uint64_t count) {
-    const Statement statement = original;
-    const run_layout<uint64_t, leaves> layout = start.layout;
-    run_cursor<Mode, Lanes, leaves> cursor{layout, start.faults, all_lanes<Lanes>, {}};
-    path::advance(cursor.first, 1, start.first);
-    for (; count > 0; --count) {
-      statement.run(cursor);
-      path::advance(cursor.first, Lanes, layout.step);
+  /// Where a leaf would be without its indices.
+  std::uintptr_t address_at(const element_cursor& cursor, int leaf) const {
+    const leaf_info& info = tree_.leaves[leaf];
+    return info.address + (info.lowest + cursor.first[leaf]) * info.element_bytes;
+  }
+
+  /// Rows that are short, or that an operand crosses.
+  void run_plane(const element_cursor& start, uint64_t rows) const {
+    if constexpr (has_index_paths) {
+      if (plan_.whole_rows && path_.columns < Width)
+        return loops::short_rows(statement_, start, path_.columns, rows, row_step_, plan_.rows_ahead);
+    }
+    if (plan_.crossing_leaf < 0) return loops::elements(statement_, start, path_.columns, rows, row_step_);
+    constexpr uint64_t block_rows = 256;
+    constexpr uint64_t strip = loops::can_tile ? Width : 16;
+    const uint64_t columns = path_.columns;
+    for (uint64_t row = 0; row < rows; row += block_rows) {
+      const element_cursor left = below(start, row);
+      for (uint64_t column = 0; column < columns; column += strip) {
+        const auto next = column + strip < columns ? moved(left, column + strip) : below(left, block_rows);
+        run_strip(moved(left, column), lesser(strip, columns - column), lesser(block_rows, rows - row), next);
+      }
     }
   }
 
-  /// The element loop for any steps and indices, over several rows.
-  [[gnu::noinline, gnu::flatten]] static void block_loop(const Statement& original,
-                                                         const element_cursor& start, const offsets& row_step,
-                                                         uint64_t rows, uint64_t columns) {
-    const Statement statement = original;
-    const run_layout<uint64_t, leaves> layout = start.layout;
-    element_cursor cursor{layout, start.faults, 1, {}};
-    offsets to_next_row = {};
-    for (int leaf = 0; leaf < leaves; ++leaf) {
-      cursor.first[leaf] = start.first[leaf];
-      to_next_row[leaf] = row_step[leaf] - columns * layout.step[leaf];
+  void run_strip(const element_cursor& corner, uint64_t columns, uint64_t rows,
+                 [[maybe_unused]] const element_cursor& next) const {
+    uint64_t done = 0;
+    if constexpr (loops::can_tile) {
+      const int leaf = plan_.crossing_leaf;
+      const uint64_t bytes = tree_.leaves[leaf].element_bytes;
+      done = columns == Width ? rows / Width * Width : 0;
+      loops::tiles(statement_, corner, done / Width, row_step_, address_at(next, leaf),
+                   path_.run.step[leaf] * bytes, Width * row_step_[leaf] * bytes);
     }
-    for (; rows > 0; --rows, path::advance(cursor.first, 1, to_next_row))
-      for (uint64_t k = 0; k < columns; ++k, path::advance(cursor.first, 1, layout.step))
-        statement.run(cursor);
+    if (done < rows) loops::elements(statement_, below(corner, done), columns, rows - done, row_step_);
   }
 
-  /// The step of a leaf in the commonest gather or scatter of single elements: `y = x(i)`, all contiguous.
-  static constexpr uint64_t dense_step(int leaf) {
-    return leaf < 64 && (Statement::facts.indexed_leaves >> leaf & 1) != 0 ? 0 : 1;
+  void run_row(const element_cursor& start, uint64_t count, [[maybe_unused]] const lookahead& ahead) const {
+    if constexpr (has_row_paths) {
+      auto resolved = loops::template moved<resolved_mode>(start);
+      if (plan_.whole_rows && loops::resolve(statement_, start, resolved.first))
+        return run_resolved(resolved, count, ahead);
+    }
+    uint64_t done = 0;
+    if constexpr (has_index_paths) {
+      if (has_dense_steps()) done = run_dense(start, count);
+    }
+    if (done < count) loops::elements(statement_, moved(start, done), count - done);
   }
 
-  /// With its steps known to the compiler the loop is half as long, so twice as many misses are in flight.
-  template <bool Prefetches>
-  [[gnu::noinline, gnu::flatten]] static void dense_loop(const Statement& original,
-                                                         const element_cursor& start, uint64_t count) {
-    const Statement statement = original;
-    const element_cursor origin = start;
-    const auto at = [&](uint64_t k) {
-      element_cursor cursor{origin.layout, origin.faults, 1, {}};
-      for (int leaf = 0; leaf < leaves; ++leaf)
-        cursor.first[leaf] = origin.first[leaf] + k * dense_step(leaf);
-      return cursor;
+  /// Packs, between single elements that lead up to a cache line and those that are left.
+  void run_resolved(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
+    if constexpr (only_copies) {
+      if (plan_.contiguous) return copy(start, count, ahead);
+    }
+    uint64_t first = 0;
+    uint64_t packs = plan_.width > 1 ? count / Width : 0;
+    bool streams = false;
+    if constexpr (loops::can_stream) {
+      constexpr uint64_t line = cpu_line_bytes / loops::target_bytes;
+      const uint64_t head =
+          bytes_before_line(data_of(statement_.target) + widen(start.first[0])) / loops::target_bytes;
+      streams = plan_.streams && is_worth_streaming(head, count, line);
+      if (streams) first = head, packs = (count - head) / line * (line / Width);
+    }
+    const auto pack_loop = plan_.contiguous ? loops::template packs<true> : loops::template packs<false>;
+    if (first > 0) loops::elements(statement_, start, first);
+    if (packs > 0) pack_loop(statement_, moved(start, first), packs, ahead, streams);
+    if (const uint64_t done = first + packs * Width; done < count)
+      loops::elements(statement_, moved(start, done), count - done);
+  }
+
+  void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
+    copy_row(data_of(statement_.target) + widen(start.first[0]),
+             data_of(statement_.value) + widen(start.first[Statement::value_leaf]),
+             count * loops::target_bytes, ahead, plan_.streams);
+  }
+
+  /// What a later row will gather or scatter to, and then what it will read in order.
+  lookahead ahead_of(const element_cursor& start, uint64_t row, uint64_t rows_left_in_plane) const {
+    lookahead ahead;
+    const uint64_t distance = plan_.rows_ahead;
+    if (distance == 0 || (row + distance) * path_.columns >= path_.items) return ahead;
+    const element_cursor later = distance < rows_left_in_plane
+                                     ? below(start, distance)
+                                     : path_.template pack_at<cpu_mode, 1, true>(row + distance, 0);
+    const auto add = [&](std::uintptr_t first, int leaf) {
+      if (leaf == 0 && plan_.streams) return;
+      const uint64_t round_bytes =
+          only_copies && plan_.contiguous ? cpu_line_bytes : Width * tree_.leaves[leaf].element_bytes;
+      const uint64_t step = path_.run.step[leaf] * round_bytes;
+      if (step == 0 || plan_.width == 1) return prefetch(first);
+      ahead.add(first, step);
     };
-    for (uint64_t k = 0; k < count; ++k) {
-      if constexpr (Prefetches)
-        touch_gathered(statement, at(k + elements_ahead),
-                       [](const void* place) { __builtin_prefetch(place); });
-      statement.run(at(k));
-    }
+    if (owns(later)) loops::look_at(statement_, later, add);
+    if (plan_.leaf_ahead >= 0) add(address_at(later, plan_.leaf_ahead), plan_.leaf_ahead);
+    return ahead;
   }
 
   bool has_dense_steps() const {
     for (int leaf = 0; leaf < leaves; ++leaf)
-      if (path_.run.step[leaf] != dense_step(leaf)) return false;
+      if (path_.run.step[leaf] != loops::dense_step(leaf)) return false;
     return true;
   }
 
-  void run_blocks(const element_cursor& start, const offsets& row_step, uint64_t rows) const {
-    const uint64_t block_columns = plan_.block_columns;
-    const uint64_t block_rows = block_columns < path_.columns ? 128 : rows;
-    for (uint64_t row = 0; row < rows; row += block_rows) {
-      for (uint64_t column = 0; column < path_.columns; column += block_columns) {
-        element_cursor corner = cursor_at<cpu_mode, 1>(start.first, column);
-        path::advance(corner.first, row, row_step);
-        block_loop(statement_, corner, row_step, lesser(block_rows, rows - row),
-                   lesser(block_columns, path_.columns - column));
-      }
-    }
-  }
-
-  void run_row(const offsets& start, uint64_t column, uint64_t count) const {
-    if constexpr (has_row_paths) {
-      offsets resolved;
-      if (plan_.whole_rows && resolve(start, column, resolved)) {
-        if (try_copy(resolved, column, count)) return;
-        const uint64_t packs = packed_ ? count / Width : 0;
-        if (packs > 0) long_loop(statement_, cursor_at<resolved_mode, Width>(resolved, column), packs);
-        auto rest = cursor_at<resolved_mode, 1>(resolved, column + packs * Width);
-        if (!packed_ && count >= Width) return long_loop(statement_, rest, count);
-        for (uint64_t k = packs * Width; k < count; ++k, path_.advance(rest.first, 1, path_.run.step))
-          statement_.run(rest);
-        return;
-      }
-    }
-    if constexpr (has_row_paths && Statement::facts.slots > 0) {
-      if (has_dense_steps()) {
-        const uint64_t early = plan_.prefetches && count > elements_ahead ? count - elements_ahead : 0;
-        if (early > 0) dense_loop<true>(statement_, cursor_at<cpu_mode, 1>(start, column), early);
-        return dense_loop<false>(statement_, cursor_at<cpu_mode, 1>(start, column + early), count - early);
-      }
-    }
-    block_loop(statement_, cursor_at<cpu_mode, 1>(start, column), start, 1, count);
-  }
-
-  /// It evaluates the whole value, so it must not look at a column that another thread may be writing.
-  bool resolve(const offsets& start, [[maybe_unused]] uint64_t column, offsets& resolved) const {
-    for (int leaf = 0; leaf < leaves; ++leaf) resolved[leaf] = start[leaf];
-    bool missed = false;
-    if constexpr (Statement::facts.slots > 0) {
-      const resolving_cursor<cpu_mode, leaves> cursor{cursor_at<resolving<cpu_mode>, 1>(start, column),
-                                                      resolved, &missed};
-      write_to<0>(statement_.target, cursor, statement_.load(cursor), discard{});
-    }
-    return !missed;
-  }
-
-  /// A dense row that only moves is the standard library's job.
-  bool try_copy([[maybe_unused]] const offsets& resolved, [[maybe_unused]] uint64_t column,
-                [[maybe_unused]] uint64_t count) const {
-    using element = typename target::value_type;
-    if constexpr (std::is_same_v<typename Statement::writer_type, overwrite> && is_plain_gather<target> &&
-                  is_plain_gather<value> && std::is_same_v<element, typename value::value_type> &&
-                  !std::is_same_v<element, bool>) {
-      if (!packed_ || !path_.run.is_vector[0] || !path_.run.is_vector[Statement::value_leaf]) return false;
-      ::memmove(static_cast<void*>(data_of(statement_.target) + widen(resolved[0] + column)),
-                data_of(statement_.value) + widen(resolved[Statement::value_leaf] + column),
-                count * sizeof(element));
-      return true;
-    } else {
-      return false;
-    }
-  }
-
-  template <class Cursor>
-  void fetch_ahead(Cursor ahead, const offsets& row_step) const {
-    path_.advance(ahead.first, rows_ahead, row_step);
-    if (!owns(ahead)) return;
-    // The hardware's own prefetcher follows a longer row once it has begun.
-    touch_gathered(statement_, ahead, [&](const auto* first) {
-      prefetch(first, lesser<uint64_t>(path_.columns * sizeof(*first), 512));
-    });
-  }
-
-  template <class Touch>
-  static void touch_gathered(const Statement& statement, const element_cursor& cursor, const Touch& touch) {
-    for_each_gathered<0>(statement.target, cursor, touch);
-    for_each_gathered<Statement::value_leaf>(statement.value, cursor, touch);
+  /// Returns how many elements it ran.
+  uint64_t run_dense(const element_cursor& start, uint64_t count) const {
+    const uint64_t batches = count / loops::batch;
+    if (batches == 0) return 0;
+    const uint64_t late = lesser(batches, loops::elements_ahead / loops::batch);
+    const auto& stretch = plan_.stretch;
+    loops::dense_batches(statement_, start, batches, plan_.prefetches ? batches - late : 0,
+                         address_at(below(start, 1), stretch.leaf) + stretch.lowest_byte,
+                         stretch.bytes_a_column * loops::batch);
+    return batches * loops::batch;
   }
 
   /// Places are dealt out by a hash, so that a few hot rows side by side still go to different threads.
-  template <class Cursor>
-  bool owns([[maybe_unused]] const Cursor& start) const {
-    if (owning_threads_ == 1) return true;
+  bool owns([[maybe_unused]] const element_cursor& start) const {
+    if (!plan_.owns_rows) return true;
     uint64_t place = 0;
     if constexpr (has_row_paths && is_plain_gather<target>)
       statement_.target.template locate<0>(
           start, [&](const auto& where) { place = where.cursor.template at<0>(0); });
-    return (place * 0x9E3779B97F4A7C15 >> 32) * owning_threads_ >> 32 == thread_;
+    return (place * 0x9E3779B97F4A7C15 >> 32) * plan_.threads >> 32 == thread_;
   }
 
   const Statement& statement_;
+  const census& tree_;
   const path& path_;
   const cpu_plan& plan_;
-  bool packed_;
-  uint64_t thread_, owning_threads_;
+  const offsets& row_step_;
+  uint64_t thread_;
 };
 
 }  // namespace fancy::detail

@@ -14,13 +14,14 @@ class scratch {
     const auto bytes =
         static_cast<std::size_t>(element_count(checked_shape("scratch", extents, sizeof(T)))) * sizeof(T);
     if (exec.settings.dry_run != nullptr) {
-      exec.settings.dry_run->scratch(bytes);
+      data_ = static_cast<T*>(exec.settings.dry_run->placeholder(bytes));
     } else {
       memory_ = backend<Executor>::allocate(exec, bytes);
+      data_ = memory_.template data<T>();
     }
   }
 
-  T* data() const { return memory_.template data<T>(); }
+  T* data() const { return data_; }
   const owner& memory_owner() const { return memory_; }
 
   full_term<memory<T, Space>> target() const { return {{data()}, extents_, {{0, row_major(extents_)}}}; }
@@ -35,6 +36,7 @@ class scratch {
  private:
   full_shape extents_;
   owner memory_;
+  T* data_ = nullptr;
 };
 
 /// A term cut down to one element along each axis that none of the leaves from `first_leaf` on moves along.

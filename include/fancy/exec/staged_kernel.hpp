@@ -55,7 +55,7 @@ class staged_kernel {
                  "l"(__cvta_generic_to_global(from))
                  : "memory");
 #else
-    store_vector<true>(to, pack_of<word, per_vector>(load_words<true, per_vector>(from)));
+    store_vector(to, pack_of<word, per_vector>(load_words<per_vector>(from)));
 #endif
   }
 

@@ -49,8 +49,8 @@ class tile_kernel {
         if (first_along + a >= writing_.columns) break;
         const auto values = statement_.load(reading_.template pack_at<mode, Width>(
             plane * writing_.columns + first_along + a, (first_across + b) / Width));
-        store_vector<true>(tile + position(a, b),
-                           generate<Width>([&](int lane) { return convert<element>(values[lane]); }));
+        store_vector(tile + position(a, b),
+                     generate<Width>([&](int lane) { return convert<element>(values[lane]); }));
       } else {
         // A warp takes eight packs from each of four rows: whole cache lines, and no bank twice.
         const unsigned a = (item % 8 + item / (8 * across) * 8) * Width;

@@ -27,18 +27,21 @@ struct places {
 
   FANCY_HD auto load() const {
     using value = std::remove_const_t<T>;
-    if constexpr (may_be_vector) {
+    if constexpr (may_be_vector && mode::aligned_vectors) {
       // The two paths meet as words. As single bytes, the vector would be taken apart only to be put
       // together.
       vector_words<sizeof(T) * width> words;
       if (is_vector()) {
         constexpr bool read_once = mode::streams && !requires { cursor.parent; };
-        words = load_words<mode::aligned_vectors, width, read_once>((*this)[0]);
+        words = load_words<width, read_once>((*this)[0]);
       } else {
         words = words_of(load_lanes());
       }
       return pack_of<value, width>(words);
     } else {
+      if constexpr (may_be_vector) {
+        if (is_vector()) return load_unaligned<width>((*this)[0]);
+      }
       return load_lanes();
     }
   }
@@ -53,7 +56,10 @@ struct places {
         if (step == 1) return generate<width>([&](int lane) { return first[lane]; });
         if (step == 0) return generate<width>([shared = *first](int) { return shared; });
         if constexpr (mode::indices_are_resolved) {
-          if (step + 1 == 0) return generate<width>([&](int lane) { return *(first - lane); });
+          if (step + 1 == 0) {
+            auto backwards = load_unaligned<width>(first - (width - 1));
+            return generate<width>([&](int lane) { return backwards[width - 1 - lane]; });
+          }
         }
       } else {
         return generate<width>([&](int lane) { return *(*this)[lane]; });
@@ -65,7 +71,15 @@ struct places {
 
   FANCY_HD void store(const pack<std::remove_const_t<T>, width>& values) const {
     if constexpr (may_be_vector) {
-      if (is_vector()) return store_vector<mode::aligned_vectors>((*this)[0], values);
+      if (is_vector()) {
+        T* first = (*this)[0];
+        if constexpr (mode::aligned_vectors) {
+          store_vector(first, values);
+        } else {
+          for_lanes<width>(all_lanes<width>, [&](int lane) { first[lane] = values[lane]; });
+        }
+        return;
+      }
     }
 #if !defined(__CUDA_ARCH__)
     // On a CPU, walking the set bits mispredicts once a pack, where testing each lane would on every other.

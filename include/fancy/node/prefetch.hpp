@@ -1,19 +1,20 @@
 // The rows that a tree will gather at a cursor, for asking the CPU's cache ahead of time.
 #pragma once
 
+#include <fancy/base/cpu_cache.hpp>
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/protocol.hpp>
 
 namespace fancy::detail {
 
-/// Calls `touch` with the address of lane 0 in each gather from memory. It evaluates indices, and nothing
-/// else.
+/// Calls `touch` with the address of lane 0, and the leaf, of each gather from memory. It evaluates indices,
+/// and nothing else.
 template <int First, class Node, class Cursor, class Touch>
 void for_each_gathered([[maybe_unused]] const Node& node, [[maybe_unused]] const Cursor& cursor,
                        [[maybe_unused]] const Touch& touch) {
   if constexpr (is_plain_gather<Node> && Node::facts.slots > 0) {
     node.template locate<First>(cursor, [&](const auto& where) {
-      if (has_lane(where.active(), 0)) touch(where[0]);
+      if (has_lane(where.active(), 0)) touch(reinterpret_cast<std::uintptr_t>(where[0]), First);
     });
   } else if constexpr (requires { node.children; }) {
     [&]<std::size_t... Ks, class... Children>(
@@ -24,8 +25,18 @@ void for_each_gathered([[maybe_unused]] const Node& node, [[maybe_unused]] const
   }
 }
 
-inline void prefetch(const void* first, uint64_t bytes) {
-  for (uint64_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const char*>(first) + at);
+/// The same for a cursor whose turn has not come: a bad index is reported only when it does.
+template <int First, class Node, class Mode, int Width, int Leaves, class Touch>
+void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, const Touch& touch) {
+  fault_sink none;
+  [&]<int... Leaf>(std::integer_sequence<int, Leaf...>) {
+    for_each_gathered<First>(node, run_cursor<Mode, 1, Leaves>{later.layout, none, 1, {later.first[Leaf]...}},
+                             touch);
+  }(std::make_integer_sequence<int, Leaves>{});
 }
+
+struct ask_for_line {
+  void operator()(std::uintptr_t place, int /*leaf*/) const { prefetch(place); }
+};
 
 }  // namespace fancy::detail

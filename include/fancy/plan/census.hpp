@@ -85,6 +85,13 @@ struct census {
     return false;
   }
 
+  /// Whether a leaf is read for an index. A mask's condition is not.
+  bool is_in_index(int leaf) const {
+    for (const slot_info& slot : slots)
+      if (slot.index.contains(leaf)) return true;
+    return false;
+  }
+
   bool moves_along(leaf_range range, int axis) const {
     for (int leaf = range.first; leaf < range.first + range.count; ++leaf)
       if (leaves[leaf].map.step[axis] != 0) return true;

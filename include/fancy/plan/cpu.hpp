@@ -1,6 +1,8 @@
 // Chooses how a statement runs on the CPU.
 #pragma once
 
+#include <fancy/base/cpu_cache.hpp>
+#include <fancy/plan/overlap.hpp>
 #include <fancy/plan/strategy.hpp>
 
 namespace fancy::detail {
@@ -8,55 +10,99 @@ namespace fancy::detail {
 /// How threads keep out of each other's way. Each place meets its updates in row-major order, as in NumPy,
 /// so the result does not depend on the number of threads.
 struct cpu_plan : plan {
-  int64_t grain = 1;        // elements that must stay with one thread
-  bool owns_rows = false;   // every thread reads all the indices, and takes the rows whose place is its own
-  bool whole_rows = false;  // no index varies along a row
-  bool prefetches = false;
+  int64_t grain = 1;          // elements that must stay with one thread
+  bool owns_rows = false;     // every thread reads all the indices, and takes the rows whose place is its own
+  bool whole_rows = false;    // no index varies along a row
+  bool contiguous = false;    // every operand but an index has step 1 along a row
+  bool takes_planes = false;  // one loop covers many rows: they are short, or crossed
+  int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
+
+  // What is done about memory that the caches cannot hold.
+
+  bool prefetches = false;  // gathered elements are asked for one by one
+  int rows_ahead = 0;       // if not 0, whole rows are asked for, this many before their turn
+  int leaf_ahead = -1;      // a leaf without indices whose rows are asked for too
   struct {
     int leaf = 0;
-    std::uintptr_t origin = 0;  // where the stretch is when the leaf's offset is 0
-    int element_bytes = 0;
-    int64_t bytes = 0;
-  } stretch;
-  int block_columns = 0;  // if not 0, one loop covers this many columns of many rows
+    int64_t lowest_byte = 0;
+    int64_t bytes_a_column = 0;
+
+  } stretch;  // what the next row will gather most of
 };
+
+inline int64_t bytes_spanned(const census& tree, int leaf) {
+  const reach all = byte_reach_of(tree, leaf);
+  return all.highest - all.lowest + 1;
+}
 
 /// Prefetching costs a second look at the indices, which pays only for memory that does not stay in cache.
 /// Where each row gathers most of a stretch of its own, that is fetched whole and in order instead.
-inline void plan_prefetches(const census& tree, cpu_plan& chosen) {
-  constexpr int64_t cache_bytes = 2 << 20, stretch_bytes = 128 << 10;
+inline void plan_prefetches(const census& tree, bool uncached, cpu_plan& chosen) {
+  // Each short row is a miss of its own, so for those the cache that counts is the core's.
+  const int64_t cache_bytes = chosen.whole_rows && chosen.width == 1 ? 512 << 10 : 2 << 20;
+  constexpr int64_t longest_row = 128 << 10, bytes_ahead = 2048, most_rows_ahead = 16;
+  const int64_t columns = tree.extents[inner_axis];
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
-    const reach all = byte_reach_of(tree, leaf);
-    if (!tree.is_indexed(leaf) || all.highest - all.lowest <= cache_bytes) continue;
-    const indexed_stretch stretch(tree, leaf);
-    const int64_t bytes = ((stretch.places - 1) * stretch.stride + 1) * info.element_bytes;
-    if (!chosen.whole_rows && info.map.step[inner_axis] == 0 && bytes <= stretch_bytes &&
-        bytes / 32 <= tree.extents[inner_axis]) {
-      chosen.stretch = {leaf, info.address + (info.lowest + stretch.lowest) * info.element_bytes,
-                        info.element_bytes, bytes};
-    } else {
-      chosen.prefetches = true;
+    if (!info.touches_memory() || (!uncached && bytes_spanned(tree, leaf) <= cache_bytes)) continue;
+    if (chosen.whole_rows) {
+      const bool is_read_in_order = !tree.is_indexed(leaf) && info.use == role::value && chosen.width > 1 &&
+                                    info.map.step[inner_axis] != 0;
+      if (columns * info.element_bytes > longest_row || !(tree.is_indexed(leaf) || is_read_in_order))
+        continue;
+      chosen.rows_ahead = largest(
+          chosen.rows_ahead, lesser(ceil_div(bytes_ahead, columns * info.element_bytes), most_rows_ahead));
+      if (is_read_in_order && chosen.leaf_ahead < 0) chosen.leaf_ahead = leaf;
+    } else if (tree.is_indexed(leaf)) {
+      const indexed_stretch stretch(tree, leaf);
+      const int64_t bytes = ((stretch.places - 1) * stretch.stride + 1) * info.element_bytes;
+      if (info.map.step[inner_axis] == 0 && bytes <= longest_row && bytes / 32 <= columns) {
+        chosen.stretch = {leaf, stretch.lowest * info.element_bytes, ceil_div(bytes, columns)};
+      } else {
+        chosen.prefetches = true;
+      }
     }
   }
 }
 
-/// A short row does not repay its set-up. A transpose goes by narrow strips, so that each cache line of the
-/// source is used up while it is held; that changes the order, so its places must be independent.
-inline int block_columns_for(const census& tree, bool independent, bool prefetches) {
-  constexpr int short_row = 4, strip = 16;
-  if (tree.extents[inner_axis] <= short_row && !prefetches) return short_row;
-  for (const leaf_info& leaf : tree.leaves)
-    if (independent && leaf.touches_memory() && magnitude(leaf.map.step[inner_axis - 1]) == 1 &&
-        magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes >= 64)
-      return strip;
-  return 0;
+/// A target that is only written, and takes a quarter of a usual last-level cache, would push out more than
+/// it leaves there. glibc's memcpy draws the line at the same share.
+inline bool streaming_pays(const census& tree, bool uncached) {
+  constexpr int64_t least_bytes = 8 << 20;
+  const leaf_info& target = tree.leaves[0];
+  if (!target.is_vector || !target.is_aligned_to_size()) return false;
+  if (!uncached && lesser(element_count(tree.extents), bytes_spanned(tree, 0) / target.element_bytes) <
+                       least_bytes / target.element_bytes)
+    return false;
+  for (int leaf = 1; leaf < tree.leaves.size; ++leaf)
+    if (tree.leaves[leaf].touches_memory() && may_share_bytes(tree, 0, tree, leaf)) return false;
+  return true;
 }
 
-/// `width` is the lanes of a CPU pack, or 1 if only the element walk exists. Threads share a target with
-/// duplicates only if it is plain: a mask can hide the first element of a row, and with it the row's owner.
-inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_indices, bool plain_target) {
-  const bool independent = writes_each_place_once(tree, unique_indices);
+/// Such a leaf is read by narrow strips, so that each of its cache lines is used up while it is held.
+inline int crossing_leaf_of(const census& tree) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.touches_memory() && magnitude(info.map.step[inner_axis - 1]) == 1 &&
+        magnitude(info.map.step[inner_axis]) * info.element_bytes >= cpu_line_bytes)
+      return leaf;
+  }
+  return -1;
+}
+
+/// What the planner must know of a statement's type.
+struct cpu_traits {
+  int width;  // the lanes of a pack, or 1 if only the element walk exists
+  bool unique_indices;
+  /// Only then may threads share a target with duplicates: a mask can hide the first element of a row, and
+  /// with it the row's owner.
+  bool plain_target;
+  bool can_stream;
+};
+
+inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads, const tuning& forced) {
+  const int width = traits.width;
+  const bool independent = writes_each_place_once(tree, traits.unique_indices);
   cpu_plan chosen;
   chosen.strategy = strategy::cpu;
   chosen.rank = simplify_axes(tree, !independent);
@@ -70,9 +116,17 @@ inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_i
   chosen.strip_items = tree.extents[inner_axis];
   chosen.items = element_count(tree.extents);
   mark_vectors(tree, chosen, false);
+  chosen.contiguous = dense && width > 1;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+    if (tree.leaves[leaf].map.step[inner_axis] != 1 && !tree.is_in_index(leaf)) chosen.contiguous = false;
 
-  plan_prefetches(tree, chosen);
-  chosen.block_columns = block_columns_for(tree, independent, chosen.prefetches);
+  chosen.streams = traits.can_stream && streaming_pays(tree, forced.uncached);
+  plan_prefetches(tree, forced.uncached, chosen);
+  // A short row does not repay its set-up. Strips change the order, so their places must be independent.
+  const bool short_rows =
+      tree.extents[inner_axis] < (chosen.whole_rows ? largest(width, 5) : 5) && chosen.width == 1;
+  if (independent && !short_rows) chosen.crossing_leaf = crossing_leaf_of(tree);
+  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =
@@ -80,12 +134,12 @@ inline cpu_plan plan_for_cpu(census& tree, int width, int threads, bool unique_i
   if (independent || chosen.threads == 1) return chosen;
   const strides<max_rank>& step = tree.leaves[0].map.step;
   const int outermost = max_rank - chosen.rank;
-  const bool distinct = plain_target && moves_are_distinct(tree, 0);
+  const bool distinct = traits.plain_target && moves_are_distinct(tree, 0);
   if (distinct && step[outermost] != 0 && tree.extents[outermost] >= chosen.threads) {
     chosen.grain = chosen.rank > 1 ? chosen.items / tree.extents[outermost] : 1;
   } else if (distinct && chosen.width > 1 && step[inner_axis] != 0 && tree.slots.size > 0) {
     chosen.owns_rows = true;
-    chosen.block_columns = 0;
+    chosen.takes_planes = false;
   } else {
     chosen.threads = 1;
   }

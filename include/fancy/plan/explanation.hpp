@@ -26,7 +26,8 @@ struct explanation {
     int checked_indices = 0;
     std::int64_t strips = 1;
     bool patches = false;  // whether blocks go across the strips before they go down
-    int threads = 0;  // on the CPU
+    int threads = 0;       // on the CPU
+    bool streams = false;  // on the CPU: whether the target is written past the caches
     std::vector<operand> operands;
   };
 
@@ -47,6 +48,7 @@ void add_launch(Explanation& report, const char* purpose, const census& tree, co
   launch.offset_bits = chosen.wide_offsets ? 64 : 32;
   launch.strips = chosen.strips;
   launch.patches = chosen.patches;
+  launch.streams = chosen.streams;
   launch.threads = chosen.strategy == strategy::cpu ? chosen.threads : 0;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
@@ -80,6 +82,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     if (launch.strips > 1) out << ", " << launch.strips << " strips";
     if (launch.patches) out << ", in patches";
     if (launch.threads > 0) out << ", threads: " << launch.threads;
+    if (launch.streams) out << ", streaming stores";
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
     for (const auto& operand : launch.operands)
       out << "\n    " << operand.role << ": " << operand.access << ", " << operand.width << " x "

@@ -1,9 +1,9 @@
 // Chooses how a statement runs on a GPU, from its shapes, strides and types and the device's properties.
 #pragma once
 
-#include <fancy/plan/strips.hpp>
 #include <fancy/plan/shared_memory.hpp>
 #include <fancy/plan/strategy.hpp>
+#include <fancy/plan/strips.hpp>
 
 namespace fancy::detail {
 
@@ -17,10 +17,8 @@ inline int aligning_lead(const census& tree, int width) {
 /// Whether a condition that is no index switches the target's lanes on and off along a row.
 inline bool is_masked(const census& tree) {
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
-    if (tree.leaves[leaf].use != role::index || tree.leaves[leaf].map.step[inner_axis] == 0) continue;
- bool is_condition = true;
-    for (const slot_info& slot : tree.slots) is_condition = is_condition && !slot.index.contains(leaf);
-    if (is_condition) return true;
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.use == role::index && info.map.step[inner_axis] != 0 && !tree.is_in_index(leaf)) return true;
   }
   return false;
 }
@@ -119,7 +117,8 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
     chosen.wide_offsets = !narrow || !counts_fit(tree, chosen.width);
   }
   // More trips keep a huge statement within the limits of a grid.
-  const int64_t fewest_trips = ceil_div(chosen.items, block_threads * (chosen.patches ? most_grid_rows : INT32_MAX));
+  const int64_t fewest_trips =
+      ceil_div(chosen.items, block_threads * (chosen.patches ? most_grid_rows : INT32_MAX));
   chosen.trips = largest(forced.trips > 0 ? forced.trips : best_trips(tree, chosen, device), fewest_trips);
   const int64_t period = tree.leaves[0].map.step[inner_axis] == 0 ? 1 : chosen.strip_items;
   chosen.merge_period = period <= 16 ? static_cast<int>(period) : 0;

@@ -40,6 +40,7 @@ struct tuning {
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;
+  bool uncached = false;  // the CPU plans as if no operand fitted its caches
 };
 
 struct device_properties {
@@ -85,11 +86,12 @@ struct plan {
   int64_t strip_items = 0;  // packs across a strip of columns, or elements in a row under `flat`
   int64_t strips = 1;
   bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip
-  int64_t items = 0;  // packs in a strip, or elements under `flat`
+  int64_t items = 0;     // packs in a strip, or elements under `flat`
   bool wide_offsets = true;
   int merge_period = 0;  // threads between two that may update one place; 0 if that is more than half a warp
   block_plan blocks;
-  int threads = 1;  // on the CPU
+  int threads = 1;       // on the CPU
+  bool streams = false;  // on the CPU: the target is written past the caches
 };
 
 inline void mark_vectors(census& tree, const plan& chosen, bool must_align) {

@@ -15,8 +15,9 @@ inline int64_t best_strip_bytes(const census& tree, const device_properties& dev
     const leaf_info& info = tree.leaves[leaf];
     if (info.use != role::value || info.map.step[inner_axis] != 1 || !tree.is_indexed(leaf)) continue;
     const int64_t row_bytes = tree.extents[inner_axis] * info.element_bytes;
- int64_t table_rows = indexed_stretch(tree, leaf).combinations;
-    for (int d = tree.first_axis; d < inner_axis; ++d) table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
+    int64_t table_rows = indexed_stretch(tree, leaf).combinations;
+    for (int d = tree.first_axis; d < inner_axis; ++d)
+      table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
     if (row_count(tree) < table_rows / 2 || table_rows * row_bytes <= device.l2_bytes / 2) continue;
     const int64_t reads = row_count(tree) / table_rows;
     // With fewer than two reads a row, only chance repeats one: a third of them, at one read a row.
@@ -65,7 +66,9 @@ inline bool patches_pay(const census& tree, int width) {
 inline void cut_into_strips(const census& tree, const device_properties& device, const tuning& forced,
                             plan& chosen) {
   const bool rows = chosen.strategy == strategy::rows;
-  const int64_t bytes = forced.strip_bytes > 0 ? forced.strip_bytes : rows ? best_strip_bytes(tree, device) : 0;
+  const int64_t bytes = forced.strip_bytes > 0 ? forced.strip_bytes
+                        : rows                 ? best_strip_bytes(tree, device)
+                                               : 0;
   chosen.patches = forced.patches || (rows && bytes == 0 && patches_pay(tree, chosen.width));
   const int64_t packs = bytes / (chosen.width * tree.leaves[0].element_bytes);
   cut_into_packs(tree, chosen, chosen.patches && bytes == 0 ? patch_packs : packs);

@@ -1,0 +1,109 @@
+// Asking a CPU's caches for memory ahead of time, and writing past them.
+#pragma once
+
+#include <cstring>
+
+#include <fancy/base/config.hpp>
+
+namespace fancy::detail {
+
+inline constexpr int cpu_line_bytes = 64;
+
+/// The address need not be valid, so it is a number.
+inline void prefetch(std::uintptr_t first, uint64_t bytes = 1) {
+  for (uint64_t at = 0; at < bytes; at += cpu_line_bytes)
+    __builtin_prefetch(reinterpret_cast<const void*>(first + at));
+}
+
+/// Rows that a loop asks for, a little in each round, while it works on earlier ones. Asked for all at once,
+/// they would stall it: a core has room for only a dozen misses.
+class lookahead {
+ public:
+  static constexpr int most_rows = 2;
+
+  void add(std::uintptr_t first, uint64_t bytes_a_round) {
+    if (count_ < most_rows) rows_[count_++] = {first, bytes_a_round};
+  }
+
+  bool is_empty() const { return count_ == 0; }
+
+  void ask() {
+    for (int k = 0; k < most_rows; ++k) {
+      if (k >= count_) return;
+      prefetch(rows_[k].next);
+      rows_[k].next += rows_[k].step;
+    }
+  }
+
+ private:
+  struct {
+    std::uintptr_t next;
+    uint64_t step;
+  } rows_[most_rows] = {};
+  int count_ = 0;
+};
+
+/// A streaming store spares reading the line that it fills. Its address is a multiple of its size.
+#if defined(__x86_64__)
+inline constexpr bool has_streaming_stores = true;
+#else
+inline constexpr bool has_streaming_stores = false;
+#endif
+inline constexpr int streaming_bytes = 16;
+
+// These are assembly because the intrinsics' header would be compiled into every unit.
+template <std::size_t Bytes>
+void store_streaming([[maybe_unused]] void* to, [[maybe_unused]] const void* from) {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  using piece [[gnu::vector_size(streaming_bytes), gnu::may_alias]] = int;
+  for (std::size_t k = 0; k < Bytes / streaming_bytes; ++k) {
+    piece bits;
+    ::memcpy(&bits, static_cast<const char*>(from) + k * streaming_bytes, streaming_bytes);
+#if defined(__AVX__)
+    asm("vmovntdq %1, %0" : "=m"(static_cast<piece*>(to)[k]) : "x"(bits));
+#else
+    asm("movntdq %1, %0" : "=m"(static_cast<piece*>(to)[k]) : "x"(bits));
+#endif
+  }
+#endif
+}
+
+/// Other threads see streaming stores in order only after this.
+inline void finish_streaming() {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  asm volatile("sfence" ::: "memory");
+#endif
+}
+
+inline uint64_t bytes_before_line(const void* address) {
+  return -reinterpret_cast<std::uintptr_t>(address) % cpu_line_bytes;
+}
+
+/// Only whole lines are streamed, and what is left around them must be little. The unit is the caller's.
+inline bool is_worth_streaming(uint64_t head, uint64_t size, uint64_t line) {
+  return size >= 16 * line || (head == 0 && size % line == 0);
+}
+
+/// Within the caches, nothing beats the standard library. The two rows are the same or do not meet.
+[[gnu::noinline]] inline void copy_row(void* target, const void* source, uint64_t bytes,
+                                       const lookahead& wanted, bool may_stream) {
+  auto* to = static_cast<char*>(target);
+  const auto* from = static_cast<const char*>(source);
+  const uint64_t head = bytes_before_line(to);
+  const bool streams = may_stream && is_worth_streaming(head, bytes, cpu_line_bytes);
+  uint64_t done = streams ? head : 0;
+  if (done > 0) ::memmove(to, from, done);
+  if (streams || !wanted.is_empty()) {
+    for (lookahead ahead = wanted; done + cpu_line_bytes <= bytes; done += cpu_line_bytes) {
+      ahead.ask();
+      if (streams) {
+        store_streaming<cpu_line_bytes>(to + done, from + done);
+      } else if (to != from) {
+        ::memcpy(to + done, from + done, cpu_line_bytes);
+      }
+    }
+  }
+  if (done < bytes) ::memmove(to + done, from + done, bytes - done);
+}
+
+}  // namespace fancy::detail

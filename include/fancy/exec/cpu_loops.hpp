@@ -1,0 +1,228 @@
+// The CPU's inner loops. Each is a function of its own, where it does not compete for registers with a row's
+// set-up, and works on copies, so that the compiler can see that no store changes them.
+#pragma once
+
+#include <fancy/base/cpu_cache.hpp>
+#include <fancy/base/turn_square.hpp>
+#include <fancy/exec/walk.hpp>
+#include <fancy/node/prefetch.hpp>
+#include <fancy/node/resolve.hpp>
+#include <fancy/node/statement.hpp>
+
+namespace fancy::detail {
+
+using cpu_mode = walk_mode<uint64_t, false, false, true>;
+using resolved_mode = already_resolved<cpu_mode>;
+
+/// `overwrite` for whole, aligned packs that will not be read again soon.
+struct overwrite_streaming {
+  template <class Places, class U>
+  FANCY_HD void operator()([[maybe_unused]] const Places& where,
+                           [[maybe_unused]] const pack<U, Places::width>& values) const {
+#if !defined(__CUDA_ARCH__)
+    const auto converted =
+        generate<Places::width>([&](int lane) { return convert<typename Places::element>(values[lane]); });
+    store_streaming<sizeof(converted)>(where[0], &converted);
+#endif
+  }
+};
+
+template <class Statement, int Width, class = std::make_integer_sequence<int, leaves_of<Statement>>>
+struct cpu_loops;
+
+// g++ keeps a cursor in registers only if it is not const, is never copied whole, and no loop indexes it.
+template <class Statement, int Width, int... Leaf>
+struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
+  static constexpr int leaves = leaves_of<Statement>;
+  using target = typename Statement::target_type;
+  using offsets = uint64_t[leaves];
+  using layout_type = run_layout<uint64_t, leaves>;
+  template <class Mode, int Lanes = 1>
+  using cursor = run_cursor<Mode, Lanes, leaves>;
+
+  static constexpr std::size_t target_bytes = sizeof(typename target::value_type);
+  static constexpr bool can_stream = has_streaming_stores &&
+                                     std::is_same_v<typename Statement::writer_type, overwrite> &&
+                                     is_plain_gather<target> && Width > 1 &&
+                                     is_power_of_two(target_bytes) && Width* target_bytes >= streaming_bytes;
+  static constexpr std::size_t value_bytes = sizeof(typename Statement::value_node::value_type);
+  static constexpr bool can_tile = Statement::facts.slots == 0 && has_one_place<target> && Width > 1 &&
+                                   Statement::value_node::facts.widest > 0 &&
+                                   is_power_of_two(value_bytes) && value_bytes <= 8;
+  static constexpr int batch = target::facts.slots > 0 ? 4 : 8;
+  static constexpr uint64_t elements_ahead = 64;
+
+  /// A cursor of any kind, `count` steps on from another.
+  template <class Mode, int Lanes = 1, class From>
+  static cursor<Mode, Lanes> moved(const From& from, uint64_t count = 0, const offsets& step = {}) {
+    return {from.layout, from.faults, all_lanes<Lanes>, {from.first[Leaf] + count * step[Leaf]...}};
+  }
+
+  /// Adds to `resolved` what the indices say, and returns whether all of them hit. It evaluates the whole
+  /// value, so the element must be this thread's.
+  static bool resolve([[maybe_unused]] const Statement& statement,
+                      [[maybe_unused]] const cursor<cpu_mode>& at, [[maybe_unused]] offsets& resolved) {
+    bool missed = false;
+    if constexpr (Statement::facts.slots > 0) {
+      resolving_cursor<cpu_mode, leaves> probe{moved<resolving<cpu_mode>>(at), resolved, &missed};
+      write_to<0>(statement.target, probe, statement.load(probe), discard{});
+    }
+    return !missed;
+  }
+
+  template <class Touch>
+  static void look_at(const Statement& statement, const cursor<cpu_mode>& later, const Touch& touch) {
+    look_ahead<0>(statement.target, later, touch);
+    look_ahead<Statement::value_leaf>(statement.value, later, touch);
+  }
+
+  /// Values are not marked as vectors: g++ does better with lanes that it knows to be neighbours.
+  static constexpr layout_type contiguous{{uint64_t{Leaf >= 0}...}, {(Leaf < Statement::value_leaf)...}};
+
+  /// Whole packs of a row whose indices are resolved. `Contiguous` tells the compiler that every step is 1.
+  template <bool Contiguous>
+  [[gnu::noinline, gnu::flatten]] static void packs(const Statement& original,
+                                                    const cursor<resolved_mode>& start, uint64_t count,
+                                                    const lookahead& wanted, [[maybe_unused]] bool streams) {
+    Statement statement = original;
+    layout_type own{{start.layout.step[Leaf]...}, {start.layout.is_vector[Leaf]...}};
+    const layout_type& layout = Contiguous ? contiguous : own;
+    cursor<resolved_mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
+    for (lookahead ahead = wanted; count > 0; --count, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
+      ahead.ask();
+      auto values = statement.load(at);
+      if constexpr (can_stream) {
+        if (streams) {
+          write_to<0>(statement.target, at, values, overwrite_streaming{});
+          continue;
+        }
+      }
+      statement.write(at, values);
+    }
+  }
+
+  /// Squares of packs down a strip of a statement without indices. Each is read along the rows' step, as the
+  /// value lies, and written along the columns'. Meanwhile it asks for the strip that starts at `next`.
+  [[gnu::noinline, gnu::flatten]] static void tiles(const Statement& original, const cursor<cpu_mode>& start,
+                                                    uint64_t count, const offsets& row_step,
+                                                    std::uintptr_t next, uint64_t next_column_bytes,
+                                                    uint64_t next_tile_bytes) {
+    Statement statement = original;
+    layout_type down{{row_step[Leaf]...}, {(row_step[Leaf] == 1)...}};
+    layout_type across{{start.layout.step[Leaf]...}, {(start.layout.step[Leaf] == 1)...}};
+    using values = pack<typename Statement::value_node::value_type, Width>;
+    for (uint64_t row = 0; row < count * Width; row += Width, next += next_tile_bytes) {
+      const auto at = [&](const layout_type& along, uint64_t r, uint64_t c) -> cursor<resolved_mode, Width> {
+        return {along,
+                start.faults,
+                all_lanes<Width>,
+                {start.first[Leaf] + (row + r) * down.step[Leaf] + c * across.step[Leaf]...}};
+      };
+      values square[Width], turned[Width];
+      for (int c = 0; c < Width; ++c) {
+        prefetch(next + c * next_column_bytes);
+        square[c] = statement.load(at(down, 0, c));
+      }
+      turn_square(square, turned);
+      for (int r = 0; r < Width; ++r) statement.write(at(across, r, 0), turned[r]);
+    }
+  }
+
+  /// Single elements with any steps, over several rows.
+  template <class Mode>
+  [[gnu::noinline, gnu::flatten]] static void elements(const Statement& original, const cursor<Mode>& start,
+                                                       uint64_t columns, uint64_t rows = 1,
+                                                       const offsets& row_step = {}) {
+    Statement statement = original;
+    layout_type layout{{start.layout.step[Leaf]...}, {}};
+    cursor<Mode> at{layout, start.faults, 1, {start.first[Leaf]...}};
+    offsets to_next_row = {row_step[Leaf] - columns * layout.step[Leaf]...};
+    for (; rows > 0; --rows, ((at.first[Leaf] += to_next_row[Leaf]), ...))
+      for (uint64_t k = 0; k < columns; ++k, ((at.first[Leaf] += layout.step[Leaf]), ...)) statement.run(at);
+  }
+
+  /// Rows shorter than a pack, along which no index varies.
+  [[gnu::noinline, gnu::flatten]] static void short_rows(const Statement& original,
+                                                         const cursor<cpu_mode>& start, uint64_t columns,
+                                                         uint64_t rows, const offsets& row_step,
+                                                         uint64_t rows_ahead) {
+    Statement statement = original;
+    layout_type layout{{start.layout.step[Leaf]...}, {}};
+    cursor<cpu_mode> row{layout, start.faults, 1, {start.first[Leaf]...}};
+    offsets step = {row_step[Leaf]...};
+    for (uint64_t k = 0; k < lesser(rows_ahead, rows); ++k)
+      look_at(statement, moved<cpu_mode>(row, k, step), ask_for_line{});
+    for (; rows > 0; --rows, advance(row.first, step)) {
+      if (rows_ahead > 0 && rows > rows_ahead)
+        look_at(statement, moved<cpu_mode>(row, rows_ahead, step), ask_for_line{});
+      cursor<resolved_mode> at{layout, start.faults, 1, {row.first[Leaf]...}};
+      if (resolve(statement, row, at.first)) {
+        for (uint64_t k = 0; k < columns; ++k, advance(at.first, layout.step)) statement.run(at);
+      } else {
+        elements(original, cursor<cpu_mode>{start.layout, start.faults, 1, {row.first[Leaf]...}}, columns);
+      }
+    }
+  }
+
+  /// The step of a leaf in the commonest gather or scatter of single elements: `y = x(i)`, all contiguous.
+  static constexpr uint64_t dense_step(int leaf) {
+    return leaf < 64 && (Statement::facts.indexed_leaves >> leaf & 1) != 0 ? 0 : 1;
+  }
+
+  /// Batches of elements with those steps. The first `early` ask for the elements of a later one, and each
+  /// asks for its share of `stretch`.
+  [[gnu::noinline, gnu::flatten]] static void dense_batches(const Statement& original,
+                                                            const cursor<cpu_mode>& start, uint64_t count,
+                                                            uint64_t early, std::uintptr_t stretch,
+                                                            uint64_t share) {
+    Statement statement = original;
+    cursor<cpu_mode> origin{start.layout, start.faults, 1, {start.first[Leaf]...}};
+    for (uint64_t k = 0; k < count * batch; k += batch, stretch += share) {
+      prefetch(stretch, share);
+      if (k < early * batch)
+        for (int b = 0; b < batch; ++b)
+          look_at(statement, dense_at(origin, k + b + elements_ahead), ask_for_line{});
+      if (!try_batch(statement, origin, k, std::make_integer_sequence<int, batch>{}))
+        elements(original, dense_at(start, k), batch);
+    }
+  }
+
+ private:
+  /// The empty assembly keeps g++ from moving the offsets into vector registers, and from making versions of
+  /// a short loop.
+  static uint64_t opaque(uint64_t value) {
+    asm("" : "+r"(value));
+    return value;
+  }
+  static void advance(offsets& first, const offsets& step) {
+    ((first[Leaf] = opaque(first[Leaf] + step[Leaf])), ...);
+  }
+
+  template <class Mode = cpu_mode>
+  static cursor<Mode> dense_at(const cursor<cpu_mode>& origin, uint64_t k) {
+    return {origin.layout, origin.faults, 1, {origin.first[Leaf] + k * dense_step(Leaf)...}};
+  }
+
+  /// Reads all of a batch's values and indices before its first store, so that no load waits to learn where a
+  /// store goes. It writes nothing if an index of the target misses.
+  template <int... B>
+  static bool try_batch(const Statement& statement, const cursor<cpu_mode>& origin, uint64_t k,
+                        std::integer_sequence<int, B...> /*each*/) {
+    decltype(statement.load(origin)) values[] = {statement.load(dense_at(origin, k + B))...};
+    if constexpr (target::facts.slots > 0 && !may_lack_place<target>) {
+      cursor<resolved_mode> places[] = {dense_at<resolved_mode>(origin, k + B)...};
+      bool missed = false;
+      const auto probe = [&](int b) -> resolving_cursor<cpu_mode, leaves> {
+        return {dense_at<resolving<cpu_mode>>(origin, k + b), places[b].first, &missed};
+      };
+      (write_to<0>(statement.target, probe(B), values[B], discard{}), ...);
+      if (missed) return false;
+      (statement.write(places[B], values[B]), ...);
+    } else {
+      (statement.write(dense_at(origin, k + B), values[B]), ...);
+    }
+    return true;
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,120 @@
+// Each of the CPU's inner loops at its edges: whole and broken cache lines, tiles and batches.
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "support/harness.hpp"
+
+namespace {
+
+const fx::cpu uncached = fx::cpu{1}.forcing({.uncached = true});
+
+template <class T>
+std::vector<T> scrambled_values(int count) {
+  std::vector<T> values(count);
+  for (int k = 0; k < count; ++k) values[k] = static_cast<T>((k * 37 + k / 101) % 113);
+  return values;
+}
+
+/// Runs `statement(exec, y)` on a target at several places in a cache line, and expects `expected(row,
+/// column)` in it and nothing changed around it.
+template <class T, class Statement, class Expected>
+void check_target(int rows, int columns, const Statement& statement, const Expected& expected) {
+  constexpr int line = 64 / sizeof(T);
+  for (const int shift : {0, 1, line - 1}) {
+    INFO(rows, " rows of ", columns, ", ", shift, " into a line");
+    std::vector<T> wanted(rows * columns + 3 * line, 127);
+    for (int k = 0; k < rows * columns; ++k)
+      wanted[line + shift + k] = static_cast<T>(expected(k / columns, k % columns));
+    for (const fx::cpu& exec : {fx::cpu{1}, uncached}) {
+      const auto memory = upload(std::vector<T>(wanted.size(), 127));  // arrays start on a line
+      statement(exec, fx::host_view(memory.data() + line + shift, rows, columns));
+      CHECK(contents(memory) == wanted);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("only a large target that is not read is written past the caches") {
+  // Nothing runs, so the views need no memory, only addresses far apart.
+  const auto floats = [](std::uintptr_t region, int count) {
+    return fx::host_view(reinterpret_cast<float*>(region << 40), count);
+  };
+  const auto streams = [](const auto& target, const auto& value) {
+    return fx::explain(fx::cpu{1}, target, value).launches.at(0).streams;
+  };
+  constexpr int many = 5'000'000;
+  CHECK(streams(floats(1, many), floats(2, many) + 1) == fx::detail::has_streaming_stores);
+  CHECK_FALSE(streams(floats(1, many), floats(1, many) + 1));
+  CHECK_FALSE(streams(floats(1, many / 10), floats(2, many / 10) + 1));
+}
+
+TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
+  constexpr int line = 64 / sizeof(T);
+  const std::vector<int> ids{3, 0, -1, 3, 2, 1, -5, 4, 4, 0, 1, 2, 3, 3, 0, 2, 1, 4, 0, 2};
+  for (const int columns : {3, 7, line, 2 * line + 1, 16 * line, 17 * line + 5}) {
+    const auto values = scrambled_values<T>(5 * columns);
+    const auto x = fx::host_view(values.data(), 5, columns);
+    const auto at = [&](int row, int column) { return values[(ids[row] + 5) % 5 * columns + column]; };
+    const auto rows = x(fx::view_of(ids));
+    check_target<T>(20, columns, [&](auto exec, auto y) { fx::assign(exec, y, rows); }, at);
+    check_target<T>(
+        20, columns, [&](auto exec, auto y) { fx::assign(exec, y, rows(_, "::-1"_s)); },
+        [&](int row, int column) { return at(row, columns - 1 - column); });
+    check_target<T>(
+        20, columns, [&](auto exec, auto y) { fx::assign(exec, y, rows + x(0)); },
+        [&](int row, int column) { return at(row, column) + values[column]; });
+  }
+}
+
+TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std::int16_t, float, double) {
+  for (const auto& [rows, columns] : {std::pair{64, 32}, std::pair{275, 37}, std::pair{70, 5}}) {
+    const int pitch = rows;
+    const auto values = scrambled_values<T>(rows * columns);
+    const auto x = fx::transpose(fx::host_view(values.data(), columns, rows));
+    const auto first_row = fx::host_view(values.data(), columns);
+    check_target<T>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, x + first_row); },
+        [&](int row, int column) { return values[column * pitch + row] + values[column]; });
+  }
+}
+
+TEST_CASE("batches keep the order of duplicates, wrap negative indices and skip what they are told to") {
+  for (const int count : {3, 8, 77, 203}) {
+    std::vector<int> index(count);
+    for (int k = 0; k < count; ++k) index[k] = k / 2 * 5 % 14 - 7;
+    const auto values = scrambled_values<int>(count);
+    std::vector<int> last(7, 127), total(7, 127), skipping(7, 127);
+    for (int k = 0; k < count; ++k) {
+      last[(index[k] + 7) % 7] = values[k];
+      total[(index[k] + 7) % 7] += values[k];
+      if (index[k] >= 0) skipping[index[k]] += values[k];
+    }
+    const auto i = fx::view_of(index);
+    const auto v = fx::view_of(values);
+    check_target<int>(
+        1, 7, [&](auto exec, auto y) { fx::assign(exec, y(0)(i), v); }, [&](int, int k) { return last[k]; });
+    check_target<int>(
+        1, 7, [&](auto exec, auto y) { fx::add_at(exec, y(0)(i), v); }, [&](int, int k) { return total[k]; });
+    check_target<int>(
+        1, 7, [&](auto exec, auto y) { fx::add_at(exec, y(0)(fx::or_skip(i)), v); },
+        [&](int, int k) { return skipping[k]; });
+    check_target<int>(
+        1, count, [&](auto exec, auto y) { fx::assign(exec, y, fx::view_of(total)(i)); },
+        [&](int, int k) { return total[(index[k] + 7) % 7]; });
+  }
+}
+
+TEST_CASE("looking ahead does not report a later bad index before an earlier one") {
+  std::vector<int> index(200);
+  index[5] = 50;
+  for (int k = 6; k < 200; ++k) index[k] = 60;
+  const auto i = fx::view_of(index);
+  for (const int columns : {1, 3, 40}) {
+    const auto x = zeros(10, columns);
+    const auto y = zeros(200, columns);
+    CHECK(index_error_of([&] { fx::assign(uncached, y, x(i)); }) == bad_index(50, 0, 10));
+    CHECK(index_error_of([&] { fx::add_at(uncached, x(i), y); }) == bad_index(50, 0, 10));
+  }
+}
