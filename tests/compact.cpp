@@ -89,3 +89,13 @@ TEST_CASE("a graph of compact and a masked write follows the mask at each replay
   CHECK(contents(marks) == ints{7, 7, 0, 7});
 }
 #endif
+
+TEST_CASE("the count may be an element of the source, or of the output") {
+  const auto x = array_of({5, -1, 7, -2, 9});
+  const auto out = zeros(4);
+  fx::compact(out, x(0), x, x > 0);
+  CHECK(contents(out) == ints{5, 7, 9, 0});
+  CHECK(contents(x) == ints{3, -1, 7, -2, 9});
+  fx::compact(out, out(1), x, x > 0);
+  CHECK(contents(out) == ints{3, 3, 9, 0});
+}

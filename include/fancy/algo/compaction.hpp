@@ -25,16 +25,14 @@ struct bounded_output {
   }
 };
 
-/// Where their number goes: in rows of `row_size` elements to `rows`, and in elements to `elements`.
+/// Where their number goes: to `rows`, if it is not null, in rows of `row_size` elements.
 template <class Count>
 struct count_output {
   Count* rows = nullptr;
   int64_t row_size = 1;
-  int64_t* elements = nullptr;
 
   FANCY_HD void operator()(int64_t /*position*/, int64_t selected) const {
     if (rows != nullptr) *rows = static_cast<Count>(selected / row_size);
-    if (elements != nullptr) *elements = selected;
   }
 };
 

@@ -168,23 +168,31 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
   const auto all_values = at_own_full_rank(values);
   const auto all_flags =
       at_own_full_rank(remap_settled(flags, broadcast_map(flags.shape(), values.shape(), Mask::rank)));
-  require_memory(exec, all_out, at_own_full_rank(lower(count)), all_values, all_flags);
-  count_output<typename Count::element_type> counts{count.data(), row_size};
+  const auto counter = at_own_full_rank(lower(count));
+  require_memory(exec, all_out, counter, all_values, all_flags);
+  using counts = count_output<typename Count::element_type>;
+  // CUB allows neither of its outputs to meet the other, or an input.
+  const auto is_read = [&](const auto& written) {
+    return overlaps(written, all_values) || overlaps(written, all_flags);
+  };
   submit(exec, "compact", values.shape(),
          join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
               access::arrays(flags)),
          [&] {
-           if (is_row_major(out) && !overlaps(all_out, all_values) && !overlaps(all_out, all_flags))
-             return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()}, counts);
+           if (is_row_major(out) && !is_read(all_out) && !is_read(counter) && !overlaps(counter, all_out))
+             return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()},
+                                            counts{count.data(), row_size});
            const array<T, Out::rank, space> staged(exec, out.shape());
-           const array<int64_t, 0, space> elements(exec);
-           counts.elements = elements.data();
-           select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()}, counts);
+           const array<typename Count::element_type, 0, space> kept(exec);
+           select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()},
+                                   counts{kept.data(), row_size});
            // The other rows of `staged` were never written, so they are not read either.
            const auto rows = linear_index(out.extent(0));
-           const auto filled = assume_unique(or_skip(where(rows * row_size < elements, rows, -1)));
+           const auto filled = assume_unique(or_skip(where(rows < kept, rows, -1)));
            launch<breadth::general>(exec, "write", overwrite{}, at_own_full_rank(lower(out)(filled)),
                                     at_own_full_rank(lower(staged)(filled)));
+           launch<breadth::general>(exec, "write the count", overwrite{}, counter,
+                                    at_own_full_rank(lower(kept)));
          });
 }
 
