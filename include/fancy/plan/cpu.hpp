@@ -18,7 +18,6 @@ struct cpu_plan : plan {
   int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
 
   // What is done about memory that the caches cannot hold.
-
   bool prefetches = false;  // gathered elements are asked for one by one
   int rows_ahead = 0;       // if not 0, whole rows are asked for, this many before their turn
   int leaf_ahead = -1;      // a leaf without indices whose rows are asked for too
@@ -26,7 +25,6 @@ struct cpu_plan : plan {
     int leaf = 0;
     int64_t lowest_byte = 0;
     int64_t bytes_a_column = 0;
-
   } stretch;  // what the next row will gather most of
 };
 
