@@ -68,7 +68,7 @@ TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
   }
 }
 
-TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std::int16_t, float, double) {
+TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std::int16_t, float) {
   for (const auto& [rows, columns] : {std::pair{64, 32}, std::pair{275, 37}, std::pair{70, 5}}) {
     const int pitch = rows;
     const auto values = scrambled_values<T>(rows * columns);

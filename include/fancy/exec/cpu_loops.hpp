@@ -45,10 +45,10 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                      std::is_same_v<typename Statement::writer_type, overwrite> &&
                                      is_plain_gather<target> && Width > 1 &&
                                      is_power_of_two(target_bytes) && Width* target_bytes >= streaming_bytes;
-  static constexpr std::size_t value_bytes = sizeof(typename Statement::value_node::value_type);
+  /// Wider elements are faster one by one.
   static constexpr bool can_tile = Statement::facts.slots == 0 && has_one_place<target> && Width > 1 &&
-                                   Statement::value_node::facts.widest > 0 &&
-                                   is_power_of_two(value_bytes) && value_bytes <= 8;
+                                   Statement::value_node::facts.widest > 0 && Statement::facts.widest <= 2 &&
+                                   sizeof(typename Statement::value_node::value_type) <= 2;
   static constexpr int batch = target::facts.slots > 0 ? 4 : 8;
   static constexpr uint64_t elements_ahead = 64;
 
