@@ -9,7 +9,8 @@
 
 namespace {
 
-const fx::cpu threads{3};
+// Beyond the caches, a thread also looks ahead, into rows that may be another's.
+const fx::cpu threads = fx::cpu{3}.forcing({.uncached = true});
 
 // Neither is a multiple of 3, so threads start in the middle of a row and of a pack.
 constexpr int rows = 2501, columns = 41, size = rows * columns;

@@ -44,7 +44,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   static constexpr bool can_stream = has_streaming_stores &&
                                      std::is_same_v<typename Statement::writer_type, overwrite> &&
                                      is_plain_gather<target> && Width > 1 &&
-                                     is_power_of_two(target_bytes) && Width* target_bytes >= streaming_bytes;
+                                     is_power_of_two(target_bytes) && Width >= streaming_bytes / target_bytes;
   /// Wider elements are faster one by one.
   static constexpr bool can_tile = Statement::facts.slots == 0 && has_one_place<target> && Width > 1 &&
                                    Statement::value_node::facts.widest > 0 && Statement::facts.widest <= 2 &&
