@@ -115,4 +115,15 @@ FANCY_HD auto load_unaligned(const T* from) {
   return values;
 }
 
+/// `first[0]`, `first[-1]` and so on. A CPU loads them at once, which a GPU would do byte by byte.
+template <int Width, class T>
+FANCY_HD auto load_backwards(const T* first) {
+#if defined(__CUDA_ARCH__)
+  return generate<Width>([&](int lane) { return *(first - lane); });
+#else
+  auto forwards = load_unaligned<Width>(first - (Width - 1));
+  return generate<Width>([&](int lane) { return forwards[Width - 1 - lane]; });
+#endif
+}
+
 }  // namespace fancy::detail

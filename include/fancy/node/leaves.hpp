@@ -56,10 +56,7 @@ struct places {
         if (step == 1) return generate<width>([&](int lane) { return first[lane]; });
         if (step == 0) return generate<width>([shared = *first](int) { return shared; });
         if constexpr (mode::indices_are_resolved) {
-          if (step + 1 == 0) {
-            auto backwards = load_unaligned<width>(first - (width - 1));
-            return generate<width>([&](int lane) { return backwards[width - 1 - lane]; });
-          }
+          if (step + 1 == 0) return load_backwards<width>(first);
         }
       } else {
         return generate<width>([&](int lane) { return *(*this)[lane]; });
