@@ -88,7 +88,7 @@ TEST_CASE("forcing reaches the plan") {
     chosen.push_back(only_launch(fx::explain(exec, target, value)).strategy);
   }
   // Only these two apply to a plain copy; the others fall back to the planner's choice.
-  CHECK(chosen == std::vector<std::string>{"rows", "rows", "rows", "flat", "rows", "rows", "rows"});
+  CHECK(chosen == std::vector<std::string>{"rows", "rows", "rows", "flat", "rows", "rows", "rows", "rows"});
   CHECK(only_launch(fx::explain(h100.forcing({.wide_offsets = true}), target, value)).offset_bits == 64);
 }
 

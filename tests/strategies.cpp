@@ -66,14 +66,14 @@ void check_accumulations() {
       for (int k = 0; k < count * width; ++k) expected[indices[k / width] * width + k % width] += values[k];
       const auto index = upload(indices);
       const auto updates = upload(values);
-      for (const strategy which : {strategy::bins, strategy::flat, strategy::rows}) {
+      for (const strategy which : {strategy::bins, strategy::stacked, strategy::flat, strategy::rows}) {
         for (const int strip_bytes : {0, 64}) {
           const auto result = upload(std::vector<T>(expected.size(), 1));
           const auto statement = [&](auto exec) {
             fx::add_at(exec, fx::view<T, 2, space>(result.data(), {bins, width})(index),
                        fx::view<T, 2, space>(updates.data(), {count, width}));
           };
-          if (which == strategy::bins) CHECK(strategy_of(forced(which), statement) == "bins");
+          if (which != strategy::rows) CHECK(strategy_of(forced(which), statement) == name_of(which));
           statement(automatic.forcing({.strategy = which, .strip_bytes = strip_bytes}));
           CHECK(contents(result) == expected);
         }
@@ -106,9 +106,28 @@ TEST_CASE("a stencil runs in patches, ragged at both edges") {
   CHECK(contents(y) == expected);
 }
 
-TEST_CASE("updates are merged in bins and in warps without losing any") {
+TEST_CASE("updates are merged in bins, stacks and warps without losing any") {
   check_accumulations<float>();
   check_accumulations<std::uint8_t>();
+}
+
+TEST_CASE("a stack merges only lanes that take part, and keeps planes apart") {
+  // Five rows a plane, so stacks straddle planes; 9 is out of bounds and skipped.
+  constexpr int planes = 3, bins = 2, count = 5, width = 19;
+  const ints indices{1, 9, 1, 0, 1};
+  const auto values = random_values<int>(std::int64_t{planes} * count * width, 1000, 11);
+  ints expected(std::size_t{planes} * bins * width);
+  for (int k = 0; k < planes * count * width; ++k) {
+    const int bin = indices[k / width % count];
+    if (bin < bins) expected[(k / (count * width) * bins + bin) * width + k % width] += values[k];
+  }
+  const auto index = upload(indices);
+  const auto updates = upload(fx::shape{planes, count, width}, values);
+  const auto result = zeros(planes, bins, width);
+  const auto statement = [&](auto exec) { fx::add_at(exec, result(_, fx::or_skip(index)), updates); };
+  CHECK(strategy_of(forced(strategy::stacked), statement) == "stacked");
+  statement(forced(strategy::stacked));
+  CHECK(contents(result) == expected);
 }
 
 TEST_CASE("a staged row is gathered from, aligned or not, forward or reversed") {
@@ -197,6 +216,14 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(strategy_of(automatic, [&](auto exec) {
           fx::add_at(exec, floats(1, 500000)(ints(1000000)), floats(2, 1000000));
         }) == "flat");
+  const auto row_sum_strategy = [&](int width) {
+    return strategy_of(automatic, [&](auto exec) {
+      fx::add_at(exec, floats(1, 50000, width)(ints(100000)), floats(2, 100000, width));
+    });
+  };
+  CHECK(row_sum_strategy(7) == "flat");
+  CHECK(row_sum_strategy(35) == "stacked");
+  CHECK(row_sum_strategy(36) == "rows");
 }
 
 TEST_CASE("CPU threads share a scatter-add, and give the bits that one thread gives") {

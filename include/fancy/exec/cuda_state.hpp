@@ -63,10 +63,11 @@ class device_state {
 
   /// Takes the stream's fault, if it has one. Its work must be complete.
   fault collect(stream_state& state, cudaStream_t stream) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (!state.faults.record->raised) return {};
     const fault found = std::exchange(*state.faults.record, {});
     check(cudaMemsetAsync(state.faults.claimed, 0, sizeof(unsigned), stream), "clearing a fault");
+    lock.unlock();  // every stream's statements need it, and must not wait for this one
     check(cudaStreamSynchronize(stream), "clearing a fault");
     return found;
   }

@@ -4,6 +4,7 @@
 #include <fancy/exec/bins_kernel.hpp>
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/kernels.hpp>
+#include <fancy/exec/stacked_kernel.hpp>
 #include <fancy/exec/staged_kernel.hpp>
 #include <fancy/exec/tile_kernel.hpp>
 #include <fancy/plan/gpu.hpp>
@@ -39,6 +40,7 @@ constexpr statement_traits traits_of() {
       traits.staged_leaf = Statement::value_leaf + of_value.gathered_leaf;
   }
   if (binnable && plain_elements && target::facts.slots > 0) traits.bin_bytes = bin_bytes<writer, element>;
+  traits.has_stacks = traits.accumulates && traits.bin_bytes > 0;
   return traits;
 }
 
@@ -83,6 +85,12 @@ void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chose
   if constexpr (narrow && traits.bin_bytes > 0) {
     if (chosen.strategy == strategy::bins)
       run_shared_kernel<bins_kernel<Statement, Machine::on_device, traits.lane_width>>(machine, tree, chosen);
+  }
+  if constexpr (narrow && traits.has_stacks) {
+    if (chosen.strategy == strategy::stacked)
+      machine.run(grid_size(ceil_div(chosen.items, block_threads)),
+                  stacked_kernel<Statement, Machine::on_device>{
+                      tree.node, {tree, chosen, machine.faults()}, static_cast<uint32_t>(row_count(tree))});
   }
   if constexpr (narrow && traits.lane_width > 1 && Statement::facts.slots > 0) {
     if (chosen.strategy == strategy::lanes)

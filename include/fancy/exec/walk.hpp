@@ -48,7 +48,7 @@ void with_types_of(const plan& chosen, const Run& run) {
   }
 }
 
-/// An item is a pack, or an element under `flat`. Its number counts columns first, then each axis outward.
+/// An item is a pack, an element or a stack. Its number counts columns first, then each axis outward.
 /// The rank is data, so one kernel serves every rank.
 template <class Offset, int Leaves>
 struct walk {
@@ -133,6 +133,23 @@ struct walk {
     }
     spread_cursor<Mode, Width, Leaves> cursor{
         faults, lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
+    place(row, column, cursor.offsets);
+    return cursor;
+  }
+
+  /// The cursor of one column of `Height` neighbouring rows.
+  template <class Mode, int Height>
+  FANCY_HD spread_cursor<Mode, Height, Leaves> stack_at(Offset item, Offset rows) const {
+    const Offset across = strip_items.split_off(item);
+    Offset row[Height];
+    Offset column[Height];
+    FANCY_UNROLL
+    for (int lane = 0; lane < Height; ++lane) {
+      row[lane] = item * Height + lane;
+      column[lane] = across;
+    }
+    spread_cursor<Mode, Height, Leaves> cursor{
+        faults, lanes_where<Height>([&](int lane) { return row[lane] < rows; }), {}};
     place(row, column, cursor.offsets);
     return cursor;
   }

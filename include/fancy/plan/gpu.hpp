@@ -55,19 +55,31 @@ inline int row_width_for(const census& tree, const statement_traits& traits, con
              : traits.row_width;
 }
 
+/// The most threads between two that a warp can merge.
+inline constexpr int longest_merge_period = 16;
+
+/// Whether neighbouring rows may name one row of the target, and are too wide for a warp to merge them.
+inline bool stacks_pay(const census& tree) {
+  const strides<max_rank>& step = tree.leaves[0].map.step;
+  return tree.extents[inner_axis] > longest_merge_period && tree.extents[inner_axis - 1] >= stack_height &&
+         step[inner_axis] != 0 && step[inner_axis - 1] == 0 && !tree.is_indexed_along(0, inner_axis);
+}
+
 inline strategy generic_strategy(const census& tree, const statement_traits& traits,
                                  const device_properties& device, strategy forced, bool narrow) {
   const bool rows_apply = traits.row_width > 0 && !tree.any_index_varies_along(inner_axis);
   const bool lanes_apply =
       traits.lane_width > 1 && tree.slots.size > 0 && narrow && counts_fit(tree, traits.lane_width);
+  const bool stacks_apply = traits.has_stacks && narrow && counts_fit(tree, 1);
   if (rows_apply && !traits.narrow_kernels) return strategy::rows;  // the only kernel there is
   if (forced == strategy::flat || (forced == strategy::rows && rows_apply) ||
-      (forced == strategy::lanes && lanes_apply))
+      (forced == strategy::lanes && lanes_apply) || (forced == strategy::stacked && stacks_apply))
     return forced;
   if (rows_apply && packs_pay(tree, traits, device, row_width_for(tree, traits, device, narrow)))
     return strategy::rows;
   // The packs of `lanes` may be narrower, and so fit rows that those of `rows` do not.
-  return lanes_apply && packs_pay(tree, traits, device, traits.lane_width) ? strategy::lanes : strategy::flat;
+  if (lanes_apply && packs_pay(tree, traits, device, traits.lane_width)) return strategy::lanes;
+  return stacks_apply && stacks_pay(tree) ? strategy::stacked : strategy::flat;
 }
 
 /// Further trips find their indices, or their source row, in L1 (paged_read and segment_max gain 4 to 6%).
@@ -104,6 +116,13 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
     return chosen;
   }
   chosen.strategy = generic_strategy(tree, traits, device, forced.strategy, narrow);
+  if (chosen.strategy == strategy::stacked) {
+    chosen.width = stack_height;
+    chosen.strip_items = tree.extents[inner_axis];
+    chosen.items = chosen.strip_items * ceil_div(row_count(tree), stack_height);
+    chosen.wide_offsets = false;
+    return chosen;
+  }
   if (chosen.strategy == strategy::flat) {
     chosen.width = flat_width;
     chosen.strip_items = tree.extents[inner_axis];
@@ -121,7 +140,7 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
       ceil_div(chosen.items, block_threads * (chosen.patches ? most_grid_rows : INT32_MAX));
   chosen.trips = largest(forced.trips > 0 ? forced.trips : best_trips(tree, chosen, device), fewest_trips);
   const int64_t period = tree.leaves[0].map.step[inner_axis] == 0 ? 1 : chosen.strip_items;
-  chosen.merge_period = period <= 16 ? static_cast<int>(period) : 0;
+  chosen.merge_period = period <= longest_merge_period ? static_cast<int>(period) : 0;
   mark_vectors(tree, chosen, true);
   return chosen;
 }

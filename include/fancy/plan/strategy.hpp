@@ -9,26 +9,27 @@ namespace fancy::detail {
 
 enum class strategy : std::uint8_t {
   automatic,
-  rows,    // a pack a thread; no index varies along the pack, so each is read once
-  lanes,   // a pack a thread; indices may differ from lane to lane
-  flat,    // single elements, several a thread, neighbouring threads on neighbouring elements
-  tile,    // a block turns a tile round in shared memory
-  staged,  // a block copies the row that it gathers from into shared memory
-  bins,    // a block scatters into shared memory, then writes what it collected
+  rows,     // a pack a thread; no index varies along the pack, so each is read once
+  lanes,    // a pack a thread; indices may differ from lane to lane
+  flat,     // single elements, several a thread, neighbouring threads on neighbouring elements
+  stacked,  // a thread takes one column of several rows, and merges their updates
+  tile,     // a block turns a tile round in shared memory
+  staged,   // a block copies the row that it gathers from into shared memory
+  bins,     // a block scatters into shared memory, then writes what it collected
   cpu,
   // Under deterministic():
   lines,   // a thread walks each independent line of the target in order
   sorted,  // the subscripts are sorted by the place they name
 };
 
-inline constexpr strategy gpu_strategies[] = {strategy::automatic, strategy::rows, strategy::lanes,
-                                              strategy::flat,      strategy::tile, strategy::staged,
-                                              strategy::bins};
+inline constexpr strategy gpu_strategies[] = {strategy::automatic, strategy::rows,    strategy::lanes,
+                                              strategy::flat,      strategy::stacked, strategy::tile,
+                                              strategy::staged,    strategy::bins};
 
 inline constexpr strategy ordered_strategies[] = {strategy::automatic, strategy::lines, strategy::sorted};
 
 constexpr const char* name_of(strategy which) {
-  constexpr const char* names[] = {"automatic", "rows", "lanes", "flat",  "tile",
+  constexpr const char* names[] = {"automatic", "rows", "lanes", "flat",  "stacked", "tile",
                                    "staged",    "bins", "cpu",   "lines", "sorted"};
   return names[static_cast<int>(which)];
 }
@@ -57,6 +58,7 @@ struct statement_traits {
   bool has_half_rows = false;   // whether `rows` also exists at half its width
   bool accumulates = false;
   bool vector_atomics = false;
+  bool has_stacks = false;
   bool has_tile = false;
   int staged_leaf = -1;
   int bin_bytes = 0;
@@ -64,6 +66,7 @@ struct statement_traits {
 
 inline constexpr int block_threads = 256;
 inline constexpr int flat_width = 4;
+inline constexpr int stack_height = 8;
 inline constexpr int64_t most_grid_rows = 65535;  // the limit of a grid's second dimension
 
 /// How `staged` and `bins` divide the work. A group is the items that use one stretch of the leaf that moves
@@ -80,13 +83,14 @@ struct block_plan {
 struct plan {
   detail::strategy strategy = detail::strategy::flat;
   int rank = 1;
-  int width = 1;            // lanes of a pack
-  int lead = 0;             // inactive lanes before each row, which align the target's packs
-  int trips = 1;            // packs that a thread handles in turn
-  int64_t strip_items = 0;  // packs across a strip of columns, or elements in a row under `flat`
+  int width = 1;  // lanes of a pack
+  int lead = 0;   // inactive lanes before each row, which align the target's packs
+  int trips = 1;  // packs that a thread handles in turn
+  int64_t strip_items =
+      0;  // packs across a strip of columns, or elements in a row under `flat` and `stacked`
   int64_t strips = 1;
   bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip
-  int64_t items = 0;     // packs in a strip, or elements under `flat`
+  int64_t items = 0;     // packs in a strip, elements under `flat`, or stacks
   bool wide_offsets = true;
   int merge_period = 0;  // threads between two that may update one place; 0 if that is more than half a warp
   block_plan blocks;
