@@ -73,7 +73,8 @@ void check_accumulations() {
             fx::add_at(exec, fx::view<T, 2, space>(result.data(), {bins, width})(index),
                        fx::view<T, 2, space>(updates.data(), {count, width}));
           };
-          if (which != strategy::rows) CHECK(strategy_of(forced(which), statement) == name_of(which));
+          if (which == strategy::bins || (which == strategy::stacked && sizeof(T) >= 4))
+            CHECK(strategy_of(forced(which), statement) == name_of(which));
           statement(automatic.forcing({.strategy = which, .strip_bytes = strip_bytes}));
           CHECK(contents(result) == expected);
         }

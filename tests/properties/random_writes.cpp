@@ -7,7 +7,7 @@ TEST_CASE("scatters and accumulations") {
   run_trials<float>(5000, scatter_trial<float, one_index<float, int>>,
                     {"threads", "rows", "lanes", "flat", "stacked", "bins"});
   run_trials<int16_t>(6000, scatter_trial<int16_t, one_index<int16_t, int>>,
-                      {"threads", "rows", "lanes", "flat", "stacked", "bins"});
+                      {"threads", "rows", "lanes", "flat", "bins"});
 }
 
 TEST_CASE("deterministic scatters and accumulations") {

@@ -24,6 +24,9 @@
 // time.
 #define FANCY_COLD [[gnu::noinline, gnu::cold]]
 
+// Host code on the path of every launch, with so many callers that a copy in each would slow the build.
+#define FANCY_OUT_OF_LINE [[gnu::noinline]]
+
 // Marks a template that calls host-only code, but only in instances that run on the host.
 #if defined(__NVCC__)
 #define FANCY_MAY_CALL_HOST _Pragma("nv_exec_check_disable")

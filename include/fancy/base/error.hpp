@@ -1,6 +1,7 @@
 // The exceptions, and the record through which a running statement reports a bad index.
 #pragma once
 
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 
@@ -11,9 +12,17 @@ namespace detail {
 
 FANCY_COLD inline void append(std::string& text, const char* piece) { text += piece; }
 FANCY_COLD inline void append(std::string& text, const std::string& piece) { text += piece; }
+/// std::to_string would compile its digit loops into every file.
+FANCY_COLD inline void append_integer(std::string& text, uint64_t bits, bool is_signed) {
+  char digits[24];
+  const bool negative = is_signed && static_cast<int64_t>(bits) < 0;
+  std::snprintf(digits, sizeof digits, "%s%llu", negative ? "-" : "",
+                static_cast<unsigned long long>(negative ? 0 - bits : bits));
+  text += digits;
+}
 template <integer I>
-FANCY_COLD void append(std::string& text, I piece) {
-  text += std::to_string(piece);
+void append(std::string& text, I piece) {
+  append_integer(text, static_cast<uint64_t>(piece), std::is_signed_v<I>);
 }
 
 template <class... Pieces>
@@ -71,8 +80,8 @@ class index_error : public std::out_of_range {
   FANCY_COLD explicit index_error(const detail::fault& fault)
       : std::out_of_range(
             detail::text("index ",
-                         fault.is_unsigned ? std::to_string(static_cast<std::uint64_t>(fault.bits))
-                                           : std::to_string(fault.bits),
+                         fault.is_unsigned ? detail::text(static_cast<std::uint64_t>(fault.bits))
+                                           : detail::text(fault.bits),
                          " is out of bounds for axis ", fault.axis, " with extent ", fault.extent)),
         fault_(fault) {}
 

@@ -48,7 +48,10 @@ struct per_axis {
 /// Writes integers as Python writes a tuple.
 FANCY_COLD inline void append_tuple(std::string& text, const int64_t* values, int count) {
   text += '(';
-  for (int d = 0; d < count; ++d) text += (d > 0 ? ", " : "") + std::to_string(values[d]);
+  for (int d = 0; d < count; ++d) {
+    if (d > 0) text += ", ";
+    append(text, values[d]);
+  }
   text += count == 1 ? ",)" : ")";
 }
 

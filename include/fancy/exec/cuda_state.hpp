@@ -34,8 +34,9 @@ class device_state {
   static device_state& current() {
     int ordinal = 0;
     check(cudaGetDevice(&ordinal), "finding the current device");
-    static registry all;
-    return all.at(ordinal);
+    static thread_local device_state* latest = nullptr;
+    if (latest == nullptr || latest->ordinal_ != ordinal) latest = &registered(ordinal);
+    return *latest;
   }
 
   int ordinal() const { return ordinal_; }
@@ -101,6 +102,11 @@ class device_state {
     std::vector<device_state*> states_;
   };
 
+  FANCY_COLD static device_state& registered(int ordinal) {
+    static registry all;
+    return all.at(ordinal);
+  }
+
   FANCY_COLD explicit device_state(int ordinal) : ordinal_(ordinal) {
     const relaxed_capture relaxed;
     const auto attribute = [&](cudaDeviceAttr which) {
@@ -141,7 +147,7 @@ class device_state {
     return live_.emplace_back(new stream_state(state));
   }
 
-  void add_record_block() {
+  FANCY_COLD void add_record_block() {
     const char* doing = "allocating fault records";
     fault_sink& block = next_block_;
     if (block.record == nullptr)

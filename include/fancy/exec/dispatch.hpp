@@ -40,12 +40,13 @@ constexpr statement_traits traits_of() {
       traits.staged_leaf = Statement::value_leaf + of_value.gathered_leaf;
   }
   if (binnable && plain_elements && target::facts.slots > 0) traits.bin_bytes = bin_bytes<writer, element>;
-  traits.has_stacks = traits.accumulates && traits.bin_bytes > 0;
+  // Elements that share a word are a quarter slower in stacks, unless their targets are hot.
+  traits.has_stacks = traits.accumulates && traits.bin_bytes > 0 && sizeof(element) >= 4;
   return traits;
 }
 
 template <class Kernel, class Machine, class Statement>
-void run_shared_kernel(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
+FANCY_COLD void run_shared_kernel(Machine& machine, surveyed<Statement>& tree, const plan& chosen) {
   const Kernel body(tree, chosen, Statement::facts.slots > 0 ? machine.faults() : fault_sink{});
   machine.run(grid_size(body.blocks()), body, body.shared_bytes());
 }

@@ -57,6 +57,23 @@ enum class reading : std::uint8_t {
 template <class Target>
 inline constexpr bool may_repeat = Target::facts.slots > 0 && !promises_unique<Target>;
 
+/// Evaluates the value into scratch, and then writes it.
+template <breadth Breadth, class Executor, class Writer, class Target, class Value>
+void execute_staged(const Executor& exec, const Writer& writer, const full_term<Target>& target,
+                    const full_term<Value>& value, bool index_is_written) {
+  // For a plain target, staging is the very statement that runs without overlap, and costs no more kernels.
+  constexpr bool reuses_kernels = leaves_of<Target> == 1 && !Writer::accumulates;
+  using staged_type = typename std::conditional_t<Writer::accumulates, Value, Target>::value_type;
+  const auto staged =
+      stage<staged_type, reuses_kernels ? breadth::tuned : Breadth>(exec.plain(), "read into scratch", value);
+  commit<Breadth>(exec, writer, target, staged.value(target.extents), index_is_written);
+}
+
+template <class... Arguments>
+FANCY_COLD void execute_overlapping(const Arguments&... arguments) {
+  execute_staged<breadth::general>(arguments...);
+}
+
 template <reading Reading, class Executor, class Writer, class Target, class Value>
 void execute(const Executor& exec, const Writer& writer, const full_term<Target>& target,
              const full_term<Value>& value) {
@@ -67,22 +84,15 @@ void execute(const Executor& exec, const Writer& writer, const full_term<Target>
 
   surveyed<statement<Writer, Target, Value>> tree(make_statement(writer, target, value));
   const hazards found = find_hazards(tree, leaves_of<Target>, mirror);
-  if constexpr (!always_staged) {
-    if (!found.any()) {
-      if constexpr (is_deterministic<Executor> || uses_prepared_index<Writer, Target>) {
-        return commit<breadth::tuned>(exec, writer, target, value, false);
-      } else {
-        return backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
-      }
-    }
+  if constexpr (always_staged) {
+    execute_staged<breadth::tuned>(exec, writer, target, value, found.index);
+  } else if (found.any()) {
+    execute_overlapping(exec, writer, target, value, found.index);
+  } else if constexpr (is_deterministic<Executor> || uses_prepared_index<Writer, Target>) {
+    commit<breadth::tuned>(exec, writer, target, value, false);
+  } else {
+    backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
   }
-  // For a plain target, staging is the very statement above and costs no more kernels.
-  constexpr bool reuses_kernels = leaves_of<Target> == 1 && !Writer::accumulates;
-  constexpr breadth staging = always_staged || reuses_kernels ? breadth::tuned : breadth::general;
-  using staged_type = typename std::conditional_t<Writer::accumulates, Value, Target>::value_type;
-  const auto staged = stage<staged_type, staging>(exec.plain(), "read into scratch", value);
-  commit<always_staged ? breadth::tuned : breadth::general>(exec, writer, target,
-                                                            staged.value(target.extents), found.index);
 }
 
 }  // namespace fancy::detail

@@ -49,7 +49,7 @@ class gpu_machine {
       : stream_(exec.stream), witness_(exec.settings.witness), device_(device_state::current()) {}
 
   const device_properties& properties() const { return device_.properties(); }
-  fault_sink faults() {
+  FANCY_OUT_OF_LINE fault_sink faults() {
     fault_sink sink = device_.state_of(stream_, is_capturing(stream_)).faults;
     sink.witness = witness_;
     return sink;

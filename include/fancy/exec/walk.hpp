@@ -68,7 +68,7 @@ struct walk {
     Offset step[Leaves];
   } middle[max_rank - 2];
 
-  [[gnu::noinline]] walk(const census& tree, const plan& chosen, fault_sink sink)
+  FANCY_OUT_OF_LINE walk(const census& tree, const plan& chosen, fault_sink sink)
       : strip_items(static_cast<Offset>(chosen.strip_items)),
         columns(static_cast<Offset>(tree.extents[inner_axis])),
         items(static_cast<Offset>(chosen.items)),

@@ -70,7 +70,14 @@ struct term {
 
   template <int To>
   term<Node, To> broadcast(const shape<To>& to) const {
-    return remapped(broadcast_map(extents, to));
+    // Every statement comes here, and `remapped` would multiply by a matrix of mostly zeros.
+    term<Node, To> result{node, to, {}};
+    for (int leaf = 0; leaf < leaves; ++leaf) {
+      result.maps[leaf].base = maps[leaf].base;
+      for (int d = largest(Rank - To); d < Rank; ++d)
+        result.maps[leaf].step[To - Rank + d] = extents[d] != 1 ? maps[leaf].step[d] : 0;
+    }
+    return result;
   }
 
   /// The cursor of one element.

@@ -1,6 +1,8 @@
 // Puts a statement's axes in the order that memory prefers, and merges those that every leaf crosses evenly.
 #pragma once
 
+#include <cstring>
+
 #include <fancy/plan/census.hpp>
 #include <fancy/plan/reach.hpp>
 
@@ -9,7 +11,7 @@ namespace fancy::detail {
 /// The axis along which lanes run. After merging, the axes in use are the last ones.
 inline constexpr int inner_axis = max_rank - 1;
 
-inline void swap_axes(census& tree, int a, int b) {
+FANCY_OUT_OF_LINE inline void swap_axes(census& tree, int a, int b) {
   std::swap(tree.extents[a], tree.extents[b]);
   for (leaf_info& leaf : tree.leaves) std::swap(leaf.map.step[a], leaf.map.step[b]);
 }
@@ -37,33 +39,34 @@ inline void order_axes(census& tree, int first) {
   }
 }
 
-/// Moves the axes of more than one element to the end. Those before `from` are known to have no steps.
-inline void drop_single_axes(census& tree, int from) {
-  tree.first_axis = max_rank;
-  for (int d = inner_axis; d >= from; --d) {
-    if (tree.extents[d] == 1) {
-      for (leaf_info& leaf : tree.leaves) leaf.map.step[d] = 0;
-    } else if (--tree.first_axis != d) {
-      swap_axes(tree, d, tree.first_axis);
-    }
+/// Moves the axes of more than one element to the end.
+inline void drop_single_axes(census& tree) {
+  int first = max_rank;
+  for (int d = inner_axis; d >= 0; --d) {
+    if (tree.extents[d] == 1) continue;
+    if (--first != d) swap_axes(tree, d, first);
   }
+  tree.first_axis = first;
 }
 
-/// Merges axis `outer` into the next if every leaf allows it.
-inline void try_merge(census& tree, int outer) {
+/// Merges axis `outer` into the next, and returns true, if every leaf allows it.
+inline bool try_merge(census& tree, int outer) {
   const int inner = outer + 1;
   for (const leaf_info& leaf : tree.leaves)
-    if (leaf.map.step[outer] != leaf.map.step[inner] * tree.extents[inner]) return;
+    if (leaf.map.step[outer] != leaf.map.step[inner] * tree.extents[inner]) return false;
   tree.extents[inner] *= std::exchange(tree.extents[outer], 1);
+  return true;
 }
 
-/// Returns the number of axes left, at least 1. With `keep_order`, elements are still met in row-major order.
+/// Returns the number of axes left, at least 1; the others have no steps. With `keep_order`, elements are
+/// still met in row-major order.
 inline int simplify_axes(census& tree, bool keep_order) {
-  drop_single_axes(tree, 0);
-  const int first = tree.first_axis;
-  if (!keep_order) order_axes(tree, first);
-  for (int d = first; d < inner_axis; ++d) try_merge(tree, d);
-  drop_single_axes(tree, first);
+  drop_single_axes(tree);
+  if (!keep_order) order_axes(tree, tree.first_axis);
+  bool merged = false;
+  for (int d = tree.first_axis; d < inner_axis; ++d) merged |= try_merge(tree, d);
+  if (merged) drop_single_axes(tree);
+  for (leaf_info& leaf : tree.leaves) ::memset(leaf.map.step.values, 0, tree.first_axis * sizeof(int64_t));
   return largest(max_rank - tree.first_axis, 1);
 }
 
@@ -84,7 +87,8 @@ inline bool measure_reach(census& tree) {
 
 /// Whether one access can cover the `width` lanes of every run of a leaf, when runs start `lead` elements
 /// before each multiple of `width`.
-inline bool can_be_vector(const census& tree, int leaf, int width, bool must_align, int lead = 0) {
+FANCY_OUT_OF_LINE inline bool can_be_vector(const census& tree, int leaf, int width, bool must_align,
+                                            int lead = 0) {
   const leaf_info& info = tree.leaves[leaf];
   if (info.element_bytes == 0 || !is_power_of_two(info.element_bytes) || info.map.step[inner_axis] != 1)
     return false;

@@ -25,8 +25,8 @@ inline bool is_masked(const census& tree) {
 
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
-inline bool packs_pay(const census& tree, const statement_traits& traits, const device_properties& device,
-                      int width) {
+FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const statement_traits& traits,
+                                        const device_properties& device, int width) {
   if (width < 2 || (traits.accumulates && !(traits.vector_atomics && device.compute_capability >= 90)))
     return false;
   // A mask breaks every pack's store into such parts; only narrow elements still gain from their loads.
@@ -42,17 +42,17 @@ inline bool packs_pay(const census& tree, const statement_traits& traits, const 
 inline bool counts_fit(const census& tree, int width) {
   constexpr int64_t limit = (int64_t{1} << 31) - (int64_t{1} << 24);
   const int64_t columns = tree.extents[inner_axis];
-  return columns < 2 * limit && row_count(tree) * ceil_div(columns + width - 1, width) < limit;
+  return columns < 2 * limit && row_count(tree) * packs_for(columns + width - 1, width) < limit;
 }
 
-/// The lanes under `rows`: half as many where only that suits the rows of a narrow table.
-inline int row_width_for(const census& tree, const statement_traits& traits, const device_properties& device,
-                         bool narrow) {
+/// The lanes with which `rows` pays, or 0: half as many where only that suits the rows of a narrow table.
+inline int paying_row_width(const census& tree, const statement_traits& traits,
+                            const device_properties& device, bool narrow) {
+  if (packs_pay(tree, traits, device, traits.row_width)) return traits.row_width;
   const int half = traits.row_width / 2;
-  return traits.has_half_rows && narrow && counts_fit(tree, half) &&
-                 !packs_pay(tree, traits, device, traits.row_width) && packs_pay(tree, traits, device, half)
+  return traits.has_half_rows && narrow && counts_fit(tree, half) && packs_pay(tree, traits, device, half)
              ? half
-             : traits.row_width;
+             : 0;
 }
 
 /// The most threads between two that a warp can merge.
@@ -65,21 +65,30 @@ inline bool stacks_pay(const census& tree) {
          step[inner_axis] != 0 && step[inner_axis - 1] == 0 && !tree.is_indexed_along(0, inner_axis);
 }
 
-inline strategy generic_strategy(const census& tree, const statement_traits& traits,
-                                 const device_properties& device, strategy forced, bool narrow) {
+struct strategy_and_width {
+  detail::strategy strategy;
+  int width;
+};
+
+inline strategy_and_width generic_strategy(const census& tree, const statement_traits& traits,
+                                           const device_properties& device, strategy forced, bool narrow) {
   const bool rows_apply = traits.row_width > 0 && !tree.any_index_varies_along(inner_axis);
+  const int row_width = rows_apply ? paying_row_width(tree, traits, device, narrow) : 0;
+  const strategy_and_width rows{strategy::rows, row_width > 0 ? row_width : traits.row_width},
+      lanes{strategy::lanes, traits.lane_width}, stacked{strategy::stacked, stack_height},
+      flat{strategy::flat, flat_width};
+  // Without narrow kernels, it is the only one there is.
+  if (rows_apply && (forced == strategy::rows || !traits.narrow_kernels)) return rows;
   const bool lanes_apply =
       traits.lane_width > 1 && tree.slots.size > 0 && narrow && counts_fit(tree, traits.lane_width);
   const bool stacks_apply = traits.has_stacks && narrow && counts_fit(tree, 1);
-  if (rows_apply && !traits.narrow_kernels) return strategy::rows;  // the only kernel there is
-  if (forced == strategy::flat || (forced == strategy::rows && rows_apply) ||
-      (forced == strategy::lanes && lanes_apply) || (forced == strategy::stacked && stacks_apply))
-    return forced;
-  if (rows_apply && packs_pay(tree, traits, device, row_width_for(tree, traits, device, narrow)))
-    return strategy::rows;
+  if (forced == strategy::flat) return flat;
+  if (forced == strategy::lanes && lanes_apply) return lanes;
+  if (forced == strategy::stacked && stacks_apply) return stacked;
+  if (row_width > 0) return rows;
   // The packs of `lanes` may be narrower, and so fit rows that those of `rows` do not.
-  if (lanes_apply && packs_pay(tree, traits, device, traits.lane_width)) return strategy::lanes;
-  return stacks_apply && stacks_pay(tree) ? strategy::stacked : strategy::flat;
+  if (lanes_apply && packs_pay(tree, traits, device, traits.lane_width)) return lanes;
+  return stacks_apply && stacks_pay(tree) ? stacked : flat;
 }
 
 /// Further trips find their indices, or their source row, in L1 (paged_read and segment_max gain 4 to 6%).
@@ -96,12 +105,14 @@ inline bool try_shared_memory(census& tree, const statement_traits& traits, cons
                               strategy forced, plan& chosen) {
   const auto may_be = [&](strategy which) { return forced == which || forced == strategy::automatic; };
   const bool is_forced = forced != strategy::automatic;
-  return (may_be(strategy::bins) && try_bins(tree, traits, device, is_forced, chosen)) ||
+  const int across = traits.has_tile ? crossing_axis(tree) : -1;
+  return (may_be(strategy::bins) && traits.bin_bytes > 0 &&
+          try_bins(tree, traits, device, is_forced, chosen)) ||
          (may_be(strategy::staged) && can_stage(tree, traits) &&
           (is_forced || (packs_pay(tree, traits, device, traits.lane_width) &&
                          aligning_lead(tree, traits.lane_width) == 0)) &&
           try_staged(tree, traits, device, is_forced, chosen)) ||
-         (may_be(strategy::tile) && try_tile(tree, traits, is_forced, chosen));
+         (may_be(strategy::tile) && across >= 0 && try_tile(tree, traits, across, is_forced, chosen));
 }
 
 inline plan plan_for_gpu(census& tree, const statement_traits& traits, const device_properties& device,
@@ -115,22 +126,20 @@ inline plan plan_for_gpu(census& tree, const statement_traits& traits, const dev
     mark_vectors(tree, chosen, true);
     return chosen;
   }
-  chosen.strategy = generic_strategy(tree, traits, device, forced.strategy, narrow);
+  const auto [generic, width] = generic_strategy(tree, traits, device, forced.strategy, narrow);
+  chosen.strategy = generic;
+  chosen.width = width;
   if (chosen.strategy == strategy::stacked) {
-    chosen.width = stack_height;
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = chosen.strip_items * ceil_div(row_count(tree), stack_height);
     chosen.wide_offsets = false;
     return chosen;
   }
   if (chosen.strategy == strategy::flat) {
-    chosen.width = flat_width;
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = element_count(tree.extents);
     chosen.wide_offsets = !narrow || !counts_fit(tree, 1);
   } else {
-    chosen.width =
-        chosen.strategy == strategy::rows ? row_width_for(tree, traits, device, narrow) : traits.lane_width;
     chosen.lead = aligning_lead(tree, chosen.width);
     cut_into_strips(tree, device, forced, chosen);
     chosen.wide_offsets = !narrow || !counts_fit(tree, chosen.width);

@@ -8,7 +8,7 @@ namespace fancy::detail {
 /// The set {sum(stride[k] * x[k]) : 0 <= x[k] <= most[k]}, with strides in falling order.
 class stride_sums {
  public:
-  void add(int64_t stride, int64_t most) {
+  FANCY_COLD void add(int64_t stride, int64_t most) {
     int k = 0;
     while (k < size_ && terms_[k].stride > stride) ++k;
     if (k < size_ && terms_[k].stride == stride) {
@@ -39,7 +39,7 @@ class stride_sums {
     int64_t stride, most;
   };
 
-  [[gnu::noinline]] bool search(int k, int64_t low, int64_t high, int& budget) const {
+  FANCY_COLD bool search(int k, int64_t low, int64_t high, int& budget) const {
     if (high < 0) return false;
     if (low <= 0) return true;
     if (k == size_) return false;
@@ -63,10 +63,8 @@ class stride_sums {
   int size_ = 0;
 };
 
-inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, int b) {
-  const reach of_a = byte_reach_of(tree_a, a);
-  const reach of_b = byte_reach_of(tree_b, b);
-  if (of_a.highest < of_b.lowest || of_b.highest < of_a.lowest) return false;
+/// Whether two leaves whose ranges overlap may also meet. `gap` is from a's first byte to b's last.
+FANCY_COLD inline bool may_meet(const census& tree_a, int a, const census& tree_b, int b, int64_t gap) {
   // Count a up from its first byte and b down from its last: they meet if the two distances, plus a few
   // bytes within the two elements, add up to the gap.
   stride_sums sums;
@@ -77,18 +75,30 @@ inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, i
     return bytes - 1;
   };
   const int64_t within = add_moves(tree_a, a) + add_moves(tree_b, b);
-  const int64_t gap = of_b.highest - of_a.lowest;
   return sums.may_hit(gap - within, gap);
+}
+
+/// `of_a` is a's reach in bytes.
+inline bool may_share_bytes(const census& tree_a, int a, reach of_a, const census& tree_b, int b) {
+  const reach of_b = byte_reach_of(tree_b, b);
+  return of_a.lowest <= of_b.highest && of_b.lowest <= of_a.highest &&
+         may_meet(tree_a, a, tree_b, b, of_b.highest - of_a.lowest);
+}
+
+inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, int b) {
+  return may_share_bytes(tree_a, a, byte_reach_of(tree_a, a), tree_b, b);
 }
 
 /// Whether two leaves without indices are the same element at every coordinate.
 inline bool same_positions(const census& tree, int a, int b) {
   const leaf_info& x = tree.leaves[a];
   const leaf_info& y = tree.leaves[b];
-  if (x.element_bytes != y.element_bytes || tree.is_indexed(a) || tree.is_indexed(b)) return false;
-  for (int d = 0; d < max_rank; ++d)
+  if (x.address + x.map.base * x.element_bytes != y.address + y.map.base * y.element_bytes ||
+      x.element_bytes != y.element_bytes)
+    return false;
+  for (int d = tree.first_axis; d < max_rank; ++d)
     if (tree.extents[d] > 1 && x.map.step[d] != y.map.step[d]) return false;
-  return x.address + x.map.base * x.element_bytes == y.address + y.map.base * y.element_bytes;
+  return !tree.is_indexed(a) && !tree.is_indexed(b);
 }
 
 /// Whether a target may share memory with anything that a term of another shape reads.
@@ -114,12 +124,13 @@ inline hazards find_hazards(const census& tree, int value_leaf, int mirror = -1)
   hazards found;
   for (int written = 0; written < value_leaf; ++written) {
     if (tree.leaves[written].use != role::written) continue;
+    const reach bytes = byte_reach_of(tree, written);
     for (int read = 0; read < tree.leaves.size; ++read) {
       // Another target counts as read: where two meet, the later one must win.
       if (!tree.leaves[read].touches_memory() || read == written) continue;
       const bool in_place = read == mirror || same_positions(tree, written, read);
       if (in_place ? !is_one_to_one(tree, written, read == mirror)
-                   : may_share_bytes(tree, written, tree, read))
+                   : may_share_bytes(tree, written, bytes, tree, read))
         (read < value_leaf ? found.index : found.value) = true;
     }
   }

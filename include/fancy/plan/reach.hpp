@@ -15,7 +15,7 @@ struct reach {
   int64_t lowest, highest;
 };
 
-inline reach reach_of(const census& tree, int leaf) {
+FANCY_OUT_OF_LINE inline reach reach_of(const census& tree, int leaf) {
   reach result{tree.leaves[leaf].map.base, tree.leaves[leaf].map.base};
   tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
     (step < 0 ? result.lowest : result.highest) += step * (extent - 1);
@@ -35,7 +35,7 @@ struct indexed_stretch {
   int64_t lowest = 0, stride = 0, places = 1;
   int64_t combinations = 1;  // of index values, up to the number of places
 
-  indexed_stretch(const census& tree, int leaf) {
+  FANCY_OUT_OF_LINE indexed_stretch(const census& tree, int leaf) {
     int64_t span = 0;
     for (const slot_info& slot : tree.slots) {
       const int64_t step = slot.step_of(leaf);
@@ -53,7 +53,7 @@ struct indexed_stretch {
 
 /// True only if a leaf's offset tells the position along every axis and slot that moves it: each move
 /// clears everything that the smaller ones reach.
-inline bool moves_are_distinct(const census& tree, int leaf) {
+FANCY_OUT_OF_LINE inline bool moves_are_distinct(const census& tree, int leaf) {
   bool clears = true;
   tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
     int64_t smaller_reach = -magnitude(step) * (extent - 1);
@@ -67,7 +67,7 @@ inline bool moves_are_distinct(const census& tree, int leaf) {
 
 /// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
 /// no place twice, so the axes that they vary along are left to them.
-inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
+FANCY_OUT_OF_LINE inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
   if (tree.is_indexed(leaf) && !unique_indices) return false;
   for (int d = 0; d < max_rank; ++d)
     if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&

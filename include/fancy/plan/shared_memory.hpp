@@ -20,15 +20,16 @@ inline int crossing_axis(const census& tree) {
   for (const leaf_info& leaf : tree.leaves) {
     if (!leaf.touches_memory() || leaf.use != role::value || magnitude(leaf.map.step[inner_axis]) <= 1)
       continue;
-    for (int d = 0; d < inner_axis; ++d)
+    for (int d = tree.first_axis; d < inner_axis; ++d)
       if (leaf.map.step[d] == 1 && !tree.any_index_varies_along(d)) return d;
   }
   return -1;
 }
 
-inline bool try_tile(census& tree, const statement_traits& traits, bool forced, plan& chosen) {
-  const int across = traits.has_tile ? crossing_axis(tree) : -1;
-  if (across < 0 || tree.any_index_varies_along(inner_axis)) return false;
+/// `across` is the crossing axis.
+FANCY_COLD inline bool try_tile(census& tree, const statement_traits& traits, int across, bool forced,
+                                plan& chosen) {
+  if (tree.any_index_varies_along(inner_axis)) return false;
   // A thin tile idles most of its threads, and L1 does as well for it.
   const int least = 4 * traits.row_width;
   if (!forced && (tree.leaves[0].map.step[inner_axis] != 1 || tree.extents[across] < least ||
@@ -65,8 +66,8 @@ inline bool can_stage(const census& tree, const statement_traits& traits) {
 }
 
 /// Only where `can_stage`.
-inline bool try_staged(census& tree, const statement_traits& traits, const device_properties& device,
-                       bool forced, plan& chosen) {
+FANCY_COLD inline bool try_staged(census& tree, const statement_traits& traits,
+                                  const device_properties& device, bool forced, plan& chosen) {
   const int leaf = traits.staged_leaf;
   const indexed_stretch stretch(tree, leaf);
   // Seven such blocks fit on a multiprocessor of an H100.
@@ -96,9 +97,9 @@ inline bool try_staged(census& tree, const statement_traits& traits, const devic
   return true;
 }
 
-inline bool try_bins(census& tree, const statement_traits& traits, const device_properties& device,
-                     bool forced, plan& chosen) {
-  if (traits.bin_bytes == 0) return false;
+/// Only where the statement has bins.
+FANCY_COLD inline bool try_bins(census& tree, const statement_traits& traits, const device_properties& device,
+                                bool forced, plan& chosen) {
   const indexed_stretch stretch(tree, 0);
   const strides<max_rank>& step = tree.leaves[0].map.step;
   const int64_t room = shared_bytes_limit / traits.bin_bytes / stretch.places;

@@ -104,18 +104,23 @@ inline void mark_vectors(census& tree, const plan& chosen, bool must_align) {
                                   can_be_vector(tree, leaf, chosen.width, must_align, chosen.lead);
 }
 
-inline int64_t row_count(const census& tree) {
+FANCY_OUT_OF_LINE inline int64_t row_count(const census& tree) {
   int64_t rows = 1;
   for (int d = tree.first_axis; d < inner_axis; ++d) rows *= tree.extents[d];
   return rows;
 }
 
+/// A width is a power of two, and a division would show in the time of a launch.
+inline int64_t packs_for(int64_t elements, int width) {
+  return (elements + width - 1) >> __builtin_ctz(width);
+}
+
 /// Cuts the rows into packs, and the columns into strips of at most `strip_items` packs.
 inline void cut_into_packs(const census& tree, plan& chosen, int64_t strip_items) {
-  const int64_t packs = ceil_div(tree.extents[inner_axis] + chosen.lead, chosen.width);
+  const int64_t packs = packs_for(tree.extents[inner_axis] + chosen.lead, chosen.width);
   chosen.strip_items =
       strip_items > 0 ? lesser(packs, greater_of(strip_items, ceil_div(packs, most_grid_rows))) : packs;
-  chosen.strips = ceil_div(packs, chosen.strip_items);
+  chosen.strips = chosen.strip_items == packs ? 1 : ceil_div(packs, chosen.strip_items);
   chosen.items = chosen.strip_items * row_count(tree);
 }
 

@@ -8,7 +8,7 @@ namespace fancy::detail {
 /// The width of a strip in bytes of the target, or 0 for whole rows. When the rows of a table are read more
 /// than once, and the table is too large for L2, going through all reads strip by strip keeps a strip of it
 /// there. The constants are from embed_fused, message_pass and the sweep's widest gathers.
-inline int64_t best_strip_bytes(const census& tree, const device_properties& device) {
+FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_properties& device) {
   constexpr int64_t cache_line = 128;
   constexpr int64_t free_strip = 1024;  // so wide that it costs 1% where no row is read twice after all
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
@@ -32,7 +32,7 @@ inline int64_t best_strip_bytes(const census& tree, const device_properties& dev
 }
 
 /// Whether two values are one or two rows apart in the same memory, as a stencil's are.
-inline bool reads_neighbouring_rows(const census& tree) {
+FANCY_COLD inline bool reads_neighbouring_rows(const census& tree) {
   const auto is_plain_rows = [&](int leaf) {
     const leaf_info& info = tree.leaves[leaf];
     return info.use == role::value && info.element_bytes > 0 && info.map.step[inner_axis] == 1 &&
@@ -66,12 +66,16 @@ inline bool patches_pay(const census& tree, int width) {
 inline void cut_into_strips(const census& tree, const device_properties& device, const tuning& forced,
                             plan& chosen) {
   const bool rows = chosen.strategy == strategy::rows;
+  // A smaller statement cannot read a quarter of L2, at 16 bytes an element.
+  const bool large = row_count(tree) * tree.extents[inner_axis] >= device.l2_bytes / 64;
   const int64_t bytes = forced.strip_bytes > 0 ? forced.strip_bytes
-                        : rows                 ? best_strip_bytes(tree, device)
+                        : rows && large        ? best_strip_bytes(tree, device)
                                                : 0;
   chosen.patches = forced.patches || (rows && bytes == 0 && patches_pay(tree, chosen.width));
-  const int64_t packs = bytes / (chosen.width * tree.leaves[0].element_bytes);
-  cut_into_packs(tree, chosen, chosen.patches && bytes == 0 ? patch_packs : packs);
+  const int64_t packs = bytes > 0        ? bytes / (chosen.width * tree.leaves[0].element_bytes)
+                        : chosen.patches ? patch_packs
+                                         : 0;
+  cut_into_packs(tree, chosen, packs);
 }
 
 }  // namespace fancy::detail
