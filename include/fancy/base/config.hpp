@@ -20,8 +20,8 @@
 #define FANCY_NO_UNROLL
 #endif
 
-// Host code that seldom runs. Optimising it for speed, in each caller, would be a fifth of a file's compile
-// time.
+// Host code that seldom runs, or is brief beside the work that it plans. Optimising it for speed, in each
+// caller, would be over a fifth of a file's compile time.
 #define FANCY_COLD [[gnu::noinline, gnu::cold]]
 
 // Host code on the path of every launch, with so many callers that a copy in each would slow the build.
