@@ -1,14 +1,7 @@
 option(FANCY_TEST_ALL_DEVICE_PATTERNS "Compile every NumPy pattern for the device, not just a sample" OFF)
 option(FANCY_SANITIZE "Build the host tests with the address and undefined-behaviour sanitizers" OFF)
 
-include(FetchContent)
-FetchContent_Declare(doctest
-  GIT_REPOSITORY https://github.com/doctest/doctest.git
-  GIT_TAG v2.4.12
-  GIT_SHALLOW TRUE
-  SYSTEM
-  FIND_PACKAGE_ARGS 2.4.9 CONFIG)
-FetchContent_MakeAvailable(doctest)
+include(${PROJECT_SOURCE_DIR}/cmake/find_doctest.cmake)
 
 # The suite's cost is compiling it, so host code is never optimised. Device code always is.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
@@ -260,6 +253,11 @@ if(CMAKE_CUDA_COMPILER) # for Thrust's headers and NVTX's
     target_include_directories(host_public_names SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
     target_compile_definitions(host_public_names PRIVATE FANCY_TEST_DLPACK)
   endif()
+endif()
+
+if(CMAKE_CUDA_COMPILER) # for __half
+  fancy_add_test(foreign_names.cpp HOST ${device_on_request})
+  target_include_directories(host_foreign_names SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${cccl_folders})
 endif()
 
 set(fancy_syntax_check ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include)

@@ -122,14 +122,15 @@ void select_flagged(const Executor& exec, const full_term<Value>& values, const 
                     bounded_output<typename Value::value_type> out, count_output<Count> count) {
   const int64_t size = element_count(mask.extents);
   if constexpr (std::is_same_v<typename Executor::space, host>) {
-    if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->step("compact", "cpu", size);
+    if (exec.settings.dry_run() != nullptr) return exec.settings.dry_run()->step("compact", "cpu", size);
     with_readers<Rank>(
         {}, [&](auto elements, auto flags) { count(0, select_on_host(elements, flags, size, out)); }, values,
         mask);
   } else {
 #if defined(__CUDACC__)
     using T = typename Value::value_type;
-    if constexpr (is_memory<Value> && leaves_of<Mask> == 1 && Mask::facts.widest == sizeof(T)) {
+    if constexpr (is_memory<Value> && leaves_of<Mask> == 1 && Mask::facts.slots == 0 &&
+                  Mask::facts.widest == sizeof(T)) {
       // Then each element is loaded once, on CUB's path for pointers.
       const auto select_into = [&](auto output) {
         call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {

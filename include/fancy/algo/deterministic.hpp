@@ -126,7 +126,7 @@ struct ordered_writes {
   static void by_lines(const Executor& exec, const full_term<Statement>& whole, int64_t steps) {
     surveyed<Statement> tree(whole);
     const plan chosen = plan_in_order(tree, 1, false);
-    if (exec.settings.dry_run == nullptr) tree.rebase();
+    if (exec.settings.dry_run() == nullptr) tree.rebase();
     const int64_t lines = chosen.items / steps;
     for_each_item(exec, "write in order", "lines", lines, [&](fault_sink faults) {
       return line_kernel<Statement, runs_on_device<Executor>>{

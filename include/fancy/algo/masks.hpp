@@ -28,24 +28,18 @@ struct counted {
   int64_t count;
 };
 
-inline void refuse_placeholders(const census& mask) {
-  for (int leaf = 0; leaf < mask.leaves.size; ++leaf)
-    if (mask.leaves[leaf].touches_memory() && mask.leaves[leaf].address >= recorder::first_placeholder)
-      throw_shape_error("explain", "cannot count a mask that reads an array made in the same dry run");
-}
-
 template <class Executor, class Mask>
 auto count_mask(const Executor& exec, const Mask& unsettled) {
+  recorder* dry_run = exec.plain().settings.dry_run();
+  const recording_scope suspended(nullptr);
   auto for_real = exec.plain();
-  for_real.settings.dry_run = nullptr;
+  for_real.settings.recording = nullptr;
   const auto mask = lower(settle(for_real, unsettled));
-  if (exec.plain().settings.dry_run != nullptr) refuse_placeholders(surveyed(at_own_full_rank(mask)));
   require_memory(for_real, at_own_full_rank(mask));
   int64_t count = 0;
   submit(for_real, "count", mask.shape(), access::arrays(mask),
          [&] { count = count_true<Mask::rank>(for_real, at_own_full_rank(mask)); });
-  if (recorder* dry_run = exec.plain().settings.dry_run)
-    dry_run->step("count the mask, and wait", "count", mask.size());
+  if (dry_run != nullptr) dry_run->step("count the mask, and wait", "count", mask.size());
   return counted<std::remove_const_t<decltype(mask)>>{mask, count};
 }
 
@@ -150,7 +144,8 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
   static_assert(integer<typename Count::element_type>,
                 "fancy: compact needs a view or array of one integer for the count");
   require_executor_for<Executor, space_of<Out>, space_of<Count>, space_of<E>, space_of<Mask>>();
-  const auto& exec = executor.plain();
+  const validation checks(executor);
+  const auto exec = checks.executor().plain();
   const auto values = lower(converted<T>(settle(exec, source)));
   const auto flags = lower(settle(exec, mask));
   masked<E, Mask>::check_mask(values.shape(), flags.shape(), 0);
@@ -179,9 +174,12 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
          join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
               access::arrays(flags)),
          [&] {
-           if (is_row_major(out) && !is_read(all_out) && !is_read(counter) && !overlaps(counter, all_out))
+           // CUB cannot be vetoed, so under validated() it too writes to scratch.
+           if (!checks.is_active && is_row_major(out) && !is_read(all_out) && !is_read(counter) &&
+               !overlaps(counter, all_out))
              return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()},
                                             counts{count.data(), row_size});
+           checks.check(all_values, all_flags);
            const array<T, Out::rank, space> staged(exec, out.shape());
            const array<typename Count::element_type, 0, space> kept(exec);
            select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()},
@@ -189,9 +187,10 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
            // The other rows of `staged` were never written, so they are not read either.
            const auto rows = linear_index(out.extent(0));
            const auto filled = assume_unique(or_skip(where(rows < kept, rows, -1)));
-           launch<breadth::general>(exec, "write", overwrite{}, at_own_full_rank(lower(out)(filled)),
+           const auto writer = checks.writer().plain();
+           launch<breadth::general>(writer, "write", overwrite{}, at_own_full_rank(lower(out)(filled)),
                                     at_own_full_rank(lower(staged)(filled)));
-           launch<breadth::general>(exec, "write the count", overwrite{}, counter,
+           launch<breadth::general>(writer, "write the count", overwrite{}, counter,
                                     at_own_full_rank(lower(kept)));
          });
 }

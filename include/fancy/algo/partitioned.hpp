@@ -4,25 +4,25 @@
 // and putting the results back in order reads only as many sequential streams as there are regions.
 #pragma once
 
+#include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/sorted_keys.hpp>
-#include <fancy/op/evaluate.hpp>
-#include <fancy/op/operators.hpp>
 #include <fancy/op/take.hpp>
 
 namespace fancy {
 namespace detail {
 
-template <int Rank, class Space>
+template <int Rank, class Space, class Policy>
 struct partitioned_index {
   array<uint32_t, 1, Space> grouped;    // the positions, region by region
   array<uint32_t, Rank, Space> places;  // where each went in `grouped`
   int64_t extent;
+  Policy policy;  // for `grouped`, which holds the extent where the index skipped
 };
 
-template <class E, int Rank, class Space>
+template <class E, int Rank, class Space, class Policy>
 struct partitioned_take {
   E source;
-  partitioned_index<Rank, Space> index;
+  partitioned_index<Rank, Space, Policy> index;
 
   template <purpose Purpose, class Executor>
   auto settle(const Executor& exec) const {
@@ -31,23 +31,29 @@ struct partitioned_take {
     if (elements.size() != index.extent)
       throw_shape_error("take", "an index partitioned for ", index.extent, " elements is used on ",
                         elements.size());
-    return eval(exec, elements(unchecked(index.grouped)))(unchecked(index.places));
+    return eval(exec, elements(detail::with_policy(detail::qualified(index.grouped), index.policy)))(
+        unchecked(index.places));
   }
 };
 
 }  // namespace detail
 
 /// Groups an index into `extent` elements of type T by region, once, for `fx::take(source, partitioned)`.
-/// The index and the extent must each be below 2^32. It is a copy, and it is checked here, with a wait.
-template <class T, detail::executor Executor, detail::operand Index>
-auto partition_index(const Executor& executor, const Index& index, std::int64_t extent) {
+/// The index may have a policy. Its size and the extent must each be below 2^32. It is a copy, and it is
+/// checked here, with a wait.
+template <class T, detail::executor Executor, class Index>
+auto partition_index(const Executor& executor, const Index& index, detail::exact_int64 axis_extent) {
+  const std::int64_t extent = axis_extent;
   using space = typename Executor::space;
   const auto& exec = executor.plain();
-  const auto settled = detail::settle(exec, index);
+  const auto item = detail::settle(exec, detail::qualified(index));
+  const auto& settled = item.index;
+  constexpr int rank = decltype(item.index)::rank;
   if (extent < 0 || extent > UINT32_MAX || settled.size() > UINT32_MAX)
     detail::throw_shape_error("partition_index", "the extent ", extent, " and the index's size ",
                               settled.size(), " must be in [0, 2^32)");
-  const auto positions = eval(exec, arange(extent)(ravel(settled)));
+  const auto positions =
+      detail::positions_on_axis(exec, detail::with_index(item, fancy::ravel(settled)), extent);
   sync(exec);
   // A region that stays in the L2 of any recent GPU.
   constexpr std::int64_t region = detail::greater_of<std::int64_t>((8 << 20) / sizeof(T), 1);
@@ -55,23 +61,30 @@ auto partition_index(const Executor& executor, const Index& index, std::int64_t 
   const detail::sorted_keys<space> sorted(exec, regions.data(), regions.size(),
                                           detail::bits_to_hold(extent / region));
   const auto order = unchecked(view<const std::int64_t, 1, space>(sorted.order.data(), regions.shape()));
-  const array<std::uint32_t, Index::rank, space> places(exec, settled.shape());
+  const array<std::uint32_t, rank, space> places(exec, settled.shape());
   assign(exec, ravel(places)(assume_unique(order)), arange(regions.size()));
   const auto grouped = eval(exec, astype<std::uint32_t>(positions(order)));
   sync(exec);
-  return detail::partitioned_index<Index::rank, space>{grouped, places, extent};
+  if constexpr (decltype(item.policy)::miss == detail::on_miss::skip) {
+    const auto policy = detail::policy_for_misses(item.policy);
+    return detail::partitioned_index<rank, space, std::remove_const_t<decltype(policy)>>{grouped, places,
+                                                                                         extent, policy};
+  } else {
+    return detail::partitioned_index<rank, space, detail::unchecked_policy>{grouped, places, extent, {}};
+  }
 }
 
-template <class T, detail::operand Index>
-auto partition_index(const Index& index, std::int64_t extent) {
-  return partition_index<T>(detail::executor_of<Index>(), index, extent);
+template <class T, class Index>
+auto partition_index(const Index& index, detail::exact_int64 extent) {
+  return fancy::partition_index<T>(detail::executor_of<decltype(detail::qualified(index).index)>(), index,
+                                   extent);
 }
 
 /// The same elements as a take through the original index, in two launches.
-template <detail::operand E, int Rank, class Space>
-auto take(const E& source, const detail::partitioned_index<Rank, Space>& index) {
+template <detail::operand E, int Rank, class Space, class Policy>
+auto take(const E& source, const detail::partitioned_index<Rank, Space, Policy>& index) {
   detail::require_one_space<typename E::space, Space>();
-  return deferred<detail::partitioned_take<E, Rank, Space>, typename E::value_type, Rank, Space>(
+  return deferred<detail::partitioned_take<E, Rank, Space, Policy>, typename E::value_type, Rank, Space>(
       {source, index});
 }
 

@@ -2,6 +2,7 @@
 // deterministic().
 #pragma once
 
+#include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/reduce.hpp>
 #include <fancy/algo/segments.hpp>
 #include <fancy/algo/sorted_keys.hpp>
@@ -17,17 +18,20 @@ inline constexpr int64_t short_chunk = 32, long_chunk = 64;
 inline constexpr int64_t longest_serial_run = 129;
 
 /// The index's values are positions, or the extent where the original skipped.
-struct prepared_policy : skip_policy {
-  segments runs;
-};
+template <class ForMisses>
+struct prepared_policy : ForMisses {
+  using wrapped = ForMisses;
 
-template <class T>
-prepared_policy fitted(const prepared_policy& policy, int64_t extent) {
-  if (extent != policy.runs.absent)
-    throw_shape_error("subscript", "an index prepared for extent ", policy.runs.absent,
-                      " is used on an axis of extent ", extent);
-  return policy;
-}
+  segments runs;
+
+  template <class Fitted>
+  prepared_policy<Fitted> on_axis(int64_t extent, const Fitted& for_misses) const {
+    if (extent != runs.absent)
+      detail::throw_shape_error("subscript", "an index prepared for extent ", runs.absent,
+                                " is used on an axis of extent ", extent);
+    return {for_misses, runs};
+  }
+};
 
 /// The length of the run of equal keys that starts at a position, or 0 within a run.
 struct run_length_at {
@@ -48,13 +52,14 @@ struct run_length_at {
 
 template <class Unused>
 struct preparing {
-  template <class Executor, class Item>
-  static auto run(const Executor& exec, const Item& item, int64_t extent) {
+  template <class Executor, class Index, class Policy, bool Unique>
+  static auto run(Executor exec, const qualified_index<Index, Policy, Unique>& item, int64_t extent) {
+    // In a dry run the keys are not there, so `item` below must not try to read them.
+    exec.settings.recording = exec.settings.dry_run();
     using space = typename Executor::space;
     checked_shape("prepare", shape{extent});
     const profiler_range range(exec, "prepare", item.index.shape());
-    // Counting down makes the zero that a skipped index reads into the key `extent`.
-    const auto positions = eval(exec, extent - arange(extent, 0, -1)(item));
+    const auto positions = detail::positions_on_axis(exec, item, extent);
     const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));
 
     segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, short_chunk, 0,
@@ -64,13 +69,15 @@ struct preparing {
     const owners<2> tables{{sorted.keys.memory_owner(), sorted.order.memory_owner()}};
     const auto index =
         make_expression(access::term(lower(read_only(positions))), join(access::arrays(positions), tables));
-    return qualified_index<std::remove_const_t<decltype(index)>, prepared_policy, false>{index, {{}, runs}};
+    using policy = prepared_policy<decltype(detail::policy_for_misses(item.policy))>;
+    return qualified_index<std::remove_const_t<decltype(index)>, policy, Unique>{
+        index, {detail::policy_for_misses(item.policy), runs}};
   }
 };
 
-template <class T, class Space, bool Unique>
+template <class T, class Space, class ForMisses, bool Unique>
 struct prepared_writes<
-    bind<memory<T, Space>, slot<memory<const int64_t, Space>, prepared_policy, Unique, 1>>> {
+    bind<memory<T, Space>, slot<memory<const int64_t, Space>, prepared_policy<ForMisses>, Unique, 1>>> {
   /// Declines a target that has been sliced or rearranged since, or whose elements meet in other ways.
   template <class Executor, class Op, class Target, class Value>
   static bool try_run(const Executor& exec, const Op& op, const full_term<Target>& target,

@@ -43,6 +43,7 @@ struct reduction {
   using result = typename Reducer::result;
   static constexpr bool gives_new_array = true;
   static constexpr bool writes_itself = true;
+  static constexpr bool has_blocks = !is_deferred<E>;
   /// A full reduction of `x(mask)` skips the elements that the mask rejects, and so needs no count.
   static constexpr bool skips_masked = Rank == 0 && has_predicate<E> && !needs_positions<Reducer>;
 
@@ -75,12 +76,26 @@ struct reduction {
         // The operand is settled by now, and settling it again would repeat its launches.
         const array<result, Rank, typename Executor::space> results(exec, kept_shape(values.shape()));
         run(exec, lower(results), values);
-        run_statement<reading::anything>("assign", exec, overwrite{}, target, results);
+        run_statement<reading::anything>("assign", validation(exec), overwrite{}, target, results);
       } else {
         run(exec, target, values);
       }
       return true;
     }
+  }
+
+  /// The results in a block, from only the elements behind them.
+  auto block(const coordinates<Rank>& start, const shape<Rank>& extents) const {
+    coordinates<E::rank> first;
+    shape<E::rank> behind = source.shape();
+    for (int d = 0, from = 0; d < E::rank; ++d) {
+      if (is_reduced(d)) continue;
+      first[d] = start[from];
+      behind[d] = extents[from++];
+    }
+    using part = decltype(remap_settled(source, block_map(first, behind)));
+    return deferred<reduction<part, Reducer, Rank>, result, Rank, typename E::space>(
+        {operation, remap_settled(source, block_map(first, behind)), axes, reducer});
   }
 
   template <int From>

@@ -6,7 +6,7 @@
 
 #include <fancy/base/arithmetic.hpp>
 #include <fancy/base/error.hpp>
-#include <fancy/base/invoke.hpp>
+#include <fancy/base/update_rule.hpp>
 
 namespace fancy::detail {
 

@@ -25,7 +25,7 @@ struct reduction_kernel {
   Reducer reducer;
   walk<offset, leaves> kept, reduced;
   divider<offset> results;
-  offset parts, split_items;
+  offset parts, first_split, split_items;
   int group_bits, spacing_bits;
   bool packs_are_reduced;
   run_layout<offset, leaves> packs;  // of the side that they run along
@@ -57,7 +57,8 @@ struct reduction_kernel {
     if (packs_are_reduced) origin.active = 1;
     if (partials != nullptr) {
       for_lanes<Width>(origin.active, [&](int lane) {
-        partials[split * partial_stride + origin.template at<0>(lane)] = total[lane];
+        state& partial = partials[split * partial_stride + origin.template at<0>(lane)];
+        partial = first_split == 0 ? total[lane] : reducer.merge(partial, total[lane]);
       });
     } else {
       const auto finished = generate<Width>([&](int lane) {
@@ -89,14 +90,15 @@ struct reduction_kernel {
                              unsigned member) const {
     constexpr int batch = Mode::on_device ? reduction_batch : 1;
     const offset group = offset{1} << group_bits;
-    const offset end = lesser<offset>(reduced.items, (split + 1) * split_items);
+    const offset start = (first_split + split) * split_items;
+    const offset end = lesser<offset>(reduced.items, start + split_items);
     const auto load = [&](const cursor& at) { return statement.load(at); };
     states total = identities();
     const auto absorb = [&](lane_mask active, const auto& values) {
       for_lanes<Width>(active,
                        [&](int lane) { total[lane] = reducer.merge(total[lane], lifted(values[lane])); });
     };
-    offset item = split * split_items + member;
+    offset item = start + member;
 
     // Whole batches of full packs along one axis need no division and no predicate.
     const offset plain_end = origin.active == all_lanes<Width> ? lesser(end, plain_items) : 0;
@@ -212,26 +214,32 @@ void launch_reduction(const Executor& exec, const Statement& statement, const Re
   const fault_sink faults = machine.faults();
   plan reduced_walk = chosen.reduced;
   reduced_walk.strip_items = greater_of<int64_t>(reduced_walk.strip_items, 1);
-  machine.run(
-      grid_size(ceil_div(chosen.parts(), block_threads / chosen.group)),
-      reduction_kernel<Statement, Reducer, mode, Width, Merging>{
-          statement,
-          reducer,
-          {kept, chosen.kept, faults},
-          {reduced, reduced_walk, faults},
-          divider<Offset>(static_cast<Offset>(chosen.kept.items)),
-          static_cast<Offset>(chosen.parts()),
-          static_cast<Offset>(chosen.split_items),
-          __builtin_ctz(chosen.group),
-          chosen.packs_are_reduced ? 0 : __builtin_ctz(block_threads / chosen.group),
-          chosen.packs_are_reduced,
-          walk<Offset, leaves_of<Statement>>(chosen.packs_are_reduced ? reduced : kept, reduced_walk, faults)
-              .run,
-          static_cast<Offset>(chosen.reduced.rank == 1 ? reduced.extents[inner_axis] / chosen.reduced.width
-                                                       : 0),
-          count,
-          partials,
-          static_cast<Offset>(element_count(kept.extents))});
+  if constexpr (std::is_same_v<Executor, cpu>)
+    machine.expect_elements_per_item(lesser(chosen.split_items, chosen.reduced.items) * Width);
+  for (int64_t first_split = 0; first_split < chosen.splits; first_split += chosen.live_splits) {
+    const int64_t parts = chosen.parts_from(first_split);
+    machine.run(grid_size(ceil_div(parts, block_threads / chosen.group)),
+                reduction_kernel<Statement, Reducer, mode, Width, Merging>{
+                    statement,
+                    reducer,
+                    {kept, chosen.kept, faults},
+                    {reduced, reduced_walk, faults},
+                    divider<Offset>(static_cast<Offset>(chosen.kept.items)),
+                    static_cast<Offset>(parts),
+                    static_cast<Offset>(first_split),
+                    static_cast<Offset>(chosen.split_items),
+                    __builtin_ctz(chosen.group),
+                    chosen.packs_are_reduced ? 0 : __builtin_ctz(block_threads / chosen.group),
+                    chosen.packs_are_reduced,
+                    walk<Offset, leaves_of<Statement>>(chosen.packs_are_reduced ? reduced : kept,
+                                                       reduced_walk, faults)
+                        .run,
+                    static_cast<Offset>(
+                        chosen.reduced.rank == 1 ? reduced.extents[inner_axis] / chosen.reduced.width : 0),
+                    count,
+                    partials,
+                    static_cast<Offset>(element_count(kept.extents))});
+  }
 }
 
 /// Reduces `value` along the axes where `target`, which it must not overlap, has one element and it does not.
@@ -272,10 +280,10 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
       {width, statement_type::value_leaf, last_axis_is_reduced,
        narrow_kernels && !exec.settings.forced.wide_offsets, !Merging, on_cpu ? nullptr : &device});
   const scratch<state, typename Executor::space> partials(
-      exec, shape{chosen.splits > 1 ? chosen.splits : 0, element_count(target.extents)});
-  if (exec.settings.dry_run != nullptr) {
-    exec.settings.dry_run->step(Merging ? "merge the partial results" : "fused", chosen.method(),
-                                element_count(value.extents));
+      exec, shape{chosen.splits > 1 ? chosen.live_splits : 0, element_count(target.extents)});
+  if (exec.settings.dry_run() != nullptr) {
+    exec.settings.dry_run()->step(Merging ? "merge the partial results" : "fused", chosen.method(),
+                                  element_count(value.extents));
   } else {
     whole.rebase();
     with_types_of<narrow_kernels, width>(chosen.packed(), [&]<class Offset, int Lanes>() {
@@ -290,7 +298,7 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
         {partials.data()}, target.extents, {numbers.maps[0]}};
     int axis = 0;
     while (value.extents[axis] == target.extents[axis]) ++axis;
-    stored.extents[axis] = chosen.splits;
+    stored.extents[axis] = chosen.live_splits;
     stored.maps[0].step[axis] = element_count(target.extents);
     reduce_into<true>(exec, target, stored, reducer, count);
   }

@@ -37,18 +37,19 @@ struct segments {
   }
 };
 
+/// What a run's updates are merged in, where they can be.
 template <class Op, class T, class Value>
-inline constexpr bool combines_updates = is_associative<Op> && is_one_of<Value, T, compute_type<T>>;
+using partial_type = compute_type<std::conditional_t<can_merge_updates<Op, T, Value>, Value, T>>;
 
 /// The statement's target is keyed by the sorted keys, and its value is in the original order.
 template <class Statement, class Mode, int Width>
 struct segment_kernel {
   using offset = typename Mode::offset;
   using element = typename Statement::target_type::value_type;
-  using partial = compute_type<element>;
+  using update = typename Statement::value_node::value_type;
   using operation = typename Statement::writer_type::operation;
-  static constexpr bool combines =
-      combines_updates<operation, element, typename Statement::value_node::value_type>;
+  using partial = partial_type<operation, element, update>;
+  static constexpr bool combines = can_merge_updates<operation, element, update>;
 
   /// A thread has one load in flight, so every thread counts (message_pass_prepared gains 5%). A larger tree
   /// would spill its registers.

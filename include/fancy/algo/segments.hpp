@@ -53,14 +53,14 @@ void run_segments(const Executor& exec, const surveyed<Statement>& tree, const p
 template <breadth Breadth, class Executor, class Op, class T, class Space, class Value>
 void run_round(const Executor& exec, const Op& op, const keyed_places<T, Space>& places,
                const full_shape& heads, const full_term<Value>& value, const segments& runs,
-               compute_type<T>* partials, int64_t* partial_keys) {
+               partial_type<Op, T, typename Value::value_type>* partials, int64_t* partial_keys) {
   const full_term<memory<const int64_t, Space>> keys{{runs.keys}, heads, {{0, row_major(heads)}}};
   surveyed tree(
       make_statement(accumulate<Op, true>{op}, places.with_keys(keys.broadcast(value.extents)), value));
   constexpr bool tuned = Breadth == breadth::tuned;
   constexpr int width = tuned ? lanes_in(vector_bytes, decltype(tree.node)::facts.widest) : 1;
   const plan chosen = plan_in_order(tree, width, tuned && !exec.settings.forced.wide_offsets);
-  if (exec.settings.dry_run == nullptr) tree.rebase();
+  if (exec.settings.dry_run() == nullptr) tree.rebase();
   with_types_of<tuned, width>(chosen, [&]<class Offset, int Lanes>() {
     run_segments<Offset, Lanes>(exec, tree, chosen, runs, partials,
                                 runs.needs_another_round() ? partial_keys : nullptr);
@@ -71,8 +71,8 @@ void run_round(const Executor& exec, const Op& op, const keyed_places<T, Space>&
 template <class Executor, class Op, class T, class Space, class Value>
 void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<T, Space>& places,
                          const full_shape& heads, const full_term<Value>& value, segments runs) {
-  using partial = compute_type<T>;
-  constexpr bool combines = combines_updates<Op, T, typename Value::value_type>;
+  using partial = partial_type<Op, T, typename Value::value_type>;
+  constexpr bool combines = can_merge_updates<Op, T, typename Value::value_type>;
   if (!combines) runs.serial_limit = runs.longest_run;
 
   // Every round's memory is taken first, so that a failure leaves the target as it was.

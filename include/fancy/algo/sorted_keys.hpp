@@ -29,8 +29,8 @@ struct sorted_keys {
       : count(size), keys(exec, shape{size}), order(exec, shape{size}) {
     const full_term<iota<int64_t>> positions{{}, order.target().extents, {order.target().maps[0]}};
     if constexpr (std::is_same_v<Space, host>) {
-      if (exec.settings.dry_run != nullptr) {
-        exec.settings.dry_run->step("sort the indices", "cpu", count);
+      if (exec.settings.dry_run() != nullptr) {
+        exec.settings.dry_run()->step("sort the indices", "cpu", count);
         return;
       }
       launch<breadth::general>(exec, "number the indices", overwrite{}, order.target(), positions);
@@ -40,7 +40,8 @@ struct sorted_keys {
       for (int64_t k = 0; k < count; ++k) keys.data()[k] = unsorted[order.data()[k]];
     } else {
 #if defined(__CUDACC__)
-      const auto numbers = stage<int64_t, breadth::general>(exec, "number the indices", positions);
+      const auto numbers =
+          stage<int64_t, breadth::general>(without_veto(exec), "number the indices", positions);
 
       call_cub(
           exec, "sort the indices", "cub::DeviceRadixSort", count, [&](void* storage, std::size_t& bytes) {

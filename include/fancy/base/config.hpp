@@ -27,6 +27,11 @@
 // Host code on the path of every launch, with so many callers that a copy in each would slow the build.
 #define FANCY_OUT_OF_LINE [[gnu::noinline]]
 
+// Marks a variable, or a function with a static one, that must be one for the whole process, even among
+// shared libraries that hide their symbols. The tag keeps releases apart: change it with the layout of
+// anything so shared.
+#define FANCY_PROCESS_WIDE __attribute__((visibility("default"), abi_tag("fancy1")))
+
 // Marks a template that calls host-only code, but only in instances that run on the host.
 #if defined(__NVCC__)
 #define FANCY_MAY_CALL_HOST _Pragma("nv_exec_check_disable")

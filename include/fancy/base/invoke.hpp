@@ -110,14 +110,4 @@ FANCY_HD call_result<F, Ts...> call(const F& f, const Ts&... values) {
   return call_on_host(f, values...);
 }
 
-/// One step of NumPy's `ufunc.at`: computed in the wider type, then rounded to the target's.
-template <bool OnDevice, class Op, class T, class U>
-FANCY_HD T combine(const Op& op, const T& old, const U& value) {
-  if constexpr (is_ufunc<Op>) {
-    return convert<T>(in_type<Op, promoted<T, U>>{{}, op}(old, value));
-  } else {
-    return convert<T>(call<OnDevice>(op, old, value));
-  }
-}
-
 }  // namespace fancy::detail

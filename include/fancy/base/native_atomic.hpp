@@ -132,19 +132,20 @@ FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
 
 #else
 
+/// A lock, because a 16-byte swap would make every program link libatomic.
+FANCY_PROCESS_WIDE inline bool wide_swap_lock = false;
+
 template <class Bits, class Scope>
 FANCY_HD bool compare_and_swap(Bits* place, Bits& seen, Bits wanted, Scope /*scope*/) {
   if constexpr (sizeof(Bits) == 16) {
-    // A lock, because a 16-byte swap would make every program link libatomic.
-    static bool locked = false;
-    while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE)) continue;
+    while (__atomic_test_and_set(&wide_swap_lock, __ATOMIC_ACQUIRE)) continue;
     const Bits expected = seen;
     seen = peek(place);
     if (seen == expected) {
       __atomic_store_n(&place->low, wanted.low, __ATOMIC_RELAXED);
       __atomic_store_n(&place->high, wanted.high, __ATOMIC_RELAXED);
     }
-    __atomic_clear(&locked, __ATOMIC_RELEASE);
+    __atomic_clear(&wide_swap_lock, __ATOMIC_RELEASE);
     return seen == expected;
   } else {
     return __atomic_compare_exchange_n(place, &seen, wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

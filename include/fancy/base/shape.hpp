@@ -2,10 +2,44 @@
 #pragma once
 
 #include <fancy/base/config.hpp>
+#include <fancy/base/element.hpp>
 #include <fancy/base/error.hpp>
 
 namespace fancy {
 namespace detail {
+
+[[noreturn]] FANCY_COLD inline void refuse_beyond_int64(uint64_t value) {
+  throw shape_error(text("the argument ", value, " does not fit in int64"));
+}
+
+/// An axis, extent, shift or stride. A cast would read the highest unsigned values as negative ones, which
+/// have meanings of their own. Device code is unchecked.
+template <integer I>
+FANCY_HD constexpr int64_t as_int64(I value) {
+#if !defined(__CUDA_ARCH__)
+  if (!detail::fits<int64_t>(value)) refuse_beyond_int64(static_cast<uint64_t>(value));
+#endif
+  return static_cast<int64_t>(value);
+}
+
+/// A parameter that takes whatever an int64 does, and refuses an integer that does not fit.
+class exact_int64 {
+ public:
+  exact_int64() = default;
+  template <class I>
+    requires std::is_convertible_v<I, int64_t>
+  exact_int64(const I& value) {
+    if constexpr (integer<I>) {
+      value_ = detail::as_int64(value);
+    } else {
+      value_ = static_cast<int64_t>(value);
+    }
+  }
+  operator int64_t() const { return value_; }
+
+ private:
+  int64_t value_ = 0;
+};
 
 /// One 64-bit integer for each axis, built from any mix of integer types.
 template <int Rank>
@@ -18,7 +52,7 @@ struct per_axis {
   constexpr per_axis() = default;
   template <integer... Is>
     requires(sizeof...(Is) == Rank && Rank > 0)
-  FANCY_HD constexpr per_axis(Is... each) : values{static_cast<int64_t>(each)...} {}
+  FANCY_HD constexpr per_axis(Is... each) : values{detail::as_int64(each)...} {}
 
   template <integer I>
   FANCY_HD constexpr int64_t& operator[](I axis) {
@@ -85,7 +119,11 @@ strides(Is...) -> strides<sizeof...(Is)>;
 
 template <int Rank>
 struct coordinates : detail::per_axis<Rank> {
-  using detail::per_axis<Rank>::per_axis;
+  constexpr coordinates() = default;
+  /// Unchecked, like the accesses that they are for.
+  template <detail::integer... Is>
+    requires(sizeof...(Is) == Rank && Rank > 0)
+  FANCY_HD constexpr coordinates(Is... each) : detail::per_axis<Rank>(static_cast<std::int64_t>(each)...) {}
 };
 template <detail::integer... Is>
 coordinates(Is...) -> coordinates<sizeof...(Is)>;

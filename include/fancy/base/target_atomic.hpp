@@ -114,22 +114,38 @@ inline constexpr bool has_vector_atomic =
                 : std::is_same_v<Op, plus> && (std::is_same_v<T, float> || half_float<T>));
 
 /// Updates an aligned pack in global memory, each element atomically.
-template <class T, int Width, class Op>
-FANCY_HD void vector_atomic(T* target, const pack<T, Width>& values, const Op& op) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  using words = decltype(words_of(values));
-  if constexpr (integer<T>) {
-    swap_until_applied(reinterpret_cast<words*>(target), device_scope_tag{}, [&](const words& old) {
-      const auto lanes = pack_of<T, Width>(old);
-      return words_of(generate<Width>([&](int lane) { return op(lanes[lane], values[lane]); }));
+template <class T, class U, int Width, class Op>
+FANCY_HD void vector_atomic(T* target, const pack<U, Width>& values, const Op& op) {
+  [[maybe_unused]] const auto lane_by_lane = [&] {
+    detail::for_lanes<Width>(all_lanes<Width>, [&](int lane) {
+      detail::atomic_combine<true>(target + lane, values[lane], op, device_scope_tag{});
     });
+  };
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  using words = vector_words<sizeof(T) * Width>;
+  [[maybe_unused]] const auto step = [&](const words& old) {
+    const auto lanes = detail::pack_of<T, Width>(old);
+    return detail::words_of(detail::generate<Width>(
+        [&](int lane) { return detail::combine<true>(op, lanes[lane], values[lane]); }));
+  };
+  if constexpr (integer<T>) {
+    detail::swap_until_applied(reinterpret_cast<words*>(target), device_scope_tag{}, step);
   } else {
-    add_words<T>(reinterpret_cast<std::uintptr_t>(target), words_of(values).words);
+    if constexpr (!std::is_same_v<T, U>) {
+      // As in atomic_combine, for the whole pack.
+      if (detail::lanes_where<Width>([&](int lane) { return !detail::casts_exactly<T>(values[lane]); }) !=
+          0) {
+        atomic_bits<sizeof(words)> seen;
+        if (detail::try_to_apply(reinterpret_cast<words*>(target), seen, device_scope_tag{}, step)) return;
+        if (detail::lanes_where<Width>([&](int lane) { return !detail::stays_finite<T>(values[lane]); }) != 0)
+          return lane_by_lane();
+      }
+    }
+    const auto cast = detail::generate<Width>([&](int lane) { return detail::convert<T>(values[lane]); });
+    detail::add_words<T>(reinterpret_cast<std::uintptr_t>(target), detail::words_of(cast).words);
   }
 #else
-  for_lanes<Width>(all_lanes<Width>, [&](int lane) {
-    atomic_combine<true>(target + lane, values[lane], op, device_scope_tag{});
-  });
+  lane_by_lane();
 #endif
 }
 

@@ -7,20 +7,27 @@
 
 namespace fancy::detail {
 
+/// What a statement's values are until they meet the target: elements, or updates, which may be wider.
+template <class Statement>
+using pending_type =
+    typename std::conditional_t<Statement::writer_type::accumulates, typename Statement::value_node,
+                                typename Statement::target_type>::value_type;
+
 /// What a bin holds. Sums of narrow elements are widened to a type that has atomics in shared memory.
-template <class Writer, class T>
-using bin_type = std::conditional_t<!Writer::accumulates || sizeof(T) >= 4, T,
+template <class Statement, class T = pending_type<Statement>>
+using bin_type = std::conditional_t<!Statement::writer_type::accumulates || sizeof(T) >= 4, T,
                                     std::conditional_t<half_float<T>, float, int>>;
 
 /// An overwritten bin has a flag, so that places that no index named are left alone.
-template <class Writer, class T>
-inline constexpr int bin_bytes = sizeof(bin_type<Writer, T>) + (Writer::accumulates ? 0 : 1);
+template <class Statement>
+inline constexpr int bin_bytes = sizeof(bin_type<Statement>) + (Statement::writer_type::accumulates ? 0 : 1);
 
 template <class Statement, bool OnDevice, int Width>
 class bins_kernel {
   using writer = typename Statement::writer_type;
   using element = typename Statement::target_type::value_type;
-  using bin = bin_type<writer, element>;
+  using pending = pending_type<Statement>;
+  using bin = bin_type<Statement>;
 
  public:
   static constexpr int phases = 3;
@@ -57,7 +64,7 @@ class bins_kernel {
             for_lanes<Width>(all_lanes<Width>, [&](int lane) {
               collect(merger, has_lane(where.active(), lane), bins, written,
                       where.cursor.template at<0>(lane) - first_column,
-                      convert<bin>(convert<element>(values[lane])));
+                      convert<bin>(convert<pending>(values[lane])));
             });
           };
           if constexpr (writer::accumulates) {
@@ -102,7 +109,7 @@ class bins_kernel {
     if constexpr (writer::accumulates) {
       using bits = unsigned_of_size<sizeof(bin)>;
       if (bits_as<bits>(*collected) != bits_as<bits>(identity_of<typename writer::operation, bin>()))
-        atomic_combine_within(statement_.writer.bounds, target_ + offset, convert<element>(*collected),
+        atomic_combine_within(statement_.writer.bounds, target_ + offset, convert<pending>(*collected),
                               statement_.writer.op);
     } else if (*written != 0) {
       target_[offset] = *collected;

@@ -1,11 +1,8 @@
 // The CPU executor: the same tree and plan as the GPU's, walked row by row on OpenMP threads.
 #pragma once
 
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
-
 #include <fancy/base/buffer.hpp>
+#include <fancy/exec/cpu_threads.hpp>
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/row_walker.hpp>
 #include <fancy/exec/walk.hpp>
@@ -13,37 +10,6 @@
 #include <fancy/plan/cpu.hpp>
 
 namespace fancy::detail {
-
-inline int threads_available([[maybe_unused]] const cpu& exec) {
-#if defined(_OPENMP)
-  return exec.threads > 0 ? exec.threads : omp_get_max_threads();
-#else
-  return 1;
-#endif
-}
-
-/// Calls `work(begin, end)` on `threads` even parts of [0, count). An exception from the caller's
-/// function is carried out of the parallel region, which would otherwise end the program.
-template <class Work>
-void in_parallel(int threads, int64_t count, const Work& work) {
-  if (threads <= 1) return work(0, count);
-  const int64_t share = ceil_div(count, threads);
-  std::exception_ptr failure;
-#if defined(_OPENMP)
-#pragma omp parallel for num_threads(threads) schedule(static)
-#endif
-  for (int thread = 0; thread < threads; ++thread) {
-    try {
-      work(lesser(count, thread * share), lesser(count, (thread + 1) * share));
-    } catch (...) {
-#if defined(_OPENMP)
-#pragma omp critical(fancy_failure)
-#endif
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
 
 /// What every executor of host memory shares.
 struct host_backend {
@@ -70,12 +36,16 @@ class cpu_machine {
 
   explicit cpu_machine(const cpu& exec) : threads_(threads_available(exec)) {}
 
+  /// Says how many elements each item of the grid reads, so that a few heavy blocks still get threads.
+  void expect_elements_per_item(int64_t elements) {
+    blocks_worth_a_thread_ = lesser<int64_t>(ceil_div(4096, greater_of<int64_t>(elements, 1)), 16);
+  }
+
   fault_sink faults() { return found_.sink(); }
 
   template <class Body>
   void run(grid_size grid, const Body& body) {
-    constexpr unsigned blocks_worth_a_thread = 16;
-    in_parallel(lesser<int>(threads_, static_cast<int>(grid.blocks / blocks_worth_a_thread)), grid.blocks,
+    in_parallel(lesser<int>(threads_, static_cast<int>(grid.blocks / blocks_worth_a_thread_)), grid.blocks,
                 [&](int64_t begin, int64_t end) {
                   for (auto block = static_cast<unsigned>(begin); block < end; ++block)
                     for (unsigned strip = 0; strip < grid.strips; ++strip)
@@ -87,6 +57,7 @@ class cpu_machine {
 
  private:
   int threads_;
+  int64_t blocks_worth_a_thread_ = 16;
   host_faults found_;
 };
 
@@ -103,7 +74,7 @@ struct backend<cpu> : host_backend {
         tree,
         {width, promises_unique<target>, is_plain_gather<target>, cpu_loops<Statement, width>::can_stream},
         threads_available(exec), exec.settings.forced);
-    if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->launch(purpose, tree, chosen);
+    if (exec.settings.dry_run() != nullptr) return exec.settings.dry_run()->launch(purpose, tree, chosen);
     tree.rebase();
     host_faults faults;
     const walk<uint64_t, leaves_of<Statement>> path(tree, chosen, faults.sink());

@@ -10,21 +10,26 @@
 namespace fancy::detail {
 
 [[noreturn]] FANCY_COLD inline void throw_cuda_error(cudaError_t code, const std::string& doing) {
-  // Reported here, so it must not resurface in the caller's next check.
-  static_cast<void>(cudaGetLastError());
   const bool no_gpu = code == cudaErrorInsufficientDriver || code == cudaErrorNoDevice;
   throw cuda_error(code, text(doing, ": ", no_gpu ? "no usable CUDA driver or device was found: " : "",
                               cudaGetErrorString(code), " (", cudaGetErrorName(code), ")"));
 }
 
-inline void check(cudaError_t code, const char* doing) {
-  if (code != cudaSuccess) throw_cuda_error(code, doing);
-}
-
-/// For a destructor, which cannot report a failure. A broken context shows in the next call that can.
+/// A failure of ours must not resurface in the caller's next check. A destructor can do no more than this; a
+/// broken context shows in the next call that can report it.
 inline bool succeeds(cudaError_t code) {
   if (code != cudaSuccess) static_cast<void>(cudaGetLastError());
   return code == cudaSuccess;
+}
+
+inline void check(cudaError_t code, const char* doing) {
+  if (!succeeds(code)) throw_cuda_error(code, doing);
+}
+
+/// For the result of a query. Any other failure means that the context is broken, and runs nothing.
+inline bool is_pending(cudaError_t status) {
+  if (status != cudaErrorNotReady) succeeds(status);
+  return status == cudaErrorNotReady;
 }
 
 /// That stream has one handle, but is a different stream in each thread.
@@ -33,6 +38,11 @@ inline bool is_per_thread(cudaStream_t stream) {
   if (stream == nullptr) return true;
 #endif
   return stream == cudaStreamPerThread;
+}
+
+/// The one stream that is never destroyed, and is the same in every thread.
+inline bool is_legacy(cudaStream_t stream) {
+  return stream == cudaStreamLegacy || (stream == nullptr && !is_per_thread(stream));
 }
 
 /// Makes a device current for a scope.
@@ -51,23 +61,48 @@ class device_switch {
   int outer_, inner_;
 };
 
-/// Tells a stream's captures apart; 0 if it is in none. The legacy stream cannot be asked, or used, while a
-/// blocking stream captures, which counts as a capture of its own.
-inline unsigned long long capture_of(cudaStream_t stream) {
+/// Tells captures apart; the streams that have been forked from one share its id.
+using capture_id = unsigned long long;
+inline constexpr capture_id no_capture = 0;
+
+/// The legacy stream cannot be asked, or used, while a blocking stream captures.
+inline constexpr capture_id blocked_by_capture = ~capture_id{0};
+
+inline cudaError_t ask_capture(cudaStream_t stream, capture_id& capture) {
   cudaStreamCaptureStatus status{};
-  unsigned long long id = 0;
-  const cudaError_t code = cudaStreamGetCaptureInfo(stream, &status, &id);
-  if (!succeeds(code)) return code == cudaErrorStreamCaptureImplicit ? ~0ULL : 0;
-  return status == cudaStreamCaptureStatusNone ? 0 : id + 1;
+  const cudaError_t code = cudaStreamGetCaptureInfo(stream, &status, &capture);
+  if (succeeds(code)) {
+    capture = status == cudaStreamCaptureStatusNone ? no_capture : capture + 1;
+  } else {
+    capture = code == cudaErrorStreamCaptureImplicit ? blocked_by_capture : no_capture;
+  }
+  return code;
 }
 
-inline bool is_capturing(cudaStream_t stream) {
-  cudaStreamCaptureStatus status{};
-  check(cudaStreamIsCapturing(stream, &status), "querying the stream");
-  return status != cudaStreamCaptureStatusNone;
+/// For a destructor.
+inline capture_id capture_of(cudaStream_t stream) {
+  capture_id capture = no_capture;
+  ask_capture(stream, capture);
+  return capture;
 }
 
-/// Allows this thread the calls that a graph capture in progress would otherwise forbid.
+/// Comes before any work is queued: on a blocked stream, the attempt would ruin somebody else's capture.
+FANCY_OUT_OF_LINE inline capture_id usable_capture_of(cudaStream_t stream) {
+  capture_id capture = no_capture;
+  if (const cudaError_t code = ask_capture(stream, capture))
+    throw_cuda_error(code, capture == blocked_by_capture
+                               ? "the default stream cannot be used while a blocking stream is being captured"
+                               : "querying the stream");
+  return capture;
+}
+
+/// Refuses what a capture cannot hold, before CUDA would, which leaves the capture valid.
+inline void require_no_capture(cudaStream_t stream, const char* refusal) {
+  if (usable_capture_of(stream) != no_capture) throw_cuda_error(cudaErrorStreamCaptureUnsupported, refusal);
+}
+
+/// Allows this thread the calls that a capture in progress, on any thread, would forbid and be ruined by:
+/// allocations, frees, copies, queries and waits.
 class relaxed_capture {
  public:
   relaxed_capture() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode_)); }
@@ -78,6 +113,14 @@ class relaxed_capture {
  private:
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
+
+/// Waits for every stream of the current device, named or not. cudaDeviceSynchronize would ruin any capture
+/// in progress, even in relaxed mode; the wait within cudaFree does not.
+FANCY_COLD inline bool wait_for_device() {
+  const relaxed_capture relaxed;
+  void* token = nullptr;
+  return succeeds(cudaMalloc(&token, 1)) && succeeds(cudaFree(token));
+}
 
 }  // namespace fancy::detail
 

@@ -30,16 +30,17 @@ constexpr statement_traits traits_of() {
   constexpr bool plain_elements = width > 1 && has_one_place<target> && is_power_of_two(sizeof(element));
   bool binnable = std::is_same_v<writer, overwrite>;
   if constexpr (writer::accumulates) {
-    constexpr bool same_type = std::is_same_v<element, typename Statement::value_node::value_type>;
-    traits.vector_atomics = same_type && has_vector_atomic<element, typename writer::operation, width>;
-    binnable = same_type && is_associative<typename writer::operation> && !complex_number<element>;
+    constexpr bool merges =
+        can_merge_updates<typename writer::operation, element, typename Statement::value_node::value_type>;
+    traits.vector_atomics = merges && has_vector_atomic<element, typename writer::operation, width>;
+    binnable = merges && !complex_number<element>;
   } else if (std::is_same_v<writer, overwrite> && plain_elements && target::facts.slots == 0) {
     traits.has_tile = of_value.widest > 0;
     traits.has_half_rows = is_plain_gather<typename Statement::value_node> && facts.slots > 0 && width >= 8;
     if (of_value.gathered_leaf >= 0 && is_power_of_two(of_value.gathered_bytes) && traits.lane_width > 1)
       traits.staged_leaf = Statement::value_leaf + of_value.gathered_leaf;
   }
-  if (binnable && plain_elements && target::facts.slots > 0) traits.bin_bytes = bin_bytes<writer, element>;
+  if (binnable && plain_elements && target::facts.slots > 0) traits.bin_bytes = bin_bytes<Statement>;
   // Elements that share a word are a quarter slower in stacks, unless their targets are hot.
   traits.has_stacks = traits.accumulates && traits.bin_bytes > 0 && sizeof(element) >= 4;
   return traits;
@@ -123,7 +124,7 @@ void launch_on(Machine& machine, const settings& options, const char* purpose, s
       Statement::writer_type::accumulates ? bounds_of(tree) : target_bounds{};
   const plan chosen =
       plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
-  if (options.dry_run != nullptr) return options.dry_run->launch(purpose, tree, chosen);
+  if (options.dry_run() != nullptr) return options.dry_run()->launch(purpose, tree, chosen);
   tree.rebase();
   if constexpr (Statement::writer_type::accumulates) {
     tree.node.writer.bounds = bounds;

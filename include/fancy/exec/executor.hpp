@@ -3,6 +3,7 @@
 
 #include <fancy/base/buffer.hpp>
 #include <fancy/base/config.hpp>
+#include <fancy/plan/census.hpp>
 #include <fancy/plan/strategy.hpp>
 
 struct CUstream_st;  // What cudaStream_t points to, so that fx::gpu is the same type with and without CUDA.
@@ -28,9 +29,6 @@ class recorder {
   virtual void step(const char* purpose, const char* method, int64_t items) = 0;
   virtual void scratch(std::size_t bytes) = 0;
 
-  /// Addresses from here on belong to no process.
-  static constexpr std::uintptr_t first_placeholder = std::uintptr_t{1} << 60;
-
   /// An address for an array or scratch that is never allocated. Each has its own, or they would seem to
   /// overlap.
   void* placeholder(std::size_t bytes) {
@@ -45,10 +43,31 @@ class recorder {
   std::uintptr_t next_ = first_placeholder;
 };
 
+FANCY_PROCESS_WIDE inline recorder*& thread_recorder() {
+  static thread_local recorder* current = nullptr;
+  return current;
+}
+
+/// Sends all of this thread's work to a recorder, whichever executor it names; or, with none, lets it run.
+class recording_scope {
+ public:
+  explicit recording_scope(recorder* inner) : outer_(std::exchange(thread_recorder(), inner)) {}
+  recording_scope(const recording_scope&) = delete;
+  recording_scope& operator=(const recording_scope&) = delete;
+  ~recording_scope() { thread_recorder() = outer_; }
+
+ private:
+  recorder* outer_;
+};
+
 struct settings {
   tuning forced;
-  recorder* dry_run = nullptr;
-  unsigned* witness = nullptr;  // see fault_sink
+  recorder* recording = nullptr;
+  unsigned* witness = nullptr;     // see fault_sink
+  const unsigned* veto = nullptr;  // a kernel that finds it set does nothing
+
+  /// Null if work really runs.
+  recorder* dry_run() const { return recording != nullptr ? recording : thread_recorder(); }
 };
 
 template <class Executor, bool Deterministic, bool Validated>
@@ -96,13 +115,8 @@ inline constexpr bool is_deterministic = false;
 template <class Executor, bool Validated>
 inline constexpr bool is_deterministic<strict<Executor, true, Validated>> = true;
 
-template <class Executor>
-inline constexpr bool is_validated = false;
-template <class Executor, bool Deterministic>
-inline constexpr bool is_validated<strict<Executor, Deterministic, true>> = true;
-
 template <class T>
-concept executor = requires(const T& exec) { exec.plain().settings.dry_run; };
+concept executor = requires(const T& exec) { exec.plain().settings.dry_run(); };
 
 /// What runs statements and allocates memory for a plain executor.
 template <class Executor>
@@ -133,7 +147,8 @@ struct cpu : detail::executor_base<cpu, host> {
   cpu() = default;
   template <detail::integer I>
   explicit cpu(I most_threads) : threads(static_cast<int>(most_threads)) {
-    if (threads < 0) throw std::invalid_argument(detail::text("cpu: cannot run on ", threads, " threads"));
+    if (threads < 0 || !detail::fits<int>(most_threads))
+      throw std::invalid_argument(detail::text("cpu: cannot run on ", most_threads, " threads"));
   }
 };
 
@@ -151,10 +166,16 @@ namespace detail {
 template <class Space>
 using executor_for = std::conditional_t<std::is_same_v<Space, device>, gpu, cpu>;
 
+struct default_executors : cpu, gpu {};
+
+FANCY_PROCESS_WIDE inline default_executors& thread_defaults() {
+  static thread_local default_executors current;
+  return current;
+}
+
 template <class Executor>
 Executor& thread_default() {
-  static thread_local Executor current;
-  return current;
+  return thread_defaults();
 }
 
 template <class... Spaces>
@@ -192,7 +213,7 @@ class scope {
 /// Waits for the executor's work, and throws fx::index_error if any of it met a bad index.
 template <detail::executor Executor>
 void sync(const Executor& exec) {
-  if (exec.plain().settings.dry_run == nullptr) detail::backend_of<Executor>::sync(exec.plain());
+  if (exec.plain().settings.recording == nullptr) detail::backend_of<Executor>::sync(exec.plain());
 }
 
 /// The same for this thread's default stream.

@@ -91,6 +91,13 @@ struct write_only_access {
       sink(position, value);
       return *this;
     }
+    /// A sink that takes other types gets them as they are.
+    template <class Other>
+      requires requires { requires Sink::template takes<Other>; }
+    FANCY_HD const assignable& operator=(const Other& value) const {
+      sink(position, value);
+      return *this;
+    }
   };
 
   Sink sink;

@@ -24,7 +24,8 @@ inline constexpr int least_resident_blocks =
 
 template <class Body>
 __global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)
-    kernel(const __grid_constant__ Body body) {
+    kernel(const __grid_constant__ Body body, const unsigned* veto) {
+  if (veto != nullptr && *veto != 0) return;
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
   if constexpr (has_phases<Body>) {
     extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
@@ -45,12 +46,16 @@ class gpu_machine {
  public:
   static constexpr bool on_device = true;
 
-  explicit gpu_machine(const gpu& exec)
-      : stream_(exec.stream), witness_(exec.settings.witness), device_(device_state::current()) {}
+  FANCY_OUT_OF_LINE explicit gpu_machine(const gpu& exec)
+      : stream_(exec.stream),
+        witness_(exec.settings.witness),
+        veto_(exec.settings.veto),
+        device_(device_state::current()),
+        is_capturing_(exec.settings.dry_run() == nullptr && usable_capture_of(stream_) != no_capture) {}
 
-  const device_properties& properties() const { return device_.properties(); }
+  const device_properties& properties() const { return device_.properties; }
   FANCY_OUT_OF_LINE fault_sink faults() {
-    fault_sink sink = device_.state_of(stream_, is_capturing(stream_)).faults;
+    fault_sink sink = device_.streams.of(stream_, is_capturing_).faults;
     sink.witness = witness_;
     return sink;
   }
@@ -58,7 +63,7 @@ class gpu_machine {
   template <class Body>
   void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
     // Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
-    void* arguments[] = {const_cast<Body*>(&body)};
+    void* arguments[] = {const_cast<Body*>(&body), &veto_};
     check(cudaLaunchKernel(kernel<Body>, dim3(grid.blocks, grid.strips), block_threads, arguments,
                            shared_bytes, stream_),
           "launching a kernel");
@@ -67,11 +72,43 @@ class gpu_machine {
  private:
   cudaStream_t stream_;
   unsigned* witness_;
+  const unsigned* veto_;
   device_state& device_;
+  bool is_capturing_;
 };
 
-/// Set by device_loan, which only a program that imports tensors has to compile.
-inline std::atomic<void (*)(const cudaStream_t*)> after_each_wait = nullptr;
+/// Keeps arrays' memory from being freed before the work that is queued during its life is done, even if a
+/// later launch of that work throws.
+class array_use {
+ public:
+  FANCY_OUT_OF_LINE array_use(const gpu& exec, const owner* first, const owner* last) : stream_(exec.stream) {
+    device_state* device = nullptr;
+    cudaEvent_t progress = nullptr;
+    capture_id capture = no_capture;
+    for (; first != last; ++first) {
+      auto* memory = static_cast<device_buffer*>(first->get());
+      if (memory == nullptr || exec.settings.dry_run() != nullptr) continue;
+      if (device == nullptr) device = &device_state::current();
+      memory->require_device(device->ordinal);
+      if (memory->is_home(stream_)) continue;
+      if (progress == nullptr) {
+        capture = usable_capture_of(stream_);
+        const stream_state& state = device->streams.of(stream_, capture != no_capture);
+        progress = capture == no_capture ? state.progress : state.captured_progress;
+      }
+      if (memory->admit(stream_, capture, progress)) due_ = progress;
+    }
+  }
+  array_use(const array_use&) = delete;
+  array_use& operator=(const array_use&) = delete;
+  ~array_use() {
+    if (due_ != nullptr) succeeds(cudaEventRecord(due_, stream_));
+  }
+
+ private:
+  cudaStream_t stream_;
+  cudaEvent_t due_ = nullptr;
+};
 
 template <>
 struct backend<gpu> {
@@ -90,56 +127,41 @@ struct backend<gpu> {
     if (array.get() != nullptr) static_cast<device_buffer*>(array.get())->publish();
   }
 
-  static void sync(const gpu& exec) {
+  FANCY_OUT_OF_LINE static void sync(const gpu& exec) {
     device_state& device = device_state::current();
-    check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
-    postponed_frees::finish(device.ordinal(), exec.stream);
-    const fault found = device.collect(device.state_of(exec.stream, false), exec.stream);
-    if (const auto hook = after_each_wait.load(std::memory_order_relaxed)) hook(&exec.stream);
+    require_no_capture(exec.stream, waiting_refused);
+    device.ledger.revisit(exec.stream, true);
+    fault found;
+    {
+      const relaxed_capture relaxed;
+      check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
+      found = device.streams.collect(exec.stream);
+    }
+    device.ledger.end_finished_loans(&exec.stream);
     if (found.raised) throw_fault(found);
   }
 
-  /// Queues `work`, and keeps the arrays' memory from being freed before it is done.
-  /// A graph may be replayed at any time, so there that is up to the caller.
   template <int Count, class Work>
   static void using_arrays(const gpu& exec, const owners<Count>& arrays, const Work& work) {
-    device_state* device = nullptr;
-    cudaEvent_t progress = nullptr;
-    for (const owner& each : arrays) {
-      auto* memory = static_cast<device_buffer*>(each.get());
-      if (memory == nullptr || exec.settings.dry_run != nullptr) continue;
-      if (device == nullptr) device = &device_state::current();
-      memory->require_device(device->ordinal());
-      if (memory->is_home(exec.stream)) continue;
-      if (progress == nullptr) {
-        if (is_capturing(exec.stream)) continue;
-        progress = device->state_of(exec.stream, false).progress;
-      }
-      memory->admit(exec.stream, progress);
-    }
-    // Recorded even if a later launch of `work` throws.
-    struct recording {
-      cudaEvent_t event;
-      cudaStream_t stream;
-      ~recording() {
-        if (event != nullptr) succeeds(cudaEventRecord(event, stream));
-      }
-    } const after{progress, exec.stream};
+    const array_use use(exec, arrays.begin(), arrays.end());
     work();
   }
 
   static void copy_to_host(const gpu& exec, void* to, const void* from, std::size_t bytes) {
-    if (bytes > 0)
+    require_no_capture(exec.stream, waiting_refused);
+    if (bytes > 0) {
+      const relaxed_capture relaxed;
       check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, exec.stream), "copying to the host");
+    }
     sync(exec);
   }
 
   /// CUDA does not promise to have read even pageable memory on return, so the stream keeps `from` until it
   /// has.
   static void copy_to_device(const gpu& exec, void* to, const owner& from, std::size_t bytes) {
-    if (is_capturing(exec.stream))
-      throw_cuda_error(cudaErrorStreamCaptureUnsupported, "to_device: a graph would outlive the host copy");
+    require_no_capture(exec.stream, "to_device: a graph would outlive the host copy");
     if (bytes == 0) return;
+    const relaxed_capture relaxed;
     const char* doing = "copying to the device";
     auto* kept = new owner(from);
     cudaError_t code = cudaMemcpyAsync(to, from.data<char>(), bytes, cudaMemcpyHostToDevice, exec.stream);
@@ -148,8 +170,23 @@ struct backend<gpu> {
     if (code != cudaSuccess) delete kept;
     check(code, doing);
   }
+
+ private:
+  static constexpr const char* waiting_refused =
+      "a graph cannot hold a wait for the stream, as in sync, to_host, item or the count of a mask";
 };
 
 }  // namespace fancy::detail
+
+namespace fancy {
+
+/// Lets kernels and copies on device `peer` reach the current device's arrays, those made later included.
+inline void allow_peer_access(int peer) {
+  detail::device_state& device = detail::device_state::current();
+  const detail::relaxed_capture relaxed;
+  if (peer != device.ordinal) device.pool.open_to(peer);
+}
+
+}  // namespace fancy
 
 #endif

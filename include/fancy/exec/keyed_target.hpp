@@ -45,7 +45,7 @@ struct keyed_target {
     places.tail.base = offsets.lowest;
     for (int d = 0; d < max_rank; ++d)
       if (heads[d] > 1) places.tail.step[d] = 0;
-    launch<breadth::general>(exec, "read the indices", overwrite{}, keys.target(),
+    launch<breadth::general>(without_veto(exec), "read the indices", overwrite{}, keys.target(),
                              addresses_of(first_of_each, places.data + offsets.lowest, places.key_count));
   }
 

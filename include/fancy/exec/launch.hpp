@@ -20,7 +20,7 @@ void launch(const Executor& exec, const char* purpose, const Writer& writer, con
 /// Refuses null pointers in terms that an algorithm reaches by position, with no launch to refuse them.
 template <class Executor, class... Nodes>
 void require_memory(const Executor& exec, const full_term<Nodes>&... terms) {
-  if (exec.plain().settings.dry_run == nullptr) (surveyed<Nodes>(terms).require_memory(), ...);
+  if (exec.plain().settings.dry_run() == nullptr) (surveyed<Nodes>(terms).require_memory(), ...);
 }
 
 template <class Body>
@@ -40,7 +40,7 @@ void for_each_item(const Executor& exec, const char* purpose, const char* method
                    const MakeBody& make_body) {
   if (items == 0) return;
   const grid_size grid(ceil_div(items, block_threads));
-  if (exec.settings.dry_run != nullptr) return exec.settings.dry_run->step(purpose, method, items);
+  if (exec.settings.dry_run() != nullptr) return exec.settings.dry_run()->step(purpose, method, items);
   typename backend<Executor>::machine machine(exec);
   const auto body = make_body(machine.faults());
   machine.run(grid, item_kernel<std::remove_const_t<decltype(body)>>{body, items});

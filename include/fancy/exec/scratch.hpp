@@ -13,8 +13,8 @@ class scratch {
   scratch(const Executor& exec, const shape<Rank>& extents) : extents_(at_full_rank(extents)) {
     const auto bytes =
         static_cast<std::size_t>(element_count(checked_shape("scratch", extents, sizeof(T)))) * sizeof(T);
-    if (exec.settings.dry_run != nullptr) {
-      data_ = static_cast<T*>(exec.settings.dry_run->placeholder(bytes));
+    if (exec.settings.dry_run() != nullptr) {
+      data_ = static_cast<T*>(exec.settings.dry_run()->placeholder(bytes));
     } else {
       memory_ = backend<Executor>::allocate(exec, bytes);
       data_ = memory_.template data<T>();
@@ -38,6 +38,14 @@ class scratch {
   owner memory_;
   T* data_ = nullptr;
 };
+
+/// The executor for filling scratch that CUB reads. CUB's kernels cannot be vetoed, and must not find it
+/// unwritten.
+template <class Executor>
+Executor without_veto(Executor exec) {
+  exec.settings.veto = nullptr;
+  return exec;
+}
 
 /// A term cut down to one element along each axis that none of the leaves from `first_leaf` on moves along.
 template <class Node>

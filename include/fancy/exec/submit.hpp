@@ -17,7 +17,7 @@ class profiler_range {
   profiler_range([[maybe_unused]] const Executor& exec, [[maybe_unused]] const char* operation,
                  [[maybe_unused]] const shape<Rank>& extents) {
 #if defined(FANCY_NVTX)
-    is_open_ = exec.plain().settings.dry_run == nullptr;
+    is_open_ = exec.plain().settings.dry_run() == nullptr;
     if (is_open_) nvtxRangePushA(text("fancy::", operation, " ", extents).c_str());
 #endif
   }

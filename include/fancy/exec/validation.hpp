@@ -2,77 +2,71 @@
 #pragma once
 
 #include <fancy/exec/scratch.hpp>
-#include <fancy/node/guard.hpp>
 
 namespace fancy::detail {
 
-struct is_clear : ufunc {
-  FANCY_HD bool operator()(unsigned flag) const { return flag == 0; }
-};
-
-/// For an executor that does not validate, every member passes its argument through.
+/// For an executor that does not validate, every member passes it through.
 template <class Executor>
 class validation {
  public:
+  using executor_type = Executor;
+  static constexpr bool is_active = false;
+
   explicit validation(const Executor& exec) : exec_(exec) {}
 
-  /// The executor for all the work of the statement.
+  /// The executor for the work that comes before the check. Its bad indices count too.
   const Executor& executor() const { return exec_; }
 
   template <class Target, class Value>
   void check(const full_term<Target>& /*target*/, const full_term<Value>& /*value*/) const {}
 
-  template <class Target>
-  const Target& gated(const Target& target) const {
-    return target;  // NOLINT(bugprone-return-const-ref-from-parameter)
-  }
+  /// The executor for the writes, which come after the check.
+  const Executor& writer() const { return exec_; }
 
  private:
   const Executor& exec_;
 };
 
-/// On the host the check throws. On the device it sets a flag that guards the target, so nothing waits.
+/// On the host the check throws. On the device it sets a flag that turns the later kernels back, so nothing
+/// waits, and the statement keeps its tree and with it its strategy.
 template <class Base, bool Deterministic>
 class validation<strict<Base, Deterministic, true>> {
   using space = typename Base::space;
   static constexpr bool needs_flag = std::is_same_v<space, device>;
 
  public:
+  using executor_type = std::conditional_t<Deterministic, strict<Base, true, false>, Base>;
+  static constexpr bool is_active = true;
+
   explicit validation(const strict<Base, Deterministic, true>& exec)
       : base_(exec.base), flag_(exec.base, shape{int{needs_flag}}) {
     if constexpr (needs_flag) {
       const full_term<constant<unsigned>> clear{{{{}, 0U}, {}}, flag_.target().extents, {}};
-      launch<breadth::general>(base_, "clear the fault flag", overwrite{}, flag_.target(), clear);
+      detail::launch<breadth::general>(base_, "clear the fault flag", overwrite{}, flag_.target(), clear);
       base_.settings.witness = flag_.data();
     }
   }
 
-  auto executor() const {
-    if constexpr (Deterministic) {
-      return base_.deterministic();
-    } else {
-      return base_;
-    }
-  }
+  executor_type executor() const { return executor_type{base_}; }
 
   template <class Target, class Value>
   void check(const full_term<Target>& target, const full_term<Value>& value) const {
     if constexpr (Target::facts.slots + Value::facts.slots > 0)
-      launch<breadth::tuned>(base_, "check the indices", discard{}, target, value);
+      detail::launch<breadth::tuned>(base_, "check the indices", discard{}, target, value);
   }
 
-  template <class Target>
-  auto gated(const full_term<Target>& target) const {
-    if constexpr (needs_flag) {
-      return guarded(target, map_terms(is_clear{}, flag_.value().extents, flag_.value()));
-    } else {
-      return target;
-    }
+  executor_type writer() const {
+    executor_type gated = executor();
+    gated.plain().settings.veto = std::exchange(gated.plain().settings.witness, nullptr);
+    return gated;
   }
 
  private:
   Base base_;
   scratch<unsigned, space> flag_;
 };
+
+template <class Executor>
+validation(const Executor&) -> validation<Executor>;
 
 }  // namespace fancy::detail

@@ -49,7 +49,7 @@ class exported_tensor {
 }  // namespace detail
 
 /// A tensor of the same elements, whose deleter the caller must call once. Until then it keeps an array
-/// alive; of a view it owns nothing. `exec` has the consumer's stream, which must outlive the tensor.
+/// alive; of a view it owns nothing. `exec` has the consumer's stream.
 template <detail::managed_tensor Managed = DLManagedTensorVersioned, detail::executor Executor, class X>
 [[nodiscard]] Managed* to_dlpack(const Executor& exec, const X& x) {
   if constexpr (requires { x.strides(); }) {

@@ -3,7 +3,6 @@
 
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/gpu.hpp>
-#include <fancy/interop/device_loan.hpp>
 #include <fancy/interop/dlpack_types.hpp>
 
 namespace fancy::detail {
@@ -39,7 +38,7 @@ struct dlpack_space<host> {
 
 template <>
 struct dlpack_space<device> {
-  static DLDevice here() { return {kDLCUDA, device_state::current().ordinal()}; }
+  static DLDevice here() { return {kDLCUDA, device_state::current().ordinal}; }
 
   static DLDevice place_of(const void* data) {
     if (data == nullptr) return here();
@@ -57,7 +56,7 @@ struct dlpack_space<device> {
   }
 
   static owner borrow(const gpu& exec, const owner& lender) {
-    const owner array = device_loan::begin(exec, lender);
+    const owner array(new device_buffer(exec, lender));
     backend<gpu>::publish(array);
     return array;
   }
@@ -66,33 +65,45 @@ struct dlpack_space<device> {
   /// the deleter without waiting, the array is freed after what that stream has queued by then.
   class consumer {
    public:
-    consumer(const gpu& exec, const owner& array) : array_(array), stream_(exec.stream) {
-      auto* memory = static_cast<device_buffer*>(array.get());
-      if (memory == nullptr || memory->is_home(stream_)) return;
-      if (is_capturing(stream_) || is_capturing(memory->home())) return;
-      device_state& state = device_state::current();
-      ordinal_ = state.ordinal();
-      cudaEvent_t written = state.state_of(memory->home(), false).progress;
-      check(cudaEventRecord(written, memory->home()), "recording an event");
-      check(cudaStreamWaitEvent(stream_, written), "waiting for an array");
-      progress_ = state.state_of(stream_, false).progress;
-      memory->admit(stream_, progress_);
+    consumer(const gpu& exec, const owner& array) : array_(array), is_legacy_(is_legacy(exec.stream)) {
+      if (memory() == nullptr) return;
+      const cudaStream_t home = memory()->home();
+      if (capture_of(exec.stream) != no_capture || capture_of(home) != no_capture) return;
+      device_state& device = device_state::current();
+      ordinal_ = device.ordinal;
+      device.ledger.revisit(exec.stream);
+      stream_state& at_home = device.streams.of(home);
+      // A per-thread home is a visitor, and an allocator needs its stream until the end.
+      if (!is_per_thread(home) && !memory()->has_allocator()) home_ = &at_home;
+      if (memory()->is_home(exec.stream)) return;
+      check(cudaEventRecord(at_home.progress, home), "recording an event");
+      check(cudaStreamWaitEvent(exec.stream, at_home.progress), "waiting for an array");
+      stream_ = &device.streams.of(exec.stream);
+      memory()->admit(exec.stream, no_capture, stream_->progress);
     }
     consumer(const consumer&) = delete;
     consumer& operator=(const consumer&) = delete;
 
-    // The deleter may run on any thread, and cannot report a failure.
+    /// The deleter may run on any thread, after both streams have been destroyed, so only the legacy stream
+    /// may be touched.
     ~consumer() {
-      if (progress_ == nullptr) return;
-      const device_switch its_device(ordinal_);
-      if (capture_of(stream_) == 0) succeeds(cudaEventRecord(progress_, stream_));
+      if (stream_ != nullptr && is_legacy_) {
+        const device_switch its_device(ordinal_);
+        if (capture_of(cudaStreamLegacy) == no_capture)
+          succeeds(cudaEventRecord(std::exchange(stream_, nullptr)->progress, cudaStreamLegacy));
+      }
+      if (stream_ != nullptr) memory()->await(stream_);
+      if (home_ != nullptr && (stream_ != nullptr || !is_legacy(memory()->home()))) memory()->await(home_);
     }
 
    private:
+    device_buffer* memory() const { return static_cast<device_buffer*>(array_.get()); }
+
     owner array_;
-    cudaStream_t stream_;
-    cudaEvent_t progress_ = nullptr;
+    bool is_legacy_;
     int ordinal_ = 0;
+    stream_state* stream_ = nullptr;  // null if it is the home stream
+    stream_state* home_ = nullptr;
   };
 };
 

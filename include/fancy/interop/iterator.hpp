@@ -93,11 +93,21 @@ struct iterators<array<T, Rank, device>> {
 
 template <class Flattened, class Op, bool OnDevice>
 struct accumulating_sink {
+  using element = typename Flattened::value_type;
+
+  /// The caller's own operation gets elements, since its other overloads may not compile.
+  template <class Value>
+  static constexpr bool takes =
+      is_ufunc<Op> && (number<Value> || std::is_convertible_v<const Value&, element>) &&
+      !(integer<element> && integer<Value> && !is_associative<Op>);
+
   Flattened places;
   Op op;
 
-  FANCY_HD void operator()(int64_t position, const typename Flattened::value_type& value) const {
-    if (auto* place = places.locate(position)) atomic_combine<OnDevice>(place, value, op, device_scope_tag{});
+  template <class Value>
+  FANCY_HD void operator()(int64_t position, const Value& value) const {
+    if (auto* place = places.locate(position))
+      detail::atomic_combine<OnDevice>(place, detail::as_update_of<element>(value), op, device_scope_tag{});
   }
 };
 
@@ -106,6 +116,9 @@ struct accumulating_sink {
 /// An output iterator over a target: `it[k] = value` does `reduce_at` on the target's element k, atomically.
 template <detail::operand Target, class Op>
 auto reduce_at_iterator(const Target& target, const Op& op) {
+  static_assert(!detail::is_deferred<Target>,
+                "fancy: an iterator owns nothing, so its target cannot hold a mask or a reduction; name the "
+                "index first, with fx::nonzero or fx::eval");
   using node = typename detail::lowered<Target>::node_type;
   static_assert(node::writable, "fancy: cannot write to a computed value or a read-only target");
   using sink = detail::accumulating_sink<decltype(detail::flatten(target)), Op,

@@ -5,6 +5,7 @@
 #include <cuda/std/mdspan>
 
 #include <fancy/op/assign.hpp>
+#include <fancy/view/keeping.hpp>
 
 namespace fancy {
 
@@ -39,6 +40,14 @@ auto to_mdspan(const view<T, Rank, Space>& source) {
   using extents_type = cuda_std::dextents<std::int64_t, Rank>;
   return cuda_std::mdspan<T, extents_type, cuda_std::layout_stride>(source.data(),
                                                                     {extents_type(extents), steps});
+}
+
+/// The mdspan of a temporary array keeps it alive.
+template <class T, int Rank, class Space>
+auto to_mdspan(array<T, Rank, Space>&& temporary) {
+  const auto elements = fancy::to_mdspan(std::as_const(temporary));
+  return detail::keeping<std::remove_const_t<decltype(elements)>>(elements,
+                                                                  detail::access::arrays(temporary).each[0]);
 }
 
 }  // namespace fancy

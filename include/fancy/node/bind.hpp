@@ -44,8 +44,7 @@ struct bind {
   static constexpr bool unique = (Slots::unique || ...) && (Body::facts.slots == 0 || promises_unique<Body>);
   static constexpr bool lacks_places =
       may_lack_place<Body> || ((Slots::policy_type::miss == on_miss::skip) || ...);
-  static constexpr bool fills =
-      has_fill<Body> || (std::is_same_v<typename Slots::policy_type, fill_policy<value_type>> || ...);
+  static constexpr bool fills = has_fill<Body> || (fills_misses<typename Slots::policy_type> || ...);
 
   Body body;
   tuple<Slots...> slots;
@@ -181,7 +180,7 @@ struct bind {
   template <std::size_t K, int Width>
   FANCY_HD void fill_missed(pack<value_type, Width>& result, const lane_mask* missed) const {
     if constexpr (K < sizeof...(Slots)) {
-      if constexpr (std::is_same_v<typename type_at<K, Slots...>::policy_type, fill_policy<value_type>>)
+      if constexpr (fills_misses<typename type_at<K, Slots...>::policy_type>)
         for_lanes<Width>(missed[K], [&](int lane) { result[lane] = part<K>(slots).policy.fill; });
       fill_missed<K + 1>(result, missed);
     }

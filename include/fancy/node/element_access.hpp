@@ -1,6 +1,7 @@
 // One element of a term at a time, for `e[...]` and iterators.
 #pragma once
 
+#include <fancy/base/update_rule.hpp>
 #include <fancy/node/term.hpp>
 
 namespace fancy::detail {
@@ -62,6 +63,8 @@ FANCY_HD T& place_or_nowhere(T* place) {
 template <class T>
 class element_reference {
  public:
+  using value_type = T;
+
   FANCY_HD element_reference(T* place, const T& value) : place_(place), value_(value) {}
   element_reference(const element_reference&) = default;
   ~element_reference() = default;
@@ -77,16 +80,27 @@ class element_reference {
     return *this = static_cast<T>(other);
   }
 
-  FANCY_HD const element_reference& operator+=(const T& value) const {
-    return *this = plus{}(T(*this), value);
+  // As on a plain reference, the step is computed before it is cast to T.
+  template <class U = T>
+  FANCY_HD const element_reference& operator+=(const U& value) const {
+    return step(plus{}, value);
   }
-  FANCY_HD const element_reference& operator-=(const T& value) const {
-    return *this = minus{}(T(*this), value);
+  template <class U = T>
+  FANCY_HD const element_reference& operator-=(const U& value) const {
+    return step(minus{}, value);
   }
-  FANCY_HD const element_reference& operator*=(const T& value) const {
-    return *this = multiplies{}(T(*this), value);
+  template <class U = T>
+  FANCY_HD const element_reference& operator*=(const U& value) const {
+    return step(multiplies{}, value);
   }
-  FANCY_HD const element_reference& operator/=(const T& value) const { return *this = T(T(*this) / value); }
+  template <class U = T>
+  FANCY_HD const element_reference& operator/=(const U& value) const {
+    if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<U>) {
+      return *this = detail::convert<T>(T(*this) / value);
+    } else {
+      return *this = T(T(*this) / T(value));
+    }
+  }
 
   friend FANCY_HD void swap(const element_reference& a, const element_reference& b) noexcept {
     const T held = a;
@@ -95,6 +109,15 @@ class element_reference {
   }
 
  private:
+  template <class Op, class U>
+  FANCY_HD const element_reference& step(Op op, const U& value) const {
+    if constexpr (number<T> && number<U>) {
+      return *this = detail::combine<false>(op, T(*this), detail::convert<carried_type<Op, T, U>>(value));
+    } else {
+      return *this = op(T(*this), T(value));
+    }
+  }
+
   T* place_;
   T value_;
 };

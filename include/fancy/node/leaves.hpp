@@ -138,17 +138,19 @@ struct iota {
   static constexpr bool writable = false;
 
   int64_t origin = 0;
+  /// Apart from the steps, which must span less than 2^62. The values may span all of 2^64, and so wrap.
+  uint64_t scale = 1;
 
   template <int First, class Cursor>
   FANCY_HD pack<T, Cursor::width> load(const Cursor& cursor) const {
     return generate<Cursor::width>([&](int lane) {
-      return static_cast<T>(static_cast<uint64_t>(origin) + cursor.template at<First>(lane));
+      return static_cast<T>(static_cast<uint64_t>(origin) + scale * cursor.template at<First>(lane));
     });
   }
 
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
-    visitor.iota(origin, first, use);
+    visitor.iota(origin, scale, first, use);
   }
 };
 

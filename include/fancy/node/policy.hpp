@@ -38,6 +38,10 @@ struct fill_policy : skip_policy {
   T fill;
 };
 
+/// Whether a policy reads a value of its own where it skips.
+template <class Policy>
+concept fills_misses = requires(const Policy& policy) { policy.fill; };
+
 /// Misses only on an empty axis, where there is nothing to clip to.
 struct clip_policy {
   static constexpr on_miss miss = on_miss::report;

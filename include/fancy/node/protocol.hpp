@@ -56,8 +56,9 @@ concept node = requires {
 template <class N>
 inline constexpr int leaves_of = N::facts.leaves;
 
+/// Whether a tree is a bare memory leaf. A constant index adds no leaf, so counting those does not tell.
 template <class N>
-inline constexpr bool is_memory = N::addressable && leaves_of<N> == 1;
+inline constexpr bool is_memory = N::addressable && leaves_of<N> == 1 && N::facts.slots == 0;
 
 /// Whether a target has one place for each element, as all but tied ones do.
 template <class N>

@@ -45,7 +45,7 @@ struct accumulate {
     constexpr bool on_device = Places::mode::on_device;
     if constexpr (on_device && !Exclusive) {
       const auto merge = [&](const auto& a, const auto& b) { return combine<true>(op, a, b); };
-      if constexpr (Places::may_be_vector && std::is_same_v<T, U> && has_vector_atomic<T, Op, width>) {
+      if constexpr (Places::may_be_vector && can_merge_updates<Op, T, U> && has_vector_atomic<T, Op, width>) {
         auto total = values;
         const auto merge_packs = [&](const auto& a, const auto& b) {
           return generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
@@ -70,7 +70,7 @@ struct accumulate {
         U value = values[lane];
         bool updates = has_lane(pending, lane);
         // The lanes of a run are one thread's, so only other cursors have neighbours to merge with.
-        if constexpr (is_associative<Op> && std::is_same_v<T, U> && !Places::is_run)
+        if constexpr (can_merge_updates<Op, T, U> && !Places::is_run)
           updates = merger.leads(updates, where.cursor.template at<0>(lane), value, merge);
         if constexpr (half_float<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus> && !Places::is_run)
           updates = add_halves_together(updates, where[lane], value);

@@ -52,6 +52,16 @@ axis_map<From, To> broadcast_map(const shape<From>& source, const shape<To>& ext
   return map;
 }
 
+template <int Rank>
+axis_map<Rank, Rank> block_map(const coordinates<Rank>& start, const shape<Rank>& extents) {
+  axis_map<Rank, Rank> map{extents};
+  for (int d = 0; d < Rank; ++d) {
+    map.start[d] = start[d];
+    map.connect(d, d, extents[d]);
+  }
+  return map;
+}
+
 template <class Node, int Rank>
 struct term {
   using node_type = Node;

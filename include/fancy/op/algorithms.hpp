@@ -80,7 +80,7 @@ auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& 
 // Along an axis, into a new array. Sorts are stable, with NaN last.
 #define FANCY_DEFINE_ALONG_AXIS(name, default_operand)                                   \
   template <detail::executor Executor, detail::operand E>                                \
-  auto name(const Executor& exec, const E& source, std::int64_t axis) {                  \
+  auto name(const Executor& exec, const E& source, detail::exact_int64 axis) {           \
     detail::require_executor_for<Executor, typename E::space>();                         \
     if constexpr (detail::has_sorting<E>()) {                                            \
       return detail::sorting<E>::name(exec, detail::lower(detail::settle(exec, source)), \
@@ -108,7 +108,7 @@ FANCY_DEFINE_ALONG_AXIS(cumsum, ravel(source))
 /// Sorts an index for an axis of `extent` elements, once. As the only index of a target, the result makes
 /// the `*_at` functions deterministic and free of atomics. It is a copy, and preparing waits for it.
 template <detail::executor Executor, class Index>
-auto prepare(const Executor& exec, const Index& index, std::int64_t extent) {
+auto prepare(const Executor& exec, const Index& index, detail::exact_int64 extent) {
   static_assert(detail::is_defined<detail::preparing<Index>>,
                 "fancy: prepare needs #include <fancy/prepare.hpp>");
   if constexpr (detail::is_defined<detail::preparing<Index>>) {
@@ -120,7 +120,7 @@ auto prepare(const Executor& exec, const Index& index, std::int64_t extent) {
 }
 
 template <class Index>
-auto prepare(const Index& index, std::int64_t extent) {
+auto prepare(const Index& index, detail::exact_int64 extent) {
   return prepare(detail::executor_of<decltype(detail::qualified(index).index)>(), index, extent);
 }
 

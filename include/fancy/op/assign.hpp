@@ -61,28 +61,30 @@ auto settle_target(const Executor& exec, const Target& target) {
 template <class Value>
 concept writes_itself = requires { requires Value::recipe_type::writes_itself; };
 
-template <reading Reading, class Executor, class Writer, class Target, class Value>
-void run_statement(const char* operation, const Executor& strict_exec, const Writer& writer,
+/// Whoever settles a part of the statement first must do so on `checks.executor()`.
+template <reading Reading, class Checks, class Writer, class Target, class Value>
+void run_statement(const char* operation, const Checks& checks, const Writer& writer,
                    const Target& unsettled_target, const Value& unsettled_value) {
-  require_executor_for<Executor, space_of<Target>, space_of<Value>>();
-  const validation<Executor> checks(strict_exec);
+  using Executor = typename Checks::executor_type;
+  detail::require_executor_for<Executor, space_of<Target>, space_of<Value>>();
   const auto& exec = checks.executor();
-  const auto target = settle_target<rank_of<Value>>(exec, unsettled_target);
-  if constexpr (is_valid_statement<Executor, std::remove_const_t<decltype(target)>, Value>()) {
-    if constexpr (writes_itself<Value> && !Writer::accumulates && !is_validated<Executor> &&
+  const auto target = detail::settle_target<rank_of<Value>>(exec, unsettled_target);
+  if constexpr (detail::is_valid_statement<Executor, std::remove_const_t<decltype(target)>, Value>()) {
+    if constexpr (writes_itself<Value> && !Writer::accumulates && !Checks::is_active &&
                   !is_deterministic<Executor>) {
       if (access::recipe(unsettled_value).try_write(exec, target)) return;
     }
-    const auto value = lower(settle(exec, unsettled_value));
-    require_fit(operation, value.shape(), target.shape(),
-                !Writer::accumulates && Reading == reading::anything);
-    const full_shape extents = at_full_rank(target.shape());
-    submit(exec, operation, target.shape(), join(access::arrays(target), access::arrays(value)), [&] {
-      const auto places = at_full_rank(target, extents);
-      const auto values = at_full_rank(value, extents);
-      checks.check(places, values);
-      execute<Reading>(exec, writer, checks.gated(places), values);
-    });
+    const auto value = detail::lower(detail::settle(exec, unsettled_value));
+    detail::require_fit(operation, value.shape(), target.shape(),
+                        !Writer::accumulates && Reading == reading::anything);
+    const full_shape extents = detail::at_full_rank(target.shape());
+    detail::submit(exec, operation, target.shape(),
+                   detail::join(access::arrays(target), access::arrays(value)), [&] {
+                     const auto places = detail::at_full_rank(target, extents);
+                     const auto values = detail::at_full_rank(value, extents);
+                     checks.check(places, values);
+                     detail::execute<Reading>(checks.writer(), writer, places, values);
+                   });
   }
 }
 
@@ -97,7 +99,8 @@ auto executor_of() {
 /// What `target = value` calls. The value is broadcast to the target's shape and cast to its type.
 template <detail::executor Executor, detail::operand Target, class Value>
 void assign(const Executor& exec, const Target& target, const Value& value) {
-  detail::run_statement<detail::reading::anything>("assign", exec, detail::overwrite{}, target,
+  detail::run_statement<detail::reading::anything>("assign", detail::validation(exec), detail::overwrite{},
+                                                   target,
                                                    detail::adapted<typename Target::value_type>(value));
 }
 
@@ -116,12 +119,13 @@ void detail::assign_by_default(const Target& target, const Value& value) {
 template <detail::executor Executor, detail::operand Target, class Value, class Mask>
 void copy_where(const Executor& exec, const Target& target, const Value& value, const Mask& mask) {
   static_assert(std::is_same_v<detail::value_of<Mask>, bool>, "fancy: a mask must have bool elements");
-  const auto places = detail::lower(detail::settle<detail::purpose::writing>(exec, target));
-  const auto condition = detail::lower(detail::settle(exec, mask));
+  const detail::validation checks(exec);
+  const auto places = detail::lower(detail::settle<detail::purpose::writing>(checks.executor(), target));
+  const auto condition = detail::lower(detail::settle(checks.executor(), mask));
   if (!detail::broadcasts_to(condition.shape(), places.shape()))
     detail::throw_shape_error("copy_where", "a mask of shape ", condition.shape(),
                               " cannot be broadcast to the target's shape ", places.shape());
-  detail::run_statement<detail::reading::anything>("copy_where", exec, detail::overwrite{},
+  detail::run_statement<detail::reading::anything>("copy_where", checks, detail::overwrite{},
                                                    detail::only_where(places, condition),
                                                    detail::adapted<typename Target::value_type>(value));
 }

@@ -26,7 +26,7 @@ struct axis_set {
 
   template <class... Axes>
   explicit axis_set([[maybe_unused]] const char* operation, Axes... axes) {
-    (add(operation, static_cast<int64_t>(axes)), ...);
+    (add(operation, detail::as_int64(axes)), ...);
   }
 
   int add(const char* operation, int64_t axis) {
@@ -78,14 +78,14 @@ auto transpose(const E& source, Axes... axes) {
 }
 
 template <detail::operand E>
-auto swapaxes(const E& source, std::int64_t axis1, std::int64_t axis2) {
+auto swapaxes(const E& source, detail::exact_int64 axis1, detail::exact_int64 axis2) {
   const int a = detail::checked_axis("swapaxes", axis1, E::rank);
   const int b = detail::checked_axis("swapaxes", axis2, E::rank);
   return detail::permute("swapaxes", source, [=](int d) { return d == a ? b : d == b ? a : d; });
 }
 
 template <detail::operand E>
-auto moveaxis(const E& source, std::int64_t from_axis, std::int64_t to_axis) {
+auto moveaxis(const E& source, detail::exact_int64 from_axis, detail::exact_int64 to_axis) {
   const int from = detail::checked_axis("moveaxis", from_axis, E::rank);
   const int to = detail::checked_axis("moveaxis", to_axis, E::rank);
   return detail::permute("moveaxis", source, [=](int d) {
@@ -146,7 +146,8 @@ auto expand_dims(const E& source, Axes... axes) {
 
 /// The diagonal becomes the last axis. Unlike NumPy's, it can be written.
 template <detail::operand E>
-auto diagonal(const E& source, std::int64_t offset = 0, std::int64_t axis1 = 0, std::int64_t axis2 = 1) {
+auto diagonal(const E& source, detail::exact_int64 offset = 0, detail::exact_int64 axis1 = 0,
+              detail::exact_int64 axis2 = 1) {
   static_assert(E::rank >= 2, "fancy: diagonal needs at least two axes");
   detail::axis_set<E::rank> crossed("diagonal");
   const int rows = crossed.add("diagonal", axis1);
@@ -190,7 +191,7 @@ auto broadcast_to(const E& source, Extents... extents) {
 /// Every window of shape `window` along `axes`; the window's own axes come last. Read-only, as in NumPy.
 template <detail::operand E, int Count>
 auto sliding_window_view(const E& source, const shape<Count>& window,
-                         const std::type_identity_t<coordinates<Count>>& axes) {
+                         const std::type_identity_t<detail::per_axis<Count>>& axes) {
   return detail::read_only(detail::remap(source, [=](const shape<E::rank>& extents) {
     const char* operation = "sliding_window_view";
     auto map = detail::identity_map<E::rank + Count>(extents);
@@ -217,13 +218,13 @@ auto sliding_window_view(const E& source, const shape<Count>& window) {
 }
 
 template <detail::operand E>
-auto sliding_window_view(const E& source, std::int64_t window) {
-  return sliding_window_view(source, shape{window});
+auto sliding_window_view(const E& source, detail::exact_int64 window) {
+  return fancy::sliding_window_view(source, shape{std::int64_t{window}});
 }
 
 template <detail::operand E>
-auto sliding_window_view(const E& source, std::int64_t window, std::int64_t axis) {
-  return sliding_window_view(source, shape{window}, {axis});
+auto sliding_window_view(const E& source, detail::exact_int64 window, detail::exact_int64 axis) {
+  return fancy::sliding_window_view(source, shape{std::int64_t{window}}, {std::int64_t{axis}});
 }
 
 }  // namespace fancy

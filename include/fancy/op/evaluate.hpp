@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/op/assign.hpp>
+#include <fancy/view/keeping.hpp>
 
 namespace fancy {
 namespace detail {
@@ -42,27 +43,54 @@ auto eval(const E& source) {
   return eval(detail::executor_of<E>(), source);
 }
 
-/// Evaluates into a new host array. It waits for the result, and reports the stream's bad indices.
-template <detail::executor Executor, detail::operand E>
-auto to_host(const Executor& exec, const E& source) {
+namespace detail {
+
+template <class Executor, class E>
+array_for<E, host> download(const Executor& exec, const E& source) {
   if constexpr (std::is_same_v<typename Executor::space, host>) {
-    return eval(exec, source);
+    return fancy::eval(exec, source);
   } else {
-    const auto download = [&](const auto& dense) {
-      const detail::array_for<E, host> result(dense.shape());
-      using backend = detail::backend_of<Executor>;
-      if (exec.plain().settings.dry_run == nullptr)
-        detail::submit(exec, "to_host", dense.shape(), detail::access::arrays(detail::lower(dense)), [&] {
-          backend::copy_to_host(exec.plain(), result.data(), dense.data(), detail::bytes_of(result));
-        });
+    const auto copy = [&](const auto& dense) {
+      const array_for<E, host> result(dense.shape());
+      if (exec.plain().settings.dry_run() != nullptr) return result;
+      if (const auto address = reinterpret_cast<std::uintptr_t>(dense.data());
+          dense.size() > 0 && !has_memory(address))
+        refuse_address(address, "value");
+      submit(exec, "to_host", dense.shape(), access::arrays(lower(dense)), [&] {
+        backend_of<Executor>::copy_to_host(exec.plain(), result.data(), dense.data(), bytes_of(result));
+      });
       return result;
     };
     if constexpr (requires { detail::is_row_major(source); }) {
-      detail::require_executor_for<Executor, typename E::space>();
-      if (detail::is_row_major(source)) return download(source);
+      require_executor_for<Executor, typename E::space>();
+      if (detail::is_row_major(source)) return copy(source);
     }
-    return download(eval(exec, source));
+    return copy(fancy::eval(exec, source));
   }
+}
+
+/// `read()` gives a host array. Code that fx::explain calls, and that does not use its executor, may act on
+/// those values. So the read is planned and then also done, or gives zeros if its data is only planned too.
+template <class Executor, class Read>
+auto read_back(const Executor& exec, const Read& read) {
+  auto result = read();
+  if (exec.plain().settings.recording != nullptr || thread_recorder() == nullptr) return result;
+  const recording_scope suspended(nullptr);
+  try {
+    result = read();
+  } catch (const missing_memory&) {
+    result = decltype(result)(result.shape());
+    __builtin_memset(static_cast<void*>(result.data()), 0, bytes_of(result));
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// Evaluates into a new host array. It waits for the result, and reports the stream's bad indices.
+template <detail::executor Executor, detail::operand E>
+auto to_host(const Executor& exec, const E& source) {
+  return detail::read_back(exec, [&] { return detail::download(exec, source); });
 }
 
 template <detail::operand E>
@@ -78,7 +106,7 @@ auto to_device(const Executor& exec, const E& source) {
     const auto dense = eval(source);
     const detail::array_for<E, device> result(exec.plain(), dense.shape());
     using backend = detail::backend_of<Executor>;
-    if (exec.plain().settings.dry_run == nullptr)
+    if (exec.plain().settings.dry_run() == nullptr)
       backend::copy_to_device(exec.plain(), result.data(), detail::access::arrays(dense).each[0],
                               detail::bytes_of(result));
     return detail::published(exec, result);
@@ -95,11 +123,13 @@ auto to_device(const E& source) {
 /// The value of an expression of one element. It waits, as to_host does.
 template <detail::executor Executor, detail::operand E>
 typename E::value_type item(const Executor& exec, const E& source) {
-  const auto settled = detail::settle(exec, source);
-  if (settled.size() != 1)
-    detail::throw_shape_error("item", "shape ", settled.shape(), " does not hold exactly one element");
-  const auto result = to_host(exec, settled);
-  return exec.plain().settings.dry_run == nullptr ? *result.data() : detail::zero<typename E::value_type>();
+  const auto result = detail::read_back(exec, [&] {
+    const auto settled = detail::settle(exec, source);
+    if (settled.size() != 1)
+      detail::throw_shape_error("item", "shape ", settled.shape(), " does not hold exactly one element");
+    return detail::download(exec, settled);
+  });
+  return exec.plain().settings.recording == nullptr ? *result.data() : detail::zero<typename E::value_type>();
 }
 
 template <detail::operand E>
@@ -117,6 +147,12 @@ auto borrow(const E& source) {
   } else {
     return detail::make_expression(detail::access::term(detail::lower(source)), detail::owners<0>{});
   }
+}
+
+/// A temporary array would be gone at the end of the line, so its view keeps it alive on the host.
+template <class T, int Rank, class Space>
+auto borrow(array<T, Rank, Space>&& temporary) {
+  return detail::keeping<view<T, Rank, Space>>(temporary, detail::access::arrays(temporary).each[0]);
 }
 
 }  // namespace fancy

@@ -27,12 +27,13 @@ class explainer final : public recorder {
 
 }  // namespace detail
 
-/// The plan of whatever `work` does with the executor that it is given. Nothing runs.
+/// The plan of whatever `work` does, with the executor that it is given or any other. Nothing is written.
 template <detail::executor Executor, class Work>
   requires(!detail::operand<Work>)
 auto explain(Executor exec, const Work& work) {
   detail::explainer<std::conditional_t<detail::never<Work>, void, explanation>> dry_run;
-  exec.plain().settings.dry_run = &dry_run;
+  const detail::recording_scope everything(&dry_run);
+  exec.plain().settings.recording = &dry_run;
   work(exec);
   return std::move(dry_run.report);
 }

@@ -14,8 +14,7 @@ struct pad_width {
 
   pad_width() = default;
   template <detail::integer A, detail::integer B>
-  pad_width(A at_start, B at_end)
-      : before(static_cast<std::int64_t>(at_start)), after(static_cast<std::int64_t>(at_end)) {}
+  pad_width(A at_start, B at_end) : before(detail::as_int64(at_start)), after(detail::as_int64(at_end)) {}
 };
 
 namespace detail {
@@ -80,12 +79,12 @@ auto with_leading_axes(const E& source) {
 
 /// Moves each element `shift` places along an axis, round the end. It is a target if the source is.
 template <detail::operand E>
-auto roll(const E& source, std::int64_t shift, std::int64_t axis) {
+auto roll(const E& source, detail::exact_int64 shift, detail::exact_int64 axis) {
   const int along = detail::checked_axis("roll", axis, E::rank);
   return detail::lift(
       [=](const auto& x) {
         const std::int64_t extent = x.extent(along);
-        const std::int64_t start = -modulus{}(shift, extent);
+        const std::int64_t start = -modulus{}(std::int64_t{shift}, extent);
         return take(x, assume_unique(arange(start, start + extent)), along);
       },
       source);
@@ -93,15 +92,15 @@ auto roll(const E& source, std::int64_t shift, std::int64_t axis) {
 
 /// With no axis, the elements move in row-major order.
 template <detail::operand E>
-auto roll(const E& source, std::int64_t shift) {
+auto roll(const E& source, detail::exact_int64 shift) {
   return detail::lift([shift](const auto& x) { return reshape(roll(ravel(x), shift, 0), x.shape()); },
                       source);
 }
 
 namespace detail {
 
-template <std::size_t Count, class E>
-auto roll_each(const E& source, const int64_t* shifts, const int64_t* axes) {
+template <std::size_t Count, class E, class Shift, class Axis>
+auto roll_each(const E& source, const Shift* shifts, const Axis* axes) {
   if constexpr (Count == 0) {
     return source;
   } else {
@@ -113,13 +112,23 @@ auto roll_each(const E& source, const int64_t* shifts, const int64_t* axes) {
 
 /// Along several axes: `roll(x, {1, -2}, {0, 1})`.
 template <detail::operand E, std::size_t Count>
-auto roll(const E& source, const std::int64_t (&shifts)[Count], const std::int64_t (&axes)[Count]) {
+auto roll(const E& source, const detail::exact_int64 (&shifts)[Count],
+          const detail::exact_int64 (&axes)[Count]) {
+  return detail::roll_each<Count>(source, shifts, axes);
+}
+
+/// The same where either list is a named array.
+template <detail::operand E, std::size_t Count, class Shift = detail::exact_int64,
+          class Axis = detail::exact_int64>
+  requires(detail::integer<Shift> || detail::integer<Axis>)
+auto roll(const E& source, const Shift (&shifts)[Count], const Axis (&axes)[Count]) {
   return detail::roll_each<Count>(source, shifts, axes);
 }
 
 /// Each element `times` times along an axis.
 template <detail::operand E>
-auto repeat(const E& source, std::int64_t times, std::int64_t axis) {
+auto repeat(const E& source, detail::exact_int64 repeats, detail::exact_int64 axis) {
+  const std::int64_t times = repeats;
   const int along = detail::checked_axis("repeat", axis, E::rank);
   return detail::read_only(detail::lift(
       [=](const auto& x) {
@@ -130,7 +139,7 @@ auto repeat(const E& source, std::int64_t times, std::int64_t axis) {
 }
 
 template <detail::operand E>
-auto repeat(const E& source, std::int64_t times) {
+auto repeat(const E& source, detail::exact_int64 times) {
   return repeat(ravel(source), times, 0);
 }
 

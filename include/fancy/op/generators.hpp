@@ -1,7 +1,8 @@
 // Expressions with no memory behind them.
 #pragma once
 
-#include <fancy/base/index_math.hpp>
+#include <initializer_list>
+
 #include <fancy/op/elementwise.hpp>
 
 namespace fancy {
@@ -23,7 +24,8 @@ template <class T>
 struct scaled : ufunc {
   double start, step;
   FANCY_HD T operator()(int64_t position) const {
-    return convert<T>(start + static_cast<double>(position) * step);
+    // The step of a single value may be infinite, and its start may be -0.
+    return convert<T>(position == 0 ? start : start + static_cast<double>(position) * step);
   }
 };
 
@@ -49,44 +51,59 @@ auto ramp_along(int axis, const shape<Rank>& extents, int64_t start = 0) {
 template <class Requested, class Default>
 using or_default = std::conditional_t<std::is_void_v<Requested>, Default, Requested>;
 
+[[noreturn]] inline void refuse_range_length() {
+  throw_shape_error("arange", "the length overflows 62 bits");
+}
+
+/// The arguments are any 64-bit integers, so their differences need more bits.
+template <class T>
+auto integer_range(__int128_t start, __int128_t stop, __int128_t step) {
+  const __int128_t span = step > 0 ? stop - start : start - stop;
+  const __int128_t count = span > 0 ? (span - 1) / (step > 0 ? step : -step) + 1 : 0;
+  if (count > size_limit) refuse_range_length();
+  using whole = std::conditional_t<integer<T>, T, int64_t>;
+  for (const __int128_t end : {start, start + (count - 1) * step}) {
+    if (count > 0 && end < 0) detail::scalar_as<whole>(static_cast<int64_t>(end));
+    if (count > 0 && end >= 0) detail::scalar_as<whole>(static_cast<uint64_t>(end));
+  }
+  const expression<iota<whole>, 1, 0> values{
+      {{static_cast<int64_t>(start), static_cast<uint64_t>(step)}, {static_cast<int64_t>(count)}, {{0, {1}}}},
+      {}};
+  if constexpr (integer<T>) {
+    return values;
+  } else {
+    return fancy::astype<T>(values);
+  }
+}
+
+/// As in NumPy, the length and the second value are computed in the arguments' own type, and the values step
+/// by the difference of the first two.
+template <class T, class Real>
+auto real_range(Real start, Real stop, Real step) {
+  const Real steps = (stop - start) / step;
+  if (detail::is_nan(steps)) throw_shape_error("arange", "the length is not a number");
+  if (steps >= static_cast<Real>(size_limit)) refuse_range_length();
+  // A quotient that underflows still leaves the first value.
+  const bool has_first = step > 0 ? start < stop : start > stop;
+  const int64_t count = has_first ? detail::greater_of<int64_t>(static_cast<int64_t>(::ceil(steps)), 1) : 0;
+  const auto first = static_cast<double>(start);
+  const double by = static_cast<double>(static_cast<Real>(start + step)) - first;
+  if (count > 0) detail::scalar_as<T>(first);
+  if (count > 1) detail::scalar_as<T>(first + static_cast<double>(count - 1) * by);
+  return fancy::map(scaled<T>{{}, first, by}, detail::ramp<int64_t, 1>({count}, 0, {1}));
+}
+
 }  // namespace detail
 
 /// NumPy's arange. Integer arguments give int64 unless T is given; float arguments give their own type.
 template <class T = void, detail::weak_scalar Start, detail::weak_scalar Stop, detail::weak_scalar Step = int>
 auto arange(Start start, Stop stop, Step step = 1) {
-  using std::int64_t;
+  using common = std::common_type_t<Start, Stop, Step>;
   if (step == 0) detail::throw_shape_error("arange", "the step is zero");
-  const auto too_long = [] { detail::throw_shape_error("arange", "the length overflows 62 bits"); };
-  if constexpr (std::is_integral_v<std::common_type_t<Start, Stop, Step>>) {
-    using element = detail::or_default<T, int64_t>;
-    const auto first = detail::scalar_as<int64_t>(start);
-    const auto by = detail::scalar_as<int64_t>(step);
-    int64_t span = 0;
-    if (__builtin_sub_overflow(detail::scalar_as<int64_t>(stop), first, &span) || span > detail::size_limit ||
-        span < -detail::size_limit)
-      too_long();
-    const auto count = detail::greater_of<int64_t>(ceil_div(span, by), 0);
-    if (count > 0) {
-      detail::scalar_as<element>(first);
-      detail::scalar_as<element>(first + (count - 1) * by);
-    }
-    const auto values = detail::ramp<std::conditional_t<detail::integer<element>, element, int64_t>, 1>(
-        {count}, first, {count > 1 ? by : 0});
-    if constexpr (detail::integer<element>) {
-      return values;
-    } else {
-      return astype<element>(values);
-    }
+  if constexpr (std::is_integral_v<common>) {
+    return detail::integer_range<detail::or_default<T, std::int64_t>>(start, stop, step);
   } else {
-    const auto first = static_cast<double>(start);
-    const auto by = static_cast<double>(step);
-    const double count = ::ceil((static_cast<double>(stop) - first) / by);
-    if (!(count < static_cast<double>(detail::size_limit))) too_long();
-    // NumPy steps by the difference of its first two values.
-    return map(
-        detail::scaled<detail::or_default<T, std::common_type_t<Start, Stop, Step>>>{
-            {}, first, (first + by) - first},
-        detail::ramp<int64_t, 1>({count > 0 ? static_cast<int64_t>(count) : 0}, 0, {1}));
+    return detail::real_range<detail::or_default<T, common>, common>(start, stop, step);
   }
 }
 

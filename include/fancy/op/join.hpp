@@ -10,7 +10,7 @@ struct axis {
   std::int64_t value;
 
   template <detail::integer I>
-  explicit axis(I number) : value(static_cast<std::int64_t>(number)) {}
+  explicit axis(I number) : value(detail::as_int64(number)) {}
 };
 
 namespace detail {

@@ -155,36 +155,75 @@ struct bracket_layout {
   }
 };
 
+/// `shown` is what is left of an array of shape `full` without the middle of its long axes.
 template <class T, int Rank>
-std::string array_text(const view<T, Rank, host>& x) {
+std::string array_text(const array<T, Rank, host>& shown, const shape<Rank>& full) {
   if constexpr (Rank == 0) {
-    return scalar_text(*x.data());
+    return scalar_text(*shown.data());
   } else {
-    if (x.size() == 0) return "[]";
-    shape<Rank> shown = x.shape();
-    if (x.size() > print_threshold)
-      for (int d = 0; d < Rank; ++d) shown[d] = lesser<int64_t>(shown[d], int64_t{2} * print_edge_items);
-    std::vector<T> values;
-    for (int64_t k = 0; k < element_count(shown); ++k) {
-      coordinates<Rank> position;
-      int64_t rest = k;
-      for (int d = Rank - 1; d >= 0; rest /= shown[d--])
-        position[d] = rest % shown[d] + (rest % shown[d] < print_edge_items ? 0 : x.extent(d) - shown[d]);
-      values.push_back(x[position]);
-    }
-    const auto texts = element_texts(values);
-    bracket_layout<Rank> layout{x.shape(), shown, texts.data()};
+    if (shown.size() == 0) return "[]";
+    const auto texts = element_texts(std::vector<T>(shown.data(), shown.data() + shown.size()));
+    bracket_layout<Rank> layout{full, shown.shape(), texts.data()};
     layout.add_axis(0);
     return layout.result;
   }
 }
 
+/// Evaluates only the corners that are printed. `block(start, extents)` gives each.
+template <class E, class Executor, class Block>
+auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Block& block) {
+  constexpr int rank = E::rank;
+  shape<rank> shown = full;
+  shape<rank> corner = full;
+  unsigned cut_axes = 0;
+  for (int d = 0; d < rank; ++d) {
+    if (element_count(full) <= print_threshold || full[d] <= int64_t{2} * print_edge_items) continue;
+    shown[d] = int64_t{2} * print_edge_items;
+    corner[d] = print_edge_items;
+    cut_axes |= 1U << d;
+  }
+  const array_for<E, typename Executor::space> result(exec, shown);
+  for (unsigned far_ends = 0; far_ends <= cut_axes; ++far_ends) {
+    if ((far_ends & ~cut_axes) != 0) continue;
+    coordinates<rank> from;
+    coordinates<rank> to;
+    for (int d = 0; d < rank; ++d) {
+      if ((far_ends >> d & 1) == 0) continue;
+      from[d] = full[d] - print_edge_items;
+      to[d] = print_edge_items;
+    }
+    fancy::assign(exec, remap_settled(result, block_map(to, corner)), block(from, corner));
+  }
+  return download(exec, result);
+}
+
+template <class E>
+std::string printed(const E& source) {
+  const auto exec = executor_of<E>();
+  shape<E::rank> full;
+  const auto shown = read_back(exec, [&] {
+    if constexpr (E::rank == 0) {
+      return download(exec, source);
+    } else if constexpr (requires { requires E::recipe_type::has_blocks; }) {
+      return shown_elements<E>(exec, full = source.shape(), [&](const auto& start, const auto& extents) {
+        return access::recipe(source).block(start, extents);
+      });
+    } else {
+      const auto whole = lower(settle(exec, source));
+      return shown_elements<E>(exec, full = whole.shape(), [&](const auto& start, const auto& extents) {
+        return remap_settled(whole, block_map(start, extents));
+      });
+    }
+  });
+  return array_text(shown, full);
+}
+
 }  // namespace detail
 
-/// Evaluates the expression and waits for it.
+/// Evaluates the elements that are shown, and waits for them.
 template <class Traits, detail::operand E>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const E& source) {
-  return out << detail::array_text(to_host(source));
+  return out << detail::printed(source);
 }
 
 }  // namespace fancy

@@ -67,7 +67,7 @@ auto offsets_from(const E& subscripted, const Anchor& anchor_of) {
 // Each index here may have a policy, and each gather is a target if its source is.
 
 template <detail::operand E, class Index>
-auto take(const E& source, const Index& index, std::int64_t axis) {
+auto take(const E& source, const Index& index, detail::exact_int64 axis) {
   const int along = detail::checked_axis("take", axis, E::rank);
   return detail::lift(
       [along](const auto& x, const auto& item) { return detail::take_settled(x, item, along); }, source,
@@ -81,7 +81,7 @@ auto take(const E& source, const Index& index) {
 }
 
 template <detail::operand E, class Index>
-auto take_along_axis(const E& source, const Index& index, std::int64_t axis = -1) {
+auto take_along_axis(const E& source, const Index& index, detail::exact_int64 axis = -1) {
   static_assert(decltype(detail::qualified(index).index)::rank == E::rank,
                 "fancy: take_along_axis needs an index of the source's rank");
   const int along = detail::checked_axis("take_along_axis", axis, E::rank);
@@ -92,23 +92,28 @@ auto take_along_axis(const E& source, const Index& index, std::int64_t axis = -1
 
 template <detail::executor Executor, detail::operand Target, class Index, class Value>
 void put_along_axis(const Executor& exec, const Target& target, const Index& index, const Value& value,
-                    std::int64_t axis) {
+                    detail::exact_int64 axis) {
   assign(exec, take_along_axis(target, index, axis), value);
 }
 
 template <detail::operand Target, class Index, class Value>
-void put_along_axis(const Target& target, const Index& index, const Value& value, std::int64_t axis) {
+void put_along_axis(const Target& target, const Index& index, const Value& value, detail::exact_int64 axis) {
   take_along_axis(target, index, axis) = value;
 }
 
 /// Writes at row-major positions. The values are taken in row-major order, and repeated if they run out.
 template <detail::executor Executor, detail::operand Target, class Index, class Value>
 void put(const Executor& exec, const Target& target, const Index& index, const Value& value) {
-  const auto places = detail::settle<detail::purpose::writing>(exec, take(target, index));
   if constexpr (detail::rank_of<Value> == 0) {
-    assign(exec, places, value);
-  } else if (const auto values = detail::settle(exec, value); values.size() > 0) {
-    assign(exec, places, take(values, wrap(linear_index(places.shape()))));
+    fancy::assign(exec, fancy::take(target, index), value);
+  } else {
+    const detail::validation checks(exec);
+    const auto places =
+        detail::settle<detail::purpose::writing>(checks.executor(), fancy::take(target, index));
+    if (const auto values = detail::settle(checks.executor(), value); values.size() > 0)
+      detail::run_statement<detail::reading::anything>(
+          "assign", checks, detail::overwrite{}, places,
+          fancy::take(values, fancy::wrap(fancy::linear_index(places.shape()))));
   }
 }
 

@@ -80,7 +80,7 @@ void assign_settled(const Checks& checks, const tuple<Targets...>& tied_targets,
       const full_shape extents = at_full_rank(first);
       submit(exec, "assign", first, join(access::arrays(targets)..., access::arrays(values)...), [&] {
         checks.check(zipped(at_full_rank(targets, extents)...), zipped(at_full_rank(values, extents)...));
-        execute_tied(exec, tuple_of(checks.gated(at_full_rank(targets, extents))...),
+        execute_tied(checks.writer(), tuple_of(at_full_rank(targets, extents)...),
                      at_full_rank(values, extents)...);
       });
     });

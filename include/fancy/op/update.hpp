@@ -12,26 +12,22 @@ template <class From, class To>
 inline constexpr bool casts_within_kind =
     kind_of<From> <= kind_of<To> && !(integer<To> && std::is_unsigned_v<To> && std::is_signed_v<From>);
 
-/// Converting the value first lets a native atomic do the update. It must not change the answer, beyond
-/// the rounding that reordering a sum already does.
-template <class Op, class T, class U>
-constexpr bool may_convert_first() {
-  if constexpr (!is_ufunc<Op> || !number<T> || !number<U>) {
-    return false;
-  } else if constexpr (kind_of<U> != kind_of<T>) {
-    return kind_of<U> < kind_of<T>;
-  } else {
-    return !integer<T> || is_one_of<Op, plus, minus, multiplies, bit_and, bit_or, bit_xor> ||
-           std::is_same_v<T, U>;
-  }
-}
+/// The type that a weak scalar takes as an update of T. A float keeps its own, as in `ufunc.at`, unless it is
+/// only to be added, which the hardware does in T alone.
+template <class Op, class T, class Scalar>
+using weak_update_type =
+    std::conditional_t<number<T> && kind_of<Scalar> <= kind_of<T> &&
+                           (std::is_integral_v<T> || !is_ufunc<Op> || std::is_same_v<Op, plus>),
+                       T, Scalar>;
 
 template <class T, class Op, class Value>
 auto accumulated_value(const Value& value) {
+  using carried = carried_type<Op, T, value_of<Value>>;
   if constexpr (weak_scalar<Value>) {
-    return lower(scalar_as<std::conditional_t<number<T> && kind_of<Value> <= kind_of<T>, T, Value>>(value));
-  } else if constexpr (!std::is_same_v<value_of<Value>, T> && may_convert_first<Op, T, value_of<Value>>()) {
-    return map_operands("astype", cast_to<T>{}, value);
+    using adapted = weak_update_type<Op, T, Value>;
+    return detail::lower(detail::convert<carried_type<Op, T, adapted>>(detail::scalar_as<adapted>(value)));
+  } else if constexpr (!std::is_same_v<value_of<Value>, carried>) {
+    return detail::map_operands("astype", cast_to<carried>{}, value);
   } else {
     return value;
   }
@@ -41,13 +37,9 @@ template <class Executor, class Target, class Value, class Op>
 void accumulate_at(const char* operation, const Executor& exec, const Target& target, const Value& value,
                    const Op& op) {
   using T = typename Target::value_type;
-  // An ordered sum of half types is made in float, so wider values keep their precision until the end.
-  using converted = std::conditional_t<is_deterministic<Executor> && !weak_scalar<Value> &&
-                                           !std::is_same_v<value_of<Value>, T>,
-                                       compute_type<T>, T>;
-  if constexpr (is_defined_for<Op, T>())
-    run_statement<reading::anything>(operation, exec, accumulate<Op>{op}, target,
-                                     accumulated_value<converted, Op>(value));
+  if constexpr (detail::is_defined_for<Op, T>())
+    detail::run_statement<reading::anything>(operation, validation(exec), accumulate<Op>{op}, target,
+                                             detail::accumulated_value<T, Op>(value));
 }
 
 }  // namespace detail
@@ -56,15 +48,16 @@ void accumulate_at(const char* operation, const Executor& exec, const Target& ta
 template <detail::executor Executor, detail::operand Target, class Value, class Op>
 void update(const Executor& exec, const Target& target, const Value& value, const Op& op) {
   using T = typename Target::value_type;
-  const auto old = detail::settle_target<detail::rank_of<Value>>(exec, target);
+  const detail::validation checks(exec);
+  const auto old = detail::settle_target<detail::rank_of<Value>>(checks.executor(), target);
   if constexpr (detail::is_ufunc<Op>) {
     static_assert(detail::casts_within_kind<detail::common_element<Target, Value>, T>,
                   "fancy: a compound assignment cannot cast its result down to the target's kind; convert "
                   "the value with fx::astype");
-    detail::run_statement<detail::reading::old_value>("update", exec, detail::overwrite{}, old,
+    detail::run_statement<detail::reading::old_value>("update", checks, detail::overwrite{}, old,
                                                       detail::apply_binary("update", op, old, value));
   } else {
-    detail::run_statement<detail::reading::old_value>("update", exec, detail::overwrite{}, old,
+    detail::run_statement<detail::reading::old_value>("update", checks, detail::overwrite{}, old,
                                                       map(op, old, detail::accumulated_value<T, Op>(value)));
   }
 }

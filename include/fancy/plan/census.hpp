@@ -7,6 +7,23 @@
 
 namespace fancy::detail {
 
+/// Addresses from here on belong to no process. fx::explain gives them to what it does not allocate.
+inline constexpr std::uintptr_t first_placeholder = std::uintptr_t{1} << 60;
+
+/// Data that is good for a plan, but has no elements to read or write.
+struct missing_memory : shape_error {
+  using shape_error::shape_error;
+};
+
+[[noreturn]] FANCY_COLD inline void refuse_address(std::uintptr_t address, const char* operand) {
+  throw missing_memory(address == 0
+                           ? text(operand, ": it has elements, but its pointer is null")
+                           : text("explain: an array made in a dry run has no memory, and cannot be the ",
+                                  operand, " of work that really runs, such as the count of a mask"));
+}
+
+inline bool has_memory(std::uintptr_t address) { return address != 0 && address < first_placeholder; }
+
 struct leaf_info {
   affine<max_rank> map;
   std::uintptr_t address = 0;
@@ -73,9 +90,8 @@ struct census {
   /// A null pointer is fine in a plan, under fx::offsets, and where there is no element to reach.
   void require_memory() const {
     for (int leaf = 0; leaf < leaves.size; ++leaf) {
-      if (leaves[leaf].address != 0 || !leaves[leaf].touches_memory()) continue;
-      if (!is_empty(leaf))
-        throw_shape_error(name_of(leaves[leaf].use), "it has elements, but its pointer is null");
+      if (has_memory(leaves[leaf].address) || !leaves[leaf].touches_memory()) continue;
+      if (!is_empty(leaf)) refuse_address(leaves[leaf].address, name_of(leaves[leaf].use));
     }
   }
 
@@ -122,7 +138,7 @@ struct census_taker {
     result.leaves[leaf].element_bytes = element_bytes;
     result.leaves[leaf].use = use;
   }
-  void iota(int64_t /*origin*/, int leaf, role use) { result.leaves[leaf].use = use; }
+  void iota(int64_t /*origin*/, uint64_t /*scale*/, int leaf, role use) { result.leaves[leaf].use = use; }
 
   template <class Slot>
   void slot(Slot& slot, int body_first, int body_count, int index_first) {
@@ -142,7 +158,9 @@ struct rebaser {
   void memory(T*& data, int leaf, role /*use*/, int element_bytes = sizeof(T)) {
     data += from.leaves[leaf].lowest * (element_bytes / static_cast<int>(sizeof(T)));
   }
-  void iota(int64_t& origin, int leaf, role /*use*/) { origin += from.leaves[leaf].lowest; }
+  void iota(int64_t& origin, uint64_t scale, int leaf, role /*use*/) {
+    origin = static_cast<int64_t>(origin + scale * from.leaves[leaf].lowest);
+  }
   template <class Slot>
   void slot(const Slot& /*slot*/, int /*body_first*/, int /*body_count*/, int /*index_first*/) {}
 };

@@ -65,10 +65,25 @@ FANCY_OUT_OF_LINE inline bool moves_are_distinct(const census& tree, int leaf) {
   return clears;
 }
 
+/// Whether every indexed axis moves a leaf, itself or through an index under it. Along one that does not,
+/// such as an axis of stride 0, different positions are one place.
+inline bool every_slot_moves(const census& tree, int leaf) {
+  for (const slot_info& slot : tree.slots) {
+    if (slot.extent < 2 || !slot.body.contains(leaf)) continue;
+    bool moves = slot.step_of(leaf) != 0;
+    for (const slot_info& inner : tree.slots)
+      for (int k = 0; k < inner.index.count && inner.body.contains(leaf); ++k)
+        moves = moves || slot.step_of(inner.index.first + k) != 0;
+    if (!moves) return false;
+  }
+  return true;
+}
+
 /// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
-/// no place twice, so the axes that they vary along are left to them.
+/// no position twice, so the axes that they vary along are left to them. Whether different positions are
+/// different places is never taken on trust.
 FANCY_OUT_OF_LINE inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
-  if (tree.is_indexed(leaf) && !unique_indices) return false;
+  if (tree.is_indexed(leaf) && !(unique_indices && every_slot_moves(tree, leaf))) return false;
   for (int d = 0; d < max_rank; ++d)
     if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&
         !(tree.is_indexed(leaf) && tree.is_indexed_along(leaf, d)))

@@ -17,9 +17,14 @@ struct reduction_plan {
 
   int64_t splits = 1;  // parts for each pack of results; with more than one, a second launch merges them
   int64_t split_items = 0;
+  /// Splits that run together. Later rounds merge into their partial results, so scratch does not grow with
+  /// the operand.
+  int64_t live_splits = 1;
 
   const plan& packed() const { return packs_are_reduced ? reduced : kept; }
-  int64_t parts() const { return kept.items * splits; }
+  int64_t parts_from(int64_t first_split) const {
+    return kept.items * lesser(live_splits, splits - first_split);
+  }
   const char* method() const { return packs_are_reduced ? "reduce along rows" : "reduce down columns"; }
 };
 
@@ -64,6 +69,7 @@ inline void share_among_threads(reduction_plan& chosen, const device_properties&
   constexpr int64_t most_batches = 4096;
   const int64_t batches = ceil_div(length, batch_items * greater_of<int64_t>(splits, 1));
   chosen.split_items = batch_items * (may_split ? lesser(batches, most_batches) : batches);
+  chosen.live_splits = ceil_div(threads, results * chosen.group);
 }
 
 struct reduction_options {
@@ -115,6 +121,9 @@ inline reduction_plan plan_reduction(census& whole, census& kept, census& reduce
     chosen.split_items = options.may_split ? 256 : chosen.reduced.items;
   }
   chosen.splits = chosen.reduced.items > 0 ? ceil_div(chosen.reduced.items, chosen.split_items) : 1;
+  constexpr int64_t spare_states = 1 << 18;
+  const int64_t affordable = greater_of<int64_t>(spare_states / element_count(kept.extents), 2);
+  chosen.live_splits = lesser(chosen.splits, greater_of(chosen.live_splits, affordable));
   return chosen;
 }
 

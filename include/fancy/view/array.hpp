@@ -61,7 +61,7 @@ subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>&
       static_cast<std::size_t>(element_count(checked_shape("array", extents, sizeof(T)))) * sizeof(T);
   owners<1> memory;
   T* data = nullptr;
-  if (recorder* dry_run = exec.plain().settings.dry_run) {
+  if (recorder* dry_run = exec.plain().settings.dry_run()) {
     data = static_cast<T*>(dry_run->placeholder(bytes));
   } else {
     memory.each[0] = backend_of<Executor>::allocate(exec.plain(), bytes);
@@ -69,6 +69,13 @@ subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>&
     data = memory.each[0].data<T>();
   }
   return access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(data, extents), memory);
+}
+
+/// The caller may fill it through data(), so it has memory even under fx::explain.
+template <class T, int Rank, class Space>
+subarray<T, Rank, Space> allocate_by_default(const shape<Rank>& extents) {
+  const recording_scope suspended(nullptr);
+  return allocate_array<T, Rank, Space>(default_executor<Space>(), extents);
 }
 
 /// Makes another stream's first use of a new array wait for the work that has been queued to fill it.
@@ -99,7 +106,8 @@ class array : public subarray<T, Rank, Space> {
     requires(sizeof...(Extents) == Rank)
   explicit array(const Executor& exec, Extents... extents) : array(exec, fancy::shape<Rank>(extents...)) {}
 
-  explicit array(const fancy::shape<Rank>& extents) : array(detail::default_executor<Space>(), extents) {}
+  explicit array(const fancy::shape<Rank>& extents)
+      : base(detail::allocate_by_default<T, Rank, Space>(extents)) {}
 
   template <detail::integer... Extents>
     requires(sizeof...(Extents) == Rank && Rank > 0)

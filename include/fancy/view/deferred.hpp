@@ -46,7 +46,7 @@ class silent_recorder final : public recorder {
 template <class Executor, class E>
 auto shape_on(Executor exec, const E& source) {
   silent_recorder nothing;
-  exec.plain().settings.dry_run = &nothing;
+  exec.plain().settings.recording = &nothing;
   return shape<E::rank>(settle(exec, source).shape());
 }
 

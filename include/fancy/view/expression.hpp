@@ -22,7 +22,8 @@ class expression {
   expression(const expression&) = default;
   ~expression() = default;
 
-  FANCY_HD const fancy::shape<Rank>& shape() const { return term_.extents; }
+  FANCY_HD const fancy::shape<Rank>& shape() const& { return term_.extents; }
+  FANCY_HD fancy::shape<Rank> shape() const&& { return term_.extents; }
   FANCY_HD std::int64_t extent(int axis) const { return term_.extents[axis]; }
   FANCY_HD std::int64_t size() const { return detail::element_count(term_.extents); }
 

@@ -21,16 +21,16 @@ T scalar_as(const Scalar& value) {
 
 /// A policy fitted to an axis of elements of type T.
 template <class T, class Policy>
-Policy fitted(const Policy& policy, int64_t /*extent*/) {
-  return policy;
-}
-template <class T>
-wrap_policy fitted(const wrap_policy& /*policy*/, int64_t extent) {
-  return {divider<uint64_t>(greater_of<int64_t>(extent, 1))};
-}
-template <class T, class Scalar>
-fill_policy<T> fitted(const fill_policy<Scalar>& policy, int64_t /*extent*/) {
-  return {{}, scalar_as<T>(policy.fill)};
+auto fitted(const Policy& policy, [[maybe_unused]] int64_t extent) {
+  if constexpr (requires { typename Policy::wrapped; }) {
+    return policy.on_axis(extent, detail::fitted<T, typename Policy::wrapped>(policy, extent));
+  } else if constexpr (fills_misses<Policy>) {
+    return fill_policy<T>{{}, detail::scalar_as<T>(policy.fill)};
+  } else if constexpr (std::is_same_v<Policy, wrap_policy>) {
+    return wrap_policy{divider<uint64_t>(detail::greater_of<int64_t>(extent, 1))};
+  } else {
+    return policy;
+  }
 }
 
 /// An index for the source's axis `axis`, whose own last axis lies just before the result's axis `end`.

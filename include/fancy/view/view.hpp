@@ -63,8 +63,11 @@ class view {
       : data_(other.data()), extents_(other.shape()), strides_(other.strides()) {}
 
   FANCY_HD T* data() const { return data_; }
-  FANCY_HD const fancy::shape<Rank>& shape() const { return extents_; }
-  FANCY_HD const fancy::strides<Rank>& strides() const { return strides_; }
+  FANCY_HD const fancy::shape<Rank>& shape() const& { return extents_; }
+  FANCY_HD const fancy::strides<Rank>& strides() const& { return strides_; }
+  // A temporary gives copies, which a loop over them keeps alive.
+  FANCY_HD fancy::shape<Rank> shape() const&& { return extents_; }
+  FANCY_HD fancy::strides<Rank> strides() const&& { return strides_; }
   FANCY_HD std::int64_t extent(int axis) const { return extents_[axis]; }
   FANCY_HD std::int64_t stride(int axis) const { return strides_[axis]; }
   FANCY_HD std::int64_t size() const { return detail::element_count(extents_); }
