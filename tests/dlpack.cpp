@@ -2,6 +2,7 @@
 #include <complex>
 #include <fancy/dlpack.hpp>
 #include <optional>
+#include <thread>
 
 #include "support/harness.hpp"
 
@@ -12,6 +13,7 @@
 
 #include "support/gate.hpp"
 #include "support/graph.hpp"
+#include "support/watched_allocator.hpp"
 #endif
 
 namespace {
@@ -278,11 +280,81 @@ TEST_CASE("the consumer's stream waits for an export, and the array for the cons
 
   gate reading(consumer.handle());
   managed->deleter(managed);
-  CHECK(is_held_up(home.handle()));
+  finish();
   CHECK(lender.deletions == 0);
   reading.open();
   fx::sync(home.exec());
   CHECK(lender.deletions == 1);
+}
+
+TEST_CASE("an array outlasts its consumer's work, whichever thread calls the deleter") {
+  const stream home;
+  const stream named;
+  watched_allocator watched;
+  const auto out = zeros(1);
+  for (fx::allocator* memory : std::initializer_list<fx::allocator*>{nullptr, &watched}) {
+    for (cudaStream_t consumer : {cudaStreamPerThread, cudaStreamLegacy, named.handle()}) {
+      const auto filled = [&](int value) {
+        return fx::eval(fx::gpu(home.handle(), memory), fx::full(1, value));
+      };
+      auto* managed = fx::to_dlpack(fx::gpu{consumer}, filled(7));
+      delay(consumer);
+      CHECK(cudaMemcpyAsync(out.data(), managed->dl_tensor.data, sizeof(int), cudaMemcpyDefault, consumer) ==
+            cudaSuccess);
+      std::thread([&] { managed->deleter(managed); }).join();
+      const auto reuses_freed_memory = filled(9);
+      fx::sync(fx::gpu{consumer});
+      CHECK(contents(out) == ints{7});
+    }
+  }
+  CHECK(watched.blocks_held == 0);
+}
+
+TEST_CASE("the deleter may outlive both streams, and the memory still comes back") {
+  const auto exported_on_new_streams = [](bool is_one_stream, const auto& make) {
+    const stream home;
+    const stream consumer;
+    return fx::to_dlpack((is_one_stream ? home : consumer).exec(), make(home.exec()));
+  };
+  for (const bool is_one_stream : {true, false}) {
+    // The loan shows when stranded memory is given back.
+    producer lender;
+    auto* managed = exported_on_new_streams(is_one_stream, [&](const fx::gpu& on) {
+      return fx::from_dlpack<int, 2, space>(on, &lender.managed);
+    });
+    managed->deleter(managed);
+    for (int k = 0; k != 300; ++k) {
+      managed = exported_on_new_streams(is_one_stream,
+                                        [](const fx::gpu& on) { return fx::eval(on, fx::arange(9)); });
+      managed->deleter(managed);
+    }
+    CHECK(lender.deletions == 1);
+  }
+  CHECK(cudaDeviceSynchronize() == cudaSuccess);
+}
+
+TEST_CASE("stranded memory is reclaimed only after its consumer's work, and no capture is harmed") {
+  const auto out = zeros(1);
+  const stream home;
+  const stream captured;
+  producer lender({1}, {}, 28);
+  const graph unharmed(captured, [&] {
+    std::thread([&] {
+      auto* managed = [&] {
+        const stream consumer;
+        auto* tensor =
+            fx::to_dlpack(consumer.exec(), fx::from_dlpack<int, 1, space>(home.exec(), &lender.managed));
+        delay(consumer.handle());
+        CHECK(cudaMemcpyAsync(out.data(), tensor->dl_tensor.data, sizeof(int), cudaMemcpyDefault,
+                              consumer.handle()) == cudaSuccess);
+        return tensor;
+      }();
+      managed->deleter(managed);
+      CHECK_NOTHROW(fx::sync(home.exec()));
+    }).join();
+    CHECK(lender.deletions == 1);
+    CHECK(fx::item(home.exec(), fx::borrow(out)) == 7);
+  });
 }
 
 #endif

@@ -23,6 +23,20 @@ TEST_CASE("a short arange may hold values beyond 32 bits") {
   });
 }
 
+TEST_CASE("arange has NumPy's length at the edges") {
+  CHECK(fx::arange(0.F, .3F, .1F).size() == 3);
+  CHECK(values_of(fx::arange(0., 1., INFINITY)) == std::vector{0.});
+  CHECK(fx::arange(0., 1., -INFINITY).size() == 0);
+  CHECK_THROWS_AS(fx::arange(0., NAN), fx::shape_error);
+  constexpr std::int64_t step = std::int64_t{1} << 61;
+  for_each_executor([&](const auto& exec) {
+    CHECK(values_of(exec, fx::arange(std::int64_t{0}, INT64_MAX, step)) ==
+          int64s{0, step, 2 * step, 3 * step});
+    CHECK(values_of(exec, fx::arange(INT64_MIN, INT64_MAX, 3 * step)) == int64s{INT64_MIN, -step, 2 * step});
+  });
+  CHECK_THROWS_AS(fx::arange(INT64_MIN, INT64_MAX), fx::shape_error);
+}
+
 TEST_CASE("full") {
   const auto filled = fx::full(fx::shape{2, 3}, 1.5F);
   CHECK(extents_of(filled) == int64s{2, 3});

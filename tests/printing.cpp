@@ -1,5 +1,6 @@
 // The expected texts are those of NumPy's print().
 #include <cstdint>
+#include <fancy/reduce.hpp>
 #include <sstream>
 #include <string>
 
@@ -41,4 +42,15 @@ TEST_CASE("long axes are elided") {
   CHECK(printed(counting(2000)) == "[   0    1    2 ... 1997 1998 1999]");
   CHECK(printed(counting(1000, 2)) ==
         "[[   0    1]\n [   2    3]\n [   4    5]\n ...\n [1994 1995]\n [1996 1997]\n [1998 1999]]");
+}
+
+TEST_CASE("only what is shown is evaluated") {
+  constexpr std::int64_t side = 1'000'000'000;
+  CHECK(printed(fx::arange(side * 1000)) ==
+        "[           0            1            2 ... 999999999997 999999999998\n 999999999999]");
+  const auto table = (fx::arange(side)(_, newaxis) + fx::arange(side)) % 10;
+  CHECK(printed(table) ==
+        "[[0 1 2 ... 7 8 9]\n [1 2 3 ... 8 9 0]\n [2 3 4 ... 9 0 1]\n ...\n"
+        " [7 8 9 ... 4 5 6]\n [8 9 0 ... 5 6 7]\n [9 0 1 ... 6 7 8]]");
+  CHECK(printed(fx::sum(fx::linear_index(side * 1000, 2) % 10, 1)) == "[ 1  5  9 ...  9 13 17]");
 }

@@ -171,6 +171,7 @@ TEST_CASE("names: statements and results") {
 #ifdef __CUDACC__
   CHECK(fx::item(fx::to_device(x)(1)) == 5);
   fx::sync();
+  fx::allow_peer_access(0);
 #endif
 }
 

@@ -69,6 +69,9 @@ TEST_CASE("mdspan takes new axes, empty views and rank 0") {
   const auto x = counting(4, 6);
   CHECK(fx::to_mdspan(x(_, newaxis)).stride(1) > 0);
   CHECK(fx::to_mdspan(x(slice(0, 0))).empty());
+  const auto of_temporary = fx::to_mdspan(counting(2));
+  const auto takes_freed_memory = zeros(2);
+  CHECK(values_of(fx::view_of<space>(of_temporary)) == ints{0, 1});
   CHECK(fx::to_mdspan(x(1, 2)).data_handle() == x.data() + 8);
 }
 

@@ -29,6 +29,7 @@ function(fancy_add_mistakes file)
 endfunction()
 
 fancy_add_mistakes(mistakes.cpp ${fancy_syntax_check})
+fancy_add_mistakes(iterator_mistakes.cpp ${fancy_syntax_check})
 if(CMAKE_CUDA_COMPILER)
   # As system headers, where nvcc would drop a mere warning.
   fancy_add_mistakes(device_mistakes.cu

@@ -104,6 +104,9 @@ void mistakes(on_host<float, 2> x, on_host<const float, 2> constant, on_host<int
 #ifdef VIEW_OF_A_TEMPORARY  // fancy: a view of a temporary container would dangle
   fx::view_of(std::vector<int>(3));
 #endif
+#ifdef VIEW_OF_AN_EXPRESSION  // fancy: an expression has no memory to view
+  fx::view_of(x + 1);
+#endif
 #ifdef SUM_WITHOUT_ITS_HEADER  // fancy: reductions need #include <fancy/reduce.hpp>
   fx::sum(x, 0);
 #endif

@@ -40,17 +40,18 @@ struct count_output {
 template <int Rank, class Use, class... Nodes>
 void with_readers(fault_sink faults, const Use& use, full_term<Nodes>... sources) {
   if constexpr (Rank > 1) {
-    if (largest(merge_axes(sources)...) > 1) return use(reader_of<Rank>(sources, faults)...);
+    if (detail::largest(detail::merge_axes(sources)...) > 1)
+      return use(detail::reader_of<Rank>(sources, faults)...);
   }
-  use(reader_of<1>(sources, faults)...);
+  use(detail::reader_of<1>(sources, faults)...);
 }
 
 template <int Rank, class Executor, class Mask>
 int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>& mask) {
-  const int64_t size = element_count(mask.extents);
+  const int64_t size = detail::element_count(mask.extents);
   int64_t count = 0;
   if constexpr (std::is_same_v<typename Executor::space, host>) {
-    with_readers<Rank>(
+    detail::with_readers<Rank>(
         {},
         [&](auto flags) {
           for (int64_t k = 0; k < size; ++k) count += flags[k];
@@ -59,13 +60,14 @@ int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>&
   } else {
 #if defined(__CUDACC__)
     const scratch<int64_t, device> total(exec, shape{1});
-    with_readers<Rank>(
+    detail::with_readers<Rank>(
         gpu_machine(exec).faults(),
         [&](auto flags) {
-          call_cub(exec, "count the mask", "cub::DeviceReduce", size, [&](void* storage, std::size_t& bytes) {
-            return cub::DeviceReduce::Reduce(storage, bytes, flags, total.data(), size,
-                                             ::cuda::std::plus<int64_t>{}, int64_t{0}, exec.stream);
-          });
+          detail::call_cub(
+              exec, "count the mask", "cub::DeviceReduce", size, [&](void* storage, std::size_t& bytes) {
+                return cub::DeviceReduce::Reduce(storage, bytes, flags, total.data(), size,
+                                                 ::cuda::std::plus<int64_t>{}, int64_t{0}, exec.stream);
+              });
         },
         mask);
     backend<Executor>::copy_to_host(exec, &count, total.data(), sizeof(count));
@@ -112,20 +114,20 @@ struct element_test {
 /// Whether the mask reads nothing but the very values that it selects, as in `x(x > 0)`, and they are dense.
 template <class Value, class Mask>
 bool tests_own_values(const full_term<Value>& values, const full_term<Mask>& mask) {
-  surveyed both(make_statement(discard{}, values, mask));
-  return element_count(values.extents) > 0 && same_positions(both, 0, 1) && simplify_axes(both, true) == 1 &&
-         both.leaves[0].map.step[inner_axis] == 1;
+  surveyed both(detail::make_statement(discard{}, values, mask));
+  return detail::element_count(values.extents) > 0 && detail::same_positions(both, 0, 1) &&
+         detail::simplify_axes(both, true) == 1 && both.leaves[0].map.step[inner_axis] == 1;
 }
 
 template <int Rank, class Executor, class Value, class Mask, class Count>
 void select_flagged(const Executor& exec, const full_term<Value>& values, const full_term<Mask>& mask,
                     bounded_output<typename Value::value_type> out, count_output<Count> count) {
-  const int64_t size = element_count(mask.extents);
+  const int64_t size = detail::element_count(mask.extents);
   if constexpr (std::is_same_v<typename Executor::space, host>) {
     if (exec.settings.dry_run() != nullptr) return exec.settings.dry_run()->step("compact", "cpu", size);
-    with_readers<Rank>(
-        {}, [&](auto elements, auto flags) { count(0, select_on_host(elements, flags, size, out)); }, values,
-        mask);
+    detail::with_readers<Rank>(
+        {}, [&](auto elements, auto flags) { count(0, detail::select_on_host(elements, flags, size, out)); },
+        values, mask);
   } else {
 #if defined(__CUDACC__)
     using T = typename Value::value_type;
@@ -133,23 +135,24 @@ void select_flagged(const Executor& exec, const full_term<Value>& values, const 
                   Mask::facts.widest == sizeof(T)) {
       // Then each element is loaded once, on CUB's path for pointers.
       const auto select_into = [&](auto output) {
-        call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
+        detail::call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
           return cub::DeviceSelect::If(
               storage, bytes, static_cast<const T*>(values.node.data + values.maps[0].base), output,
-              writer_into<int64_t>(count), size, element_test<Mask>{mask.node}, exec.stream);
+              detail::writer_into<int64_t>(count), size, element_test<Mask>{mask.node}, exec.stream);
         });
       };
-      if (tests_own_values(values, mask))
-        return out.capacity >= size ? select_into(out.data) : select_into(writer_into<T>(out));
+      if (detail::tests_own_values(values, mask))
+        return out.capacity >= size ? select_into(out.data) : select_into(detail::writer_into<T>(out));
     }
-    with_readers<Rank>(
+    detail::with_readers<Rank>(
         gpu_machine(exec).faults(),
         [&](auto elements, auto flags) {
-          call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
-            return cub::DeviceSelect::Flagged(storage, bytes, elements, flags,
-                                              writer_into<typename Value::value_type>(out),
-                                              writer_into<int64_t>(count), size, exec.stream);
-          });
+          detail::call_cub(
+              exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
+                return cub::DeviceSelect::Flagged(storage, bytes, elements, flags,
+                                                  detail::writer_into<typename Value::value_type>(out),
+                                                  detail::writer_into<int64_t>(count), size, exec.stream);
+              });
         },
         values, mask);
 #else

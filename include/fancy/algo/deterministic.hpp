@@ -51,7 +51,7 @@ template <class Target>
 meeting_axes meeting_axes_of(const full_term<Target>& target) {
   const surveyed<Target> places(target);
   meeting_axes axes{target.extents, target.extents};
-  if (!moves_are_distinct(places, 0)) return axes;
+  if (!detail::moves_are_distinct(places, 0)) return axes;
   for (int d = 0; d < max_rank; ++d) {
     if (target.maps[0].step[d] == 0) continue;
     axes.serial[d] = 1;
@@ -68,31 +68,32 @@ struct ordered_writes {
     // Only the sorted path keeps a sum in float until it is complete.
     constexpr bool sums_halves = Writer::accumulates && half_float<typename Target::value_type>;
     if constexpr (std::is_same_v<Executor, cpu> && !sums_halves) {
-      commit<breadth::tuned>(exec, writer, target, value,
-                             index_is_written);  // The CPU keeps the order anyway.
+      detail::commit<breadth::tuned>(exec, writer, target, value,
+                                     index_is_written);  // The CPU keeps the order anyway.
     } else {
       if constexpr (!may_repeat<Target>) {
-        if (is_one_to_one(surveyed<Target>(target), 0, true))
-          return commit<breadth::tuned>(exec, writer, target, value, index_is_written);
+        if (detail::is_one_to_one(surveyed<Target>(target), 0, true))
+          return detail::commit<breadth::tuned>(exec, writer, target, value, index_is_written);
       }
-      const auto [serial, heads] = meeting_axes_of(target);
+      const auto [serial, heads] = detail::meeting_axes_of(target);
       if constexpr (!sums_halves) {
         if (!index_is_written && prefers_lines(exec, target.extents, serial, heads)) {
-          const auto order = heads_first(target.extents, serial);
-          return by_lines(
-              exec, make_statement(without_atomics(writer), target.remapped(order), value.remapped(order)),
-              element_count(serial));
+          const auto order = detail::heads_first(target.extents, serial);
+          return by_lines(exec,
+                          detail::make_statement(detail::without_atomics(writer), target.remapped(order),
+                                                 value.remapped(order)),
+                          detail::element_count(serial));
         }
       }
       if constexpr (Writer::accumulates) {
-        const auto order = heads_first(target.extents, heads);
-        const full_shape leading = heads_first(heads, heads).extents;
+        const auto order = detail::heads_first(target.extents, heads);
+        const full_shape leading = detail::heads_first(heads, heads).extents;
         const keyed_target_for<Target, Executor> keyed(exec, target.remapped(order), leading);
-        with_runs(exec, keyed, element_count(heads), [&](const segments& runs) {
-          accumulate_segments(exec, writer.op, keyed.places, leading, value.remapped(order), runs);
+        with_runs(exec, keyed, detail::element_count(heads), [&](const segments& runs) {
+          detail::accumulate_segments(exec, writer.op, keyed.places, leading, value.remapped(order), runs);
         });
       } else {
-        launch<breadth::tuned>(exec, "write", writer, last_writers(exec, target).term(), value);
+        detail::launch<breadth::tuned>(exec, "write", writer, last_writers(exec, target).term(), value);
       }
     }
   }
@@ -100,11 +101,11 @@ struct ordered_writes {
   /// The target, less every subscript that a later one repeats.
   template <class Target>
   static auto last_writers(const Executor& exec, const full_term<Target>& target) {
-    const full_shape heads = meeting_axes_of(target).heads;
+    const full_shape heads = detail::meeting_axes_of(target).heads;
     keyed_target_for<Target, Executor> keyed(exec, target, heads);
     with_runs(exec, keyed, element_count(heads), [&](const segments& runs) {
-      for_each_item(exec, "keep the last duplicate", "sorted", runs.count - 1,
-                    [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
+      detail::for_each_item(exec, "keep the last duplicate", "sorted", runs.count - 1,
+                            [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
     });
     return keyed;
   }
@@ -125,10 +126,10 @@ struct ordered_writes {
   template <class Statement>
   static void by_lines(const Executor& exec, const full_term<Statement>& whole, int64_t steps) {
     surveyed<Statement> tree(whole);
-    const plan chosen = plan_in_order(tree, 1, false);
+    const plan chosen = detail::plan_in_order(tree, 1, false);
     if (exec.settings.dry_run() == nullptr) tree.rebase();
     const int64_t lines = chosen.items / steps;
-    for_each_item(exec, "write in order", "lines", lines, [&](fault_sink faults) {
+    detail::for_each_item(exec, "write in order", "lines", lines, [&](fault_sink faults) {
       return line_kernel<Statement, runs_on_device<Executor>>{
           tree.node, {tree, chosen, faults}, static_cast<uint64_t>(lines)};
     });

@@ -17,7 +17,7 @@ auto converted(const E& source) {
   if constexpr (std::is_same_v<value_of<E>, T>) {
     return source;
   } else {
-    return astype<T>(source);
+    return fancy::astype<T>(source);
   }
 }
 
@@ -34,11 +34,11 @@ auto count_mask(const Executor& exec, const Mask& unsettled) {
   const recording_scope suspended(nullptr);
   auto for_real = exec.plain();
   for_real.settings.recording = nullptr;
-  const auto mask = lower(settle(for_real, unsettled));
-  require_memory(for_real, at_own_full_rank(mask));
+  const auto mask = detail::lower(detail::settle(for_real, unsettled));
+  detail::require_memory(for_real, detail::at_own_full_rank(mask));
   int64_t count = 0;
-  submit(for_real, "count", mask.shape(), access::arrays(mask),
-         [&] { count = count_true<Mask::rank>(for_real, at_own_full_rank(mask)); });
+  detail::submit(for_real, "count", mask.shape(), access::arrays(mask),
+                 [&] { count = detail::count_true<Mask::rank>(for_real, detail::at_own_full_rank(mask)); });
   if (dry_run != nullptr) dry_run->step("count the mask, and wait", "count", mask.size());
   return counted<std::remove_const_t<decltype(mask)>>{mask, count};
 }
@@ -46,13 +46,15 @@ auto count_mask(const Executor& exec, const Mask& unsettled) {
 /// The values, of the mask's shape, that it selects.
 template <class Executor, class Values, class Mask>
 auto selected(const Executor& exec, const Values& values, const counted<Mask>& by) {
-  require_memory(exec, at_own_full_rank(values));
+  detail::require_memory(exec, detail::at_own_full_rank(values));
   const array<value_of<Values>, 1, typename Executor::space> result(exec.plain(), by.count);
-  submit(exec, "select", values.shape(), join(access::arrays(values), access::arrays(by.mask)), [&] {
-    if (by.count > 0)
-      select_flagged<Mask::rank>(exec.plain(), at_own_full_rank(values), at_own_full_rank(by.mask),
-                                 {result.data(), by.count}, count_output<int64_t>{});
-  });
+  detail::submit(exec, "select", values.shape(),
+                 detail::join(access::arrays(values), access::arrays(by.mask)), [&] {
+                   if (by.count > 0)
+                     detail::select_flagged<Mask::rank>(exec.plain(), detail::at_own_full_rank(values),
+                                                        detail::at_own_full_rank(by.mask),
+                                                        {result.data(), by.count}, count_output<int64_t>{});
+                 });
   return result;
 }
 
@@ -60,12 +62,12 @@ auto selected(const Executor& exec, const Values& values, const counted<Mask>& b
 template <class Executor, class Mask>
 auto true_coordinates(const Executor& exec, const counted<Mask>& by) {
   const shape<Mask::rank> extents = by.mask.shape();
-  const auto positions = selected(exec, linear_index(extents), by);
+  const auto positions = detail::selected(exec, fancy::linear_index(extents), by);
   if constexpr (Mask::rank == 1) {
-    return tuple_of(positions);
+    return detail::tuple_of(positions);
   } else {
-    return items_from<Mask::rank>(
-        [&](int d) { return map(digit_of(row_major(extents)[d], extents[d]), positions); });
+    return detail::items_from<Mask::rank>(
+        [&](int d) { return fancy::map(digit_of(detail::row_major(extents)[d], extents[d]), positions); });
   }
 }
 
@@ -74,15 +76,16 @@ struct mask_reads {
   template <purpose Purpose, class Executor, class E, class... Items>
   static auto settle(const Executor& exec, const masked<E, Items...>& recipe) {
     using subscript = masked<E, Items...>;
-    const auto source = lower(detail::settle<Purpose>(exec, recipe.source));
+    const auto source = detail::lower(detail::settle<Purpose>(exec, recipe.source));
     if constexpr (Purpose == purpose::reading && subscript::is_lone_mask) {
-      const auto by = count_mask(exec, part<0>(recipe.items));
+      const auto by = detail::count_mask(exec, detail::part<0>(recipe.items));
       subscript::check_mask(source.shape(), by.mask.shape(), 0);
-      return selected(exec, source, by);
+      return detail::selected(exec, source, by);
     } else {
       return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-        return subscript_groups(source, indices_for<subscript>(exec, source.shape(), part<Ks>(recipe.items),
-                                                               subscript::source_axis(Ks))...);
+        return detail::subscript_groups(
+            source, indices_for<subscript>(exec, source.shape(), detail::part<Ks>(recipe.items),
+                                           subscript::source_axis(Ks))...);
       }(std::index_sequence_for<Items...>{});
     }
   }
@@ -92,18 +95,18 @@ struct mask_reads {
   static auto indices_for(const Executor& exec, const shape<Rank>& extents, const Item& item,
                           [[maybe_unused]] int axis) {
     if constexpr (is_mask<Item>) {
-      const auto by = count_mask(exec, item);
+      const auto by = detail::count_mask(exec, item);
       Subscript::check_mask(extents, by.mask.shape(), axis);
       // Still checked, in case the mask changed after it was counted. Alone, a mask names nothing twice.
-      return unpack(true_coordinates(exec, by), [](const auto&... each) {
+      return detail::unpack(detail::true_coordinates(exec, by), [](const auto&... each) {
         if constexpr (Subscript::has_predicate) {
-          return tuple_of(assume_unique(each)...);
+          return detail::tuple_of(fancy::assume_unique(each)...);
         } else {
-          return tuple_of(each...);
+          return detail::tuple_of(each...);
         }
       });
     } else {
-      return tuple_of(detail::settle(exec, item));
+      return detail::tuple_of(detail::settle(exec, item));
     }
   }
 };
@@ -115,19 +118,19 @@ template <detail::executor Executor, detail::operand E>
 auto nonzero(const Executor& exec, const E& source) {
   static_assert(E::rank > 0, "fancy: nonzero needs at least one axis");
   detail::require_executor_for<Executor, typename E::space>();
-  return detail::unpack(detail::true_coordinates(exec, detail::count_mask(exec, astype<bool>(source))),
+  return detail::unpack(detail::true_coordinates(exec, detail::count_mask(exec, fancy::astype<bool>(source))),
                         [&](const auto&... each) {
                           if constexpr (E::rank == 1) {
                             return std::array{detail::published(exec, each)...};
                           } else {
-                            return std::array{eval(exec, each)...};
+                            return std::array{fancy::eval(exec, each)...};
                           }
                         });
 }
 
 template <detail::operand E>
 auto nonzero(const E& source) {
-  return nonzero(detail::executor_of<E>(), source);
+  return fancy::nonzero(detail::executor_of<E>(), source);
 }
 
 /// Writes `source(mask)` to the start of `out`, and its length to `count`, with no wait. The mask covers the
@@ -146,58 +149,60 @@ void compact(const Executor& executor, const Out& out, const Count& count, const
   require_executor_for<Executor, space_of<Out>, space_of<Count>, space_of<E>, space_of<Mask>>();
   const validation checks(executor);
   const auto exec = checks.executor().plain();
-  const auto values = lower(converted<T>(settle(exec, source)));
-  const auto flags = lower(settle(exec, mask));
+  const auto values = detail::lower(detail::converted<T>(detail::settle(exec, source)));
+  const auto flags = detail::lower(detail::settle(exec, mask));
   masked<E, Mask>::check_mask(values.shape(), flags.shape(), 0);
   int64_t row_size = 1;
   for (int d = 1; d < Out::rank; row_size *= out.extent(d++))
     if (out.extent(d) != values.extent(Mask::rank - 1 + d))
-      throw_shape_error("compact", "rows of shape ", values.shape(), " do not fit an output of shape ",
-                        out.shape());
-  if (count.size() != 1 || !fits<typename Count::element_type>(flags.size()))
-    throw_shape_error("compact", "the count must be one integer that can hold ", flags.size(),
-                      "; its shape is ", count.shape());
-  if (row_size == 0) throw_shape_error("compact", "the rows of shape ", values.shape(), " are empty");
+      detail::throw_shape_error("compact", "rows of shape ", values.shape(),
+                                " do not fit an output of shape ", out.shape());
+  if (count.size() != 1 || !detail::fits<typename Count::element_type>(flags.size()))
+    detail::throw_shape_error("compact", "the count must be one integer that can hold ", flags.size(),
+                              "; its shape is ", count.shape());
+  if (row_size == 0) detail::throw_shape_error("compact", "the rows of shape ", values.shape(), " are empty");
 
-  const auto all_out = at_own_full_rank(lower(out));
-  const auto all_values = at_own_full_rank(values);
-  const auto all_flags =
-      at_own_full_rank(remap_settled(flags, broadcast_map(flags.shape(), values.shape(), Mask::rank)));
-  const auto counter = at_own_full_rank(lower(count));
-  require_memory(exec, all_out, counter, all_values, all_flags);
+  const auto all_out = detail::at_own_full_rank(detail::lower(out));
+  const auto all_values = detail::at_own_full_rank(values);
+  const auto all_flags = detail::at_own_full_rank(
+      detail::remap_settled(flags, detail::broadcast_map(flags.shape(), values.shape(), Mask::rank)));
+  const auto counter = detail::at_own_full_rank(detail::lower(count));
+  detail::require_memory(exec, all_out, counter, all_values, all_flags);
   using counts = count_output<typename Count::element_type>;
   // CUB allows neither of its outputs to meet the other, or an input.
   const auto is_read = [&](const auto& written) {
-    return overlaps(written, all_values) || overlaps(written, all_flags);
+    return detail::overlaps(written, all_values) || detail::overlaps(written, all_flags);
   };
-  submit(exec, "compact", values.shape(),
-         join(access::arrays(lower(out)), access::arrays(lower(count)), access::arrays(values),
-              access::arrays(flags)),
-         [&] {
-           // CUB cannot be vetoed, so under validated() it too writes to scratch.
-           if (!checks.is_active && is_row_major(out) && !is_read(all_out) && !is_read(counter) &&
-               !overlaps(counter, all_out))
-             return select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()},
-                                            counts{count.data(), row_size});
-           checks.check(all_values, all_flags);
-           const array<T, Out::rank, space> staged(exec, out.shape());
-           const array<typename Count::element_type, 0, space> kept(exec);
-           select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()},
-                                   counts{kept.data(), row_size});
-           // The other rows of `staged` were never written, so they are not read either.
-           const auto rows = linear_index(out.extent(0));
-           const auto filled = assume_unique(or_skip(where(rows < kept, rows, -1)));
-           const auto writer = checks.writer().plain();
-           launch<breadth::general>(writer, "write", overwrite{}, at_own_full_rank(lower(out)(filled)),
-                                    at_own_full_rank(lower(staged)(filled)));
-           launch<breadth::general>(writer, "write the count", overwrite{}, counter,
-                                    at_own_full_rank(lower(kept)));
-         });
+  detail::submit(
+      exec, "compact", values.shape(),
+      detail::join(access::arrays(detail::lower(out)), access::arrays(detail::lower(count)),
+                   access::arrays(values), access::arrays(flags)),
+      [&] {
+        // CUB cannot be vetoed, so under validated() it too writes to scratch.
+        if (!checks.is_active && detail::is_row_major(out) && !is_read(all_out) && !is_read(counter) &&
+            !detail::overlaps(counter, all_out))
+          return detail::select_flagged<E::rank>(exec, all_values, all_flags, {out.data(), out.size()},
+                                                 counts{count.data(), row_size});
+        checks.check(all_values, all_flags);
+        const array<T, Out::rank, space> staged(exec, out.shape());
+        const array<typename Count::element_type, 0, space> kept(exec);
+        detail::select_flagged<E::rank>(exec, all_values, all_flags, {staged.data(), staged.size()},
+                                        counts{kept.data(), row_size});
+        // The other rows of `staged` were never written, so they are not read either.
+        const auto rows = fancy::linear_index(out.extent(0));
+        const auto filled = fancy::assume_unique(fancy::or_skip(fancy::where(rows < kept, rows, -1)));
+        const auto writer = checks.writer().plain();
+        detail::launch<breadth::general>(writer, "write", overwrite{},
+                                         detail::at_own_full_rank(detail::lower(out)(filled)),
+                                         detail::at_own_full_rank(detail::lower(staged)(filled)));
+        detail::launch<breadth::general>(writer, "write the count", overwrite{}, counter,
+                                         detail::at_own_full_rank(detail::lower(kept)));
+      });
 }
 
 template <detail::operand Out, class Count, detail::operand E, detail::operand Mask>
 void compact(const Out& out, const Count& count, const E& source, const Mask& mask) {
-  compact(detail::executor_of<Out>(), out, count, source, mask);
+  fancy::compact(detail::executor_of<Out>(), out, count, source, mask);
 }
 
 }  // namespace fancy

@@ -27,12 +27,12 @@ struct partitioned_take {
   template <purpose Purpose, class Executor>
   auto settle(const Executor& exec) const {
     static_assert(Purpose == purpose::reading, "fancy: cannot write through a partitioned index");
-    const auto elements = ravel(detail::settle(exec, source));
+    const auto elements = fancy::ravel(detail::settle(exec, source));
     if (elements.size() != index.extent)
-      throw_shape_error("take", "an index partitioned for ", index.extent, " elements is used on ",
-                        elements.size());
-    return eval(exec, elements(detail::with_policy(detail::qualified(index.grouped), index.policy)))(
-        unchecked(index.places));
+      detail::throw_shape_error("take", "an index partitioned for ", index.extent, " elements is used on ",
+                                elements.size());
+    return fancy::eval(exec, elements(detail::with_policy(detail::qualified(index.grouped), index.policy)))(
+        fancy::unchecked(index.places));
   }
 };
 
@@ -54,17 +54,18 @@ auto partition_index(const Executor& executor, const Index& index, detail::exact
                               settled.size(), " must be in [0, 2^32)");
   const auto positions =
       detail::positions_on_axis(exec, detail::with_index(item, fancy::ravel(settled)), extent);
-  sync(exec);
+  fancy::sync(exec);
   // A region that stays in the L2 of any recent GPU.
   constexpr std::int64_t region = detail::greater_of<std::int64_t>((8 << 20) / sizeof(T), 1);
-  const auto regions = eval(exec, positions / region);
+  const auto regions = fancy::eval(exec, positions / region);
   const detail::sorted_keys<space> sorted(exec, regions.data(), regions.size(),
                                           detail::bits_to_hold(extent / region));
-  const auto order = unchecked(view<const std::int64_t, 1, space>(sorted.order.data(), regions.shape()));
+  const auto order =
+      fancy::unchecked(view<const std::int64_t, 1, space>(sorted.order.data(), regions.shape()));
   const array<std::uint32_t, rank, space> places(exec, settled.shape());
-  assign(exec, ravel(places)(assume_unique(order)), arange(regions.size()));
-  const auto grouped = eval(exec, astype<std::uint32_t>(positions(order)));
-  sync(exec);
+  fancy::assign(exec, fancy::ravel(places)(fancy::assume_unique(order)), fancy::arange(regions.size()));
+  const auto grouped = fancy::eval(exec, fancy::astype<std::uint32_t>(positions(order)));
+  fancy::sync(exec);
   if constexpr (decltype(item.policy)::miss == detail::on_miss::skip) {
     const auto policy = detail::policy_for_misses(item.policy);
     return detail::partitioned_index<rank, space, std::remove_const_t<decltype(policy)>>{grouped, places,

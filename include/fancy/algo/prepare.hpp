@@ -67,8 +67,8 @@ struct preparing {
     runs.longest_run =
         fancy::item(exec, fancy::reduce(map(run_length_at{runs}, arange(runs.count)), larger{}, 0));
     const owners<2> tables{{sorted.keys.memory_owner(), sorted.order.memory_owner()}};
-    const auto index =
-        make_expression(access::term(lower(read_only(positions))), join(access::arrays(positions), tables));
+    const auto index = detail::make_expression(access::term(detail::lower(detail::read_only(positions))),
+                                               detail::join(access::arrays(positions), tables));
     using policy = prepared_policy<decltype(detail::policy_for_misses(item.policy))>;
     return qualified_index<std::remove_const_t<decltype(index)>, policy, Unique>{
         index, {detail::policy_for_misses(item.policy), runs}};
@@ -82,23 +82,24 @@ struct prepared_writes<
   template <class Executor, class Op, class Target, class Value>
   static bool try_run(const Executor& exec, const Op& op, const full_term<Target>& target,
                       const full_term<Value>& value) {
-    const auto& slot = part<0>(target.node.slots);
-    const full_shape heads = without_repeats(target, 1).extents;
+    const auto& slot = detail::part<0>(target.node.slots);
+    const full_shape heads = detail::without_repeats(target, 1).extents;
     const strides<max_rank> in_order = row_major(heads);
     bool applies = element_count(heads) == slot.policy.runs.count && target.maps[1].base == 0 &&
-                   moves_are_distinct(surveyed<Target>(target), 0);
+                   detail::moves_are_distinct(surveyed<Target>(target), 0);
     for (int d = 0; d < max_rank; ++d) {
       const bool moves = target.maps[0].step[d] != 0;
       applies = applies && (heads[d] > 1 ? !moves && target.maps[1].step[d] == in_order[d]
                                          : moves || target.extents[d] == 1);
     }
     if (!applies) return false;
-    const auto order = heads_first(target.extents, heads);
+    const auto order = detail::heads_first(target.extents, heads);
     const keyed_places<T, Space> places{target.node.body.data, order(target.maps[0]), slot.step[0],
                                         slot.extent};
     segments runs = slot.policy.runs;
-    if (element_count(target.extents) / long_chunk >= 1 << 21) runs.chunk = long_chunk;
-    accumulate_segments(exec, op, places, heads_first(heads, heads).extents, value.remapped(order), runs);
+    if (detail::element_count(target.extents) / long_chunk >= 1 << 21) runs.chunk = long_chunk;
+    detail::accumulate_segments(exec, op, places, heads_first(heads, heads).extents, value.remapped(order),
+                                runs);
     return true;
   }
 };

@@ -58,7 +58,7 @@ struct reduction {
                   "fancy: cannot write to a computed value, and a reduction is one");
     const auto values = operand_on(exec);
     const array<result, Rank, typename Executor::space> results(exec.plain(), kept_shape(values.shape()));
-    run(exec.plain(), lower(results), values);
+    run(exec.plain(), detail::lower(results), values);
     return results;
   }
 
@@ -69,14 +69,16 @@ struct reduction {
       return false;
     } else {
       const auto values = operand_on(exec);
-      const auto places = at_own_full_rank(target);
-      if (target.shape() != kept_shape(values.shape()) || overlaps(places, at_own_full_rank(values)) ||
-          find_hazards(surveyed(make_statement(overwrite{}, places, places)), places.leaves, places.leaves)
+      const auto places = detail::at_own_full_rank(target);
+      if (target.shape() != kept_shape(values.shape()) ||
+          detail::overlaps(places, detail::at_own_full_rank(values)) ||
+          detail::find_hazards(surveyed(detail::make_statement(overwrite{}, places, places)), places.leaves,
+                               places.leaves)
               .any()) {
         // The operand is settled by now, and settling it again would repeat its launches.
         const array<result, Rank, typename Executor::space> results(exec, kept_shape(values.shape()));
-        run(exec, lower(results), values);
-        run_statement<reading::anything>("assign", validation(exec), overwrite{}, target, results);
+        run(exec, detail::lower(results), values);
+        detail::run_statement<reading::anything>("assign", validation(exec), overwrite{}, target, results);
       } else {
         run(exec, target, values);
       }
@@ -93,9 +95,9 @@ struct reduction {
       first[d] = start[from];
       behind[d] = extents[from++];
     }
-    using part = decltype(remap_settled(source, block_map(first, behind)));
+    using part = decltype(detail::remap_settled(source, detail::block_map(first, behind)));
     return deferred<reduction<part, Reducer, Rank>, result, Rank, typename E::space>(
-        {operation, remap_settled(source, block_map(first, behind)), axes, reducer});
+        {operation, detail::remap_settled(source, detail::block_map(first, behind)), axes, reducer});
   }
 
   template <int From>
@@ -104,8 +106,8 @@ struct reduction {
     for (int d = 0, to = 0; d < From; ++d) {
       if (!is_reduced(d)) kept[to++] = extents[d];
       if (is_reduced(d) && extents[d] == 0 && Reducer::needs_elements)
-        throw_shape_error(operation, "axis ", d, " of shape ", extents,
-                          " is empty, and this reduction has no identity");
+        detail::throw_shape_error(operation, "axis ", d, " of shape ", extents,
+                                  " is empty, and this reduction has no identity");
     }
     return kept;
   }
@@ -117,14 +119,14 @@ struct reduction {
   auto operand_on(const Executor& exec) const {
     if constexpr (skips_masked) {
       const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(exec);
-      return map(with_presence{}, body, mask);
+      return fancy::map(with_presence{}, body, mask);
     } else if constexpr (needs_positions<Reducer>) {
-      const auto values = lower(detail::settle(exec, source));
+      const auto values = detail::lower(detail::settle(exec, source));
       shape<E::rank> reduced = values.shape();
       for (int d = 0; d < E::rank; ++d) reduced[d] = is_reduced(d) ? reduced[d] : 1;
-      return map(with_position{}, values, linear_index(reduced));
+      return fancy::map(with_position{}, values, fancy::linear_index(reduced));
     } else {
-      return lower(detail::settle(exec, source));
+      return detail::lower(detail::settle(exec, source));
     }
   }
 
@@ -136,12 +138,14 @@ struct reduction {
       if (is_reduced(d)) count *= values.extent(d);
       if (!is_reduced(d)) spread.connect(max_rank - Values::rank + d, from++, values.extent(d));
     }
-    const auto bound = reducer_on<Executor>(reducer);
+    const auto bound = detail::reducer_on<Executor>(reducer);
     using used = std::conditional_t<skips_masked, where_present<std::remove_const_t<decltype(bound)>>,
                                     decltype(bound)>;
-    submit(exec, operation, values.shape(), join(access::arrays(target), access::arrays(values)), [&] {
-      reduce_into(exec, access::term(target).remapped(spread), at_own_full_rank(values), used{bound}, count);
-    });
+    detail::submit(exec, operation, values.shape(),
+                   detail::join(access::arrays(target), access::arrays(values)), [&] {
+                     detail::reduce_into(exec, access::term(target).remapped(spread),
+                                         detail::at_own_full_rank(values), used{bound}, count);
+                   });
   }
 };
 
@@ -157,7 +161,7 @@ auto make_reduction(const char* operation, const E& source, const Reducer& reduc
 struct nonzero_counter : fold<plus, int64_t, 0> {
   template <class T>
   static FANCY_HD int64_t lift(const T& element) {
-    return convert<bool>(element);
+    return detail::convert<bool>(element);
   }
 };
 
@@ -189,7 +193,7 @@ struct reductions {
 
   template <class... Arguments>
   static auto make(const Arguments&... arguments) {
-    return make_reduction(arguments...);
+    return detail::make_reduction(arguments...);
   }
 };
 

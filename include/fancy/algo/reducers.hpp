@@ -23,14 +23,14 @@ struct fold {
   using result = Result;
   static constexpr bool needs_elements = false;
 
-  static FANCY_HD state identity() { return convert<State>(Start); }
+  static FANCY_HD state identity() { return detail::convert<State>(Start); }
   template <class T>
   static FANCY_HD state lift(const T& element) {
-    return convert<State>(element);
+    return detail::convert<State>(element);
   }
   static FANCY_HD state merge(const state& a, const state& b) { return Op{}(a, b); }
   static FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) {
-    return convert<Result>(total);
+    return detail::convert<Result>(total);
   }
 };
 
@@ -50,7 +50,7 @@ struct float_sum {
   /// Adding -0 changes nothing, so the compiler can leave it out.
   template <class U>
   static FANCY_HD state lift(const U& element) {
-    return {convert<number>(element), convert<number>(-0.0F)};
+    return {detail::convert<number>(element), detail::convert<number>(-0.0F)};
   }
 
   /// Knuth's TwoSum finds exactly what the addition lost.
@@ -64,8 +64,8 @@ struct float_sum {
 
   /// An infinite sum has a NaN error.
   static FANCY_HD result finish(const state& total, int64_t count, const fault_sink& /*faults*/) {
-    const number sum = is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
-    return convert<T>(Mean ? divides{}(sum, convert<number>(count)) : sum);
+    const number sum = detail::is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
+    return detail::convert<T>(Mean ? divides{}(sum, detail::convert<number>(count)) : sum);
   }
 };
 
@@ -73,7 +73,7 @@ struct float_sum {
 template <class T, bool Mean>
 struct double_sum : fold<plus, double, 0, T> {
   static FANCY_HD T finish(double total, int64_t count, const fault_sink& /*faults*/) {
-    return convert<T>(Mean ? total / static_cast<double>(count) : total);
+    return detail::convert<T>(Mean ? total / static_cast<double>(count) : total);
   }
 };
 
@@ -115,7 +115,7 @@ struct extreme_position {
 
   static FANCY_HD state identity() { return {identity_of<Op, compute_type<T>>(), INT64_MAX}; }
   static FANCY_HD state lift(const positioned<T>& element) {
-    return {convert<compute_type<T>>(element.value), element.position};
+    return {detail::convert<compute_type<T>>(element.value), element.position};
   }
   static FANCY_HD state merge(const state& a, const state& b) {
     return beats(b.value, a.value) || (!beats(a.value, b.value) && b.position < a.position) ? b : a;
@@ -126,7 +126,8 @@ struct extreme_position {
 
  private:
   static FANCY_HD bool beats(const compute_type<T>& a, const compute_type<T>& b) {
-    return (std::is_same_v<Op, smaller> ? precedes(a, b) : precedes(b, a)) || (is_nan(a) && !is_nan(b));
+    return (std::is_same_v<Op, smaller> ? detail::precedes(a, b) : detail::precedes(b, a)) ||
+           (detail::is_nan(a) && !detail::is_nan(b));
   }
 };
 
@@ -156,11 +157,11 @@ struct callers_fold {
   static FANCY_HD state identity() { return {zero<T>(), false}; }
   template <class U>
   static FANCY_HD state lift(const U& element) {
-    return {convert<T>(element), true};
+    return {detail::convert<T>(element), true};
   }
   FANCY_HD state merge(const state& a, const state& b) const {
     if (!a.present || !b.present) return a.present ? a : b;
-    return {combine<OnDevice>(op, a.value, b.value), true};
+    return {detail::combine<OnDevice>(op, a.value, b.value), true};
   }
   FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) const {
     return merge({initial, true}, total).value;

@@ -49,23 +49,23 @@ struct reduction_kernel {
     if (member != 0 || !exists) return;
 #else
     if (member != 0 || !exists) return;
-    const cursor later = origin_of(lesser<offset>(result + results_ahead, results.divisor() - 1));
+    const cursor later = origin_of(detail::lesser<offset>(result + results_ahead, results.divisor() - 1));
     states total = folded(accumulate(origin, later, split, 0));
     for (unsigned other = 1; other < group; ++other)
       total = merged(total, folded(accumulate(origin, later, split, other)));
 #endif
     if (packs_are_reduced) origin.active = 1;
     if (partials != nullptr) {
-      for_lanes<Width>(origin.active, [&](int lane) {
+      detail::for_lanes<Width>(origin.active, [&](int lane) {
         state& partial = partials[split * partial_stride + origin.template at<0>(lane)];
         partial = first_split == 0 ? total[lane] : reducer.merge(partial, total[lane]);
       });
     } else {
-      const auto finished = generate<Width>([&](int lane) {
-        return has_lane(origin.active, lane) ? reducer.finish(total[lane], count, kept.faults)
-                                             : zero<typename Reducer::result>();
+      const auto finished = detail::generate<Width>([&](int lane) {
+        return detail::has_lane(origin.active, lane) ? reducer.finish(total[lane], count, kept.faults)
+                                                     : zero<typename Reducer::result>();
       });
-      write_to<1>(statement.target.places, origin, finished, statement.writer);
+      detail::write_to<1>(statement.target.places, origin, finished, statement.writer);
     }
   }
 
@@ -91,17 +91,17 @@ struct reduction_kernel {
     constexpr int batch = Mode::on_device ? reduction_batch : 1;
     const offset group = offset{1} << group_bits;
     const offset start = (first_split + split) * split_items;
-    const offset end = lesser<offset>(reduced.items, start + split_items);
+    const offset end = detail::lesser<offset>(reduced.items, start + split_items);
     const auto load = [&](const cursor& at) { return statement.load(at); };
     states total = identities();
     const auto absorb = [&](lane_mask active, const auto& values) {
-      for_lanes<Width>(active,
-                       [&](int lane) { total[lane] = reducer.merge(total[lane], lifted(values[lane])); });
+      detail::for_lanes<Width>(
+          active, [&](int lane) { total[lane] = reducer.merge(total[lane], lifted(values[lane])); });
     };
     offset item = start + member;
 
     // Whole batches of full packs along one axis need no division and no predicate.
-    const offset plain_end = origin.active == all_lanes<Width> ? lesser(end, plain_items) : 0;
+    const offset plain_end = origin.active == all_lanes<Width> ? detail::lesser(end, plain_items) : 0;
     const offset lanes = packs_are_reduced ? Width : 1;
     FANCY_NO_UNROLL
     for (; item + (batch - 1) * group < plain_end; item += batch * group) {
@@ -117,7 +117,7 @@ struct reduction_kernel {
           FANCY_UNROLL
           for (int leaf = 0; leaf < leaves; ++leaf)
             ahead.first[leaf] = later.first[leaf] + (item + k * group) * lanes * reduced.run.step[leaf];
-          look_ahead<Statement::value_leaf>(statement.value, ahead, ask_for_line{});
+          detail::look_ahead<Statement::value_leaf>(statement.value, ahead, ask_for_line{});
         }
 #endif
         loaded[k] = load(at);
@@ -146,20 +146,20 @@ struct reduction_kernel {
   }
 
   FANCY_HD states identities() const {
-    return generate<Width>([&](int) { return reducer.identity(); });
+    return detail::generate<Width>([&](int) { return reducer.identity(); });
   }
 
   /// Lanes along the reduced side belong to one result, which ends up in lane 0.
   FANCY_HD states folded(states total) const {
     if (packs_are_reduced)
-      for_lanes<Width>(all_lanes<Width> - 1,
-                       [&](int lane) { total[0] = reducer.merge(total[0], total[lane]); });
+      detail::for_lanes<Width>(all_lanes<Width> - 1,
+                               [&](int lane) { total[0] = reducer.merge(total[0], total[lane]); });
     return total;
   }
 
   FANCY_HD states merged(states a, const states& b) const {
-    for_lanes<Width>(packs_are_reduced ? 1 : all_lanes<Width>,
-                     [&](int lane) { a[lane] = reducer.merge(a[lane], b[lane]); });
+    detail::for_lanes<Width>(packs_are_reduced ? 1 : all_lanes<Width>,
+                             [&](int lane) { a[lane] = reducer.merge(a[lane], b[lane]); });
     return a;
   }
 
@@ -246,13 +246,13 @@ void launch_reduction(const Executor& exec, const Statement& statement, const Re
 template <bool Merging = false, class Executor, class Target, class Value, class Reducer>
 void reduce_into(const Executor& exec, const full_term<Target>& target, const full_term<Value>& value,
                  const Reducer& reducer, int64_t count) {
-  if (element_count(target.extents) == 0) return;
+  if (detail::element_count(target.extents) == 0) return;
   using state = typename Reducer::state;
   using statement_type = statement<overwrite, numbered<Target>, Value>;
-  const full_term<iota<int64_t>> numbers{{}, target.extents, {{0, row_major(target.extents)}}};
-  const auto places =
-      assemble(numbered<Target>{target.node}, target.extents, numbers, target).broadcast(value.extents);
-  auto side = make_statement(overwrite{}, places, value);
+  const full_term<iota<int64_t>> numbers{{}, target.extents, {{0, detail::row_major(target.extents)}}};
+  const auto places = detail::assemble(numbered<Target>{target.node}, target.extents, numbers, target)
+                          .broadcast(value.extents);
+  auto side = detail::make_statement(overwrite{}, places, value);
   surveyed<statement_type> whole(side);
   side.extents = target.extents;
   surveyed<statement_type> kept(side);
@@ -268,27 +268,28 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
   constexpr int most_lanes =
       sizeof(state) > state_budget / 2 ? 1 : 1 << (31 - __builtin_clz(state_budget / sizeof(state)));
   constexpr int width =
-      Merging
-          ? 1
-          : lesser(lesser(lanes_in(on_cpu ? 64 : vector_bytes, largest(Value::facts.widest, 1)), most_lanes),
-                   16);
+      Merging ? 1
+              : detail::lesser(detail::lesser(detail::lanes_in(on_cpu ? 64 : vector_bytes,
+                                                               detail::largest(Value::facts.widest, 1)),
+                                              most_lanes),
+                               16);
   constexpr bool narrow_kernels = !on_cpu && !Merging;
   device_properties device{};
   if constexpr (!on_cpu) device = typename backend<Executor>::machine(exec).properties();
-  const reduction_plan chosen = plan_reduction(
+  const reduction_plan chosen = detail::plan_reduction(
       whole, kept, reduced,
       {width, statement_type::value_leaf, last_axis_is_reduced,
        narrow_kernels && !exec.settings.forced.wide_offsets, !Merging, on_cpu ? nullptr : &device});
   const scratch<state, typename Executor::space> partials(
-      exec, shape{chosen.splits > 1 ? chosen.live_splits : 0, element_count(target.extents)});
+      exec, shape{chosen.splits > 1 ? chosen.live_splits : 0, detail::element_count(target.extents)});
   if (exec.settings.dry_run() != nullptr) {
     exec.settings.dry_run()->step(Merging ? "merge the partial results" : "fused", chosen.method(),
-                                  element_count(value.extents));
+                                  detail::element_count(value.extents));
   } else {
     whole.rebase();
-    with_types_of<narrow_kernels, width>(chosen.packed(), [&]<class Offset, int Lanes>() {
-      launch_reduction<Offset, Lanes, Merging>(exec, whole.node, reducer, kept, reduced, chosen, count,
-                                               chosen.splits > 1 ? partials.data() : nullptr);
+    detail::with_types_of<narrow_kernels, width>(chosen.packed(), [&]<class Offset, int Lanes>() {
+      detail::launch_reduction<Offset, Lanes, Merging>(exec, whole.node, reducer, kept, reduced, chosen,
+                                                       count, chosen.splits > 1 ? partials.data() : nullptr);
     });
   }
   if constexpr (!Merging) {
@@ -299,8 +300,8 @@ void reduce_into(const Executor& exec, const full_term<Target>& target, const fu
     int axis = 0;
     while (value.extents[axis] == target.extents[axis]) ++axis;
     stored.extents[axis] = chosen.live_splits;
-    stored.maps[0].step[axis] = element_count(target.extents);
-    reduce_into<true>(exec, target, stored, reducer, count);
+    stored.maps[0].step[axis] = detail::element_count(target.extents);
+    detail::reduce_into<true>(exec, target, stored, reducer, count);
   }
 }
 

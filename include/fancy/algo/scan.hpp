@@ -21,7 +21,7 @@ struct scan_output {
 
   template <class Total>
   FANCY_HD void operator()(int64_t position, const Total& total) const {
-    *results.locate(position) = convert<typename Results::value_type>(total);
+    *results.locate(position) = detail::convert<typename Results::value_type>(total);
   }
 };
 
@@ -48,13 +48,14 @@ auto running_sums(const Executor& strict_exec, const E& source, int axis) {
   const int64_t size = source.size();
   if (size == 0) return result;
   const int64_t length = source.extent(axis);
-  const auto values = at_own_full_rank(moveaxis(astype<total>(source), axis, -1));
-  require_memory(exec, values);
+  const auto values = detail::at_own_full_rank(fancy::moveaxis(fancy::astype<total>(source), axis, -1));
+  detail::require_memory(exec, values);
   using values_type = flattened<typename decltype(values)::node_type, E::rank>;
   using results_type = flattened<memory<result_type, typename Executor::space>, E::rank>;
-  const scan_output<results_type> output{{at_own_full_rank(lower(moveaxis(result, axis, -1))), {}}};
+  const scan_output<results_type> output{
+      {detail::at_own_full_rank(detail::lower(fancy::moveaxis(result, axis, -1))), {}}};
 
-  submit(exec, "cumsum", source.shape(), access::arrays(source), [&] {
+  detail::submit(exec, "cumsum", source.shape(), access::arrays(source), [&] {
 #if defined(__CUDACC__)
     // CUB's float sums depend on timing, so deterministic() keeps to lines.
     if constexpr (std::is_same_v<typename Executor::space, device> &&
@@ -62,20 +63,20 @@ auto running_sums(const Executor& strict_exec, const E& source, int axis) {
       const bool lines_are_neighbours = result.stride(axis) > 1;
       if (length > 32 && !(lines_are_neighbours && size / length >= 1 << 14)) {
         const auto line_of = reader_of<1>(at_own_full_rank(arange(size) / length), {});
-        return call_cub(exec, "running sums", "cub::DeviceScan", size,
-                        [&](void* storage, std::size_t& bytes) {
-                          return cub::DeviceScan::InclusiveScanByKey(
-                              storage, bytes, line_of, reader_of<E::rank>(values, gpu_machine(exec).faults()),
-                              writer_into<total>(output), plus{}, size, is_equal{}, exec.stream);
-                        });
+        return detail::call_cub(
+            exec, "running sums", "cub::DeviceScan", size, [&](void* storage, std::size_t& bytes) {
+              return cub::DeviceScan::InclusiveScanByKey(
+                  storage, bytes, line_of, detail::reader_of<E::rank>(values, gpu_machine(exec).faults()),
+                  detail::writer_into<total>(output), plus{}, size, is_equal{}, exec.stream);
+            });
       }
     }
 #endif
-    for_each_item(exec, "running sums", "lines", size / length, [&](fault_sink faults) {
+    detail::for_each_item(exec, "running sums", "lines", size / length, [&](fault_sink faults) {
       return line_scan_kernel<values_type, results_type>{{values, faults}, output, length};
     });
   });
-  return published(exec, result);
+  return detail::published(exec, result);
 }
 
 }  // namespace fancy::detail

@@ -88,11 +88,12 @@ struct segment_kernel {
       while (first < stop && keys[first] == keys[begin - 1]) ++first;
     if (first == stop) return;
     if (!cut_after && last_key != runs.absent)
-      while (widen(stop) < runs.count && keys[stop] == last_key) ++stop;
+      while (detail::widen(stop) < runs.count && keys[stop] == last_key) ++stop;
 
     const cursor origin = cursor_of(column);
     [[maybe_unused]] const auto leave_partial = [&](const auto& total) {
-      for_lanes<Width>(all_lanes<Width>, [&](int lane) { partials[item * Width + lane] = total[lane]; });
+      detail::for_lanes<Width>(all_lanes<Width>,
+                               [&](int lane) { partials[item * Width + lane] = total[lane]; });
     };
 #if defined(__CUDA_ARCH__)
     if constexpr (combines && sizeof(offset) == 4 && Width > 1 && Statement::value_node::facts.slots > 0) {
@@ -126,13 +127,13 @@ struct segment_kernel {
   using totals = pack<partial, Width>;
 
   static FANCY_HD totals identities() {
-    return generate<Width>([](int) { return identity_of<operation, partial>(); });
+    return detail::generate<Width>([](int) { return identity_of<operation, partial>(); });
   }
 
   template <class Values>
   FANCY_HD totals combined(const totals& total, const Values& values) const {
-    return generate<Width>(
-        [&](int lane) { return statement.writer.op(total[lane], convert<partial>(values[lane])); });
+    return detail::generate<Width>(
+        [&](int lane) { return statement.writer.op(total[lane], detail::convert<partial>(values[lane])); });
   }
 
 #if defined(__CUDACC__)
@@ -159,21 +160,21 @@ struct segment_kernel {
           moves[leaf] = (leaf < Statement::value_leaf ? mine : entry) * entry_step.each[leaf];
           at.first[leaf] = origin.first[leaf] + moves[leaf];
         }
-        write_to<0>(statement.target, at, statement.load(at), discard{});
+        detail::write_to<0>(statement.target, at, statement.load(at), discard{});
       }
       if (__any_sync(everyone, missed)) return first;
-      const unsigned ends = __ballot_sync(
+      const unsigned ends = ::__ballot_sync(
           everyone, mine < stop && (mine + 1 == stop || runs.keys[mine + 1] != runs.keys[mine]));
       FANCY_NO_UNROLL
-      for (offset k = 0; k < lesser<offset>(warp, stop - batch); ++k) {
+      for (offset k = 0; k < detail::lesser<offset>(warp, stop - batch); ++k) {
         run_cursor<already_resolved<Mode>, Width, leaves> at{path.run, path.faults, all_lanes<Width>, {}};
         const auto fetch = [&](int leaf) {
-          at.first[leaf] = origin.first[leaf] + __shfl_sync(everyone, moves[leaf], k);
+          at.first[leaf] = origin.first[leaf] + ::__shfl_sync(everyone, moves[leaf], k);
         };
         FANCY_UNROLL
         for (int leaf = Statement::value_leaf; leaf < leaves; ++leaf) fetch(leaf);
         total = combined(total, statement.load(at));
-        if (!has_lane(ends, k)) continue;
+        if (!detail::has_lane(ends, k)) continue;
         first = batch + k + 1;
         fetch(0);
         if (ends_partial && first == stop) {

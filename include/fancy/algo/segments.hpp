@@ -33,21 +33,22 @@ void run_segments(const Executor& exec, const surveyed<Statement>& tree, const p
                   const segments& runs, Partial* partials, int64_t* partial_keys) {
   using kernel = segment_kernel<Statement, walk_mode<Offset, runs_on_device<Executor>, true, true>, Width>;
   const int64_t entry_packs = chosen.items / runs.count;
-  for_each_item(exec, "accumulate in order", "sorted", ceil_div(runs.count, runs.chunk) * entry_packs,
-                [&](fault_sink faults) {
-                  const int outermost = max_rank - chosen.rank;
-                  kernel body{tree.node,
-                              {tree, chosen, faults},
-                              runs,
-                              divider<Offset>(static_cast<Offset>(entry_packs)),
-                              partials,
-                              partial_keys,
-                              tree.extents[outermost] == runs.count,
-                              warps_can_share_entries(tree, chosen, runs)};
-                  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
-                    body.entry_step.each[leaf] = static_cast<Offset>(tree.leaves[leaf].map.step[outermost]);
-                  return body;
-                });
+  detail::for_each_item(exec, "accumulate in order", "sorted", ceil_div(runs.count, runs.chunk) * entry_packs,
+                        [&](fault_sink faults) {
+                          const int outermost = max_rank - chosen.rank;
+                          kernel body{tree.node,
+                                      {tree, chosen, faults},
+                                      runs,
+                                      divider<Offset>(static_cast<Offset>(entry_packs)),
+                                      partials,
+                                      partial_keys,
+                                      tree.extents[outermost] == runs.count,
+                                      detail::warps_can_share_entries(tree, chosen, runs)};
+                          for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+                            body.entry_step.each[leaf] =
+                                static_cast<Offset>(tree.leaves[leaf].map.step[outermost]);
+                          return body;
+                        });
 }
 
 template <breadth Breadth, class Executor, class Op, class T, class Space, class Value>
@@ -55,15 +56,15 @@ void run_round(const Executor& exec, const Op& op, const keyed_places<T, Space>&
                const full_shape& heads, const full_term<Value>& value, const segments& runs,
                partial_type<Op, T, typename Value::value_type>* partials, int64_t* partial_keys) {
   const full_term<memory<const int64_t, Space>> keys{{runs.keys}, heads, {{0, row_major(heads)}}};
-  surveyed tree(
-      make_statement(accumulate<Op, true>{op}, places.with_keys(keys.broadcast(value.extents)), value));
+  surveyed tree(detail::make_statement(accumulate<Op, true>{op},
+                                       places.with_keys(keys.broadcast(value.extents)), value));
   constexpr bool tuned = Breadth == breadth::tuned;
-  constexpr int width = tuned ? lanes_in(vector_bytes, decltype(tree.node)::facts.widest) : 1;
-  const plan chosen = plan_in_order(tree, width, tuned && !exec.settings.forced.wide_offsets);
+  constexpr int width = tuned ? detail::lanes_in(vector_bytes, decltype(tree.node)::facts.widest) : 1;
+  const plan chosen = detail::plan_in_order(tree, width, tuned && !exec.settings.forced.wide_offsets);
   if (exec.settings.dry_run() == nullptr) tree.rebase();
-  with_types_of<tuned, width>(chosen, [&]<class Offset, int Lanes>() {
-    run_segments<Offset, Lanes>(exec, tree, chosen, runs, partials,
-                                runs.needs_another_round() ? partial_keys : nullptr);
+  detail::with_types_of<tuned, width>(chosen, [&]<class Offset, int Lanes>() {
+    detail::run_segments<Offset, Lanes>(exec, tree, chosen, runs, partials,
+                                        runs.needs_another_round() ? partial_keys : nullptr);
   });
 }
 
@@ -79,12 +80,12 @@ void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<
   int64_t entries = 0;
   for (segments round = runs; round.needs_another_round(); entries += round.count)
     round = round.next(nullptr);
-  const int64_t entry_size = element_count(value.extents) / runs.count;
+  const int64_t entry_size = detail::element_count(value.extents) / runs.count;
   const scratch<partial, Space> all_partials(exec, shape{entries, entry_size});
   const scratch<int64_t, Space> all_keys(exec, shape{entries});
   partial* partials = all_partials.data();
   int64_t* keys = all_keys.data();
-  run_round<breadth::tuned>(exec, op, places, heads, value, runs, partials, keys);
+  detail::run_round<breadth::tuned>(exec, op, places, heads, value, runs, partials, keys);
 
   if constexpr (combines) {
     while (runs.needs_another_round()) {
@@ -98,7 +99,7 @@ void accumulate_segments(const Executor& exec, const Op& op, const keyed_places<
       const full_term<memory<const partial, Space>> results{{partials}, extents, {{0, row_major(extents)}}};
       partials += runs.count * entry_size;
       keys += runs.count;
-      run_round<breadth::general>(exec, op, places, round_heads, results, runs, partials, keys);
+      detail::run_round<breadth::general>(exec, op, places, round_heads, results, runs, partials, keys);
     }
   }
 }

@@ -16,10 +16,10 @@ struct sort_key : ufunc {
   FANCY_HD int64_t operator()(const T& value, int64_t line) const {
     using bits = unsigned_of_size<sizeof(T)>;
     constexpr bits sign = bits{1} << (8 * sizeof(T) - 1);
-    bits key = bits_as<bits>(value);
+    bits key = detail::bits_as<bits>(value);
     if constexpr (real_number<T>) {
-      const auto number = convert<compute_type<T>>(value);
-      key = static_cast<bits>(is_nan(number) ? highest<bits> : number < 0 ? ~key : key | sign);
+      const auto number = detail::convert<compute_type<T>>(value);
+      key = static_cast<bits>(detail::is_nan(number) ? highest<bits> : number < 0 ? ~key : key | sign);
     } else if constexpr (std::is_signed_v<T>) {
       key ^= sign;
     }
@@ -45,11 +45,14 @@ struct sorting {
     const int64_t size = source.size();
     if (size == 0) return result;
     const int64_t length = source.extent(axis);
-    const auto lines = moveaxis(source, axis, -1);
-    const auto keys = eval(exec, map(sort_key{}, lines, linear_index(lines.shape()) / length));
+    const auto lines = fancy::moveaxis(source, axis, -1);
+    const auto keys =
+        fancy::eval(exec, fancy::map(sort_key{}, lines, fancy::linear_index(lines.shape()) / length));
     const int line_bits = size > length ? bits_to_hold(size / length - 1) : 0;
     const int key_bits = 8 * sizeof(T);
-    const auto write = [&](const auto& order) { assign(exec, moveaxis(result, axis, -1), order % length); };
+    const auto write = [&](const auto& order) {
+      fancy::assign(exec, fancy::moveaxis(result, axis, -1), order % length);
+    };
     const auto order_of = [&](const sorted_keys<space>& sorted) {
       return view<const int64_t, E::rank, space>(sorted.order.data(), lines.shape());
     };
@@ -59,21 +62,22 @@ struct sorting {
       write(order_of(by_key));
     } else {
       // No room for the line: a second stable sort gathers each line's elements, still in order.
-      assign(exec, keys, order_of(by_key) / length);
+      fancy::assign(exec, keys, order_of(by_key) / length);
       const sorted_keys<space> by_line(exec, keys.data(), size, line_bits);
-      write(view<const int64_t, 1, space>(by_key.order.data(), {size})(unchecked(order_of(by_line))));
+      write(view<const int64_t, 1, space>(by_key.order.data(), {size})(fancy::unchecked(order_of(by_line))));
     }
-    return published(exec, result);
+    return detail::published(exec, result);
   }
 
   template <class Executor, class E>
   static auto sort(const Executor& exec, const E& source, int axis) {
-    return eval(exec, take_along_axis(source, unchecked(argsort(exec, source, axis)), axis));
+    return fancy::eval(exec,
+                       fancy::take_along_axis(source, fancy::unchecked(argsort(exec, source, axis)), axis));
   }
 
   template <class Executor, class E>
   static auto cumsum(const Executor& exec, const E& source, int axis) {
-    return running_sums(exec, source, axis);
+    return detail::running_sums(exec, source, axis);
   }
 };
 

@@ -33,17 +33,17 @@ struct sorted_keys {
         exec.settings.dry_run()->step("sort the indices", "cpu", count);
         return;
       }
-      launch<breadth::general>(exec, "number the indices", overwrite{}, order.target(), positions);
+      detail::launch<breadth::general>(exec, "number the indices", overwrite{}, order.target(), positions);
       std::stable_sort(order.data(), order.data() + count, [&](int64_t a, int64_t b) {
         return static_cast<uint64_t>(unsorted[a]) < static_cast<uint64_t>(unsorted[b]);
       });
       for (int64_t k = 0; k < count; ++k) keys.data()[k] = unsorted[order.data()[k]];
     } else {
 #if defined(__CUDACC__)
-      const auto numbers =
-          stage<int64_t, breadth::general>(without_veto(exec), "number the indices", positions);
+      const auto numbers = detail::stage<int64_t, breadth::general>(detail::without_veto(exec),
+                                                                    "number the indices", positions);
 
-      call_cub(
+      detail::call_cub(
           exec, "sort the indices", "cub::DeviceRadixSort", count, [&](void* storage, std::size_t& bytes) {
             return cub::DeviceRadixSort::SortPairs(storage, bytes,
                                                    reinterpret_cast<const uint64_t*>(unsorted),

@@ -37,9 +37,9 @@ FANCY_MAY_CALL_HOST
 template <class A, class B>
 FANCY_HD bool precedes(const A& a, const B& b) {
   if constexpr (integer<A> && integer<B>) {
-    return exactly_less(a, b);
+    return detail::exactly_less(a, b);
   } else if constexpr (complex_number<A>) {
-    if (is_nan(a) || is_nan(b)) return false;
+    if (detail::is_nan(a) || detail::is_nan(b)) return false;
     return a.real() < b.real() || (a.real() == b.real() && a.imag() < b.imag());
   } else {
     return a < b;
@@ -50,7 +50,7 @@ FANCY_MAY_CALL_HOST
 template <class A, class B>
 FANCY_HD bool equals(const A& a, const B& b) {
   if constexpr (integer<A> && integer<B>) {
-    return !exactly_less(a, b) && !exactly_less(b, a);
+    return !detail::exactly_less(a, b) && !detail::exactly_less(b, a);
   } else {
     return a == b;
   }
@@ -59,9 +59,9 @@ FANCY_HD bool equals(const A& a, const B& b) {
 template <class A, class B>
 FANCY_HD bool precedes_or_equals(const A& a, const B& b) {
   if constexpr (integer<A> && integer<B>) {
-    return !exactly_less(b, a);
+    return !detail::exactly_less(b, a);
   } else {
-    return precedes(a, b) || equals(a, b);
+    return detail::precedes(a, b) || detail::equals(a, b);
   }
 }
 

@@ -18,13 +18,13 @@ FANCY_HD T swap_until_applied(T* target, Scope scope, const Next& next) {
                 "fancy: an atomic update needs an element of 1, 2, 4, 8 or 16 bytes");
   using bits = atomic_bits<sizeof(T)>;
   auto* place = reinterpret_cast<bits*>(target);
-  bits seen = peek(place);
+  bits seen = detail::peek(place);
   while (true) {
-    const T old = bits_as<T>(seen);
-    const bits wanted = bits_as<bits>(next(old));
+    const T old = detail::bits_as<T>(seen);
+    const bits wanted = detail::bits_as<bits>(next(old));
     // A 16-byte peek may be torn, so only the swap can confirm that nothing changes.
     if (sizeof(T) < 16 && wanted == seen) return old;
-    if (compare_and_swap(place, seen, wanted, scope)) return old;
+    if (detail::compare_and_swap(place, seen, wanted, scope)) return old;
   }
 }
 

@@ -36,9 +36,9 @@ class divider {
   FANCY_HD Unsigned high_product(Unsigned n) const {
 #if defined(__CUDA_ARCH__)
     if constexpr (bits == 32) {
-      return __umulhi(n, multiplier_);
+      return ::__umulhi(n, multiplier_);
     } else {
-      return __umul64hi(n, multiplier_);
+      return ::__umul64hi(n, multiplier_);
     }
 #else
     return static_cast<Unsigned>(twice_as_wide{n} * multiplier_ >> bits);

@@ -87,14 +87,14 @@ FANCY_HD To convert(const From& value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
   } else if constexpr (half_float<From>) {
-    return convert<To>(static_cast<float>(value));
+    return detail::convert<To>(static_cast<float>(value));
   } else if constexpr (complex_number<From> && complex_number<To>) {
     using part = typename To::value_type;
     return To(static_cast<part>(value.real()), static_cast<part>(value.imag()));
   } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
     return value.real() != 0 || value.imag() != 0;
   } else if constexpr (complex_number<From>) {
-    return convert<To>(value.real());
+    return detail::convert<To>(value.real());
   } else if constexpr (complex_number<To>) {
     return To(static_cast<typename To::value_type>(value));
   } else if constexpr (half_float<To>) {
@@ -121,7 +121,7 @@ FANCY_HD T zero() {
     struct bytes {
       unsigned char each[sizeof(T)];
     };
-    return bits_as<T>(bytes{});
+    return detail::bits_as<T>(bytes{});
   }
 }
 
@@ -144,14 +144,14 @@ FANCY_HD constexpr bool exactly_less(A a, B b) {
     return a < b;
   } else {
     using both = unsigned_of_size<largest(sizeof(A), sizeof(B))>;
-    return is_negative(a) || (!is_negative(b) && static_cast<both>(a) < static_cast<both>(b));
+    return detail::is_negative(a) || (!detail::is_negative(b) && static_cast<both>(a) < static_cast<both>(b));
   }
 }
 
 template <integer To, integer From>
 FANCY_HD constexpr bool fits(From value) {
   const auto narrowed = static_cast<To>(+value);
-  return !exactly_less(narrowed, value) && !exactly_less(value, narrowed);
+  return !detail::exactly_less(narrowed, value) && !detail::exactly_less(value, narrowed);
 }
 
 }  // namespace fancy::detail

@@ -22,13 +22,30 @@ FANCY_COLD inline void append_integer(std::string& text, uint64_t bits, bool is_
 }
 template <integer I>
 void append(std::string& text, I piece) {
-  append_integer(text, static_cast<uint64_t>(piece), std::is_signed_v<I>);
+  detail::append_integer(text, static_cast<uint64_t>(piece), std::is_signed_v<I>);
+}
+
+/// Writes integers as Python writes a tuple.
+FANCY_COLD inline void append_tuple(std::string& text, const int64_t* values, int count) {
+  text += '(';
+  for (int d = 0; d < count; ++d) {
+    if (d > 0) text += ", ";
+    detail::append(text, values[d]);
+  }
+  text += count == 1 ? ",)" : ")";
+}
+
+/// A shape, or another value for each axis.
+template <class Tuple>
+  requires requires(const Tuple& piece) { piece.values; }
+void append(std::string& text, const Tuple& piece) {
+  detail::append_tuple(text, piece.values, Tuple::rank);
 }
 
 template <class... Pieces>
 FANCY_COLD std::string text(const Pieces&... pieces) {
   std::string result;
-  (append(result, pieces), ...);
+  (detail::append(result, pieces), ...);
   return result;
 }
 
@@ -108,7 +125,7 @@ namespace detail {
 
 template <class... Pieces>
 [[noreturn]] FANCY_COLD void throw_shape_error(const char* operation, Pieces... pieces) {
-  throw shape_error(text(operation, ": ", pieces...));
+  throw shape_error(detail::text(operation, ": ", pieces...));
 }
 
 [[noreturn]] FANCY_COLD inline void throw_fault(const fault& found) {

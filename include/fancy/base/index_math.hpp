@@ -31,7 +31,7 @@ FANCY_HD constexpr std::int64_t ravel_index(const std::type_identity_t<coordinat
 template <detail::integer... Extents>
 FANCY_HD constexpr std::int64_t ravel_index(
     const std::type_identity_t<coordinates<sizeof...(Extents)>>& position, Extents... extents) {
-  return ravel_index(position, shape<sizeof...(Extents)>(extents...));
+  return fancy::ravel_index(position, shape<sizeof...(Extents)>(extents...));
 }
 
 /// Whether each coordinate is in [0, n).
@@ -47,7 +47,7 @@ FANCY_HD constexpr bool in_bounds(const std::type_identity_t<coordinates<Rank>>&
 template <detail::integer... Extents>
 FANCY_HD constexpr bool in_bounds(const std::type_identity_t<coordinates<sizeof...(Extents)>>& position,
                                   Extents... extents) {
-  return in_bounds(position, shape<sizeof...(Extents)>(extents...));
+  return fancy::in_bounds(position, shape<sizeof...(Extents)>(extents...));
 }
 
 /// The coordinates of a row-major position, which must be below the size. It does not check, and it divides
@@ -73,7 +73,7 @@ namespace detail {
 template <class I, int Rank, std::size_t... Axes>
 FANCY_HD constexpr coordinates<Rank> unravel_in(I flat, const shape<Rank>& extents,
                                                 std::index_sequence<Axes...> /*axes*/) {
-  return unravel_index(flat, extents[Axes]...);
+  return fancy::unravel_index(flat, extents[Axes]...);
 }
 
 }  // namespace detail

@@ -32,7 +32,7 @@ FANCY_HD T identity_of() {
   } else if constexpr (complex_number<T>) {
     using part = typename T::value_type;
     const part parts[] = {identity_of<Op, part>(), identity_of<Op, part>()};
-    return bits_as<T>(parts);
+    return detail::bits_as<T>(parts);
   } else {
     return high ? INFINITY : -INFINITY;
   }
@@ -46,9 +46,9 @@ struct in_type : ufunc {
   template <class... Ts>
   FANCY_HD auto operator()(const Ts&... values) const {
     using computed = compute_type<Common>;
-    const auto result = op(convert<computed>(convert<Common>(values))...);
+    const auto result = op(detail::convert<computed>(detail::convert<Common>(values))...);
     if constexpr (std::is_same_v<decltype(result), const computed>) {
-      return convert<Common>(result);
+      return detail::convert<Common>(result);
     } else {
       return result;
     }
@@ -105,9 +105,9 @@ __device__ __forceinline__ call_result<F, Ts...> fancy_needs_a_device_function_f
 template <bool OnDevice, class F, class... Ts>
 FANCY_HD call_result<F, Ts...> call(const F& f, const Ts&... values) {
 #if defined(__CUDA_ARCH__)
-  if constexpr (OnDevice) return fancy_needs_a_device_function_for_device_data(f, values...);
+  if constexpr (OnDevice) return detail::fancy_needs_a_device_function_for_device_data(f, values...);
 #endif
-  return call_on_host(f, values...);
+  return detail::call_on_host(f, values...);
 }
 
 }  // namespace fancy::detail

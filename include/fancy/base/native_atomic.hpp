@@ -32,7 +32,7 @@ using atomic_bits = std::conditional_t<Bytes == 16, two_words, unsigned_of_size<
 template <class Bits>
 FANCY_HD Bits peek(const Bits* place) {
   if constexpr (sizeof(Bits) == 16) {
-    return {peek(&place->low), peek(&place->high)};
+    return {detail::peek(&place->low), detail::peek(&place->high)};
   } else {
 #if defined(__CUDA_ARCH__)
     return *static_cast<const volatile Bits*>(place);
@@ -46,14 +46,14 @@ FANCY_HD Bits peek(const Bits* place) {
 
 /// Calls CUDA's `name` or `name_block`, by the `Scope` in effect.
 #define FANCY_SCOPED(name, ...) \
-  (std::is_same_v<Scope, block_scope_tag> ? name##_block(__VA_ARGS__) : name(__VA_ARGS__))
+  (std::is_same_v<Scope, block_scope_tag> ? ::name##_block(__VA_ARGS__) : ::name(__VA_ARGS__))
 
 /// Stores `wanted` if `*place` is still `seen`; otherwise refreshes `seen` and returns false.
 template <class Bits, class Scope>
 FANCY_HD bool compare_and_swap(Bits* place, Bits& seen, Bits wanted, Scope /*scope*/) {
   const Bits expected = seen;
   if constexpr (sizeof(Bits) == 2) {
-    seen = atomicCAS(place, expected, wanted);
+    seen = ::atomicCAS(place, expected, wanted);
     return seen == expected;
   } else if constexpr (sizeof(Bits) == 1) {
     // The hardware swaps whole words. The neighbours' bits are offered back as found, so they never change.
@@ -87,13 +87,13 @@ template <class T, class Op, class Scope>
 FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
   if constexpr (half_float<T>) {
     unsigned short old;
-    const auto bits = bits_as<unsigned short>(value);
+    const auto bits = detail::bits_as<unsigned short>(value);
     if constexpr (std::is_same_v<T, __half>) {
       asm volatile("atom.add.noftz.f16 %0, [%1], %2;" : "=h"(old) : "l"(target), "h"(bits) : "memory");
     } else {
       asm volatile("atom.add.noftz.bf16 %0, [%1], %2;" : "=h"(old) : "l"(target), "h"(bits) : "memory");
     }
-    return bits_as<T>(old);
+    return detail::bits_as<T>(old);
   } else if constexpr (real_number<T> && std::is_same_v<Op, plus>) {
     return FANCY_SCOPED(atomicAdd, target, value);
   } else if constexpr (real_number<T>) {
@@ -103,14 +103,15 @@ FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
     using bits = unsigned_of_size<sizeof(T)>;
     using signed_bits = std::make_signed_t<bits>;
     constexpr bool maximum = std::is_same_v<Op, larger>;
-    const T seen = bits_as<T>(peek(reinterpret_cast<bits*>(target)));
-    if (is_nan(seen) || (maximum ? value <= seen : value >= seen)) return seen;
-    const bits offered = is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : bits_as<bits>(value);
+    const T seen = detail::bits_as<T>(detail::peek(reinterpret_cast<bits*>(target)));
+    if (detail::is_nan(seen) || (maximum ? value <= seen : value >= seen)) return seen;
+    const bits offered = detail::is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : detail::bits_as<bits>(value);
     if (static_cast<signed_bits>(offered) >= 0)
-      return bits_as<T>(native_atomic(reinterpret_cast<signed_bits*>(target),
-                                      static_cast<signed_bits>(offered), op, scope));
+      return detail::bits_as<T>(detail::native_atomic(reinterpret_cast<signed_bits*>(target),
+                                                      static_cast<signed_bits>(offered), op, scope));
     using reversed = std::conditional_t<maximum, smaller, larger>;
-    return bits_as<T>(native_atomic(reinterpret_cast<bits*>(target), offered, reversed{}, scope));
+    return detail::bits_as<T>(
+        detail::native_atomic(reinterpret_cast<bits*>(target), offered, reversed{}, scope));
   } else {
     constexpr bool by_sign = std::is_signed_v<T> && is_one_of<Op, smaller, larger>;
     using signed_word = std::conditional_t<sizeof(T) == 4, int, long long>;
@@ -140,7 +141,7 @@ FANCY_HD bool compare_and_swap(Bits* place, Bits& seen, Bits wanted, Scope /*sco
   if constexpr (sizeof(Bits) == 16) {
     while (__atomic_test_and_set(&wide_swap_lock, __ATOMIC_ACQUIRE)) continue;
     const Bits expected = seen;
-    seen = peek(place);
+    seen = detail::peek(place);
     if (seen == expected) {
       __atomic_store_n(&place->low, wanted.low, __ATOMIC_RELAXED);
       __atomic_store_n(&place->high, wanted.high, __ATOMIC_RELAXED);

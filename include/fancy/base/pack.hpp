@@ -76,9 +76,9 @@ FANCY_HD auto load_words(const T* from) {
   vector_words<sizeof(T) * Width> words;
 #if defined(__CUDA_ARCH__)
   if constexpr (ReadOnce && sizeof(words) == sizeof(uint4))
-    return bits_as<decltype(words)>(__ldcs(reinterpret_cast<const uint4*>(from)));
+    return detail::bits_as<decltype(words)>(__ldcs(reinterpret_cast<const uint4*>(from)));
 #endif
-  words = words_at<const decltype(words)>(from);
+  words = detail::words_at<const decltype(words)>(from);
   return words;
 }
 
@@ -105,7 +105,7 @@ template <int Width, class T>
 FANCY_HD void store_vector(T* to, const pack<T, Width>& values) {
   vector_words<sizeof(values)> words;
   ::memcpy(&words, &values, sizeof(values));
-  words_at<decltype(words)>(to) = words;
+  detail::words_at<decltype(words)>(to) = words;
 }
 
 template <int Width, class T>
@@ -119,10 +119,10 @@ FANCY_HD auto load_unaligned(const T* from) {
 template <int Width, class T>
 FANCY_HD auto load_backwards(const T* first) {
 #if defined(__CUDA_ARCH__)
-  return generate<Width>([&](int lane) { return *(first - lane); });
+  return detail::generate<Width>([&](int lane) { return *(first - lane); });
 #else
-  auto forwards = load_unaligned<Width>(first - (Width - 1));
-  return generate<Width>([&](int lane) { return forwards[Width - 1 - lane]; });
+  auto forwards = detail::load_unaligned<Width>(first - (Width - 1));
+  return detail::generate<Width>([&](int lane) { return forwards[Width - 1 - lane]; });
 #endif
 }
 

@@ -79,25 +79,10 @@ struct per_axis {
   }
 };
 
-/// Writes integers as Python writes a tuple.
-FANCY_COLD inline void append_tuple(std::string& text, const int64_t* values, int count) {
-  text += '(';
-  for (int d = 0; d < count; ++d) {
-    if (d > 0) text += ", ";
-    append(text, values[d]);
-  }
-  text += count == 1 ? ",)" : ")";
-}
-
-template <int Rank>
-void append(std::string& text, const per_axis<Rank>& values) {
-  append_tuple(text, values.values, Rank);
-}
-
 template <class Traits, int Rank>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
                                              const per_axis<Rank>& values) {
-  return out << text(values);
+  return out << detail::text(values);
 }
 
 }  // namespace detail
@@ -146,7 +131,7 @@ FANCY_HD constexpr strides<Rank> row_major(const shape<Rank>& extents) {
   int64_t stride = 1;
   for (int d = Rank - 1; d >= 0; --d) {
     result[d] = stride;
-    stride *= greater_of<int64_t>(extents[d], 1);
+    stride *= detail::greater_of<int64_t>(extents[d], 1);
   }
   return result;
 }
@@ -156,9 +141,9 @@ template <int Rank>
 shape<Rank> checked_shape(const char* operation, const shape<Rank>& extents, int64_t unit = 1) {
   int64_t total = unit;
   for (const int64_t extent : extents) {
-    if (extent < 0) throw_shape_error(operation, "shape ", extents, " has a negative extent");
+    if (extent < 0) detail::throw_shape_error(operation, "shape ", extents, " has a negative extent");
     if (__builtin_mul_overflow(total, greater_of<int64_t>(extent, 1), &total) || total > size_limit)
-      throw_shape_error(operation, "shape ", extents, " is too large: its size overflows 62 bits");
+      detail::throw_shape_error(operation, "shape ", extents, " is too large: its size overflows 62 bits");
   }
   return extents;
 }
@@ -183,11 +168,12 @@ bool broadcast_into(shape<Rank>& common, const shape<Other>& other) {
 /// NumPy's common shape of `shapes`.
 template <int... Ranks>
 auto broadcast_shapes(const char* operation, const shape<Ranks>&... shapes) {
-  shape<largest(Ranks...)> common;
+  shape<detail::largest(Ranks...)> common;
   for (int d = 0; d < common.rank; ++d) common[d] = 1;
-  if (!(broadcast_into(common, shapes) && ...))
-    throw_shape_error(operation, "shapes ", text(text(shapes, " ")...), "cannot be broadcast together");
-  return checked_shape(operation, common);
+  if (!(detail::broadcast_into(common, shapes) && ...))
+    detail::throw_shape_error(operation, "shapes ", detail::text(detail::text(shapes, " ")...),
+                              "cannot be broadcast together");
+  return detail::checked_shape(operation, common);
 }
 
 }  // namespace detail

@@ -59,12 +59,12 @@ FANCY_HD bool add_halves_together(bool updates, [[maybe_unused]] T* target, [[ma
     constexpr unsigned everyone = ~0U;
     if (__activemask() != everyone) return updates;
     const auto address = reinterpret_cast<std::uintptr_t>(target);
-    const uint32_t bits = bits_as<std::uint16_t>(value);
+    const uint32_t bits = detail::bits_as<std::uint16_t>(value);
     const std::uintptr_t next_address = __shfl_down_sync(everyone, updates ? address : 0, 1);
     const uint32_t next_bits = __shfl_down_sync(everyone, bits, 1);
     const bool pairs = updates && address % 4 == 0 && next_address == address + 2;
     const unsigned firsts = __ballot_sync(everyone, pairs);
-    if (pairs) add_words<T, 1>(address, {bits | next_bits << 16});
+    if (pairs) detail::add_words<T, 1>(address, {bits | next_bits << 16});
     return updates && ((firsts | firsts << 1) >> threadIdx.x % 32 & 1U) == 0;
   }
 #endif
@@ -81,16 +81,16 @@ FANCY_HD void atomic_combine_within([[maybe_unused]] const target_bounds& bounds
   [[maybe_unused]] const auto address = reinterpret_cast<std::uintptr_t>(target);
   if constexpr (has_pair_add<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus>) {
     constexpr uint32_t minus_zero = 0x8000;
-    const uint32_t bits = bits_as<std::uint16_t>(value);
+    const uint32_t bits = detail::bits_as<std::uint16_t>(value);
     if (bounds.own_word_at(address))
-      return add_words<T, 1>(address / 4 * 4,
-                             {address % 4 == 0 ? minus_zero << 16 | bits : bits << 16 | minus_zero});
+      return detail::add_words<T, 1>(address / 4 * 4,
+                                     {address % 4 == 0 ? minus_zero << 16 | bits : bits << 16 | minus_zero});
   }
   if constexpr (sizeof(T) == 1) {
     if ((address | 3) >= bounds.end) {
       auto* byte = reinterpret_cast<volatile unsigned char*>(target);
       const auto next = [&](unsigned char old) {
-        return bits_as<unsigned char>(combine<true>(op, bits_as<T>(old), value));
+        return detail::bits_as<unsigned char>(detail::combine<true>(op, detail::bits_as<T>(old), value));
       };
       if (const unsigned char seen = *byte; next(seen) == seen) return;
       while (atomicExch(&last_word_lock<char>, 1U) != 0) __nanosleep(200);
@@ -102,7 +102,7 @@ FANCY_HD void atomic_combine_within([[maybe_unused]] const target_bounds& bounds
     }
   }
 #endif
-  atomic_combine<true>(target, value, op, device_scope_tag{});
+  detail::atomic_combine<true>(target, value, op, device_scope_tag{});
 }
 
 /// Whether sm_90 can apply `Op` to `Width` elements at once: floats natively, and narrow integers, which

@@ -36,12 +36,12 @@ FANCY_HD constexpr T& part(tuple_part<Position, T>& from) {
 }
 
 template <std::size_t Position, class... Ts>
-using type_at = std::remove_cvref_t<decltype(part<Position>(std::declval<tuple<Ts...>&>()))>;
+using type_at = std::remove_cvref_t<decltype(detail::part<Position>(std::declval<tuple<Ts...>&>()))>;
 
 /// Calls the host function `f` with the parts of a tuple.
 template <class F, std::size_t... Positions, class... Ts>
 decltype(auto) unpack(const tuple_parts<std::index_sequence<Positions...>, Ts...>& from, F&& f) {
-  return f(part<Positions>(from)...);
+  return f(detail::part<Positions>(from)...);
 }
 
 /// The sum of the first `Count` of `Values`.

@@ -15,7 +15,7 @@ void with_shuffled(const Word (&from)[Count], const Use& use) {
   } else {
     Word to[Count];
     for (int k = 0; k < Count / 2; ++k) to[2 * k] = from[k], to[2 * k + 1] = from[Count / 2 + k];
-    with_shuffled<Rounds - 1>(to, use);
+    detail::with_shuffled<Rounds - 1>(to, use);
   }
 }
 
@@ -28,7 +28,7 @@ void turn_square(const pack<T, Width> (&from)[Width], pack<T, Width> (&to)[Width
     for (int column = 0; column < Width; column += side) {
       unsigned_of_size<sizeof(T)> block[side * side];
       for (int k = 0; k < side; ++k) ::memcpy(block + k * side, &from[row + k][column], side * sizeof(T));
-      with_shuffled<__builtin_ctz(side)>(block, [&](const auto* turned) {
+      detail::with_shuffled<__builtin_ctz(side)>(block, [&](const auto* turned) {
         for (int k = 0; k < side; ++k)
           ::memcpy(static_cast<void*>(&to[column + k][row]), turned + k * side, side * sizeof(T));
       });

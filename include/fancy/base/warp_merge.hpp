@@ -70,8 +70,8 @@ class warp_merger {
   __device__ unsigned followers_of(bool takes_part, Place place) const {
     if (period_ == 0 || __activemask() != everyone) return 0;
     // No offset has all its bits set.
-    const Place before = __shfl_up_sync(everyone, takes_part ? place : ~Place{0}, period_);
-    return __ballot_sync(everyone, takes_part && before == place) >> period_ << period_;
+    const Place before = ::__shfl_up_sync(everyone, takes_part ? place : ~Place{0}, period_);
+    return ::__ballot_sync(everyone, takes_part && before == place) >> period_ << period_;
   }
 #endif
 

@@ -35,7 +35,7 @@ class bins_kernel {
   bins_kernel(surveyed<Statement>& tree, const plan& chosen, fault_sink faults)
       : statement_(tree.node),
         items_(tree, chosen, faults),
-        target_(data_of(tree.node.target)),
+        target_(detail::data_of(tree.node.target)),
         columns_(chosen.blocks.columns),
         count_(static_cast<uint32_t>(chosen.blocks.places) * chosen.blocks.columns),
         stride_(static_cast<uint32_t>(chosen.blocks.stride)) {}
@@ -61,17 +61,17 @@ class bins_kernel {
         const auto values = statement_.load(cursor);
         statement_.target.template locate<0>(cursor, [&](const auto& where) {
           const auto collect_lanes = [&](const warp_merger& merger) {
-            for_lanes<Width>(all_lanes<Width>, [&](int lane) {
-              collect(merger, has_lane(where.active(), lane), bins, written,
+            detail::for_lanes<Width>(all_lanes<Width>, [&](int lane) {
+              collect(merger, detail::has_lane(where.active(), lane), bins, written,
                       where.cursor.template at<0>(lane) - first_column,
-                      convert<bin>(convert<pending>(values[lane])));
+                      detail::convert<bin>(detail::convert<pending>(values[lane])));
             });
           };
           if constexpr (writer::accumulates) {
             // One look stands for all the lanes, which are much alike. The other path has no trace of
             // merging.
             const warp_merger& merger = statement_.writer.merger;
-            if (merger.is_useful(has_lane(where.active(), 0), where.cursor.template at<0>(0)))
+            if (merger.is_useful(detail::has_lane(where.active(), 0), where.cursor.template at<0>(0)))
               return collect_lanes(merger);
           }
           collect_lanes({});
@@ -95,7 +95,7 @@ class bins_kernel {
     if constexpr (writer::accumulates) {
       const auto& op = statement_.writer.op;
       if (merger.leads(active, k, value, op))
-        atomic_combine<OnDevice>(bins + k, value, op, block_scope_tag{});
+        detail::atomic_combine<OnDevice>(bins + k, value, op, block_scope_tag{});
     } else if (active) {
       // Of several writers of a bin, the one that sets its flag wins.
       const unsigned flag = 1U << k % 4 * 8;
@@ -108,9 +108,10 @@ class bins_kernel {
                         [[maybe_unused]] const unsigned char* written) const {
     if constexpr (writer::accumulates) {
       using bits = unsigned_of_size<sizeof(bin)>;
-      if (bits_as<bits>(*collected) != bits_as<bits>(identity_of<typename writer::operation, bin>()))
-        atomic_combine_within(statement_.writer.bounds, target_ + offset, convert<pending>(*collected),
-                              statement_.writer.op);
+      if (detail::bits_as<bits>(*collected) !=
+          detail::bits_as<bits>(identity_of<typename writer::operation, bin>()))
+        detail::atomic_combine_within(statement_.writer.bounds, target_ + offset,
+                                      detail::convert<pending>(*collected), statement_.writer.op);
     } else if (*written != 0) {
       target_[offset] = *collected;
     }

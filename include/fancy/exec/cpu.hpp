@@ -45,13 +45,13 @@ class cpu_machine {
 
   template <class Body>
   void run(grid_size grid, const Body& body) {
-    in_parallel(lesser<int>(threads_, static_cast<int>(grid.blocks / blocks_worth_a_thread_)), grid.blocks,
-                [&](int64_t begin, int64_t end) {
-                  for (auto block = static_cast<unsigned>(begin); block < end; ++block)
-                    for (unsigned strip = 0; strip < grid.strips; ++strip)
-                      for (unsigned thread = 0; thread < block_threads; ++thread)
-                        body({block, strip, thread});
-                });
+    detail::in_parallel(lesser<int>(threads_, static_cast<int>(grid.blocks / blocks_worth_a_thread_)),
+                        grid.blocks, [&](int64_t begin, int64_t end) {
+                          for (auto block = static_cast<unsigned>(begin); block < end; ++block)
+                            for (unsigned strip = 0; strip < grid.strips; ++strip)
+                              for (unsigned thread = 0; thread < block_threads; ++thread)
+                                body({block, strip, thread});
+                        });
     found_.throw_if_raised();
   }
 
@@ -67,10 +67,11 @@ struct backend<cpu> : host_backend {
 
   template <breadth Breadth, class Statement>
   static void launch(const cpu& exec, const char* purpose, surveyed<Statement>& tree) {
-    constexpr int width =
-        Breadth == breadth::tuned ? lesser(lanes_in(cpu_line_bytes, Statement::facts.widest), 16) : 1;
+    constexpr int width = Breadth == breadth::tuned
+                              ? detail::lesser(detail::lanes_in(cpu_line_bytes, Statement::facts.widest), 16)
+                              : 1;
     using target = typename Statement::target_type;
-    const cpu_plan chosen = plan_for_cpu(
+    const cpu_plan chosen = detail::plan_for_cpu(
         tree,
         {width, promises_unique<target>, is_plain_gather<target>, cpu_loops<Statement, width>::can_stream},
         threads_available(exec), exec.settings.forced);
@@ -78,8 +79,8 @@ struct backend<cpu> : host_backend {
     tree.rebase();
     host_faults faults;
     const walk<uint64_t, leaves_of<Statement>> path(tree, chosen, faults.sink());
-    in_parallel(chosen.threads, chosen.owns_rows ? chosen.threads : chosen.items / chosen.grain,
-                [&](int64_t begin, int64_t end) { run_part<width>(tree, path, chosen, begin, end); });
+    detail::in_parallel(chosen.threads, chosen.owns_rows ? chosen.threads : chosen.items / chosen.grain,
+                        [&](int64_t begin, int64_t end) { run_part<width>(tree, path, chosen, begin, end); });
     faults.throw_if_raised();
   }
 

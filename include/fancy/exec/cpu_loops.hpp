@@ -20,9 +20,9 @@ struct overwrite_streaming {
   FANCY_HD void operator()([[maybe_unused]] const Places& where,
                            [[maybe_unused]] const pack<U, Places::width>& values) const {
 #if !defined(__CUDA_ARCH__)
-    const auto converted =
-        generate<Places::width>([&](int lane) { return convert<typename Places::element>(values[lane]); });
-    store_streaming<sizeof(converted)>(where[0], &converted);
+    const auto converted = detail::generate<Places::width>(
+        [&](int lane) { return detail::convert<typename Places::element>(values[lane]); });
+    detail::store_streaming<sizeof(converted)>(where[0], &converted);
 #endif
   }
 };
@@ -65,15 +65,15 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     bool missed = false;
     if constexpr (Statement::facts.slots > 0) {
       resolving_cursor<cpu_mode, leaves> probe{moved<resolving<cpu_mode>>(at), resolved, &missed};
-      write_to<0>(statement.target, probe, statement.load(probe), discard{});
+      detail::write_to<0>(statement.target, probe, statement.load(probe), discard{});
     }
     return !missed;
   }
 
   template <class Touch>
   static void look_at(const Statement& statement, const cursor<cpu_mode>& later, const Touch& touch) {
-    look_ahead<0>(statement.target, later, touch);
-    look_ahead<Statement::value_leaf>(statement.value, later, touch);
+    detail::look_ahead<0>(statement.target, later, touch);
+    detail::look_ahead<Statement::value_leaf>(statement.value, later, touch);
   }
 
   /// Values are not marked as vectors: g++ does better with lanes that it knows to be neighbours.
@@ -93,7 +93,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
       auto values = statement.load(at);
       if constexpr (can_stream) {
         if (streams) {
-          write_to<0>(statement.target, at, values, overwrite_streaming{});
+          detail::write_to<0>(statement.target, at, values, overwrite_streaming{});
           continue;
         }
       }
@@ -123,7 +123,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
         prefetch(next + c * next_column_bytes);
         square[c] = statement.load(at(down, 0, c));
       }
-      turn_square(square, turned);
+      detail::turn_square(square, turned);
       for (int r = 0; r < Width; ++r) statement.write(at(across, r, 0), turned[r]);
     }
   }
@@ -215,7 +215,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
       const auto probe = [&](int b) -> resolving_cursor<cpu_mode, leaves> {
         return {dense_at<resolving<cpu_mode>>(origin, k + b), places[b].first, &missed};
       };
-      (write_to<0>(statement.target, probe(B), values[B], discard{}), ...);
+      (detail::write_to<0>(statement.target, probe(B), values[B], discard{}), ...);
       if (missed) return false;
       (statement.write(places[B], values[B]), ...);
     } else {

@@ -11,8 +11,9 @@ namespace fancy::detail {
 
 [[noreturn]] FANCY_COLD inline void throw_cuda_error(cudaError_t code, const std::string& doing) {
   const bool no_gpu = code == cudaErrorInsufficientDriver || code == cudaErrorNoDevice;
-  throw cuda_error(code, text(doing, ": ", no_gpu ? "no usable CUDA driver or device was found: " : "",
-                              cudaGetErrorString(code), " (", cudaGetErrorName(code), ")"));
+  throw cuda_error(code,
+                   detail::text(doing, ": ", no_gpu ? "no usable CUDA driver or device was found: " : "",
+                                cudaGetErrorString(code), " (", cudaGetErrorName(code), ")"));
 }
 
 /// A failure of ours must not resurface in the caller's next check. A destructor can do no more than this; a
@@ -23,12 +24,12 @@ inline bool succeeds(cudaError_t code) {
 }
 
 inline void check(cudaError_t code, const char* doing) {
-  if (!succeeds(code)) throw_cuda_error(code, doing);
+  if (!detail::succeeds(code)) detail::throw_cuda_error(code, doing);
 }
 
 /// For the result of a query. Any other failure means that the context is broken, and runs nothing.
 inline bool is_pending(cudaError_t status) {
-  if (status != cudaErrorNotReady) succeeds(status);
+  if (status != cudaErrorNotReady) detail::succeeds(status);
   return status == cudaErrorNotReady;
 }
 
@@ -42,19 +43,19 @@ inline bool is_per_thread(cudaStream_t stream) {
 
 /// The one stream that is never destroyed, and is the same in every thread.
 inline bool is_legacy(cudaStream_t stream) {
-  return stream == cudaStreamLegacy || (stream == nullptr && !is_per_thread(stream));
+  return stream == cudaStreamLegacy || (stream == nullptr && !detail::is_per_thread(stream));
 }
 
 /// Makes a device current for a scope.
 class device_switch {
  public:
   explicit device_switch(int ordinal) : outer_(ordinal), inner_(ordinal) {
-    if (succeeds(cudaGetDevice(&outer_)) && outer_ != inner_) succeeds(cudaSetDevice(inner_));
+    if (detail::succeeds(cudaGetDevice(&outer_)) && outer_ != inner_) detail::succeeds(cudaSetDevice(inner_));
   }
   device_switch(const device_switch&) = delete;
   device_switch& operator=(const device_switch&) = delete;
   ~device_switch() {
-    if (outer_ != inner_) succeeds(cudaSetDevice(outer_));
+    if (outer_ != inner_) detail::succeeds(cudaSetDevice(outer_));
   }
 
  private:
@@ -71,7 +72,7 @@ inline constexpr capture_id blocked_by_capture = ~capture_id{0};
 inline cudaError_t ask_capture(cudaStream_t stream, capture_id& capture) {
   cudaStreamCaptureStatus status{};
   const cudaError_t code = cudaStreamGetCaptureInfo(stream, &status, &capture);
-  if (succeeds(code)) {
+  if (detail::succeeds(code)) {
     capture = status == cudaStreamCaptureStatusNone ? no_capture : capture + 1;
   } else {
     capture = code == cudaErrorStreamCaptureImplicit ? blocked_by_capture : no_capture;
@@ -82,23 +83,25 @@ inline cudaError_t ask_capture(cudaStream_t stream, capture_id& capture) {
 /// For a destructor.
 inline capture_id capture_of(cudaStream_t stream) {
   capture_id capture = no_capture;
-  ask_capture(stream, capture);
+  detail::ask_capture(stream, capture);
   return capture;
 }
 
 /// Comes before any work is queued: on a blocked stream, the attempt would ruin somebody else's capture.
 FANCY_OUT_OF_LINE inline capture_id usable_capture_of(cudaStream_t stream) {
   capture_id capture = no_capture;
-  if (const cudaError_t code = ask_capture(stream, capture))
-    throw_cuda_error(code, capture == blocked_by_capture
-                               ? "the default stream cannot be used while a blocking stream is being captured"
-                               : "querying the stream");
+  if (const cudaError_t code = detail::ask_capture(stream, capture))
+    detail::throw_cuda_error(
+        code, capture == blocked_by_capture
+                  ? "the default stream cannot be used while a blocking stream is being captured"
+                  : "querying the stream");
   return capture;
 }
 
 /// Refuses what a capture cannot hold, before CUDA would, which leaves the capture valid.
 inline void require_no_capture(cudaStream_t stream, const char* refusal) {
-  if (usable_capture_of(stream) != no_capture) throw_cuda_error(cudaErrorStreamCaptureUnsupported, refusal);
+  if (detail::usable_capture_of(stream) != no_capture)
+    detail::throw_cuda_error(cudaErrorStreamCaptureUnsupported, refusal);
 }
 
 /// Allows this thread the calls that a capture in progress, on any thread, would forbid and be ruined by:
@@ -119,7 +122,7 @@ class relaxed_capture {
 FANCY_COLD inline bool wait_for_device() {
   const relaxed_capture relaxed;
   void* token = nullptr;
-  return succeeds(cudaMalloc(&token, 1)) && succeeds(cudaFree(token));
+  return detail::succeeds(cudaMalloc(&token, 1)) && detail::succeeds(cudaFree(token));
 }
 
 }  // namespace fancy::detail

@@ -19,7 +19,7 @@ struct device_state {
   FANCY_COLD explicit device_state(int number) : ordinal(number), pool(number), ledger(pool, streams) {
     const auto attribute = [&](cudaDeviceAttr which) {
       int value = 0;
-      check(cudaDeviceGetAttribute(&value, which, ordinal), "reading the device's properties");
+      detail::check(cudaDeviceGetAttribute(&value, which, ordinal), "reading the device's properties");
       return value;
     };
     properties = {
@@ -38,7 +38,7 @@ class device_registry {
  public:
   device_registry() {
     int count = 0;
-    check(cudaGetDeviceCount(&count), "counting devices");
+    detail::check(cudaGetDeviceCount(&count), "counting devices");
     states_.resize(count);
   }
   device_registry(const device_registry&) = delete;
@@ -66,7 +66,7 @@ FANCY_COLD FANCY_PROCESS_WIDE inline device_state& registered_device(int ordinal
 
 inline device_state& device_state::current() {
   int ordinal = 0;
-  check(cudaGetDevice(&ordinal), "finding the current device");
+  detail::check(cudaGetDevice(&ordinal), "finding the current device");
   static thread_local device_state* latest = nullptr;
   if (latest == nullptr || latest->ordinal != ordinal) latest = &registered_device(ordinal);
   return *latest;

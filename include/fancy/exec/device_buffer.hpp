@@ -17,7 +17,7 @@ class device_buffer final : public buffer {
   device_buffer(const gpu& exec, std::size_t bytes)
       : device_(device_state::current()), memory_{nullptr, bytes, exec.stream, exec.memory} {
     if (bytes == 0) return;
-    capture_ = usable_capture_of(home());
+    capture_ = detail::usable_capture_of(home());
     if (capture_ == no_capture) device_.ledger.revisit(home());
     const relaxed_capture relaxed;
     data_ = memory_.data = exec.memory != nullptr ? exec.memory->allocate(bytes, home()) : from_pool(bytes);
@@ -37,7 +37,7 @@ class device_buffer final : public buffer {
       memory_.awaited.clear();
     }
     if (memory_.awaited.empty()) {
-      const capture_id capture = capture_of(home());
+      const capture_id capture = detail::capture_of(home());
       memory_.outlasts_capture = capture != no_capture && capture != capture_;
       if (capture != no_capture && capture == capture_) memory_.visitors = std::move(captured_visitors_);
     }
@@ -47,7 +47,7 @@ class device_buffer final : public buffer {
   cudaStream_t home() const { return memory_.home; }
 
   /// Whether work on `stream` is in order with the allocation and the free, so that it needs no event.
-  bool is_home(cudaStream_t stream) const { return stream == home() && !is_per_thread(stream); }
+  bool is_home(cudaStream_t stream) const { return stream == home() && !detail::is_per_thread(stream); }
 
   void require_device(int current) const {
     if (current != device_.ordinal)
@@ -57,11 +57,11 @@ class device_buffer final : public buffer {
 
   /// Notes that the memory is ready once the home stream's work so far is done.
   FANCY_OUT_OF_LINE void publish() {
-    const capture_id capture = usable_capture_of(home());
+    const capture_id capture = detail::usable_capture_of(home());
     if (capture != capture_) return;
     const stream_state& state = device_.streams.of(home(), capture != no_capture);
     ready_ = capture == no_capture ? state.progress : state.captured_progress;
-    check(cudaEventRecord(ready_, home()), "recording an event");
+    detail::check(cudaEventRecord(ready_, home()), "recording an event");
     // Another thread may be the one to free it.
     if (!is_home(home())) admit(home(), capture, ready_);
   }
@@ -69,16 +69,17 @@ class device_buffer final : public buffer {
   /// Lets another stream use the memory. Returns whether it must then record `progress`, after each use. A
   /// graph may be replayed at any time, so memory that it has not allocated is the caller's to keep.
   FANCY_OUT_OF_LINE bool admit(cudaStream_t stream, capture_id capture, cudaEvent_t progress) {
-    if (capture != capture_ && capture_ != no_capture && capture_of(home()) == capture_)
-      throw_cuda_error(cudaErrorStreamCaptureIsolation,
-                       "an array made during a capture is used on a stream that has not been forked from it");
+    if (capture != capture_ && capture_ != no_capture && detail::capture_of(home()) == capture_)
+      detail::throw_cuda_error(
+          cudaErrorStreamCaptureIsolation,
+          "an array made during a capture is used on a stream that has not been forked from it");
     if (capture != capture_ && capture != no_capture) return false;
     const std::lock_guard lock(mutex_);
     auto& visitors = capture == no_capture ? memory_.visitors : captured_visitors_;
     for (cudaEvent_t known : visitors)
       if (known == progress) return true;
     if (ready_ != nullptr && capture == capture_)
-      check(cudaStreamWaitEvent(stream, ready_), "waiting for an array");
+      detail::check(cudaStreamWaitEvent(stream, ready_), "waiting for an array");
     visitors.push_back(progress);
     return true;
   }
@@ -96,9 +97,10 @@ class device_buffer final : public buffer {
   void* from_pool(std::size_t bytes) {
     void* data = nullptr;
     cudaError_t code = device_.pool.allocate(data, bytes, home());
-    if (!succeeds(code) && code == cudaErrorMemoryAllocation && device_.ledger.reclaim())
+    if (!detail::succeeds(code) && code == cudaErrorMemoryAllocation && device_.ledger.reclaim())
       code = device_.pool.allocate(data, bytes, home());
-    if (!succeeds(code)) throw_cuda_error(code, text("allocating ", bytes, " bytes of device memory"));
+    if (!detail::succeeds(code))
+      detail::throw_cuda_error(code, text("allocating ", bytes, " bytes of device memory"));
     return data;
   }
 

@@ -19,16 +19,17 @@ class device_pool {
   cudaError_t allocate(void*& data, std::size_t bytes, cudaStream_t stream) {
     if (!is_set_up_.load(std::memory_order_acquire)) set_up();
     if (pool_ != nullptr) return cudaMallocFromPoolAsync(&data, bytes, pool_, stream);
-    require_no_capture(stream, "this device has no memory pools, so a capture needs an fx::allocator");
+    detail::require_no_capture(stream,
+                               "this device has no memory pools, so a capture needs an fx::allocator");
     return cudaMalloc(&data, bytes);
   }
 
   void free(void* data, cudaStream_t stream) const {
     if (pool_ != nullptr) {
-      succeeds(cudaFreeAsync(data, stream));
+      detail::succeeds(cudaFreeAsync(data, stream));
     } else {
-      succeeds(cudaStreamSynchronize(stream));
-      succeeds(cudaFree(data));
+      detail::succeeds(cudaStreamSynchronize(stream));
+      detail::succeeds(cudaFree(data));
     }
   }
 
@@ -38,16 +39,17 @@ class device_pool {
   FANCY_COLD void open_to(int peer) {
     const std::string doing = text("opening the arrays of device ", ordinal_, " to device ", peer);
     int can_access = 0;
-    check(cudaDeviceCanAccessPeer(&can_access, peer, ordinal_), doing.c_str());
-    if (can_access == 0) throw_cuda_error(cudaErrorPeerAccessUnsupported, doing);
+    detail::check(cudaDeviceCanAccessPeer(&can_access, peer, ordinal_), doing.c_str());
+    if (can_access == 0) detail::throw_cuda_error(cudaErrorPeerAccessUnsupported, doing);
     set_up();
     if (pool_ != nullptr) {
       const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, peer}, cudaMemAccessFlagsProtReadWrite};
-      check(cudaMemPoolSetAccess(pool_, &access, 1), doing.c_str());
+      detail::check(cudaMemPoolSetAccess(pool_, &access, 1), doing.c_str());
     } else {
       const device_switch its_device(peer);
       const cudaError_t code = cudaDeviceEnablePeerAccess(ordinal_, 0);
-      if (!succeeds(code) && code != cudaErrorPeerAccessAlreadyEnabled) throw_cuda_error(code, doing);
+      if (!detail::succeeds(code) && code != cudaErrorPeerAccessAlreadyEnabled)
+        detail::throw_cuda_error(code, doing);
     }
   }
 
@@ -58,19 +60,19 @@ class device_pool {
     const char* doing = "creating the memory pool";
     std::size_t free_bytes = 0;
     std::size_t total_bytes = 0;
-    check(cudaMemGetInfo(&free_bytes, &total_bytes), doing);
+    detail::check(cudaMemGetInfo(&free_bytes, &total_bytes), doing);
     uint64_t kept_bytes = total_bytes / 8;
     spare_limit_ = kept_bytes;
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, ordinal_};
     cudaMemPool_t pool = nullptr;
-    if (const cudaError_t code = cudaMemPoolCreate(&pool, &properties); succeeds(code)) {
+    if (const cudaError_t code = cudaMemPoolCreate(&pool, &properties); detail::succeeds(code)) {
       // By default a pool returns everything at each wait, and the next statement's scratch is slow to get.
-      check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), doing);
+      detail::check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes), doing);
       pool_ = pool;
     } else if (code != cudaErrorNotSupported) {
-      throw_cuda_error(code, doing);
+      detail::throw_cuda_error(code, doing);
     }
     is_set_up_.store(true, std::memory_order_release);
   }

@@ -68,38 +68,43 @@ void run_strategy(Machine& machine, surveyed<Statement>& tree, const plan& chose
   using uniform = walk_mode<Offset, Machine::on_device, true, true, -1, traits.accumulates>;
   if constexpr (traits.row_width > 0) {
     if (chosen.strategy == strategy::rows && chosen.width == traits.row_width)
-      run_kernel<pack_kernel<Statement, uniform, traits.row_width>>(machine, tree, chosen);
+      detail::run_kernel<pack_kernel<Statement, uniform, traits.row_width>>(machine, tree, chosen);
   }
   constexpr bool narrow = sizeof(Offset) == 4;
   if constexpr (narrow && traits.has_half_rows) {
     if (chosen.strategy == strategy::rows && chosen.width < traits.row_width)
-      run_kernel<pack_kernel<Statement, uniform, traits.row_width / 2>>(machine, tree, chosen);
+      detail::run_kernel<pack_kernel<Statement, uniform, traits.row_width / 2>>(machine, tree, chosen);
   }
   if constexpr (narrow && traits.has_tile) {
     if (chosen.strategy == strategy::tile)
-      run_shared_kernel<tile_kernel<Statement, Machine::on_device, traits.row_width>>(machine, tree, chosen);
+      detail::run_shared_kernel<tile_kernel<Statement, Machine::on_device, traits.row_width>>(machine, tree,
+                                                                                              chosen);
   }
   if constexpr (narrow && traits.staged_leaf >= 0) {
     if (chosen.strategy == strategy::staged)
-      run_shared_kernel<staged_kernel<Statement, Machine::on_device, traits.lane_width, traits.staged_leaf>>(
-          machine, tree, chosen);
+      detail::run_shared_kernel<
+          staged_kernel<Statement, Machine::on_device, traits.lane_width, traits.staged_leaf>>(machine, tree,
+                                                                                               chosen);
   }
   if constexpr (narrow && traits.bin_bytes > 0) {
     if (chosen.strategy == strategy::bins)
-      run_shared_kernel<bins_kernel<Statement, Machine::on_device, traits.lane_width>>(machine, tree, chosen);
+      detail::run_shared_kernel<bins_kernel<Statement, Machine::on_device, traits.lane_width>>(machine, tree,
+                                                                                               chosen);
   }
   if constexpr (narrow && traits.has_stacks) {
     if (chosen.strategy == strategy::stacked)
-      machine.run(grid_size(ceil_div(chosen.items, block_threads)),
-                  stacked_kernel<Statement, Machine::on_device>{
-                      tree.node, {tree, chosen, machine.faults()}, static_cast<uint32_t>(row_count(tree))});
+      machine.run(
+          grid_size(ceil_div(chosen.items, block_threads)),
+          stacked_kernel<Statement, Machine::on_device>{
+              tree.node, {tree, chosen, machine.faults()}, static_cast<uint32_t>(detail::row_count(tree))});
   }
   if constexpr (narrow && traits.lane_width > 1 && Statement::facts.slots > 0) {
     if (chosen.strategy == strategy::lanes)
-      run_kernel<pack_kernel<Statement, general, traits.lane_width>>(machine, tree, chosen);
+      detail::run_kernel<pack_kernel<Statement, general, traits.lane_width>>(machine, tree, chosen);
   }
   if constexpr (traits.narrow_kernels || traits.row_width == 0) {
-    if (chosen.strategy == strategy::flat) run_kernel<flat_kernel<Statement, general>>(machine, tree, chosen);
+    if (chosen.strategy == strategy::flat)
+      detail::run_kernel<flat_kernel<Statement, general>>(machine, tree, chosen);
   }
 }
 
@@ -121,9 +126,9 @@ inline target_bounds bounds_of(const census& tree) {
 template <breadth Breadth, class Statement, class Machine>
 void launch_on(Machine& machine, const settings& options, const char* purpose, surveyed<Statement>& tree) {
   [[maybe_unused]] const target_bounds bounds =
-      Statement::writer_type::accumulates ? bounds_of(tree) : target_bounds{};
+      Statement::writer_type::accumulates ? detail::bounds_of(tree) : target_bounds{};
   const plan chosen =
-      plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
+      detail::plan_for_gpu(tree, traits_of<Statement, Breadth>(), machine.properties(), options.forced);
   if (options.dry_run() != nullptr) return options.dry_run()->launch(purpose, tree, chosen);
   tree.rebase();
   if constexpr (Statement::writer_type::accumulates) {
@@ -131,9 +136,9 @@ void launch_on(Machine& machine, const settings& options, const char* purpose, s
     tree.node.writer.merger = warp_merger(chosen.merge_period);
   }
   if constexpr (Breadth == breadth::tuned) {
-    if (!chosen.wide_offsets) return run_strategy<uint32_t, Breadth>(machine, tree, chosen);
+    if (!chosen.wide_offsets) return detail::run_strategy<uint32_t, Breadth>(machine, tree, chosen);
   }
-  run_strategy<uint64_t, Breadth>(machine, tree, chosen);
+  detail::run_strategy<uint64_t, Breadth>(machine, tree, chosen);
 }
 
 }  // namespace fancy::detail

@@ -39,11 +39,11 @@ void commit(const Executor& exec, const Writer& writer, const full_term<Target>&
   } else {
     if constexpr (leaves_of<Target> > 1) {
       if (index_is_written)
-        return launch<breadth::general>(exec.plain(), "write", writer,
-                                        keyed_target_for<Target, Executor>(exec.plain(), target).term(),
-                                        value);
+        return detail::launch<breadth::general>(
+            exec.plain(), "write", writer, keyed_target_for<Target, Executor>(exec.plain(), target).term(),
+            value);
     }
-    launch<Breadth>(exec.plain(), "write", writer, target, value);
+    detail::launch<Breadth>(exec.plain(), "write", writer, target, value);
   }
 }
 
@@ -64,32 +64,32 @@ void execute_staged(const Executor& exec, const Writer& writer, const full_term<
   // For a plain target, staging is the very statement that runs without overlap, and costs no more kernels.
   constexpr bool reuses_kernels = leaves_of<Target> == 1 && !Writer::accumulates;
   using staged_type = typename std::conditional_t<Writer::accumulates, Value, Target>::value_type;
-  const auto staged =
-      stage<staged_type, reuses_kernels ? breadth::tuned : Breadth>(exec.plain(), "read into scratch", value);
-  commit<Breadth>(exec, writer, target, staged.value(target.extents), index_is_written);
+  const auto staged = detail::stage<staged_type, reuses_kernels ? breadth::tuned : Breadth>(
+      exec.plain(), "read into scratch", value);
+  detail::commit<Breadth>(exec, writer, target, staged.value(target.extents), index_is_written);
 }
 
 template <class... Arguments>
 FANCY_COLD void execute_overlapping(const Arguments&... arguments) {
-  execute_staged<breadth::general>(arguments...);
+  detail::execute_staged<breadth::general>(arguments...);
 }
 
 template <reading Reading, class Executor, class Writer, class Target, class Value>
 void execute(const Executor& exec, const Writer& writer, const full_term<Target>& target,
              const full_term<Value>& value) {
-  if (element_count(target.extents) == 0) return;
+  if (detail::element_count(target.extents) == 0) return;
   // Duplicates would race, so here two launches are the ordinary path and both are tuned.
   constexpr bool always_staged = Reading == reading::old_value && may_repeat<Target>;
   constexpr int mirror = Reading == reading::old_value && !always_staged ? leaves_of<Target> : -1;
 
-  surveyed<statement<Writer, Target, Value>> tree(make_statement(writer, target, value));
-  const hazards found = find_hazards(tree, leaves_of<Target>, mirror);
+  surveyed<statement<Writer, Target, Value>> tree(detail::make_statement(writer, target, value));
+  const hazards found = detail::find_hazards(tree, leaves_of<Target>, mirror);
   if constexpr (always_staged) {
-    execute_staged<breadth::tuned>(exec, writer, target, value, found.index);
+    detail::execute_staged<breadth::tuned>(exec, writer, target, value, found.index);
   } else if (found.any()) {
-    execute_overlapping(exec, writer, target, value, found.index);
+    detail::execute_overlapping(exec, writer, target, value, found.index);
   } else if constexpr (is_deterministic<Executor> || uses_prepared_index<Writer, Target>) {
-    commit<breadth::tuned>(exec, writer, target, value, false);
+    detail::commit<breadth::tuned>(exec, writer, target, value, false);
   } else {
     backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
   }

@@ -219,7 +219,7 @@ void sync(const Executor& exec) {
 /// The same for this thread's default stream.
 template <class Space = device>
 void sync() {
-  sync(detail::default_executor<Space>());
+  fancy::sync(detail::default_executor<Space>());
 }
 
 }  // namespace fancy

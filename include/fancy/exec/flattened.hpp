@@ -13,9 +13,9 @@ namespace fancy::detail {
 /// Merges the axes of a term without changing the order of its elements, and returns how many are left.
 template <class Node>
 int merge_axes(full_term<Node>& source) {
-  if (element_count(source.extents) == 0) return 1;
+  if (detail::element_count(source.extents) == 0) return 1;
   surveyed<Node> tree(source);
-  const int rank = simplify_axes(tree, true);
+  const int rank = detail::simplify_axes(tree, true);
   source.extents = tree.extents;
   for (int leaf = 0; leaf < source.leaves; ++leaf) source.maps[leaf] = tree.leaves[leaf].map;
   return rank;
@@ -28,10 +28,10 @@ class flattened {
   using value_type = typename Node::value_type;
 
   flattened(full_term<Node> source, fault_sink faults)
-      : tree_{source.node, {}, {}}, faults_(faults), outermost_(Rank - merge_axes(source)) {
+      : tree_{source.node, {}, {}}, faults_(faults), outermost_(Rank - detail::merge_axes(source)) {
     for (int d = 0; d < Rank; ++d) {
       tree_.extents[d] = source.extents[max_rank - Rank + d];
-      by_extent_[d] = divider<uint64_t>(greater_of<int64_t>(tree_.extents[d], 1));
+      by_extent_[d] = divider<uint64_t>(detail::greater_of<int64_t>(tree_.extents[d], 1));
       for (int leaf = 0; leaf < source.leaves; ++leaf) {
         tree_.maps[leaf].base = source.maps[leaf].base;
         tree_.maps[leaf].step[d] = source.maps[leaf].step[max_rank - Rank + d];
@@ -41,13 +41,13 @@ class flattened {
 
   /// A reference if the tree can be written, and a value otherwise.
   FANCY_HD decltype(auto) operator()(int64_t position) const {
-    return element_at(tree_, coordinates_of(position), faults_);
+    return detail::element_at(tree_, coordinates_of(position), faults_);
   }
   FANCY_HD value_type load(int64_t position) const {
-    return load_element(tree_, coordinates_of(position), faults_);
+    return detail::load_element(tree_, coordinates_of(position), faults_);
   }
   FANCY_HD value_type* locate(int64_t position) const {
-    return locate_element(tree_, coordinates_of(position), faults_);
+    return detail::locate_element(tree_, coordinates_of(position), faults_);
   }
 
  private:

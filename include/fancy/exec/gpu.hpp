@@ -51,7 +51,8 @@ class gpu_machine {
         witness_(exec.settings.witness),
         veto_(exec.settings.veto),
         device_(device_state::current()),
-        is_capturing_(exec.settings.dry_run() == nullptr && usable_capture_of(stream_) != no_capture) {}
+        is_capturing_(exec.settings.dry_run() == nullptr &&
+                      detail::usable_capture_of(stream_) != no_capture) {}
 
   const device_properties& properties() const { return device_.properties; }
   FANCY_OUT_OF_LINE fault_sink faults() {
@@ -64,9 +65,9 @@ class gpu_machine {
   void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
     // Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
     void* arguments[] = {const_cast<Body*>(&body), &veto_};
-    check(cudaLaunchKernel(kernel<Body>, dim3(grid.blocks, grid.strips), block_threads, arguments,
-                           shared_bytes, stream_),
-          "launching a kernel");
+    detail::check(::cudaLaunchKernel(kernel<Body>, dim3(grid.blocks, grid.strips), block_threads, arguments,
+                                     shared_bytes, stream_),
+                  "launching a kernel");
   }
 
  private:
@@ -92,7 +93,7 @@ class array_use {
       memory->require_device(device->ordinal);
       if (memory->is_home(stream_)) continue;
       if (progress == nullptr) {
-        capture = usable_capture_of(stream_);
+        capture = detail::usable_capture_of(stream_);
         const stream_state& state = device->streams.of(stream_, capture != no_capture);
         progress = capture == no_capture ? state.progress : state.captured_progress;
       }
@@ -102,7 +103,7 @@ class array_use {
   array_use(const array_use&) = delete;
   array_use& operator=(const array_use&) = delete;
   ~array_use() {
-    if (due_ != nullptr) succeeds(cudaEventRecord(due_, stream_));
+    if (due_ != nullptr) detail::succeeds(cudaEventRecord(due_, stream_));
   }
 
  private:
@@ -117,7 +118,7 @@ struct backend<gpu> {
   template <breadth Breadth, class Statement>
   static void launch(const gpu& exec, const char* purpose, surveyed<Statement>& tree) {
     machine stream(exec);
-    launch_on<Breadth>(stream, exec.settings, purpose, tree);
+    detail::launch_on<Breadth>(stream, exec.settings, purpose, tree);
   }
 
   static owner allocate(const gpu& exec, std::size_t bytes) { return owner(new device_buffer(exec, bytes)); }
@@ -129,12 +130,12 @@ struct backend<gpu> {
 
   FANCY_OUT_OF_LINE static void sync(const gpu& exec) {
     device_state& device = device_state::current();
-    require_no_capture(exec.stream, waiting_refused);
+    detail::require_no_capture(exec.stream, waiting_refused);
     device.ledger.revisit(exec.stream, true);
     fault found;
     {
       const relaxed_capture relaxed;
-      check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
+      detail::check(cudaStreamSynchronize(exec.stream), "waiting for the stream");
       found = device.streams.collect(exec.stream);
     }
     device.ledger.end_finished_loans(&exec.stream);
@@ -148,10 +149,11 @@ struct backend<gpu> {
   }
 
   static void copy_to_host(const gpu& exec, void* to, const void* from, std::size_t bytes) {
-    require_no_capture(exec.stream, waiting_refused);
+    detail::require_no_capture(exec.stream, waiting_refused);
     if (bytes > 0) {
       const relaxed_capture relaxed;
-      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, exec.stream), "copying to the host");
+      detail::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, exec.stream),
+                    "copying to the host");
     }
     sync(exec);
   }
@@ -159,7 +161,7 @@ struct backend<gpu> {
   /// CUDA does not promise to have read even pageable memory on return, so the stream keeps `from` until it
   /// has.
   static void copy_to_device(const gpu& exec, void* to, const owner& from, std::size_t bytes) {
-    require_no_capture(exec.stream, "to_device: a graph would outlive the host copy");
+    detail::require_no_capture(exec.stream, "to_device: a graph would outlive the host copy");
     if (bytes == 0) return;
     const relaxed_capture relaxed;
     const char* doing = "copying to the device";
@@ -168,7 +170,7 @@ struct backend<gpu> {
     if (code == cudaSuccess)
       code = cudaLaunchHostFunc(exec.stream, [](void* held) { delete static_cast<owner*>(held); }, kept);
     if (code != cudaSuccess) delete kept;
-    check(code, doing);
+    detail::check(code, doing);
   }
 
  private:

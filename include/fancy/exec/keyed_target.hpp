@@ -21,8 +21,9 @@ struct keyed_places {
   auto with_keys(const full_term<memory<const int64_t, Space>>& keys) const {
     using body = memory<T, Space>;
     using stored = slot<memory<const int64_t, Space>, skip_policy, false, 1>;
-    const bind<body, stored> node{{data}, tuple_of(stored{keys.node, {}, true, 0, key_count, {key_step}})};
-    return assemble(node, keys.extents, full_term<body>{{data}, keys.extents, {tail}}, keys);
+    const bind<body, stored> node{{data},
+                                  detail::tuple_of(stored{keys.node, {}, true, 0, key_count, {key_step}})};
+    return detail::assemble(node, keys.extents, full_term<body>{{data}, keys.extents, {tail}}, keys);
   }
 };
 
@@ -36,22 +37,25 @@ struct keyed_target {
 
   template <class Executor, class Target>
   keyed_target(const Executor& exec, const full_term<Target>& target, const full_shape& heads)
-      : keys(exec, heads), places{data_of(target.node), target.maps[0], 1, 0}, extents(target.extents) {
+      : keys(exec, heads),
+        places{detail::data_of(target.node), target.maps[0], 1, 0},
+        extents(target.extents) {
     full_term<Target> first_of_each = target;
     first_of_each.extents = heads;
     const surveyed<Target> tree(first_of_each);
-    const reach offsets = reach_of(tree, 0);
+    const reach offsets = detail::reach_of(tree, 0);
     places.key_count = tree.is_empty(0) ? 0 : offsets.highest - offsets.lowest + 1;
     places.tail.base = offsets.lowest;
     for (int d = 0; d < max_rank; ++d)
       if (heads[d] > 1) places.tail.step[d] = 0;
-    launch<breadth::general>(without_veto(exec), "read the indices", overwrite{}, keys.target(),
-                             addresses_of(first_of_each, places.data + offsets.lowest, places.key_count));
+    detail::launch<breadth::general>(
+        detail::without_veto(exec), "read the indices", overwrite{}, keys.target(),
+        detail::addresses_of(first_of_each, places.data + offsets.lowest, places.key_count));
   }
 
   template <class Executor, class Target>
   keyed_target(const Executor& exec, const full_term<Target>& target)
-      : keyed_target(exec, target, without_repeats(target, 1).extents) {}
+      : keyed_target(exec, target, detail::without_repeats(target, 1).extents) {}
 
   auto term() const { return places.with_keys(keys.value(extents)); }
 };

@@ -12,8 +12,8 @@ namespace fancy::detail {
 template <breadth Breadth, class Executor, class Writer, class Target, class Value>
 void launch(const Executor& exec, const char* purpose, const Writer& writer, const full_term<Target>& target,
             const full_term<Value>& value) {
-  if (element_count(target.extents) == 0) return;
-  surveyed<statement<Writer, Target, Value>> tree(make_statement(writer, target, value));
+  if (detail::element_count(target.extents) == 0) return;
+  surveyed<statement<Writer, Target, Value>> tree(detail::make_statement(writer, target, value));
   backend<Executor>::template launch<Breadth>(exec, purpose, tree);
 }
 

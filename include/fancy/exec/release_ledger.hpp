@@ -62,7 +62,7 @@ class release_ledger {
         add(waiting_, each);
         continue;
       }
-      if (!each->is_loan()) succeeds(cudaFree(each->data));
+      if (!each->is_loan()) detail::succeeds(cudaFree(each->data));
       delete each;
     }
     return is_idle;
@@ -82,16 +82,16 @@ class release_ledger {
   /// use moves to `lent_`, until a later call on the host finds its event done.
   void release(device_memory& memory, cudaStream_t stream) {
     const relaxed_capture relaxed;
-    for (cudaEvent_t progress : memory.visitors) succeeds(cudaStreamWaitEvent(stream, progress));
+    for (cudaEvent_t progress : memory.visitors) detail::succeeds(cudaStreamWaitEvent(stream, progress));
     if (memory.source != nullptr) return memory.source->deallocate(memory.data, memory.bytes, stream);
     if (!memory.is_loan()) return pool_.free(memory.data, stream);
-    if (!is_pending(cudaStreamQuery(stream))) return;
-    if (succeeds(cudaEventCreateWithFlags(&memory.loan_done, cudaEventDisableTiming)) &&
-        succeeds(cudaEventRecord(memory.loan_done, stream))) {
+    if (!detail::is_pending(cudaStreamQuery(stream))) return;
+    if (detail::succeeds(cudaEventCreateWithFlags(&memory.loan_done, cudaEventDisableTiming)) &&
+        detail::succeeds(cudaEventRecord(memory.loan_done, stream))) {
       memory.home = stream;
       add(lent_, new device_memory(std::move(memory)));
     } else {
-      succeeds(cudaStreamSynchronize(stream));
+      detail::succeeds(cudaStreamSynchronize(stream));
     }
   }
 
@@ -106,7 +106,7 @@ class release_ledger {
       const bool is_home = each.home == stream && (will_wait || !each.is_loan());
       if (is_home) each.outlasts_capture = false;
       if (std::erase(each.awaited, named) > 0) {
-        if (!std::exchange(is_recorded, true)) succeeds(cudaEventRecord(named->progress, stream));
+        if (!std::exchange(is_recorded, true)) detail::succeeds(cudaEventRecord(named->progress, stream));
         each.visitors.push_back(named->progress);
       }
       if (each.is_due() || each.outlasts_capture) return each.is_due();
@@ -133,13 +133,13 @@ class release_ledger {
         if (waited == nullptr || *waited != each.home)
           for (cudaStream_t stream : busy)
             if (stream == each.home) return false;
-        if (!is_pending(cudaEventQuery(each.loan_done))) return true;
+        if (!detail::is_pending(cudaEventQuery(each.loan_done))) return true;
         busy.push_back(each.home);
         return false;
       });
     }
     while (device_memory* each = pop(finished)) {
-      succeeds(cudaEventDestroy(each->loan_done));
+      detail::succeeds(cudaEventDestroy(each->loan_done));
       delete each;
     }
   }

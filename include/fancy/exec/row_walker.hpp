@@ -139,7 +139,8 @@ class row_walker {
     if constexpr (loops::can_stream) {
       constexpr uint64_t line = cpu_line_bytes / loops::target_bytes;
       const uint64_t head =
-          bytes_before_line(data_of(statement_.target) + widen(start.first[0])) / loops::target_bytes;
+          detail::bytes_before_line(detail::data_of(statement_.target) + detail::widen(start.first[0])) /
+          loops::target_bytes;
       streams = plan_.streams && is_worth_streaming(head, count, line);
       if (streams) first = head, packs = (count - head) / line * (line / Width);
     }
@@ -151,9 +152,9 @@ class row_walker {
   }
 
   void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
-    copy_row(data_of(statement_.target) + widen(start.first[0]),
-             data_of(statement_.value) + widen(start.first[Statement::value_leaf]),
-             count * loops::target_bytes, ahead, plan_.streams);
+    detail::copy_row(detail::data_of(statement_.target) + detail::widen(start.first[0]),
+                     detail::data_of(statement_.value) + detail::widen(start.first[Statement::value_leaf]),
+                     count * loops::target_bytes, ahead, plan_.streams);
   }
 
   /// What a later row will gather or scatter to, and then what it will read in order.
@@ -187,7 +188,7 @@ class row_walker {
   uint64_t run_dense(const element_cursor& start, uint64_t count) const {
     const uint64_t batches = count / loops::batch;
     if (batches == 0) return 0;
-    const uint64_t late = lesser(batches, loops::elements_ahead / loops::batch);
+    const uint64_t late = detail::lesser(batches, loops::elements_ahead / loops::batch);
     const auto& stretch = plan_.stretch;
     loops::dense_batches(statement_, start, batches, plan_.prefetches ? batches - late : 0,
                          address_at(below(start, 1), stretch.leaf) + stretch.lowest_byte,

@@ -10,9 +10,10 @@ template <class T, class Space>
 class scratch {
  public:
   template <class Executor, int Rank>
-  scratch(const Executor& exec, const shape<Rank>& extents) : extents_(at_full_rank(extents)) {
-    const auto bytes =
-        static_cast<std::size_t>(element_count(checked_shape("scratch", extents, sizeof(T)))) * sizeof(T);
+  scratch(const Executor& exec, const shape<Rank>& extents) : extents_(detail::at_full_rank(extents)) {
+    const auto bytes = static_cast<std::size_t>(
+                           detail::element_count(detail::checked_shape("scratch", extents, sizeof(T)))) *
+                       sizeof(T);
     if (exec.settings.dry_run() != nullptr) {
       data_ = static_cast<T*>(exec.settings.dry_run()->placeholder(bytes));
     } else {
@@ -53,7 +54,7 @@ full_term<Node> without_repeats(full_term<Node> source, int first_leaf = 0) {
   for (int d = 0; d < max_rank; ++d) {
     bool moves = false;
     for (int leaf = first_leaf; leaf < source.leaves; ++leaf) moves = moves || source.maps[leaf].step[d] != 0;
-    if (!moves) source.extents[d] = lesser<int64_t>(source.extents[d], 1);
+    if (!moves) source.extents[d] = detail::lesser<int64_t>(source.extents[d], 1);
   }
   return source;
 }
@@ -61,9 +62,9 @@ full_term<Node> without_repeats(full_term<Node> source, int first_leaf = 0) {
 /// Evaluates a term into scratch memory of element type T, once for each value that broadcasting repeats.
 template <class T, breadth Breadth, class Executor, class Node>
 auto stage(const Executor& exec, const char* purpose, const full_term<Node>& source) {
-  const auto distinct = without_repeats(source);
+  const auto distinct = detail::without_repeats(source);
   scratch<T, typename Executor::space> result(exec, distinct.extents);
-  launch<Breadth>(exec, purpose, overwrite{}, result.target(), distinct);
+  detail::launch<Breadth>(exec, purpose, overwrite{}, result.target(), distinct);
   return result;
 }
 

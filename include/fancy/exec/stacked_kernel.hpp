@@ -35,14 +35,14 @@ struct stacked_kernel {
     // No offset has all its bits set.
     FANCY_UNROLL
     for (int lane = 0; lane < stack_height; ++lane)
-      place[lane] = has_lane(target.active, lane) ? target.template at<0>(lane) : UINT32_MAX;
+      place[lane] = detail::has_lane(target.active, lane) ? target.template at<0>(lane) : UINT32_MAX;
     FANCY_UNROLL
     for (int late = stack_height - 1; late > 0; --late) {
       bool stays = place[late] != UINT32_MAX;
       FANCY_UNROLL
       for (int early = late - 1; early >= 0; --early) {
         if (!stays || place[early] != place[late]) continue;
-        values[early] = combine<OnDevice>(statement.writer.op, values[early], values[late]);
+        values[early] = detail::combine<OnDevice>(statement.writer.op, values[early], values[late]);
         stays = false;
       }
       if (!stays) target.active &= ~(lane_mask{1} << late);

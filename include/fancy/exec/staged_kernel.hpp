@@ -51,11 +51,11 @@ class staged_kernel {
   static FANCY_HD void copy_vector_to_shared(word* to, const word* from) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
-                     static_cast<unsigned>(__cvta_generic_to_shared(to))),
-                 "l"(__cvta_generic_to_global(from))
+                     static_cast<unsigned>(::__cvta_generic_to_shared(to))),
+                 "l"(::__cvta_generic_to_global(from))
                  : "memory");
 #else
-    store_vector(to, pack_of<word, per_vector>(load_words<per_vector>(from)));
+    detail::store_vector(to, detail::pack_of<word, per_vector>(detail::load_words<per_vector>(from)));
 #endif
   }
 

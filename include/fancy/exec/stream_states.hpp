@@ -39,11 +39,11 @@ class stream_states {
   /// Streams are found by handle. A new stream may reuse the handle of a destroyed one, so ids tell them
   /// apart; but a capturing stream cannot be asked for its id.
   FANCY_OUT_OF_LINE stream_state& of(cudaStream_t stream, bool capturing = false) {
-    stream_state wanted{.key = is_per_thread(stream) ? key_of_this_thread()
-                               : stream == nullptr   ? cudaStreamLegacy
-                                                     : stream,
+    stream_state wanted{.key = detail::is_per_thread(stream) ? key_of_this_thread()
+                               : stream == nullptr           ? cudaStreamLegacy
+                                                             : stream,
                         .id_is_current = !capturing};
-    if (!capturing) check(cudaStreamGetId(stream, &wanted.id), "identifying the stream");
+    if (!capturing) detail::check(cudaStreamGetId(stream, &wanted.id), "identifying the stream");
     stream_state* known = find(wanted);
     return known != nullptr ? *known : add(wanted);
   }
@@ -55,8 +55,8 @@ class stream_states {
     if (!faults.record->raised) return {};
     const fault found = std::exchange(*faults.record, {});
     lock.unlock();
-    check(cudaMemsetAsync(faults.claimed, 0, sizeof(unsigned), stream), "clearing a fault");
-    check(cudaStreamSynchronize(stream), "clearing a fault");
+    detail::check(cudaMemsetAsync(faults.claimed, 0, sizeof(unsigned), stream), "clearing a fault");
+    detail::check(cudaStreamSynchronize(stream), "clearing a fault");
     return found;
   }
 
@@ -66,7 +66,8 @@ class stream_states {
     if (blocks_.empty() || cudaSetDevice(ordinal) != cudaSuccess) return;
     const relaxed_capture relaxed;
     const double deadline = seconds() + 0.2;
-    while (capture_of(cudaStreamLegacy) == no_capture && is_pending(cudaStreamQuery(cudaStreamLegacy)))
+    while (detail::capture_of(cudaStreamLegacy) == no_capture &&
+           detail::is_pending(cudaStreamQuery(cudaStreamLegacy)))
       if (seconds() > deadline) break;
     for (const fault* records : blocks_) {
       // After cudaDeviceReset the records are gone.
@@ -112,7 +113,7 @@ class stream_states {
     const relaxed_capture relaxed;
     if (spare_records_ == 0) add_record_block();
     for (cudaEvent_t* event : {&state.progress, &state.captured_progress})
-      check(cudaEventCreateWithFlags(event, cudaEventDisableTiming), "creating an event");
+      detail::check(cudaEventCreateWithFlags(event, cudaEventDisableTiming), "creating an event");
     --spare_records_;
     state.faults = {latest_block_.claimed + spare_records_, latest_block_.record + spare_records_};
     const std::lock_guard lock(mutex_);
@@ -123,13 +124,14 @@ class stream_states {
     const char* doing = "allocating fault records";
     fault_sink& block = next_block_;
     if (block.record == nullptr)
-      check(cudaHostAlloc(&block.record, records_per_block * sizeof(fault), cudaHostAllocMapped), doing);
+      detail::check(cudaHostAlloc(&block.record, records_per_block * sizeof(fault), cudaHostAllocMapped),
+                    doing);
     if (block.claimed == nullptr)
-      check(cudaMalloc(&block.claimed, records_per_block * sizeof(unsigned)), doing);
-    if (setup_ == nullptr) check(cudaStreamCreateWithFlags(&setup_, cudaStreamNonBlocking), doing);
+      detail::check(cudaMalloc(&block.claimed, records_per_block * sizeof(unsigned)), doing);
+    if (setup_ == nullptr) detail::check(cudaStreamCreateWithFlags(&setup_, cudaStreamNonBlocking), doing);
     new (block.record) fault[records_per_block];
-    check(cudaMemsetAsync(block.claimed, 0, records_per_block * sizeof(unsigned), setup_), doing);
-    check(cudaStreamSynchronize(setup_), doing);
+    detail::check(cudaMemsetAsync(block.claimed, 0, records_per_block * sizeof(unsigned), setup_), doing);
+    detail::check(cudaStreamSynchronize(setup_), doing);
     blocks_.push_back(block.record);
     latest_block_ = std::exchange(block, {});
     spare_records_ = records_per_block;

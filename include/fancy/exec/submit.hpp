@@ -18,7 +18,7 @@ class profiler_range {
                  [[maybe_unused]] const shape<Rank>& extents) {
 #if defined(FANCY_NVTX)
     is_open_ = exec.plain().settings.dry_run() == nullptr;
-    if (is_open_) nvtxRangePushA(text("fancy::", operation, " ", extents).c_str());
+    if (is_open_) ::nvtxRangePushA(detail::text("fancy::", operation, " ", extents).c_str());
 #endif
   }
   profiler_range(const profiler_range&) = delete;

@@ -24,9 +24,9 @@ class tile_kernel {
       : statement_(tree.node),
         writing_(tree, chosen, faults),
         reading_(turned(tree, chosen, faults)),
-        tiles_along_(ceil_div(writing_.columns, along)),
-        tiles_across_(ceil_div(reading_.columns, across)),
-        planes_(static_cast<unsigned>(row_count(tree) / writing_.columns)) {}
+        tiles_along_(fancy::ceil_div(writing_.columns, along)),
+        tiles_across_(fancy::ceil_div(reading_.columns, across)),
+        planes_(static_cast<unsigned>(detail::row_count(tree) / writing_.columns)) {}
 
   unsigned blocks() const { return planes_ * tiles_along_.divisor() * tiles_across_.divisor(); }
   static std::size_t shared_bytes() { return tile_packs * sizeof(pack<element, Width>); }
@@ -49,8 +49,9 @@ class tile_kernel {
         if (first_along + a >= writing_.columns) break;
         const auto values = statement_.load(reading_.template pack_at<mode, Width>(
             plane * writing_.columns + first_along + a, (first_across + b) / Width));
-        store_vector(tile + position(a, b),
-                     generate<Width>([&](int lane) { return convert<element>(values[lane]); }));
+        detail::store_vector(tile + position(a, b), detail::generate<Width>([&](int lane) {
+                               return detail::convert<element>(values[lane]);
+                             }));
       } else {
         // A warp takes eight packs from each of four rows: whole cache lines, and no bank twice.
         const unsigned a = (item % 8 + item / (8 * across) * 8) * Width;
@@ -59,7 +60,7 @@ class tile_kernel {
         const element* column = tile + position(a, b);
         const auto cursor = writing_.template pack_at<mode, Width>(
             plane * reading_.columns + first_across + b, (first_along + a) / Width);
-        statement_.write(cursor, generate<Width>([&](int lane) { return column[lane * across]; }));
+        statement_.write(cursor, detail::generate<Width>([&](int lane) { return column[lane * across]; }));
       }
     }
   }

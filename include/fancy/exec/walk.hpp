@@ -117,7 +117,7 @@ struct walk {
     place(rows, column, &cursor.first);
     // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
     if (!Whole && (column[0] >= columns || columns - column[0] < Width))
-      cursor.active = lanes_where<Width>([&](int lane) { return column[0] + lane < columns; });
+      cursor.active = detail::lanes_where<Width>([&](int lane) { return column[0] + lane < columns; });
     return cursor;
   }
 
@@ -132,7 +132,7 @@ struct walk {
       column[lane] = strip_items.split_off(row[lane]);
     }
     spread_cursor<Mode, Width, Leaves> cursor{
-        faults, lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
+        faults, detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
     place(row, column, cursor.offsets);
     return cursor;
   }
@@ -149,7 +149,7 @@ struct walk {
       column[lane] = across;
     }
     spread_cursor<Mode, Height, Leaves> cursor{
-        faults, lanes_where<Height>([&](int lane) { return row[lane] < rows; }), {}};
+        faults, detail::lanes_where<Height>([&](int lane) { return row[lane] < rows; }), {}};
     place(row, column, cursor.offsets);
     return cursor;
   }

@@ -69,7 +69,7 @@ template <detail::managed_tensor Managed = DLManagedTensorVersioned, detail::exe
 
 template <detail::managed_tensor Managed = DLManagedTensorVersioned, class X>
 [[nodiscard]] Managed* to_dlpack(const X& x) {
-  return to_dlpack<Managed>(detail::default_executor<typename X::space>(), x);
+  return fancy::to_dlpack<Managed>(detail::default_executor<typename X::space>(), x);
 }
 
 }  // namespace fancy

@@ -23,7 +23,9 @@ inline dynamic_shape extents_of(const DLTensor& tensor) {
     throw_dlpack_error("from_dlpack", "the tensor has rank ", tensor.ndim, " but a null shape");
   dynamic_shape extents(tensor.shape, tensor.shape + tensor.ndim);
   for (const int64_t extent : extents)
-    if (extent < 0) throw_shape_error("from_dlpack", "shape ", tuple_text(extents), " has a negative extent");
+    if (extent < 0)
+      detail::throw_shape_error("from_dlpack", "shape ", detail::tuple_text(extents),
+                                " has a negative extent");
   return extents;
 }
 
@@ -32,27 +34,29 @@ inline void* first_element(const DLTensor& tensor, const dynamic_shape& extents,
   for (const int64_t extent : extents)
     if (extent == 0) return nullptr;
   if (tensor.data == nullptr)
-    throw_dlpack_error("from_dlpack", "the tensor has shape ", tuple_text(extents), " but null data");
+    detail::throw_dlpack_error("from_dlpack", "the tensor has shape ", detail::tuple_text(extents),
+                               " but null data");
   void* first = static_cast<char*>(tensor.data) + tensor.byte_offset;
   const auto address = reinterpret_cast<std::uintptr_t>(first);
   if (address % alignment != 0)
-    throw_dlpack_error("from_dlpack", "the tensor's data has an alignment of ", address & (0 - address),
-                       ", but ", name_of(tensor.dtype), " needs ", alignment, " bytes");
+    detail::throw_dlpack_error("from_dlpack", "the tensor's data has an alignment of ",
+                               address & (0 - address), ", but ", detail::name_of(tensor.dtype), " needs ",
+                               alignment, " bytes");
   return first;
 }
 
 template <class T, class Space>
 dynamic_view<T, Space> checked_view(const DLTensor& tensor) {
   if (!dlpack_space<Space>::reaches(tensor.device))
-    throw_dlpack_error("from_dlpack", "the tensor is in ", name_of(tensor.device), ", but ",
-                       dlpack_space<Space>::wanted());
+    detail::throw_dlpack_error("from_dlpack", "the tensor is in ", detail::name_of(tensor.device), ", but ",
+                               dlpack_space<Space>::wanted());
   constexpr DLDataType wanted = dlpack_type<T>();
   const DLDataType& given = tensor.dtype;
   if (given.code != wanted.code || given.bits != wanted.bits || given.lanes != wanted.lanes)
-    throw_dlpack_error("from_dlpack", "the tensor holds ", name_of(given), ", but ", name_of(wanted),
-                       " was asked for");
-  const dynamic_shape extents = extents_of(tensor);
-  T* data = static_cast<T*>(first_element(tensor, extents, alignof(T)));
+    detail::throw_dlpack_error("from_dlpack", "the tensor holds ", detail::name_of(given), ", but ",
+                               detail::name_of(wanted), " was asked for");
+  const dynamic_shape extents = detail::extents_of(tensor);
+  T* data = static_cast<T*>(detail::first_element(tensor, extents, alignof(T)));
   // Before version 1.2, null strides mean row-major.
   if (tensor.strides == nullptr) return {data, extents};
   std::vector<int64_t> steps(tensor.strides, tensor.strides + tensor.ndim);
@@ -63,8 +67,8 @@ dynamic_view<T, Space> checked_view(const DLTensor& tensor) {
 template <int Rank, class T, class Space>
 void require_rank(const dynamic_view<T, Space>& x) {
   if (x.rank() != Rank)
-    throw_shape_error("from_dlpack", "the tensor has rank ", x.rank(), " and shape ", tuple_text(x.shape()),
-                      ", but rank ", Rank, " was asked for");
+    detail::throw_shape_error("from_dlpack", "the tensor has rank ", x.rank(), " and shape ",
+                              detail::tuple_text(x.shape()), ", but rank ", Rank, " was asked for");
 }
 
 template <managed_tensor Managed>
@@ -99,8 +103,9 @@ inline void check_header(const DLManagedTensorVersioned& tensor, bool writes) {
     throw_dlpack_error("from_dlpack", "the tensor has DLPack version ", tensor.version.major, ".",
                        tensor.version.minor, ", but only ", DLPACK_MAJOR_VERSION, ".x is understood");
   if (writes && (tensor.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0)
-    throw_dlpack_error("from_dlpack", "the tensor is read-only, but writable ",
-                       name_of(tensor.dl_tensor.dtype), " was asked for; a const element type can read it");
+    detail::throw_dlpack_error("from_dlpack", "the tensor is read-only, but writable ",
+                               detail::name_of(tensor.dl_tensor.dtype),
+                               " was asked for; a const element type can read it");
 }
 
 inline void check_header(const DLManagedTensor& /*tensor*/, bool /*writes*/) {}
@@ -110,8 +115,8 @@ template <class T, class Space, class Executor, class Managed, class Check>
 dynamic_view<T, Space> import_tensor(const Executor& exec, Managed* tensor, const Check& check) {
   require_executor_for<Executor, Space>();
   const owner lender = lent_tensor<Managed>::adopt(tensor);
-  check_header(*tensor, !std::is_const_v<T>);
-  const auto x = checked_view<T, Space>(tensor->dl_tensor);
+  detail::check_header(*tensor, !std::is_const_v<T>);
+  const auto x = detail::checked_view<T, Space>(tensor->dl_tensor);
   check(x);
   const owners<1> memory{{dlpack_space<Space>::borrow(exec.plain(), lender)}};
   return access::make<dynamic_view<T, Space>>(
@@ -130,7 +135,7 @@ subarray<T, Rank, Space> from_dlpack(const Executor& exec, Managed* tensor) {
 
 template <class T, int Rank, class Space, detail::managed_tensor Managed>
 subarray<T, Rank, Space> from_dlpack(Managed* tensor) {
-  return from_dlpack<T, Rank, Space>(detail::default_executor<Space>(), tensor);
+  return fancy::from_dlpack<T, Rank, Space>(detail::default_executor<Space>(), tensor);
 }
 
 /// The same, at whatever rank the tensor has.
@@ -141,7 +146,7 @@ dynamic_view<T, Space> from_dlpack(const Executor& exec, Managed* tensor) {
 
 template <class T, class Space, detail::managed_tensor Managed>
 dynamic_view<T, Space> from_dlpack(Managed* tensor) {
-  return from_dlpack<T, Space>(detail::default_executor<Space>(), tensor);
+  return fancy::from_dlpack<T, Space>(detail::default_executor<Space>(), tensor);
 }
 
 /// A view that owns nothing. A plain DLTensor cannot say that it is read-only.

@@ -43,7 +43,7 @@ struct dlpack_space<device> {
   static DLDevice place_of(const void* data) {
     if (data == nullptr) return here();
     cudaPointerAttributes memory{};
-    check(cudaPointerGetAttributes(&memory, data), "finding a pointer's device");
+    detail::check(cudaPointerGetAttributes(&memory, data), "finding a pointer's device");
     return memory.type == cudaMemoryTypeDevice ? DLDevice{kDLCUDA, memory.device} : here();
   }
 
@@ -65,19 +65,20 @@ struct dlpack_space<device> {
   /// the deleter without waiting, the array is freed after what that stream has queued by then.
   class consumer {
    public:
-    consumer(const gpu& exec, const owner& array) : array_(array), is_legacy_(is_legacy(exec.stream)) {
+    consumer(const gpu& exec, const owner& array)
+        : array_(array), is_legacy_(detail::is_legacy(exec.stream)) {
       if (memory() == nullptr) return;
       const cudaStream_t home = memory()->home();
-      if (capture_of(exec.stream) != no_capture || capture_of(home) != no_capture) return;
+      if (detail::capture_of(exec.stream) != no_capture || detail::capture_of(home) != no_capture) return;
       device_state& device = device_state::current();
       ordinal_ = device.ordinal;
       device.ledger.revisit(exec.stream);
       stream_state& at_home = device.streams.of(home);
       // A per-thread home is a visitor, and an allocator needs its stream until the end.
-      if (!is_per_thread(home) && !memory()->has_allocator()) home_ = &at_home;
+      if (!detail::is_per_thread(home) && !memory()->has_allocator()) home_ = &at_home;
       if (memory()->is_home(exec.stream)) return;
-      check(cudaEventRecord(at_home.progress, home), "recording an event");
-      check(cudaStreamWaitEvent(exec.stream, at_home.progress), "waiting for an array");
+      detail::check(cudaEventRecord(at_home.progress, home), "recording an event");
+      detail::check(cudaStreamWaitEvent(exec.stream, at_home.progress), "waiting for an array");
       stream_ = &device.streams.of(exec.stream);
       memory()->admit(exec.stream, no_capture, stream_->progress);
     }
@@ -89,11 +90,12 @@ struct dlpack_space<device> {
     ~consumer() {
       if (stream_ != nullptr && is_legacy_) {
         const device_switch its_device(ordinal_);
-        if (capture_of(cudaStreamLegacy) == no_capture)
-          succeeds(cudaEventRecord(std::exchange(stream_, nullptr)->progress, cudaStreamLegacy));
+        if (detail::capture_of(cudaStreamLegacy) == no_capture)
+          detail::succeeds(cudaEventRecord(std::exchange(stream_, nullptr)->progress, cudaStreamLegacy));
       }
       if (stream_ != nullptr) memory()->await(stream_);
-      if (home_ != nullptr && (stream_ != nullptr || !is_legacy(memory()->home()))) memory()->await(home_);
+      if (home_ != nullptr && (stream_ != nullptr || !detail::is_legacy(memory()->home())))
+        memory()->await(home_);
     }
 
    private:

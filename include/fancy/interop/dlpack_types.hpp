@@ -29,7 +29,7 @@ concept managed_tensor = is_one_of<Managed, DLManagedTensorVersioned, DLManagedT
 
 template <class... Pieces>
 [[noreturn]] FANCY_COLD void throw_dlpack_error(const char* operation, Pieces... pieces) {
-  throw dlpack_error(text(operation, ": ", pieces...));
+  throw dlpack_error(detail::text(operation, ": ", pieces...));
 }
 
 template <class T>
@@ -65,25 +65,25 @@ inline std::string name_of(const DLDataType& type) {
   const std::string lanes = type.lanes == 1 ? "" : text(" in vectors of ", type.lanes, " lanes");
   switch (type.code) {
     case kDLInt:
-      return text("int", type.bits, lanes);
+      return detail::text("int", type.bits, lanes);
     case kDLUInt:
-      return text("uint", type.bits, lanes);
+      return detail::text("uint", type.bits, lanes);
     case kDLFloat:
-      return text("float", type.bits, lanes);
+      return detail::text("float", type.bits, lanes);
     case kDLBfloat:
-      return text("bfloat", type.bits, lanes);
+      return detail::text("bfloat", type.bits, lanes);
     case kDLComplex:
-      return text("complex", type.bits, lanes);
+      return detail::text("complex", type.bits, lanes);
     case kDLBool:
-      return text("bool", type.bits, lanes);
+      return detail::text("bool", type.bits, lanes);
 #if DLPACK_MINOR_VERSION >= 1
     case kDLFloat8_e4m3fn:
-      return text("float", type.bits, "_e4m3fn", lanes);
+      return detail::text("float", type.bits, "_e4m3fn", lanes);
     case kDLFloat8_e5m2:
-      return text("float", type.bits, "_e5m2", lanes);
+      return detail::text("float", type.bits, "_e5m2", lanes);
 #endif
     default:
-      return text("type code ", type.code, " of ", type.bits, " bits", lanes);
+      return detail::text("type code ", type.code, " of ", type.bits, " bits", lanes);
   }
 }
 

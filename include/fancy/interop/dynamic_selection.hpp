@@ -23,8 +23,10 @@ struct any_integer {
 
   template <int First, class Cursor>
   FANCY_HD pack<int64_t, Cursor::width> load(const Cursor& cursor) const {
-    return generate<Cursor::width>([&](int lane) {
-      return bytes != 0 && has_lane(cursor.active, lane) ? read(widen(cursor.template at<First>(lane))) : 0;
+    return detail::generate<Cursor::width>([&](int lane) {
+      return bytes != 0 && detail::has_lane(cursor.active, lane)
+                 ? read(detail::widen(cursor.template at<First>(lane)))
+                 : 0;
     });
   }
 
@@ -55,16 +57,16 @@ class resolved_subscript {
   template <class Executor>
   resolved_subscript(const Executor& exec, const dynamic_view<T, Space>& source,
                      const std::vector<dynamic_item<Space>>& items)
-      : source_(at_full_rank(source)), padding_(max_rank - source.rank()) {
+      : source_(detail::at_full_rank(source)), padding_(max_rank - source.rank()) {
     std::vector<item_info> infos;
     infos.reserve(items.size());
     for (const auto& item : items)
       infos.push_back(std::visit([](const auto& each) { return describe(each); }, access::item(item)));
-    const placement where = place_items(infos.data(), static_cast<int>(infos.size()), source.rank());
+    const placement where = detail::place_items(infos.data(), static_cast<int>(infos.size()), source.rank());
     if (where.ellipses > 1) throw_shape_error("subscript", "there can be only one ellipsis");
     if (where.spare_axes < 0)
-      throw_shape_error("subscript", "too many indices: ", source.rank() - where.spare_axes, " for shape ",
-                        tuple_text(source.shape()));
+      detail::throw_shape_error("subscript", "too many indices: ", source.rank() - where.spare_axes,
+                                " for shape ", detail::tuple_text(source.shape()));
     rank_ = checked_rank("subscript", where.result_rank);
     block_end_ = max_rank - rank_ + where.block_axis + where.block_rank;
 
@@ -77,8 +79,9 @@ class resolved_subscript {
     for (int k = 0; k < count_; ++k) {
       const full_shape so_far = block;
       if (!broadcast_into(block, indices_[k].extents))
-        throw_shape_error("index arrays", "shapes ", tuple_text(so_far, where.block_rank), " ",
-                          tuple_text(indices_[k].extents, indices_[k].rank), " cannot be broadcast together");
+        detail::throw_shape_error("index arrays", "shapes ", tuple_text(so_far, where.block_rank), " ",
+                                  tuple_text(indices_[k].extents, indices_[k].rank),
+                                  " cannot be broadcast together");
     }
     for (int d = 1; d <= where.block_rank; ++d) map_.extents[block_end_ - d] = block[max_rank - d];
     checked_shape("subscript", map_.extents);
@@ -123,16 +126,17 @@ class resolved_subscript {
 
   template <class Executor>
   void take(const Executor& exec, selector_type& select, const mask_type& mask) {
-    const auto by = count_mask(exec, at_full_rank(mask));
-    const auto positions = selected(exec, linear_index(by.mask.shape()), by);
+    const auto by = detail::count_mask(exec, detail::at_full_rank(mask));
+    const auto positions = detail::selected(exec, fancy::linear_index(by.mask.shape()), by);
     for (int d = max_rank - mask.rank(); d < max_rank; ++d) {
-      const auto along =
-          eval(exec.plain(), map(digit_of(row_major(by.mask.shape())[d], by.mask.extent(d)), positions));
+      const auto along = fancy::eval(
+          exec.plain(),
+          fancy::map(digit_of(detail::row_major(by.mask.shape())[d], by.mask.extent(d)), positions));
       take(exec, select, std::get<untyped_index>(access::item(dynamic_item<Space>(along))));
       if (by.mask.extent(d) != source_.extent(axes_[count_ - 1]))
-        throw_shape_error("subscript", "a mask of shape ", tuple_text(mask.shape()), " does not match axis ",
-                          axes_[count_ - 1] - padding_, " of shape ",
-                          tuple_text(source_.shape(), max_rank - padding_));
+        detail::throw_shape_error("subscript", "a mask of shape ", detail::tuple_text(mask.shape()),
+                                  " does not match axis ", axes_[count_ - 1] - padding_, " of shape ",
+                                  detail::tuple_text(source_.shape(), max_rank - padding_));
     }
   }
 
@@ -142,10 +146,10 @@ class resolved_subscript {
       const untyped_index& index = indices_[k];
       const full_term<any_integer<Space>> values{
           {index.data, index.bytes, index.is_signed}, index.extents, {{0, index.steps}}};
-      return bound_index{qualified(make_expression(values, index.arrays)), axes_[k], block_end_, k >= count_,
-                         padding_};
+      return bound_index{detail::qualified(detail::make_expression(values, index.arrays)), axes_[k],
+                         block_end_, k >= count_, padding_};
     };
-    return gather(source_, map_, bound(Ks)...);
+    return detail::gather(source_, map_, bound(Ks)...);
   }
 
   subarray<T, max_rank, Space> source_;
@@ -180,7 +184,7 @@ class dynamic_selection {
 
   template <class Value>
   void operator=(const Value& value) const&& {
-    assign(*this, value);
+    detail::assigner<dynamic_selection>::run(*this, value);
   }
 
  private:

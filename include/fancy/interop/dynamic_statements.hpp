@@ -24,7 +24,7 @@ auto with_static(const Executor& exec, const X& x, const Use& use) {
   if constexpr (!dynamic<X>) {
     return use(x, rank_of<X>);
   } else if constexpr (requires { x.data(); }) {
-    return use(at_full_rank(x), x.rank());
+    return use(detail::at_full_rank(x), x.rank());
   } else {
     const auto resolved = access::resolve(x, exec);
     return resolved.visit([&](const auto& e) { return use(e, resolved.rank()); });
@@ -35,14 +35,15 @@ auto with_static(const Executor& exec, const X& x, const Use& use) {
 template <class Executor, class Target, class Value, class Run>
 void run_dynamic(const char* operation, const Executor& exec, const Target& target, const Value& value,
                  bool may_drop_axes, const Run& run) {
-  with_static(exec, target, [&](const auto& places, int target_rank) {
-    with_static(exec, value, [&]<class Values>(const Values& values, int value_rank) {
+  detail::with_static(exec, target, [&](const auto& places, int target_rank) {
+    detail::with_static(exec, value, [&]<class Values>(const Values& values, int value_rank) {
       if constexpr (rank_of<Values> > 0 && !is_deferred<Values>) {
-        if ((value_rank > target_rank && !may_drop_axes) || !broadcasts_to(values.shape(), places.shape()))
-          throw_shape_error(operation, "a value of shape ",
-                            tuple_text(at_full_rank(values.shape()), value_rank),
-                            " cannot be broadcast to the target's shape ",
-                            tuple_text(at_full_rank(places.shape()), target_rank));
+        if ((value_rank > target_rank && !may_drop_axes) ||
+            !detail::broadcasts_to(values.shape(), places.shape()))
+          detail::throw_shape_error(operation, "a value of shape ",
+                                    detail::tuple_text(detail::at_full_rank(values.shape()), value_rank),
+                                    " cannot be broadcast to the target's shape ",
+                                    detail::tuple_text(detail::at_full_rank(places.shape()), target_rank));
       }
       run(places, values);
     });
@@ -51,7 +52,7 @@ void run_dynamic(const char* operation, const Executor& exec, const Target& targ
 
 template <class Executor, class E>
 auto eval_with_rank(const Executor& exec, const E& source, int rank) {
-  return access::make<dynamic_view<value_of<E>, typename Executor::space>>(eval(exec, source), rank);
+  return access::make<dynamic_view<value_of<E>, typename Executor::space>>(fancy::eval(exec, source), rank);
 }
 
 }  // namespace detail
@@ -66,7 +67,7 @@ auto eval(const Executor& exec, const E& source) {
 template <detail::executor Executor, detail::dynamic E>
 auto to_host(const Executor& exec, const E& source) {
   return detail::with_static(exec, source, [&](const auto& e, int rank) {
-    return detail::access::make<dynamic_view<typename E::value_type, host>>(to_host(exec, e), rank);
+    return detail::access::make<dynamic_view<typename E::value_type, host>>(fancy::to_host(exec, e), rank);
   });
 }
 
@@ -74,14 +75,15 @@ auto to_host(const Executor& exec, const E& source) {
 /// once.
 template <detail::executor Executor, detail::dynamic E>
 auto offsets(const Executor& exec, const E& source) {
-  return detail::with_static(
-      exec, source, [&](const auto& e, int rank) { return detail::eval_with_rank(exec, offsets(e), rank); });
+  return detail::with_static(exec, source, [&](const auto& e, int rank) {
+    return detail::eval_with_rank(exec, fancy::offsets(e), rank);
+  });
 }
 
-#define FANCY_DEFINE_DEFAULTED(name)                                    \
-  template <detail::dynamic E>                                          \
-  auto name(const E& source) {                                          \
-    return name(detail::default_executor<typename E::space>(), source); \
+#define FANCY_DEFINE_DEFAULTED(name)                                           \
+  template <detail::dynamic E>                                                 \
+  auto name(const E& source) {                                                 \
+    return fancy::name(detail::default_executor<typename E::space>(), source); \
   }
 
 FANCY_DEFINE_DEFAULTED(eval)
@@ -91,16 +93,16 @@ FANCY_DEFINE_DEFAULTED(offsets)
 #undef FANCY_DEFINE_DEFAULTED
 
 // `extra` is the operation of update and reduce_at.
-#define FANCY_DEFINE_STATEMENT(name, may_drop_axes)                                                  \
-  template <detail::executor Executor, detail::dynamic Target, class Value, class... Extra>          \
-  void name(const Executor& exec, const Target& target, const Value& value, const Extra&... extra) { \
-    detail::run_dynamic(                                                                             \
-        #name, exec, target, value, may_drop_axes,                                                   \
-        [&](const auto& places, const auto& values) { name(exec, places, values, extra...); });      \
-  }                                                                                                  \
-  template <detail::dynamic Target, class Value, class... Extra>                                     \
-  void name(const Target& target, const Value& value, const Extra&... extra) {                       \
-    name(detail::default_executor<typename Target::space>(), target, value, extra...);               \
+#define FANCY_DEFINE_STATEMENT(name, may_drop_axes)                                                    \
+  template <detail::executor Executor, detail::dynamic Target, class Value, class... Extra>            \
+  void name(const Executor& exec, const Target& target, const Value& value, const Extra&... extra) {   \
+    detail::run_dynamic(                                                                               \
+        #name, exec, target, value, may_drop_axes,                                                     \
+        [&](const auto& places, const auto& values) { fancy::name(exec, places, values, extra...); }); \
+  }                                                                                                    \
+  template <detail::dynamic Target, class Value, class... Extra>                                       \
+  void name(const Target& target, const Value& value, const Extra&... extra) {                         \
+    fancy::name(detail::default_executor<typename Target::space>(), target, value, extra...);          \
   }
 
 FANCY_DEFINE_STATEMENT(assign, true)
@@ -115,5 +117,10 @@ FANCY_DEFINE_STATEMENT(or_at, false)
 FANCY_DEFINE_STATEMENT(xor_at, false)
 
 #undef FANCY_DEFINE_STATEMENT
+
+template <detail::dynamic Target>
+struct detail::assigner<Target> {
+  static void run(const auto&... arguments) { fancy::assign(arguments...); }
+};
 
 }  // namespace fancy

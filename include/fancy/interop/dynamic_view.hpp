@@ -32,12 +32,12 @@ inline dynamic_shape unpadded(const per_axis<max_rank>& values, int rank) {
 
 inline std::string tuple_text(const dynamic_shape& extents) {
   std::string result;
-  append_tuple(result, extents.data(), static_cast<int>(extents.size()));
+  detail::append_tuple(result, extents.data(), static_cast<int>(extents.size()));
   return result;
 }
 
 inline std::string tuple_text(const full_shape& extents, int rank) {
-  return tuple_text(unpadded(extents, rank));
+  return detail::tuple_text(unpadded(extents, rank));
 }
 
 }  // namespace detail

@@ -46,9 +46,9 @@ using home_of = iterator_home<typename Node::space, (Node::facts.slots > 0)>;
 template <class E>
 auto flatten(const E& source) {
   using node = typename lowered<E>::node_type;
-  const auto whole = at_own_full_rank(lower(source));
+  const auto whole = detail::at_own_full_rank(detail::lower(source));
   surveyed(whole).require_memory();
-  return flattened<node, largest(E::rank, 1)>(whole, home_of<node>::faults());
+  return flattened<node, detail::largest(E::rank, 1)>(whole, home_of<node>::faults());
 }
 
 /// Device memory cannot be read from the host, and a crash would not say so.
@@ -71,9 +71,9 @@ struct elements_in {
 template <class E>
 struct iterators {
   static auto at(const E& source, int64_t position) {
-    using access = elements_in<decltype(flatten(source)), typename E::space>;
+    using access = elements_in<decltype(detail::flatten(source)), typename E::space>;
     return position_iterator<access, typename home_of<typename lowered<E>::node_type>::category>(
-        {flatten(source)}, position);
+        {detail::flatten(source)}, position);
   }
 };
 
@@ -130,7 +130,7 @@ auto reduce_at_iterator(const Target& target, const Op& op) {
 
 template <detail::operand Target>
 auto add_at_iterator(const Target& target) {
-  return reduce_at_iterator(target, plus{});
+  return fancy::reduce_at_iterator(target, plus{});
 }
 
 }  // namespace fancy

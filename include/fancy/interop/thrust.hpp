@@ -42,23 +42,23 @@ auto view_of(Iterator first, const shape<Rank>& extents) {
     auto* data = thrust::raw_pointer_cast(&*first);
     return view<std::remove_pointer_t<decltype(data)>, Rank, detail::iterator_space<Iterator>>(data, extents);
   } else {
-    return map(detail::dereference<Iterator>{first}, linear_index(extents));
+    return fancy::map(detail::dereference<Iterator>{first}, fancy::linear_index(extents));
   }
 }
 
 template <class Iterator, detail::integer Count>
 auto view_of(Iterator first, Count count) {
-  return view_of(first, shape{count});
+  return fancy::view_of(first, shape{count});
 }
 
 template <class Iterator>
 auto view_of(Iterator first, Iterator last) {
-  return view_of(first, shape{last - first});
+  return fancy::view_of(first, shape{last - first});
 }
 
 template <class T, class... Layout>
 auto device_view(thrust::device_ptr<T> data, const Layout&... layout) {
-  return device_view(data.get(), layout...);
+  return fancy::device_view(data.get(), layout...);
 }
 
 }  // namespace fancy

@@ -22,8 +22,8 @@ struct address {
   FANCY_HD pack<int64_t, Cursor::width> load(const Cursor& cursor) const {
     pack<int64_t, Cursor::width> result;
     target.template locate<First>(cursor, [&](const auto& where) {
-      result = generate<Cursor::width>([&](int lane) -> int64_t {
-        return has_lane(where.active(), lane) ? where[lane] - anchor : absent;
+      result = detail::generate<Cursor::width>([&](int lane) -> int64_t {
+        return detail::has_lane(where.active(), lane) ? where[lane] - anchor : absent;
       });
     });
     return result;
@@ -38,14 +38,14 @@ struct address {
 template <class Target, int Rank>
 term<address<Target>, Rank> addresses_of(const term<Target, Rank>& target,
                                          const typename Target::value_type* anchor, int64_t absent) {
-  return assemble(address<Target>{target.node, anchor, absent}, target.extents, target);
+  return detail::assemble(address<Target>{target.node, anchor, absent}, target.extents, target);
 }
 
 /// The pointer in an addressable tree's memory leaf.
 template <class Target>
 auto* data_of(const Target& target) {
   if constexpr (requires { target.body; }) {
-    return data_of(target.body);
+    return detail::data_of(target.body);
   } else {
     return target.data;
   }

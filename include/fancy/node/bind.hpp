@@ -13,10 +13,11 @@ struct slot {
   using index_type = Index;
   using policy_type = Policy;
   static constexpr bool unique = Unique;
-  static constexpr tree_facts facts{.leaves = Index::facts.leaves,
-                                    .slots = Index::facts.slots + 1,
-                                    .widest_index = largest(Index::facts.widest, Index::facts.widest_index),
-                                    .indexed_leaves = Index::facts.indexed_leaves};
+  static constexpr tree_facts facts{
+      .leaves = Index::facts.leaves,
+      .slots = Index::facts.slots + 1,
+      .widest_index = detail::largest(Index::facts.widest, Index::facts.widest_index),
+      .indexed_leaves = Index::facts.indexed_leaves};
 
   Index index;
   Policy policy;
@@ -35,7 +36,7 @@ struct bind {
   static constexpr tree_facts facts =
       ((tree_facts{.gathered_leaf = is_memory<Body> ? 0 : -1,
                    .gathered_bytes = sizeof(value_type),
-                   .indexed_leaves = (uint64_t{1} << lesser(Body::facts.leaves, 63)) - 1} +
+                   .indexed_leaves = (uint64_t{1} << detail::lesser(Body::facts.leaves, 63)) - 1} +
         Body::facts) +
        ... + Slots::facts);
   static constexpr bool addressable = Body::addressable;
@@ -56,7 +57,7 @@ struct bind {
       result = body.template load<First>(moved);
       // A memory leaf has read zeros there already; a computed body has computed something from them.
       if constexpr (!Body::addressable || Body::facts.slots > 0)
-        for_lanes<Cursor::width>(~moved.active, [&](int lane) { result[lane] = zero<value_type>(); });
+        detail::for_lanes<Cursor::width>(~moved.active, [&](int lane) { result[lane] = zero<value_type>(); });
       fill_missed<0>(result, missed);
     });
     return result;
@@ -72,8 +73,8 @@ struct bind {
   void visit(Visitor& visitor, int first, role use) {
     body.visit(visitor, first, use);
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-      (part<Ks>(slots).index.visit(visitor, first + index_leaf<Ks>, role::index), ...);
-      (visitor.slot(part<Ks>(slots), first, body_leaves, first + index_leaf<Ks>), ...);
+      (detail::part<Ks>(slots).index.visit(visitor, first + index_leaf<Ks>, role::index), ...);
+      (visitor.slot(detail::part<Ks>(slots), first, body_leaves, first + index_leaf<Ks>), ...);
     }(std::index_sequence_for<Slots...>{});
   }
 
@@ -128,7 +129,7 @@ struct bind {
   template <std::size_t K, int First, class IndexCursor, class Moved>
   FANCY_HD void apply_slots(const IndexCursor& indices, Moved& moved, lane_mask* missed) const {
     if constexpr (K < sizeof...(Slots)) {
-      const auto& slot = part<K>(slots);
+      const auto& slot = detail::part<K>(slots);
       const auto values = slot.index.template load<First + index_leaf<K>>(indices);
       constexpr bool skips = type_at<K, Slots...>::policy_type::miss == on_miss::skip;
       if constexpr (skips) missed[K] = apply_slot(slot, values, moved);
@@ -154,7 +155,7 @@ struct bind {
       }
     }
     const auto positions =
-        generate<Lanes>([&](int lane) { return slot.policy.position(values[lane], extent); });
+        detail::generate<Lanes>([&](int lane) { return slot.policy.position(values[lane], extent); });
     FANCY_UNROLL
     for (int leaf = 0; leaf < body_leaves; ++leaf) {
       FANCY_UNROLL
@@ -164,13 +165,13 @@ struct bind {
     }
     lane_mask missed = 0;
     if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
-      missed = lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
+      missed = detail::lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
       if (Lanes == 1 && missed != 0) missed = moved.active;
       missed &= moved.active;
       moved.active ^= missed;
       if (miss == on_miss::report && missed != 0) {
         I culprit = values[0];
-        for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
+        detail::for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
         moved.root().faults.report(fault::of(culprit, slot.axis, slot.extent));
       }
     }
@@ -181,7 +182,8 @@ struct bind {
   FANCY_HD void fill_missed(pack<value_type, Width>& result, const lane_mask* missed) const {
     if constexpr (K < sizeof...(Slots)) {
       if constexpr (fills_misses<typename type_at<K, Slots...>::policy_type>)
-        for_lanes<Width>(missed[K], [&](int lane) { result[lane] = part<K>(slots).policy.fill; });
+        detail::for_lanes<Width>(missed[K],
+                                 [&](int lane) { result[lane] = detail::part<K>(slots).policy.fill; });
       fill_missed<K + 1>(result, missed);
     }
   }

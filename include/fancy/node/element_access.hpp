@@ -25,15 +25,15 @@ FANCY_HD auto at_element(const term<Node, Rank>& tree, const coordinates<Rank>& 
 template <class Node, int Rank>
 FANCY_HD auto load_element(const term<Node, Rank>& tree, const coordinates<Rank>& position,
                            const fault_sink& faults) {
-  return at_element(tree, position, faults,
-                    [&](const auto& cursor) { return tree.node.template load<0>(cursor)[0]; });
+  return detail::at_element(tree, position, faults,
+                            [&](const auto& cursor) { return tree.node.template load<0>(cursor)[0]; });
 }
 
 /// The address of one element of a target, or null if its index skips or misses.
 template <class Node, int Rank>
 FANCY_HD auto locate_element(const term<Node, Rank>& tree, const coordinates<Rank>& position,
                              const fault_sink& faults) {
-  return at_element(tree, position, faults, [&](const auto& cursor) {
+  return detail::at_element(tree, position, faults, [&](const auto& cursor) {
     typename Node::value_type* place = nullptr;
     tree.node.template locate<0>(
         cursor, [&](const auto& where) { place = where.active() != 0 ? where[0] : nullptr; });
@@ -128,15 +128,15 @@ FANCY_HD decltype(auto) element_at(const term<Node, Rank>& tree, const coordinat
                                    const fault_sink& faults) {
   using T = typename Node::value_type;
   if constexpr (!Node::writable) {
-    return load_element(tree, position, faults);
+    return detail::load_element(tree, position, faults);
   } else if constexpr (Node::facts.slots == 0) {
-    return *locate_element(tree, position, faults);
+    return *detail::locate_element(tree, position, faults);
   } else if constexpr (!may_lack_place<Node>) {
-    return place_or_nowhere(locate_element(tree, position, faults));
+    return detail::place_or_nowhere(detail::locate_element(tree, position, faults));
   } else {
-    T* place = locate_element(tree, position, faults);
+    T* place = detail::locate_element(tree, position, faults);
     return element_reference<T>(
-        place, place == nullptr && has_fill<Node> ? load_element(tree, position, faults) : zero<T>());
+        place, place == nullptr && has_fill<Node> ? detail::load_element(tree, position, faults) : zero<T>());
   }
 }
 

@@ -29,7 +29,8 @@ struct guard {
   template <int First, class Cursor, class Use>
   FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
     const auto holds = condition.template load<First + leaves_of<Body>>(cursor);
-    const lane_mask active = lanes_where<Cursor::width>([&](int lane) { return convert<bool>(holds[lane]); });
+    const lane_mask active =
+        detail::lanes_where<Cursor::width>([&](int lane) { return detail::convert<bool>(holds[lane]); });
     body.template locate<First>(moved_cursor<Cursor, First, 0, 1>{cursor, cursor.active & active, {}}, use);
   }
 
@@ -43,8 +44,8 @@ struct guard {
 template <class Body, class Condition, int Rank, int ConditionRank>
 term<guard<Body, Condition>, Rank> guarded(const term<Body, Rank>& target,
                                            const term<Condition, ConditionRank>& condition) {
-  return assemble(guard<Body, Condition>{target.node, condition.node}, target.extents, target,
-                  condition.broadcast(target.extents));
+  return detail::assemble(guard<Body, Condition>{target.node, condition.node}, target.extents, target,
+                          condition.broadcast(target.extents));
 }
 
 }  // namespace fancy::detail

@@ -20,7 +20,7 @@ struct places {
   const Cursor& cursor;
 
   FANCY_HD lane_mask active() const { return cursor.active; }
-  FANCY_HD T* operator[](int lane) const { return data + widen(cursor.template at<Leaf>(lane)); }
+  FANCY_HD T* operator[](int lane) const { return data + detail::widen(cursor.template at<Leaf>(lane)); }
   FANCY_HD bool is_vector() const {
     return cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
   }
@@ -33,14 +33,14 @@ struct places {
       vector_words<sizeof(T) * width> words;
       if (is_vector()) {
         constexpr bool read_once = mode::streams && !requires { cursor.parent; };
-        words = load_words<width, read_once>((*this)[0]);
+        words = detail::load_words<width, read_once>((*this)[0]);
       } else {
-        words = words_of(load_lanes());
+        words = detail::words_of(load_lanes());
       }
-      return pack_of<value, width>(words);
+      return detail::pack_of<value, width>(words);
     } else {
       if constexpr (may_be_vector) {
-        if (is_vector()) return load_unaligned<width>((*this)[0]);
+        if (is_vector()) return detail::load_unaligned<width>((*this)[0]);
       }
       return load_lanes();
     }
@@ -53,17 +53,17 @@ struct places {
       if constexpr (is_run) {
         const T* first = (*this)[0];
         const auto step = cursor.root().layout.step[Leaf];
-        if (step == 1) return generate<width>([&](int lane) { return first[lane]; });
-        if (step == 0) return generate<width>([shared = *first](int) { return shared; });
+        if (step == 1) return detail::generate<width>([&](int lane) { return first[lane]; });
+        if (step == 0) return detail::generate<width>([shared = *first](int) { return shared; });
         if constexpr (mode::indices_are_resolved) {
-          if (step + 1 == 0) return load_backwards<width>(first);
+          if (step + 1 == 0) return detail::load_backwards<width>(first);
         }
       } else {
-        return generate<width>([&](int lane) { return *(*this)[lane]; });
+        return detail::generate<width>([&](int lane) { return *(*this)[lane]; });
       }
     }
-    return generate<width>(
-        [&](int lane) { return has_lane(active(), lane) ? *(*this)[lane] : zero<value>(); });
+    return detail::generate<width>(
+        [&](int lane) { return detail::has_lane(active(), lane) ? *(*this)[lane] : zero<value>(); });
   }
 
   FANCY_HD void store(const pack<std::remove_const_t<T>, width>& values) const {
@@ -71,9 +71,9 @@ struct places {
       if (is_vector()) {
         T* first = (*this)[0];
         if constexpr (mode::aligned_vectors) {
-          store_vector(first, values);
+          detail::store_vector(first, values);
         } else {
-          for_lanes<width>(all_lanes<width>, [&](int lane) { first[lane] = values[lane]; });
+          detail::for_lanes<width>(all_lanes<width>, [&](int lane) { first[lane] = values[lane]; });
         }
         return;
       }
@@ -86,7 +86,7 @@ struct places {
       return;
     }
 #endif
-    for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+    detail::for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
   }
 };
 
@@ -111,7 +111,7 @@ struct memory {
       const auto bytes =
           places<const unsigned char, First, Cursor>{reinterpret_cast<const unsigned char*>(from), cursor}
               .load();
-      return generate<Cursor::width>([&](int lane) { return bytes[lane] != 0; });
+      return detail::generate<Cursor::width>([&](int lane) { return bytes[lane] != 0; });
     } else {
       return places<const T, First, Cursor>{from, cursor}.load();
     }
@@ -143,7 +143,7 @@ struct iota {
 
   template <int First, class Cursor>
   FANCY_HD pack<T, Cursor::width> load(const Cursor& cursor) const {
-    return generate<Cursor::width>([&](int lane) {
+    return detail::generate<Cursor::width>([&](int lane) {
       return static_cast<T>(static_cast<uint64_t>(origin) + scale * cursor.template at<First>(lane));
     });
   }

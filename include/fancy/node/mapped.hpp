@@ -30,7 +30,7 @@ struct mapped {
   template <class Visitor>
   void visit([[maybe_unused]] Visitor& visitor, [[maybe_unused]] int first, [[maybe_unused]] role use) {
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-      (part<Ks>(children).visit(visitor, first + leaves_before<Ks>, use), ...);
+      (detail::part<Ks>(children).visit(visitor, first + leaves_before<Ks>, use), ...);
     }(std::index_sequence_for<Children...>{});
   }
 
@@ -40,7 +40,7 @@ struct mapped {
 
   template <int First, class Cursor, std::size_t... Ks>
   FANCY_HD auto load_children(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
-    return apply(cursor, part<Ks>(children).template load<First + leaves_before<Ks>>(cursor)...);
+    return apply(cursor, detail::part<Ks>(children).template load<First + leaves_before<Ks>>(cursor)...);
   }
 
   template <class Cursor, class... Packs>
@@ -49,8 +49,8 @@ struct mapped {
     FANCY_UNROLL
     for (int lane = 0; lane < Cursor::width; ++lane) {
       // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
-      result[lane] = is_ufunc<F> || has_lane(cursor.active, lane)
-                         ? call<Cursor::mode::on_device>(function, packs[lane]...)
+      result[lane] = is_ufunc<F> || detail::has_lane(cursor.active, lane)
+                         ? detail::call<Cursor::mode::on_device>(function, packs[lane]...)
                          : zero<value_type>();
     }
     return result;

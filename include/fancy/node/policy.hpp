@@ -16,7 +16,7 @@ struct checked_policy {
 
   template <class I, class Unsigned>
   FANCY_HD Unsigned position(I value, Unsigned extent) const {
-    return static_cast<Unsigned>(+value) + (is_negative(value) ? extent : 0);
+    return static_cast<Unsigned>(+value) + (detail::is_negative(value) ? extent : 0);
   }
 };
 
@@ -48,7 +48,8 @@ struct clip_policy {
 
   template <class I, class Unsigned>
   FANCY_HD Unsigned position(I value, Unsigned extent) const {
-    return is_negative(value) ? 0 : lesser<Unsigned>(static_cast<Unsigned>(+value), extent - 1);
+    return detail::is_negative(value) ? 0
+                                      : detail::lesser<Unsigned>(static_cast<Unsigned>(+value), extent - 1);
   }
 };
 
@@ -74,7 +75,7 @@ template <class I, class Policy>
 bool can_miss(int64_t extent) {
   if (std::is_same_v<Policy, clip_policy> || std::is_same_v<Policy, wrap_policy>) return extent == 0;
   if (std::is_signed_v<I> && Policy::miss == on_miss::skip) return true;
-  return !exactly_less(highest<I>, extent);
+  return !detail::exactly_less(highest<I>, extent);
 }
 
 }  // namespace fancy::detail

@@ -14,12 +14,13 @@ void for_each_gathered([[maybe_unused]] const Node& node, [[maybe_unused]] const
                        [[maybe_unused]] const Touch& touch) {
   if constexpr (is_plain_gather<Node> && Node::facts.slots > 0) {
     node.template locate<First>(cursor, [&](const auto& where) {
-      if (has_lane(where.active(), 0)) touch(reinterpret_cast<std::uintptr_t>(where[0]), First);
+      if (detail::has_lane(where.active(), 0)) touch(reinterpret_cast<std::uintptr_t>(where[0]), First);
     });
   } else if constexpr (requires { node.children; }) {
     [&]<std::size_t... Ks, class... Children>(
         const tuple_parts<std::index_sequence<Ks...>, Children...>& children) {
-      (for_each_gathered<First + sum_of_first<Ks, leaves_of<Children>...>>(part<Ks>(children), cursor, touch),
+      (detail::for_each_gathered<First + sum_of_first<Ks, leaves_of<Children>...>>(detail::part<Ks>(children),
+                                                                                   cursor, touch),
        ...);
     }(node.children);
   }
@@ -30,8 +31,8 @@ template <int First, class Node, class Mode, int Width, int Leaves, class Touch>
 void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, const Touch& touch) {
   fault_sink none;
   [&]<int... Leaf>(std::integer_sequence<int, Leaf...>) {
-    for_each_gathered<First>(node, run_cursor<Mode, 1, Leaves>{later.layout, none, 1, {later.first[Leaf]...}},
-                             touch);
+    detail::for_each_gathered<First>(
+        node, run_cursor<Mode, 1, Leaves>{later.layout, none, 1, {later.first[Leaf]...}}, touch);
   }(std::make_integer_sequence<int, Leaves>{});
 }
 

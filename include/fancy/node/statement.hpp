@@ -14,8 +14,8 @@ struct overwrite {
 
   template <class Places, class U>
   FANCY_HD void operator()(const Places& where, const pack<U, Places::width>& values) const {
-    where.store(
-        generate<Places::width>([&](int lane) { return convert<typename Places::element>(values[lane]); }));
+    where.store(detail::generate<Places::width>(
+        [&](int lane) { return detail::convert<typename Places::element>(values[lane]); }));
   }
 };
 
@@ -44,48 +44,48 @@ struct accumulate {
     constexpr int width = Places::width;
     constexpr bool on_device = Places::mode::on_device;
     if constexpr (on_device && !Exclusive) {
-      const auto merge = [&](const auto& a, const auto& b) { return combine<true>(op, a, b); };
+      const auto merge = [&](const auto& a, const auto& b) { return detail::combine<true>(op, a, b); };
       if constexpr (Places::may_be_vector && can_merge_updates<Op, T, U> && has_vector_atomic<T, Op, width>) {
         auto total = values;
         const auto merge_packs = [&](const auto& a, const auto& b) {
-          return generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
+          return detail::generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
         };
         if (merger.leads(where.is_vector(), where.cursor.template at<0>(0), total, merge_packs))
-          vector_atomic(where[0], total, op);
+          detail::vector_atomic(where[0], total, op);
         if (where.is_vector()) return;
       }
       lane_mask pending = where.active();
       if constexpr (is_one_of<Op, smaller, larger> && std::is_same_v<T, U> && sizeof(T) <= 8) {
         // An extreme only ever moves one way, so an update that loses to what is there now is not needed.
         using bits = unsigned_of_size<sizeof(T)>;
-        const auto seen = generate<width>([&](int lane) {
-          return has_lane(pending, lane) ? peek(reinterpret_cast<bits*>(where[lane])) : bits{};
+        const auto seen = detail::generate<width>([&](int lane) {
+          return has_lane(pending, lane) ? detail::peek(reinterpret_cast<bits*>(where[lane])) : bits{};
         });
-        pending &= lanes_where<width>([&](int lane) {
-          return bits_as<bits>(merge(bits_as<T>(seen[lane]), values[lane])) != seen[lane];
+        pending &= detail::lanes_where<width>([&](int lane) {
+          return detail::bits_as<bits>(merge(detail::bits_as<T>(seen[lane]), values[lane])) != seen[lane];
         });
         if (!anyone_in_warp(pending != 0)) return;
       }
-      for_lanes<width>(all_lanes<width>, [&](int lane) {
+      detail::for_lanes<width>(all_lanes<width>, [&](int lane) {
         U value = values[lane];
         bool updates = has_lane(pending, lane);
         // The lanes of a run are one thread's, so only other cursors have neighbours to merge with.
         if constexpr (can_merge_updates<Op, T, U> && !Places::is_run)
           updates = merger.leads(updates, where.cursor.template at<0>(lane), value, merge);
         if constexpr (half_float<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus> && !Places::is_run)
-          updates = add_halves_together(updates, where[lane], value);
-        if (updates) atomic_combine_within(bounds, where[lane], value, op);
+          updates = detail::add_halves_together(updates, where[lane], value);
+        if (updates) detail::atomic_combine_within(bounds, where[lane], value, op);
       });
     } else {
       if constexpr (Places::may_be_vector) {
         if (where.is_vector()) {
           const auto old = where.load();
-          return where.store(
-              generate<width>([&](int lane) { return combine<on_device>(op, old[lane], values[lane]); }));
+          return where.store(detail::generate<width>(
+              [&](int lane) { return detail::combine<on_device>(op, old[lane], values[lane]); }));
         }
       }
-      for_lanes<width>(where.active(), [&](int lane) {
-        const T next = combine<on_device>(op, *where[lane], values[lane]);
+      detail::for_lanes<width>(where.active(), [&](int lane) {
+        const T next = detail::combine<on_device>(op, *where[lane], values[lane]);
         // Most updates of an extreme change nothing, and a store would make the next one wait.
         if constexpr (is_one_of<Op, smaller, larger> && std::is_arithmetic_v<T> && std::is_same_v<T, U>) {
           if (next == *where[lane]) return;
@@ -99,7 +99,11 @@ struct accumulate {
 template <int First, class Target, class Cursor, class Values, class Writer>
 FANCY_HD void write_to(const Target& target, const Cursor& cursor, const Values& values,
                        const Writer& writer) {
-  target.template locate<First>(cursor, [&](const auto& where) { writer(where, values); });
+  if constexpr (requires { Target::has_several_targets; }) {
+    target.template write_each<First>(cursor, values, writer);
+  } else {
+    target.template locate<First>(cursor, [&](const auto& where) { writer(where, values); });
+  }
 }
 
 /// The target's leaves come first, then the value's.
@@ -122,7 +126,7 @@ struct statement {
 
   template <class Cursor, class Values>
   FANCY_HD void write(const Cursor& cursor, const Values& values) const {
-    write_to<0>(target, cursor, values, writer);
+    detail::write_to<0>(target, cursor, values, writer);
   }
 
   template <class Cursor>
@@ -139,8 +143,8 @@ struct statement {
 
 template <class Writer, class Target, class Value>
 auto make_statement(const Writer& writer, const full_term<Target>& target, const full_term<Value>& value) {
-  return assemble(statement<Writer, Target, Value>{writer, target.node, value.node}, target.extents, target,
-                  value);
+  return detail::assemble(statement<Writer, Target, Value>{writer, target.node, value.node}, target.extents,
+                          target, value);
 }
 
 }  // namespace fancy::detail

@@ -28,7 +28,7 @@ struct zip {
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-      (part<Ks>(parts).visit(visitor, first + leaves_before<Ks>, use), ...);
+      (detail::part<Ks>(parts).visit(visitor, first + leaves_before<Ks>, use), ...);
     }(std::index_sequence_for<Parts...>{});
   }
 
@@ -36,23 +36,19 @@ struct zip {
   template <int First, class Cursor, std::size_t... Ks>
   FANCY_HD auto load_parts(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
     return tuple<pack<typename Parts::value_type, Cursor::width>...>{
-        {{part<Ks>(parts).template load<First + leaves_before<Ks>>(cursor)}...}};
+        {{detail::part<Ks>(parts).template load<First + leaves_before<Ks>>(cursor)}...}};
+  }
+
+  static constexpr bool has_several_targets = true;
+
+  template <int First, std::size_t K = 0, class Cursor, class Values, class Writer>
+  FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
+    if constexpr (K < sizeof...(Parts)) {
+      detail::write_to<First + leaves_before<K>>(detail::part<K>(parts), cursor, detail::part<K>(values),
+                                                 writer);
+      write_each<First, K + 1>(cursor, values, writer);
+    }
   }
 };
-
-template <int First, std::size_t K = 0, class... Parts, class Cursor, class Values, class Writer>
-FANCY_HD void write_to(const zip<Parts...>& targets, const Cursor& cursor, const Values& values,
-                       const Writer& writer) {
-  if constexpr (K < sizeof...(Parts)) {
-    write_to<First + zip<Parts...>::template leaves_before<K>>(part<K>(targets.parts), cursor,
-                                                               part<K>(values), writer);
-    write_to<First, K + 1>(targets, cursor, values, writer);
-  }
-}
-
-template <class First, class... Rest>
-auto zipped(const full_term<First>& first, const full_term<Rest>&... rest) {
-  return assemble(zip<First, Rest...>{tuple_of(first.node, rest.node...)}, first.extents, first, rest...);
-}
 
 }  // namespace fancy::detail

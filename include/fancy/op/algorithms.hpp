@@ -42,7 +42,7 @@ constexpr bool has_sorting() {
   }                                                                                                         \
   template <detail::executor Executor, detail::operand E, detail::integer... Axes>                          \
   auto name(const Executor& exec, const E& source, Axes... axes) {                                          \
-    return eval(exec, fancy::name(source, axes...));                                                        \
+    return fancy::eval(exec, fancy::name(source, axes...));                                                 \
   }
 
 FANCY_DEFINE_REDUCTION(sum)
@@ -74,7 +74,7 @@ auto reduce(const E& source, const Op& op, const Initial& initial, Axes... axes)
 
 template <detail::executor Executor, detail::operand E, class Op, class Initial, detail::integer... Axes>
 auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& initial, Axes... axes) {
-  return eval(exec, fancy::reduce(source, op, initial, axes...));
+  return fancy::eval(exec, fancy::reduce(source, op, initial, axes...));
 }
 
 // Along an axis, into a new array. Sorts are stable, with NaN last.
@@ -101,7 +101,7 @@ auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& 
 // With no axis, as in NumPy, sorts go along the last one and cumsum through all elements.
 FANCY_DEFINE_ALONG_AXIS(sort, source)
 FANCY_DEFINE_ALONG_AXIS(argsort, source)
-FANCY_DEFINE_ALONG_AXIS(cumsum, ravel(source))
+FANCY_DEFINE_ALONG_AXIS(cumsum, fancy::ravel(source))
 
 #undef FANCY_DEFINE_ALONG_AXIS
 
@@ -121,7 +121,7 @@ auto prepare(const Executor& exec, const Index& index, detail::exact_int64 exten
 
 template <class Index>
 auto prepare(const Index& index, detail::exact_int64 extent) {
-  return prepare(detail::executor_of<decltype(detail::qualified(index).index)>(), index, extent);
+  return fancy::prepare(detail::executor_of<decltype(detail::qualified(index).index)>(), index, extent);
 }
 
 }  // namespace fancy

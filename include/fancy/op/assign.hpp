@@ -35,15 +35,15 @@ full_term<Node> at_full_rank(const expression<Node, Rank, Owners>& e, const full
 
 template <class E>
 auto at_own_full_rank(const E& e) {
-  return at_full_rank(e, at_full_rank(e.shape()));
+  return detail::at_full_rank(e, detail::at_full_rank(e.shape()));
 }
 
 template <int From, int To>
 void require_fit(const char* operation, const shape<From>& value, const shape<To>& target,
                  bool may_drop_axes) {
-  if ((From > To && !may_drop_axes) || !broadcasts_to(value, target))
-    throw_shape_error(operation, "a value of shape ", value, " cannot be broadcast to the target's shape ",
-                      target);
+  if ((From > To && !may_drop_axes) || !detail::broadcasts_to(value, target))
+    detail::throw_shape_error(operation, "a value of shape ", value,
+                              " cannot be broadcast to the target's shape ", target);
 }
 
 /// A target as an expression. A masked one is predicated if a single value is written, and counted otherwise.
@@ -51,9 +51,9 @@ template <int ValueRank, class Executor, class Target>
 auto settle_target(const Executor& exec, const Target& target) {
   if constexpr (ValueRank == 0 && has_predicate<Target>) {
     const auto [body, mask] = access::recipe(target).template predicated<purpose::writing>(exec);
-    return only_where(body, mask);
+    return detail::only_where(body, mask);
   } else {
-    return lower(settle<purpose::writing>(exec, target));
+    return detail::lower(detail::settle<purpose::writing>(exec, target));
   }
 }
 
@@ -88,6 +88,9 @@ void run_statement(const char* operation, const Checks& checks, const Writer& wr
   }
 }
 
+template <class Target>
+struct assigner;
+
 /// The executor for operands that name none.
 template <class... Operands>
 auto executor_of() {
@@ -106,12 +109,18 @@ void assign(const Executor& exec, const Target& target, const Value& value) {
 
 template <detail::operand Target, class Value>
 void assign(const Target& target, const Value& value) {
-  assign(detail::executor_of<Target, Value>(), target, value);
+  fancy::assign(detail::executor_of<Target, Value>(), target, value);
 }
+
+/// Reaches the overload of fx::assign for a kind of target. Those that later headers add specialise it.
+template <class Target>
+struct detail::assigner {
+  static void run(const auto&... arguments) { fancy::assign(arguments...); }
+};
 
 template <class Target, class Value>
 void detail::assign_by_default(const Target& target, const Value& value) {
-  assign(target, value);
+  fancy::assign(target, value);
 }
 
 /// NumPy's `copyto(target, value, where=mask)`: one launch, with no count. The mask is broadcast to the
@@ -132,7 +141,7 @@ void copy_where(const Executor& exec, const Target& target, const Value& value, 
 
 template <detail::operand Target, class Value, class Mask>
 void copy_where(const Target& target, const Value& value, const Mask& mask) {
-  copy_where(detail::executor_of<Target, Value, Mask>(), target, value, mask);
+  fancy::copy_where(detail::executor_of<Target, Value, Mask>(), target, value, mask);
 }
 
 }  // namespace fancy

@@ -15,7 +15,7 @@ auto read_only(const E& e) {
   } else if constexpr (requires { requires !E::node_type::writable; }) {
     return e;
   } else {
-    return astype<typename E::value_type>(e);
+    return fancy::astype<typename E::value_type>(e);
   }
 }
 
@@ -50,7 +50,7 @@ auto permute(const char* operation, const E& source, const SourceOf& source_of) 
   per_axis<E::rank> order;
   axis_set<E::rank> seen(operation);
   for (int d = 0; d < E::rank; ++d) order[d] = seen.add(operation, source_of(d));
-  return remap(source, [order](const shape<E::rank>& extents) {
+  return detail::remap(source, [order](const shape<E::rank>& extents) {
     axis_map<E::rank, E::rank> map;
     for (int d = 0; d < E::rank; ++d) map.connect(d, static_cast<int>(order[d]), extents[order[d]]);
     return map;
@@ -173,7 +173,7 @@ template <class E, int Rank>
 auto broadcast_to(const E& source, const shape<Rank>& extents) {
   static_assert(detail::rank_of<E> <= Rank, "fancy: broadcast_to cannot lower the rank");
   if constexpr (!detail::operand<E>) {
-    return broadcast_to(scalar(source), extents);
+    return fancy::broadcast_to(fancy::scalar(source), extents);
   } else {
     return detail::read_only(detail::remap(source, [extents](const shape<E::rank>& from) {
       if (!detail::broadcasts_to(from, detail::checked_shape("broadcast_to", extents)))
@@ -185,7 +185,7 @@ auto broadcast_to(const E& source, const shape<Rank>& extents) {
 
 template <class E, detail::integer... Extents>
 auto broadcast_to(const E& source, Extents... extents) {
-  return broadcast_to(source, shape<sizeof...(Extents)>(extents...));
+  return fancy::broadcast_to(source, shape<sizeof...(Extents)>(extents...));
 }
 
 /// Every window of shape `window` along `axes`; the window's own axes come last. Read-only, as in NumPy.
@@ -214,7 +214,7 @@ auto sliding_window_view(const E& source, const shape<Count>& window) {
                 "fancy: sliding_window_view needs a window extent for every axis, or the axes");
   coordinates<Count> axes;
   for (int d = 0; d < Count; ++d) axes[d] = d;
-  return sliding_window_view(source, window, axes);
+  return fancy::sliding_window_view(source, window, axes);
 }
 
 template <detail::operand E>

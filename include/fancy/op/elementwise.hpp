@@ -11,18 +11,22 @@ namespace detail {
 template <class F, class... Expressions>
 auto map_lowered(const char* operation, const F& function, const Expressions&... operands) {
   require_one_space<typename Expressions::space...>();
-  const auto extents = broadcast_shapes(operation, operands.shape()...);
-  return make_expression(map_terms(function, extents, access::term(operands).broadcast(extents)...),
-                         join(access::arrays(operands)...));
+  const auto extents = detail::broadcast_shapes(operation, operands.shape()...);
+  return detail::make_expression(
+      detail::map_terms(function, extents, access::term(operands).broadcast(extents)...),
+      detail::join(access::arrays(operands)...));
 }
 
 template <class F, class... Operands>
 auto map_operands(const char* operation, const F& function, const Operands&... operands) {
   if constexpr ((is_deferred<Operands> || ...)) {
-    return lift([=](const auto&... settled) { return map_lowered(operation, function, lower(settled)...); },
-                operands...);
+    return detail::lift(
+        [=](const auto&... settled) {
+          return detail::map_lowered(operation, function, detail::lower(settled)...);
+        },
+        operands...);
   } else {
-    return map_lowered(operation, function, lower(operands)...);
+    return detail::map_lowered(operation, function, detail::lower(operands)...);
   }
 }
 
@@ -52,7 +56,7 @@ using common_element = typename decltype(common_of_two<A, B>())::type;
 template <class T, class Operand>
 decltype(auto) adapted(const Operand& x) {
   if constexpr (weak_scalar<Operand>) {
-    return scalar_as<T>(x);
+    return detail::scalar_as<T>(x);
   } else {
     return (x);
   }
@@ -65,9 +69,10 @@ auto apply_in(const char* operation, const Op& op, const Operands&... operands) 
                     !(std::is_same_v<space_of<Operands>, device> || ...),
                 "fancy: std::complex has no arithmetic on the device; use cuda::std::complex");
   if constexpr (is_defined_for<Op, Common>()) {
-    return map_operands(operation, in_type<Op, Common>{{}, op}, adapted<Common>(operands)...);
+    return detail::map_operands(operation, in_type<Op, Common>{{}, op}, detail::adapted<Common>(operands)...);
   } else {
-    return after_an_error<Common, largest(rank_of<Operands>...), common_space<space_of<Operands>...>>();
+    return after_an_error<Common, detail::largest(rank_of<Operands>...),
+                          common_space<space_of<Operands>...>>();
   }
 }
 
@@ -80,13 +85,15 @@ struct by_scalar : ufunc {
   divider<word> by;
 
   explicit by_scalar(T value)
-      : divisor(value), by(is_negative(value) ? 0 - static_cast<word>(+value) : greater_of<word>(value, 1)) {}
+      : divisor(value),
+        by(detail::is_negative(value) ? 0 - static_cast<word>(+value) : detail::greater_of<word>(value, 1)) {}
 
   FANCY_HD T operator()(T a) const {
     const auto n = static_cast<std::make_signed_t<word>>(+a);
-    auto quotient = static_cast<word>(floor_quotient(n, by));
+    auto quotient = static_cast<word>(detail::floor_quotient(n, by));
     // floor(n / -d) == -ceil(n / d)
-    if (is_negative(divisor)) quotient = 0 - (quotient + (quotient * by.divisor() != static_cast<word>(n)));
+    if (detail::is_negative(divisor))
+      quotient = 0 - (quotient + (quotient * by.divisor() != static_cast<word>(n)));
     if (divisor == 0) return 0;
     return static_cast<T>(Remainder ? static_cast<word>(n) - quotient * static_cast<word>(+divisor)
                                     : quotient);
@@ -104,9 +111,10 @@ auto apply_binary(const char* operation, const Op& op, const A& a, const B& b) {
   using common = loop_type<Op, common_element<A, B>>;
   constexpr bool in_divider_range = integer<common> && (std::is_signed_v<common> || sizeof(common) < 8);
   if constexpr (is_one_of<Op, divides, modulus> && weak_scalar<B> && in_divider_range) {
-    return map_operands(operation, by_scalar<common, std::is_same_v<Op, modulus>>(scalar_as<common>(b)), a);
+    return detail::map_operands(
+        operation, by_scalar<common, std::is_same_v<Op, modulus>>(detail::scalar_as<common>(b)), a);
   } else {
-    return apply_in<common>(operation, op, a, b);
+    return detail::apply_in<common>(operation, op, a, b);
   }
 }
 
@@ -114,9 +122,9 @@ auto apply_binary(const char* operation, const Op& op, const A& a, const B& b) {
 template <class Op, class A, class B>
 auto apply_comparison(const char* operation, const Op& op, const A& a, const B& b) {
   if constexpr (integer<value_of<A>> && integer<value_of<B>>) {
-    return map_operands(operation, op, a, b);
+    return detail::map_operands(operation, op, a, b);
   } else {
-    return apply_in<common_element<A, B>>(operation, op, a, b);
+    return detail::apply_in<common_element<A, B>>(operation, op, a, b);
   }
 }
 
@@ -124,7 +132,7 @@ template <class To>
 struct cast_to : ufunc {
   template <class From>
   FANCY_HD To operator()(const From& value) const {
-    return convert<To>(value);
+    return detail::convert<To>(value);
   }
 };
 
@@ -132,7 +140,7 @@ template <class T>
 struct select_as : ufunc {
   template <class Condition, class A, class B>
   FANCY_HD T operator()(const Condition& condition, const A& a, const B& b) const {
-    return convert<bool>(condition) ? convert<T>(a) : convert<T>(b);
+    return detail::convert<bool>(condition) ? detail::convert<T>(a) : detail::convert<T>(b);
   }
 };
 

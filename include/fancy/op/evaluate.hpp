@@ -13,12 +13,12 @@ Array evaluate_as(const Executor& exec, const E& source) {
   if constexpr (requires { requires E::recipe_type::gives_new_array; } &&
                 std::is_same_v<value_of<E>, typename Array::value_type>) {
     require_executor_for<Executor, typename Array::space, typename E::space>();
-    return published(exec, Array(settle(exec, source)));
+    return detail::published(exec, Array(detail::settle(exec, source)));
   } else {
-    const auto e = lower(settle(exec, source));
+    const auto e = detail::lower(detail::settle(exec, source));
     const Array result(exec.plain(), e.shape());
-    assign(exec.plain(), result, e);
-    return published(exec, result);
+    fancy::assign(exec.plain(), result, e);
+    return detail::published(exec, result);
   }
 }
 
@@ -40,7 +40,7 @@ auto eval(const Executor& exec, const E& source) {
 
 template <detail::operand E>
 auto eval(const E& source) {
-  return eval(detail::executor_of<E>(), source);
+  return fancy::eval(detail::executor_of<E>(), source);
 }
 
 namespace detail {
@@ -56,8 +56,9 @@ array_for<E, host> download(const Executor& exec, const E& source) {
       if (const auto address = reinterpret_cast<std::uintptr_t>(dense.data());
           dense.size() > 0 && !has_memory(address))
         refuse_address(address, "value");
-      submit(exec, "to_host", dense.shape(), access::arrays(lower(dense)), [&] {
-        backend_of<Executor>::copy_to_host(exec.plain(), result.data(), dense.data(), bytes_of(result));
+      detail::submit(exec, "to_host", dense.shape(), access::arrays(detail::lower(dense)), [&] {
+        backend_of<Executor>::copy_to_host(exec.plain(), result.data(), dense.data(),
+                                           detail::bytes_of(result));
       });
       return result;
     };
@@ -80,7 +81,7 @@ auto read_back(const Executor& exec, const Read& read) {
     result = read();
   } catch (const missing_memory&) {
     result = decltype(result)(result.shape());
-    __builtin_memset(static_cast<void*>(result.data()), 0, bytes_of(result));
+    __builtin_memset(static_cast<void*>(result.data()), 0, detail::bytes_of(result));
   }
   return result;
 }
@@ -95,7 +96,7 @@ auto to_host(const Executor& exec, const E& source) {
 
 template <detail::operand E>
 auto to_host(const E& source) {
-  return to_host(detail::executor_of<E>(), source);
+  return fancy::to_host(detail::executor_of<E>(), source);
 }
 
 /// Evaluates into a new device array. Host data has been read when this returns.
@@ -103,7 +104,7 @@ template <detail::executor Executor, detail::operand E>
 auto to_device(const Executor& exec, const E& source) {
   detail::require_executor_for<Executor, device>();
   if constexpr (std::is_same_v<typename E::space, host>) {
-    const auto dense = eval(source);
+    const auto dense = fancy::eval(source);
     const detail::array_for<E, device> result(exec.plain(), dense.shape());
     using backend = detail::backend_of<Executor>;
     if (exec.plain().settings.dry_run() == nullptr)
@@ -111,13 +112,13 @@ auto to_device(const Executor& exec, const E& source) {
                               detail::bytes_of(result));
     return detail::published(exec, result);
   } else {
-    return eval(exec, source);
+    return fancy::eval(exec, source);
   }
 }
 
 template <detail::operand E>
 auto to_device(const E& source) {
-  return to_device(detail::default_executor<device>(), source);
+  return fancy::to_device(detail::default_executor<device>(), source);
 }
 
 /// The value of an expression of one element. It waits, as to_host does.
@@ -134,7 +135,7 @@ typename E::value_type item(const Executor& exec, const E& source) {
 
 template <detail::operand E>
 typename E::value_type item(const E& source) {
-  return item(detail::executor_of<E>(), source);
+  return fancy::item(detail::executor_of<E>(), source);
 }
 
 /// The same expression, non-owning and trivially copyable, to pass to a kernel.

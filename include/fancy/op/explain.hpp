@@ -12,7 +12,7 @@ template <class Explanation>
 class explainer final : public recorder {
  public:
   void launch(const char* purpose, const census& tree, const plan& chosen) override {
-    add_launch(report, purpose, tree, chosen);
+    detail::add_launch(report, purpose, tree, chosen);
   }
   void step(const char* purpose, const char* method, int64_t items) override {
     auto& launch = report.launches.emplace_back();
@@ -41,12 +41,13 @@ auto explain(Executor exec, const Work& work) {
 /// The plan of `target = value`.
 template <detail::executor Executor, class Target, class Value>
 explanation explain(const Executor& exec, const Target& target, const Value& value) {
-  return explain(exec, [&](const Executor& dry) { assign(dry, target, value); });
+  return fancy::explain(exec,
+                        [&](const Executor& dry) { detail::assigner<Target>::run(dry, target, value); });
 }
 
 template <detail::operand Target, class Value>
 explanation explain(const Target& target, const Value& value) {
-  return explain(detail::executor_of<Target, Value>(), target, value);
+  return fancy::explain(detail::executor_of<Target, Value>(), target, value);
 }
 
 }  // namespace fancy

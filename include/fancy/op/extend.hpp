@@ -43,7 +43,7 @@ struct extended_position : ufunc {
 template <class E, class Scalar>
 auto extend_settled(const char* operation, const E& source, const pad_width* widths, pad_mode mode,
                     const Scalar& fill) {
-  auto map = identity_map<E::rank>(source.shape());
+  auto map = detail::identity_map<E::rank>(source.shape());
   const auto is_extended = [&](int d) { return widths[d].before != 0 || widths[d].after != 0; };
   for (int d = 0; d < E::rank; ++d) {
     if (!is_extended(d)) continue;
@@ -53,11 +53,11 @@ auto extend_settled(const char* operation, const E& source, const pad_width* wid
       throw_shape_error(operation, "the result's size overflows 62 bits");
     map.connect(d, d, source.extent(d) + widths[d].before + widths[d].after, 0);
   }
-  return read_only(gather_every_axis(source, map, [&](int d) {
-    const auto positions =
-        is_extended(d) ? ramp_along(d, map.extents, -widths[d].before) : ramp<int64_t>(map.extents, 0, {});
+  return detail::read_only(detail::gather_every_axis(source, map, [&](int d) {
+    const auto positions = is_extended(d) ? detail::ramp_along(d, map.extents, -widths[d].before)
+                                          : detail::ramp<int64_t>(map.extents, 0, {});
     const extended_position to_source(mode, is_extended(d) ? source.extent(d) : 1);
-    return bound_index{or_fill(fancy::map(to_source, positions), fill), d, E::rank, !is_extended(d)};
+    return bound_index{fancy::or_fill(fancy::map(to_source, positions), fill), d, E::rank, !is_extended(d)};
   }));
 }
 
@@ -69,7 +69,7 @@ inline int64_t checked_product(const char* operation, int64_t extent, int64_t ti
 template <int Rank, class E>
 auto with_leading_axes(const E& source) {
   if constexpr (E::rank < Rank) {
-    return with_leading_axes<Rank>(expand_dims(source, 0));
+    return detail::with_leading_axes<Rank>(fancy::expand_dims(source, 0));
   } else {
     return source;
   }
@@ -85,7 +85,7 @@ auto roll(const E& source, detail::exact_int64 shift, detail::exact_int64 axis) 
       [=](const auto& x) {
         const std::int64_t extent = x.extent(along);
         const std::int64_t start = -modulus{}(std::int64_t{shift}, extent);
-        return take(x, assume_unique(arange(start, start + extent)), along);
+        return fancy::take(x, assume_unique(arange(start, start + extent)), along);
       },
       source);
 }
@@ -93,8 +93,9 @@ auto roll(const E& source, detail::exact_int64 shift, detail::exact_int64 axis) 
 /// With no axis, the elements move in row-major order.
 template <detail::operand E>
 auto roll(const E& source, detail::exact_int64 shift) {
-  return detail::lift([shift](const auto& x) { return reshape(roll(ravel(x), shift, 0), x.shape()); },
-                      source);
+  return detail::lift(
+      [shift](const auto& x) { return fancy::reshape(fancy::roll(fancy::ravel(x), shift, 0), x.shape()); },
+      source);
 }
 
 namespace detail {
@@ -104,7 +105,7 @@ auto roll_each(const E& source, const Shift* shifts, const Axis* axes) {
   if constexpr (Count == 0) {
     return source;
   } else {
-    return roll_each<Count - 1>(roll(source, *shifts, *axes), shifts + 1, axes + 1);
+    return detail::roll_each<Count - 1>(fancy::roll(source, *shifts, *axes), shifts + 1, axes + 1);
   }
 }
 
@@ -132,15 +133,18 @@ auto repeat(const E& source, detail::exact_int64 repeats, detail::exact_int64 ax
   const int along = detail::checked_axis("repeat", axis, E::rank);
   return detail::read_only(detail::lift(
       [=](const auto& x) {
-        return take(x, unchecked(arange(detail::checked_product("repeat", x.extent(along), times)) / times),
-                    along);
+        return fancy::take(
+            x,
+            fancy::unchecked(fancy::arange(detail::checked_product("repeat", x.extent(along), times)) /
+                             times),
+            along);
       },
       source));
 }
 
 template <detail::operand E>
 auto repeat(const E& source, detail::exact_int64 times) {
-  return repeat(ravel(source), times, 0);
+  return fancy::repeat(fancy::ravel(source), times, 0);
 }
 
 /// The whole source `times[d]` times along each of the last axes, with axes added in front as needed.
@@ -160,7 +164,7 @@ auto tile(const E& source, const shape<Count>& times) {
 
 template <detail::operand E, detail::integer... Times>
 auto tile(const E& source, Times... times) {
-  return tile(source, shape<sizeof...(Times)>(times...));
+  return fancy::tile(source, shape<sizeof...(Times)>(times...));
 }
 
 /// NumPy's pad, with a width for each axis or one for all: `pad(x, {{1, 1}, {0, 2}}, fx::pad_mode::edge)`.
@@ -186,13 +190,13 @@ template <detail::operand E, class Scalar = typename E::value_type>
 auto pad(const E& source, pad_width width, pad_mode mode = pad_mode::constant,
          const Scalar& fill = detail::zero<Scalar>()) {
   const pad_width widths[] = {width};
-  return pad(source, widths, mode, fill);
+  return fancy::pad(source, widths, mode, fill);
 }
 
 template <detail::operand E, detail::integer I, class Scalar = typename E::value_type>
 auto pad(const E& source, I width, pad_mode mode = pad_mode::constant,
          const Scalar& fill = detail::zero<Scalar>()) {
-  return pad(source, pad_width(width, width), mode, fill);
+  return fancy::pad(source, pad_width(width, width), mode, fill);
 }
 
 }  // namespace fancy

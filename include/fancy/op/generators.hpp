@@ -25,7 +25,7 @@ struct scaled : ufunc {
   double start, step;
   FANCY_HD T operator()(int64_t position) const {
     // The step of a single value may be infinite, and its start may be -0.
-    return convert<T>(position == 0 ? start : start + static_cast<double>(position) * step);
+    return detail::convert<T>(position == 0 ? start : start + static_cast<double>(position) * step);
   }
 };
 
@@ -45,7 +45,7 @@ template <int Rank>
 auto ramp_along(int axis, const shape<Rank>& extents, int64_t start = 0) {
   strides<Rank> step;
   step[axis] = 1;
-  return ramp<int64_t>(extents, start, step);
+  return detail::ramp<int64_t>(extents, start, step);
 }
 
 template <class Requested, class Default>
@@ -109,19 +109,19 @@ auto arange(Start start, Stop stop, Step step = 1) {
 
 template <class T = void, detail::weak_scalar Stop>
 auto arange(Stop stop) {
-  return arange<T>(0, stop);
+  return fancy::arange<T>(0, stop);
 }
 
 /// `value` at every position. The element type is the value's unless T is given.
 template <class T = void, int Rank, class Scalar>
 auto full(const shape<Rank>& extents, const Scalar& value) {
-  return detail::remap_settled(scalar(detail::scalar_as<detail::or_default<T, Scalar>>(value)),
+  return detail::remap_settled(fancy::scalar(detail::scalar_as<detail::or_default<T, Scalar>>(value)),
                                detail::axis_map<0, Rank>{detail::checked_shape("full", extents)});
 }
 
 template <class T = void, detail::integer I, class Scalar>
 auto full(I extent, const Scalar& value) {
-  return full<T>(shape{extent}, value);
+  return fancy::full<T>(shape{extent}, value);
 }
 
 /// Each element's own row-major position.
@@ -135,7 +135,7 @@ auto linear_index(const shape<Rank>& extents) {
 
 template <class I = std::int64_t, detail::integer... Extents>
 auto linear_index(Extents... extents) {
-  return linear_index<I>(shape<sizeof...(Extents)>(extents...));
+  return fancy::linear_index<I>(shape<sizeof...(Extents)>(extents...));
 }
 
 /// A rank-1 expression of the arguments, held by value, so it is valid in either space.
@@ -150,7 +150,7 @@ auto list(const Values&... values) {
     constexpr bool mixed_signs = (detail::integer<Values> && ...) && (std::is_signed_v<Values> || ...) &&
                                  (std::is_unsigned_v<Values> || ...);
     using element = std::conditional_t<mixed_signs, std::int64_t, std::common_type_t<Values...>>;
-    return map(detail::listed<element, count>{{detail::scalar_as<element>(values)...}}, positions);
+    return fancy::map(detail::listed<element, count>{{detail::scalar_as<element>(values)...}}, positions);
   }
 }
 

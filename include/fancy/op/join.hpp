@@ -24,7 +24,7 @@ struct part_at : ufunc {
   FANCY_HD T operator()(int64_t position, const Parts&... parts) const {
     T result = zero<T>();
     int k = 0;
-    ((result = position >= starts[k++] ? convert<T>(parts) : result), ...);
+    ((result = position >= starts[k++] ? detail::convert<T>(parts) : result), ...);
     return result;
   }
 };
@@ -43,15 +43,17 @@ auto concatenate_settled(const char* operation, int along, const Parts&... parts
   for (std::size_t k = 0; k < sizeof...(Parts); ++k) {
     for (int d = 0; d < Rank; ++d)
       if (d != along && shapes[k][d] != extents[d])
-        throw_shape_error(operation, "shapes ", shapes[0], " and ", shapes[k], " differ outside axis ",
-                          along);
+        detail::throw_shape_error(operation, "shapes ", shapes[0], " and ", shapes[k],
+                                  " differ outside axis ", along);
     pick.starts[k] = extents[along];
     extents[along] += shapes[k][along];
-    checked_shape(operation, extents);
+    detail::checked_shape(operation, extents);
   }
   return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return map(pick, ramp_along(along, extents),
-               take(parts, or_skip(ramp_along(0, shape{extents[along]}, -pick.starts[Ks])), along)...);
+    return fancy::map(
+        pick, detail::ramp_along(along, extents),
+        fancy::take(parts, fancy::or_skip(detail::ramp_along(0, shape{extents[along]}, -pick.starts[Ks])),
+                    along)...);
   }(std::index_sequence_for<Parts...>{});
 }
 
@@ -64,7 +66,7 @@ struct open_mesh {
   /// By reference: nvcc 13.0 crashes on a structured binding to a returned value that has a destructor.
   template <std::size_t K>
   const type_at<K, Items...>& get() const {
-    return part<K>(items);
+    return detail::part<K>(items);
   }
 };
 
@@ -72,11 +74,11 @@ struct open_mesh {
 template <int Rank, class Index>
 auto along_axis(const Index& index, int axis) {
   if constexpr (is_qualified<Index>) {
-    return with_index(index, along_axis<Rank>(index.index, axis));
+    return detail::with_index(index, detail::along_axis<Rank>(index.index, axis));
   } else {
     static_assert(rank_of<Index> == 1 && integer<value_of<Index>>,
                   "fancy: ix_ needs integer indices of rank 1; convert a mask with fx::nonzero");
-    return remap(index, [axis](const shape<1>& extent) {
+    return detail::remap(index, [axis](const shape<1>& extent) {
       axis_map<1, Rank> map;
       for (int d = 0; d < Rank; ++d) map.extents[d] = 1;
       map.connect(axis, 0, extent[0]);
@@ -101,7 +103,7 @@ auto concatenate(axis along, const First& first, const Rest&... rest) {
 
 template <detail::operand... Parts>
 auto concatenate(const Parts&... parts) {
-  return concatenate(axis{0}, parts...);
+  return fancy::concatenate(axis{0}, parts...);
 }
 
 /// Joins operands of one shape along a new axis.
@@ -111,14 +113,14 @@ auto stack(axis along, const First& first, const Rest&... rest) {
   const int d = detail::checked_axis("stack", along.value, First::rank + 1);
   return detail::lift(
       [d](const auto&... parts) {
-        return detail::concatenate_settled<First::rank + 1>("stack", d, expand_dims(parts, d)...);
+        return detail::concatenate_settled<First::rank + 1>("stack", d, fancy::expand_dims(parts, d)...);
       },
       first, rest...);
 }
 
 template <detail::operand... Parts>
 auto stack(const Parts&... parts) {
-  return stack(axis{0}, parts...);
+  return fancy::stack(axis{0}, parts...);
 }
 
 /// NumPy's indices: `indices(h, w)(0)` holds each element's row, and `indices(h, w)(1)` its column.
@@ -127,14 +129,14 @@ auto indices(const shape<Rank>& extents) {
   return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
     const shape<Rank + 1> all = detail::checked_shape("indices", shape<Rank + 1>(Rank, extents[Axes]...));
     (detail::scalar_as<I>(detail::greater_of<std::int64_t>(extents[Axes] - 1, 0)), ...);
-    return map(detail::part_at<I, Rank>{{}, {Axes...}}, detail::ramp_along(0, all),
-               detail::ramp_along(Axes + 1, all)...);
+    return fancy::map(detail::part_at<I, Rank>{{}, {Axes...}}, detail::ramp_along(0, all),
+                      detail::ramp_along(Axes + 1, all)...);
   }(std::make_index_sequence<Rank>{});
 }
 
 template <class I = std::int64_t, detail::integer... Extents>
 auto indices(Extents... extents) {
-  return indices<I>(shape<sizeof...(Extents)>(extents...));
+  return fancy::indices<I>(shape<sizeof...(Extents)>(extents...));
 }
 
 /// The outer product of rank-1 indices: `x(ix_(rows, columns))`, or `auto [r, c] = ix_(rows, columns)`.

@@ -19,10 +19,11 @@ using unchanged = T;
 template <class T>
 FANCY_HD T integer_power(T base, T exponent) {
   // NumPy refuses a negative exponent. A kernel cannot, so it gives the true power, truncated.
-  if (is_negative(exponent))
-    return base == 1 || (is_negative(base) && base + 1 == 0) ? (exponent % 2 == 0 ? T{1} : base) : T{0};
-  decltype(wrapping(base)) result = 1;
-  for (auto square = wrapping(base); exponent != 0; exponent /= 2, square *= square)
+  if (detail::is_negative(exponent))
+    return base == 1 || (detail::is_negative(base) && base + 1 == 0) ? (exponent % 2 == 0 ? T{1} : base)
+                                                                     : T{0};
+  decltype(detail::wrapping(base)) result = 1;
+  for (auto square = detail::wrapping(base); exponent != 0; exponent /= 2, square *= square)
     if (exponent % 2 != 0) result *= square;
   return static_cast<T>(result);
 }
@@ -97,8 +98,8 @@ FANCY_DEFINE_UNARY(abs, unchanged,
                    else if constexpr (std::is_floating_point_v<T>) return ::fabs(a);
                    else if constexpr (std::is_signed_v<T>) return a < 0 ? minus{}(T{0}, a) : a;
                    else return a;)
-FANCY_DEFINE_UNARY(sign, unchanged, return is_nan(a) ? a : static_cast<T>(precedes(T{0}, a) - precedes(a, T{0}));)
-FANCY_DEFINE_UNARY(isnan, unchanged, return is_nan(a);)
+FANCY_DEFINE_UNARY(sign, unchanged, return detail::is_nan(a) ? a : static_cast<T>(detail::precedes(T{0}, a) - detail::precedes(a, T{0}));)
+FANCY_DEFINE_UNARY(isnan, unchanged, return detail::is_nan(a);)
 FANCY_DEFINE_UNARY(isinf, inexact,
                    if constexpr (complex_number<T>) return ::fabs(a.real()) == INFINITY || ::fabs(a.imag()) == INFINITY;
                    else return ::fabs(a) == INFINITY;)
@@ -132,15 +133,15 @@ FANCY_DEFINE_UNARY(conj, unchanged, if constexpr (complex_number<T>) return T(a.
 
 // clang-format off
 FANCY_DEFINE_BINARY(pow, unchanged,
-                    if constexpr (integer<T>) return integer_power(a, b);
+                    if constexpr (integer<T>) return detail::integer_power(a, b);
                     else { using ::pow; return pow(a, b); })
 FANCY_DEFINE_BINARY(power, unchanged, return pow_of{}(a, b);)
 FANCY_DEFINE_BINARY(arctan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(atan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(hypot, inexact, return ::hypot(a, b);)
 FANCY_DEFINE_BINARY(copysign, inexact, return ::copysign(a, b);)
-FANCY_DEFINE_BINARY(fmin, unchanged, return precedes(b, a) || is_nan(a) ? b : a;)
-FANCY_DEFINE_BINARY(fmax, unchanged, return precedes(a, b) || is_nan(a) ? b : a;)
+FANCY_DEFINE_BINARY(fmin, unchanged, return detail::precedes(b, a) || detail::is_nan(a) ? b : a;)
+FANCY_DEFINE_BINARY(fmax, unchanged, return detail::precedes(a, b) || detail::is_nan(a) ? b : a;)
 // clang-format on
 
 #undef FANCY_DEFINE_BINARY

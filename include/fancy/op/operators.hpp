@@ -43,12 +43,12 @@ FANCY_DEFINE_BINARY(maximum, larger)
     return detail::apply_comparison(#name, detail::function(), a, b); \
   }
 
-FANCY_DEFINE_COMPARISON(operator==, is_equal, equals(a, b))
-FANCY_DEFINE_COMPARISON(operator!=, is_unequal, !equals(a, b))
-FANCY_DEFINE_COMPARISON(operator<, is_less, precedes(a, b))
-FANCY_DEFINE_COMPARISON(operator>, is_greater, precedes(b, a))
-FANCY_DEFINE_COMPARISON(operator<=, is_at_most, precedes_or_equals(a, b))
-FANCY_DEFINE_COMPARISON(operator>=, is_at_least, precedes_or_equals(b, a))
+FANCY_DEFINE_COMPARISON(operator==, is_equal, detail::equals(a, b))
+FANCY_DEFINE_COMPARISON(operator!=, is_unequal, !detail::equals(a, b))
+FANCY_DEFINE_COMPARISON(operator<, is_less, detail::precedes(a, b))
+FANCY_DEFINE_COMPARISON(operator>, is_greater, detail::precedes(b, a))
+FANCY_DEFINE_COMPARISON(operator<=, is_at_most, detail::precedes_or_equals(a, b))
+FANCY_DEFINE_COMPARISON(operator>=, is_at_least, detail::precedes_or_equals(b, a))
 
 #undef FANCY_DEFINE_COMPARISON
 
@@ -59,7 +59,7 @@ struct negate : subtracting_ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a) const {
     if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(0 - wrapping(a));
+      return static_cast<T>(0 - detail::wrapping(a));
     } else {
       return -a;
     }
@@ -81,7 +81,7 @@ struct invert : bitwise_ufunc {
 
 template <detail::operand E>
 auto operator+(const E& a) {
-  return astype<typename E::value_type>(a);
+  return fancy::astype<typename E::value_type>(a);
 }
 
 template <detail::operand E>
@@ -122,7 +122,7 @@ auto logical_xor(const A& a, const B& b) {
 /// `source` limited to [low, high].
 template <detail::operand E, class Low, class High>
 auto clip(const E& source, const Low& low, const High& high) {
-  return minimum(maximum(source, low), high);
+  return fancy::minimum(fancy::maximum(source, low), high);
 }
 
 }  // namespace fancy

@@ -22,9 +22,10 @@ template <class T>
 std::string shortest_text(T value, bool scientific, int most) {
   char digits[400];
   for (int precision = 0;; ++precision) {
-    std::snprintf(digits, sizeof(digits), scientific ? "%#.*e" : "%#.*f", precision, convert<double>(value));
-    if (precision == most ||
-        convert<double>(convert<T>(std::strtod(digits, nullptr))) == convert<double>(value))
+    std::snprintf(digits, sizeof(digits), scientific ? "%#.*e" : "%#.*f", precision,
+                  detail::convert<double>(value));
+    if (precision == most || detail::convert<double>(detail::convert<T>(std::strtod(digits, nullptr))) ==
+                                 detail::convert<double>(value))
       break;
   }
   std::string result = digits;
@@ -49,21 +50,21 @@ std::vector<std::string> float_texts(const std::vector<T>& values, bool signs) {
   double least = INFINITY;
   double most = 0;
   for (const T& value : values) {
-    const double size = ::fabs(convert<double>(value));
+    const double size = ::fabs(detail::convert<double>(value));
     if (size > 0 && size < INFINITY) least = lesser(least, size), most = greater_of(most, size);
   }
   const bool scientific =
-      most >= lesser(1e8, positional_limit<T>) ||
-      (most > 0 && (convert<compute_type<T>>(least) < compute_type<T>(1e-4) || most / least > 1000));
+      most >= detail::lesser(1e8, positional_limit<T>) ||
+      (most > 0 && (detail::convert<compute_type<T>>(least) < compute_type<T>(1e-4) || most / least > 1000));
   std::vector<std::string> texts;
   std::size_t fraction = 0;
   const auto digits_end = [](const std::string& number) { return lesser(number.find('e'), number.size()); };
   for (const T& value : values) {
-    const char* special = non_finite_text(convert<double>(value));
-    std::string& number =
-        texts.emplace_back(special != nullptr ? special : shortest_text(value, scientific, print_precision));
+    const char* special = detail::non_finite_text(detail::convert<double>(value));
+    std::string& number = texts.emplace_back(
+        special != nullptr ? special : detail::shortest_text(value, scientific, print_precision));
     if (signs && number[0] != '-') number.insert(0, "+");
-    if (special == nullptr) fraction = greater_of(fraction, digits_end(number) - number.find('.'));
+    if (special == nullptr) fraction = detail::greater_of(fraction, digits_end(number) - number.find('.'));
   }
   for (std::string& number : texts)
     if (const std::size_t point = number.find('.'); point != std::string::npos)
@@ -74,7 +75,7 @@ std::vector<std::string> float_texts(const std::vector<T>& values, bool signs) {
 template <class Texts>
 Texts right_aligned(Texts texts) {
   std::size_t width = 0;
-  for (const auto& each : texts) width = greater_of(width, each.size());
+  for (const auto& each : texts) width = detail::greater_of(width, each.size());
   for (auto& each : texts) each.insert(0, width - each.size(), ' ');
   return texts;
 }
@@ -87,36 +88,37 @@ std::vector<std::string> element_texts(const std::vector<T>& values) {
     std::vector<typename T::value_type> real;
     std::vector<typename T::value_type> imag;
     for (const T& value : values) real.push_back(value.real()), imag.push_back(value.imag());
-    texts = right_aligned(float_texts(real, false));
-    auto imag_texts = right_aligned(float_texts(imag, true));
+    texts = detail::right_aligned(detail::float_texts(real, false));
+    auto imag_texts = detail::right_aligned(detail::float_texts(imag, true));
     for (std::size_t k = 0; k < texts.size(); ++k)
       texts[k] += imag_texts[k].insert(imag_texts[k].find_last_not_of(' ') + 1, "j");
   } else if constexpr (real_number<T>) {
-    texts = float_texts(values, false);
+    texts = detail::float_texts(values, false);
   } else if constexpr (integer<T>) {
-    for (const T value : values) texts.push_back(text(value));
+    for (const T value : values) texts.push_back(detail::text(value));
   } else {
     for (const bool value : values) texts.emplace_back(value ? " True" : "False");
   }
-  return right_aligned(texts);
+  return detail::right_aligned(texts);
 }
 
 /// A rank-0 value, as Python prints it.
 template <class T>
 std::string scalar_text(const T& value, bool point_zero = true) {
   if constexpr (complex_number<T>) {
-    const std::string imag = scalar_text(value.imag(), false) + "j";
-    const std::string real = scalar_text(value.real(), false);
-    return real == "0" ? imag : text("(", real, imag[0] == '-' ? "" : "+", imag, ")");
+    const std::string imag = detail::scalar_text(value.imag(), false) + "j";
+    const std::string real = detail::scalar_text(value.real(), false);
+    return real == "0" ? imag : detail::text("(", real, imag[0] == '-' ? "" : "+", imag, ")");
   } else if constexpr (real_number<T>) {
-    if (const char* special = non_finite_text(convert<double>(value))) return special;
-    const double size = ::fabs(convert<double>(value));
-    std::string number = shortest_text(value, size >= positional_limit<T> || (size > 0 && size < 1e-4), 24);
+    if (const char* special = detail::non_finite_text(detail::convert<double>(value))) return special;
+    const double size = ::fabs(detail::convert<double>(value));
+    std::string number =
+        detail::shortest_text(value, size >= positional_limit<T> || (size > 0 && size < 1e-4), 24);
     if (const std::size_t bare = number.find(".e"); bare != std::string::npos) number.erase(bare, 1);
     if (number.back() == '.') point_zero ? number.push_back('0') : number.pop_back();
     return number;
   } else if constexpr (integer<T>) {
-    return text(value);
+    return detail::text(value);
   } else {
     return value ? "True" : "False";
   }
@@ -159,10 +161,10 @@ struct bracket_layout {
 template <class T, int Rank>
 std::string array_text(const array<T, Rank, host>& shown, const shape<Rank>& full) {
   if constexpr (Rank == 0) {
-    return scalar_text(*shown.data());
+    return detail::scalar_text(*shown.data());
   } else {
     if (shown.size() == 0) return "[]";
-    const auto texts = element_texts(std::vector<T>(shown.data(), shown.data() + shown.size()));
+    const auto texts = detail::element_texts(std::vector<T>(shown.data(), shown.data() + shown.size()));
     bracket_layout<Rank> layout{full, shown.shape(), texts.data()};
     layout.add_axis(0);
     return layout.result;
@@ -177,7 +179,7 @@ auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Bloc
   shape<rank> corner = full;
   unsigned cut_axes = 0;
   for (int d = 0; d < rank; ++d) {
-    if (element_count(full) <= print_threshold || full[d] <= int64_t{2} * print_edge_items) continue;
+    if (detail::element_count(full) <= print_threshold || full[d] <= int64_t{2} * print_edge_items) continue;
     shown[d] = int64_t{2} * print_edge_items;
     corner[d] = print_edge_items;
     cut_axes |= 1U << d;
@@ -192,30 +194,32 @@ auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Bloc
       from[d] = full[d] - print_edge_items;
       to[d] = print_edge_items;
     }
-    fancy::assign(exec, remap_settled(result, block_map(to, corner)), block(from, corner));
+    fancy::assign(exec, detail::remap_settled(result, detail::block_map(to, corner)), block(from, corner));
   }
-  return download(exec, result);
+  return detail::download(exec, result);
 }
 
 template <class E>
 std::string printed(const E& source) {
   const auto exec = executor_of<E>();
   shape<E::rank> full;
-  const auto shown = read_back(exec, [&] {
+  const auto shown = detail::read_back(exec, [&] {
     if constexpr (E::rank == 0) {
-      return download(exec, source);
+      return detail::download(exec, source);
     } else if constexpr (requires { requires E::recipe_type::has_blocks; }) {
-      return shown_elements<E>(exec, full = source.shape(), [&](const auto& start, const auto& extents) {
-        return access::recipe(source).block(start, extents);
-      });
+      return detail::shown_elements<E>(exec, full = source.shape(),
+                                       [&](const auto& start, const auto& extents) {
+                                         return access::recipe(source).block(start, extents);
+                                       });
     } else {
-      const auto whole = lower(settle(exec, source));
-      return shown_elements<E>(exec, full = whole.shape(), [&](const auto& start, const auto& extents) {
-        return remap_settled(whole, block_map(start, extents));
-      });
+      const auto whole = detail::lower(detail::settle(exec, source));
+      return detail::shown_elements<E>(
+          exec, full = whole.shape(), [&](const auto& start, const auto& extents) {
+            return detail::remap_settled(whole, detail::block_map(start, extents));
+          });
     }
   });
-  return array_text(shown, full);
+  return detail::array_text(shown, full);
 }
 
 }  // namespace detail

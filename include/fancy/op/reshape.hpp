@@ -16,10 +16,10 @@ shape<To> completed_shape(const shape<From>& source, const shape<To>& wanted) {
   int unknown = -1;
   for (int d = 0; d < To && unknown < 0; ++d)
     if (wanted[d] == -1) result[unknown = d] = 1;
-  const int64_t known = element_count(checked_shape("reshape", result));
-  if (unknown >= 0 && known > 0) result[unknown] = element_count(source) / known;
-  if (element_count(result) != element_count(source) || (unknown >= 0 && known == 0))
-    throw_shape_error("reshape", "shape ", source, " cannot be reshaped to ", wanted);
+  const int64_t known = detail::element_count(detail::checked_shape("reshape", result));
+  if (unknown >= 0 && known > 0) result[unknown] = detail::element_count(source) / known;
+  if (detail::element_count(result) != detail::element_count(source) || (unknown >= 0 && known == 0))
+    detail::throw_shape_error("reshape", "shape ", source, " cannot be reshaped to ", wanted);
   return result;
 }
 
@@ -35,7 +35,7 @@ struct regrouping {
 
   template <class Node>
   regrouping(const term<Node, From>& source, const shape<To>& result) : map{result} {
-    if (element_count(result) == 0) return;
+    if (detail::element_count(result) == 0) return;
     for (int from = From - 1, to = To - 1; from >= 0; --from) {
       if (source.extents[from] == 1) continue;
       const int last = from;
@@ -68,14 +68,15 @@ struct regrouping {
 template <class E, int To>
 auto reshape_settled(const E& source, const shape<To>& wanted) {
   const shape<E::rank> extents = source.shape();
-  const regrouping<E::rank, To> groups(access::term(lower(source)), completed_shape(extents, wanted));
+  const regrouping<E::rank, To> groups(access::term(detail::lower(source)),
+                                       detail::completed_shape(extents, wanted));
   if constexpr (E::rank <= 1) {
-    return remap_settled(source, groups.map);
+    return detail::remap_settled(source, groups.map);
   } else {
-    return gather_every_axis(source, groups.map, [&](int d) {
-      const auto digit = map(digit_of(groups.digit_stride[d], extents[d]),
-                             ramp<int64_t>(groups.map.extents, 0, groups.position[d]));
-      return bound_index{assume_unique(unchecked(digit)), d, To, !groups.computed[d]};
+    return detail::gather_every_axis(source, groups.map, [&](int d) {
+      const auto digit = fancy::map(digit_of(groups.digit_stride[d], extents[d]),
+                                    detail::ramp<int64_t>(groups.map.extents, 0, groups.position[d]));
+      return bound_index{fancy::assume_unique(fancy::unchecked(digit)), d, To, !groups.computed[d]};
     });
   }
 }
@@ -91,12 +92,12 @@ auto reshape(const E& source, const shape<Rank>& extents) {
 
 template <detail::operand E, detail::integer... Extents>
 auto reshape(const E& source, Extents... extents) {
-  return reshape(source, shape<sizeof...(Extents)>(extents...));
+  return fancy::reshape(source, shape<sizeof...(Extents)>(extents...));
 }
 
 template <detail::operand E>
 auto ravel(const E& source) {
-  return reshape(source, -1);
+  return fancy::reshape(source, -1);
 }
 
 }  // namespace fancy

@@ -19,7 +19,7 @@ auto take_settled(const E& source, const Item& item, int along) {
   for (int d = 0; d < E::rank; ++d)
     if (d != along) map.connect(d < along ? d : d - 1 + index_rank, d, source.extent(d));
   for (int d = 0; d < index_rank; ++d) map.extents[along + d] = item.index.extent(d);
-  return gather(source, map, bound_index{item, along, along + index_rank});
+  return detail::gather(source, map, bound_index{item, along, along + index_rank});
 }
 
 template <class E, class Item>
@@ -27,10 +27,10 @@ auto take_along_settled(const E& source, const Item& item, int along) {
   shape<E::rank> others = source.shape();
   others[along] = 1;
   shape<E::rank> result = others;
-  if (!broadcast_into(result, item.index.shape()))
-    throw_shape_error("take_along_axis", "shapes ", source.shape(), " and ", item.index.shape(),
-                      " cannot be broadcast together outside axis ", along);
-  return gather(source, broadcast_map(others, result), bound_index{item, along, E::rank});
+  if (!detail::broadcast_into(result, item.index.shape()))
+    detail::throw_shape_error("take_along_axis", "shapes ", source.shape(), " and ", item.index.shape(),
+                              " cannot be broadcast together outside axis ", along);
+  return detail::gather(source, detail::broadcast_map(others, result), bound_index{item, along, E::rank});
 }
 
 /// Settles its operand as a target, which is what has addresses.
@@ -41,14 +41,15 @@ struct offsets_recipe {
 
   template <purpose /*Purpose*/, class Executor>
   auto settle(const Executor& exec) const {
-    return of(lower(detail::settle<purpose::writing>(exec, subscripted)));
+    return of(detail::lower(detail::settle<purpose::writing>(exec, subscripted)));
   }
 
   template <class Target>
   auto of(const Target& target) const {
     static_assert(Target::node_type::addressable, "fancy: offsets needs a subscript of a view or an array");
     const auto& places = access::term(target);
-    return make_expression(addresses_of(places, anchor_of(places.node), no_offset), access::arrays(target));
+    return detail::make_expression(detail::addresses_of(places, anchor_of(places.node), no_offset),
+                                   access::arrays(target));
   }
 };
 
@@ -58,7 +59,7 @@ auto offsets_from(const E& subscripted, const Anchor& anchor_of) {
   if constexpr (is_deferred<E>) {
     return deferred<offsets_recipe<E, Anchor>, int64_t, E::rank, typename E::space>(recipe);
   } else {
-    return recipe.of(lower(subscripted));
+    return recipe.of(detail::lower(subscripted));
   }
 }
 
@@ -77,7 +78,7 @@ auto take(const E& source, const Index& index, detail::exact_int64 axis) {
 /// With no axis, the index counts the source's elements in row-major order.
 template <detail::operand E, class Index>
 auto take(const E& source, const Index& index) {
-  return take(ravel(source), index, 0);
+  return fancy::take(fancy::ravel(source), index, 0);
 }
 
 template <detail::operand E, class Index>
@@ -93,12 +94,12 @@ auto take_along_axis(const E& source, const Index& index, detail::exact_int64 ax
 template <detail::executor Executor, detail::operand Target, class Index, class Value>
 void put_along_axis(const Executor& exec, const Target& target, const Index& index, const Value& value,
                     detail::exact_int64 axis) {
-  assign(exec, take_along_axis(target, index, axis), value);
+  fancy::assign(exec, fancy::take_along_axis(target, index, axis), value);
 }
 
 template <detail::operand Target, class Index, class Value>
 void put_along_axis(const Target& target, const Index& index, const Value& value, detail::exact_int64 axis) {
-  take_along_axis(target, index, axis) = value;
+  fancy::take_along_axis(target, index, axis) = value;
 }
 
 /// Writes at row-major positions. The values are taken in row-major order, and repeated if they run out.
@@ -119,7 +120,7 @@ void put(const Executor& exec, const Target& target, const Index& index, const V
 
 template <detail::operand Target, class Index, class Value>
 void put(const Target& target, const Index& index, const Value& value) {
-  put(detail::executor_of<Target>(), target, index, value);
+  fancy::put(detail::executor_of<Target>(), target, index, value);
 }
 
 /// The offsets of the elements that a subscript names, from `origin.data()`. No element is read.

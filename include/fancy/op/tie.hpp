@@ -31,37 +31,39 @@ template <class Executor, class... Targets, class... Values, std::size_t... Ks>
 void write_in_turn(const Executor& exec, const tuple<full_term<Targets>...>& targets,
                    const tuple<full_term<Values>...>& values, bool index_is_written,
                    std::index_sequence<Ks...> /*each*/) {
-  const auto staged = tuple_of(stage<typename Targets::value_type, breadth::general>(
-      exec.plain(), "read into scratch", part<Ks>(values))...);
-  const full_shape extents = part<0>(targets).extents;
+  const auto staged = detail::tuple_of(detail::stage<typename Targets::value_type, breadth::general>(
+      exec.plain(), "read into scratch", detail::part<Ks>(values))...);
+  const full_shape extents = detail::part<0>(targets).extents;
   const auto write = [&](const auto&... places) {
-    (launch<breadth::general>(exec.plain(), "write", overwrite{}, places, part<Ks>(staged).value(extents)),
+    (detail::launch<breadth::general>(exec.plain(), "write", overwrite{}, places,
+                                      detail::part<Ks>(staged).value(extents)),
      ...);
   };
   // All scratch is taken before the first write, so that a failure leaves every target as it was.
   using plain = std::remove_cvref_t<decltype(exec.plain())>;
   if constexpr (is_deterministic<Executor>) {
     if constexpr (has_ordered_writes<plain>())
-      write(ordered_writes<plain>::last_writers(exec.plain(), part<Ks>(targets)).term()...);
+      write(ordered_writes<plain>::last_writers(exec.plain(), detail::part<Ks>(targets)).term()...);
   } else if (index_is_written) {
-    write(keyed_target_for<Targets, Executor>(exec.plain(), part<Ks>(targets)).term()...);
+    write(keyed_target_for<Targets, Executor>(exec.plain(), detail::part<Ks>(targets)).term()...);
   } else {
-    write(part<Ks>(targets)...);
+    write(detail::part<Ks>(targets)...);
   }
 }
 
 template <class Executor, class... Targets, class... Values>
 void execute_tied(const Executor& exec, const tuple<full_term<Targets>...>& targets,
                   const full_term<Values>&... values) {
-  const auto all = unpack(targets, [](const auto&... each) { return zipped(each...); });
-  if (element_count(all.extents) == 0) return;
+  const auto all = detail::unpack(targets, [](const auto&... each) { return detail::zipped(each...); });
+  if (detail::element_count(all.extents) == 0) return;
   surveyed<statement<overwrite, zip<Targets...>, zip<Values...>>> tree(
-      make_statement(overwrite{}, all, zipped(values...)));
-  hazards found = find_hazards(tree, all.leaves);
-  found.index = found.index || locates_by_a_target(tree, all.leaves);
-  if (!found.any() && (!is_deterministic<Executor> || writes_each_place_once(tree, false)))
+      detail::make_statement(overwrite{}, all, detail::zipped(values...)));
+  hazards found = detail::find_hazards(tree, all.leaves);
+  found.index = found.index || detail::locates_by_a_target(tree, all.leaves);
+  if (!found.any() && (!is_deterministic<Executor> || detail::writes_each_place_once(tree, false)))
     return backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
-  write_in_turn(exec, targets, tuple_of(values...), found.index, std::index_sequence_for<Targets...>{});
+  detail::write_in_turn(exec, targets, detail::tuple_of(values...), found.index,
+                        std::index_sequence_for<Targets...>{});
 }
 
 template <class Checks, class... Targets, class... Values>
@@ -69,20 +71,22 @@ void assign_settled(const Checks& checks, const tuple<Targets...>& tied_targets,
   const auto& exec = checks.executor();
   using Executor = std::remove_cvref_t<decltype(exec)>;
   if constexpr ((is_valid_statement<Executor, Targets, Values>() && ...)) {
-    unpack(tied_targets, [&](const Targets&... targets) {
-      const auto& first = part<0>(tied_targets).shape();
+    detail::unpack(tied_targets, [&](const Targets&... targets) {
+      const auto& first = detail::part<0>(tied_targets).shape();
       const auto require_same = [&](const auto& other) {
         if (other != first)
-          throw_shape_error("assign", "tied targets have the shapes ", first, " and ", other);
+          detail::throw_shape_error("assign", "tied targets have the shapes ", first, " and ", other);
       };
       (require_same(targets.shape()), ...);
-      (require_fit("assign", values.shape(), first, true), ...);
-      const full_shape extents = at_full_rank(first);
-      submit(exec, "assign", first, join(access::arrays(targets)..., access::arrays(values)...), [&] {
-        checks.check(zipped(at_full_rank(targets, extents)...), zipped(at_full_rank(values, extents)...));
-        execute_tied(checks.writer(), tuple_of(at_full_rank(targets, extents)...),
-                     at_full_rank(values, extents)...);
-      });
+      (detail::require_fit("assign", values.shape(), first, true), ...);
+      const full_shape extents = detail::at_full_rank(first);
+      detail::submit(
+          exec, "assign", first, detail::join(access::arrays(targets)..., access::arrays(values)...), [&] {
+            checks.check(detail::zipped(detail::at_full_rank(targets, extents)...),
+                         detail::zipped(detail::at_full_rank(values, extents)...));
+            detail::execute_tied(checks.writer(), detail::tuple_of(detail::at_full_rank(targets, extents)...),
+                                 detail::at_full_rank(values, extents)...);
+          });
     });
   }
 }
@@ -114,7 +118,12 @@ void assign(const Executor& exec, const detail::tied<Targets...>& tied, const Va
 
 template <class... Targets, class... Values>
 void assign(const detail::tied<Targets...>& tied, const Values&... values) {
-  assign(detail::executor_of<Targets..., Values...>(), tied, values...);
+  fancy::assign(detail::executor_of<Targets..., Values...>(), tied, values...);
 }
+
+template <class... Targets>
+struct detail::assigner<detail::tied<Targets...>> {
+  static void run(const auto&... arguments) { fancy::assign(arguments...); }
+};
 
 }  // namespace fancy

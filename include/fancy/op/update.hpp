@@ -57,20 +57,21 @@ void update(const Executor& exec, const Target& target, const Value& value, cons
     detail::run_statement<detail::reading::old_value>("update", checks, detail::overwrite{}, old,
                                                       detail::apply_binary("update", op, old, value));
   } else {
-    detail::run_statement<detail::reading::old_value>("update", checks, detail::overwrite{}, old,
-                                                      map(op, old, detail::accumulated_value<T, Op>(value)));
+    detail::run_statement<detail::reading::old_value>(
+        "update", checks, detail::overwrite{}, old,
+        fancy::map(op, old, detail::accumulated_value<T, Op>(value)));
   }
 }
 
 template <detail::operand Target, class Value, class Op>
 void update(const Target& target, const Value& value, const Op& op) {
-  update(detail::executor_of<Target, Value>(), target, value, op);
+  fancy::update(detail::executor_of<Target, Value>(), target, value, op);
 }
 
 #define FANCY_DEFINE_COMPOUND(name, function)           \
   template <detail::operand Target, class Value>        \
   void name(const Target& target, const Value& value) { \
-    update(target, value, function());                  \
+    fancy::update(target, value, function());           \
   }
 
 FANCY_DEFINE_COMPOUND(operator+=, plus)
@@ -95,7 +96,7 @@ void reduce_at(const Executor& exec, const Target& target, const Value& value, c
 
 template <detail::operand Target, class Value, class Op>
 void reduce_at(const Target& target, const Value& value, const Op& op) {
-  reduce_at(detail::executor_of<Target, Value>(), target, value, op);
+  fancy::reduce_at(detail::executor_of<Target, Value>(), target, value, op);
 }
 
 #define FANCY_DEFINE_AT(name, function)                                       \
@@ -105,7 +106,7 @@ void reduce_at(const Target& target, const Value& value, const Op& op) {
   }                                                                           \
   template <detail::operand Target, class Value>                              \
   void name(const Target& target, const Value& value) {                       \
-    name(detail::executor_of<Target, Value>(), target, value);                \
+    fancy::name(detail::executor_of<Target, Value>(), target, value);         \
   }
 
 FANCY_DEFINE_AT(add_at, plus)

@@ -104,11 +104,11 @@ inline bool same_positions(const census& tree, int a, int b) {
 /// Whether a target may share memory with anything that a term of another shape reads.
 template <class Target, class Node>
 bool overlaps(const full_term<Target>& written, const full_term<Node>& read) {
-  if (element_count(written.extents) == 0 || element_count(read.extents) == 0) return false;
+  if (detail::element_count(written.extents) == 0 || detail::element_count(read.extents) == 0) return false;
   const surveyed<Target> target(written);
   const surveyed<Node> source(read);
   for (int leaf = 0; leaf < source.leaves.size; ++leaf)
-    if (source.leaves[leaf].touches_memory() && may_share_bytes(target, 0, source, leaf)) return true;
+    if (source.leaves[leaf].touches_memory() && detail::may_share_bytes(target, 0, source, leaf)) return true;
   return false;
 }
 

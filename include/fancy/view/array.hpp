@@ -58,7 +58,8 @@ template <class T, int Rank, class Space, class Executor>
 subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>& extents) {
   require_executor_for<Executor, Space>();
   const auto bytes =
-      static_cast<std::size_t>(element_count(checked_shape("array", extents, sizeof(T)))) * sizeof(T);
+      static_cast<std::size_t>(detail::element_count(detail::checked_shape("array", extents, sizeof(T)))) *
+      sizeof(T);
   owners<1> memory;
   T* data = nullptr;
   if (recorder* dry_run = exec.plain().settings.dry_run()) {
@@ -75,7 +76,7 @@ subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>&
 template <class T, int Rank, class Space>
 subarray<T, Rank, Space> allocate_by_default(const shape<Rank>& extents) {
   const recording_scope suspended(nullptr);
-  return allocate_array<T, Rank, Space>(default_executor<Space>(), extents);
+  return detail::allocate_array<T, Rank, Space>(default_executor<Space>(), extents);
 }
 
 /// Makes another stream's first use of a new array wait for the work that has been queued to fill it.
@@ -149,7 +150,7 @@ struct detail::operand_traits<subarray<T, Rank, Space>> {
   using read_only_type = subarray<const T, Rank, Space>;
 
   static auto lower(const subarray<T, Rank, Space>& x) {
-    return make_expression(access::term(of_view::lower(x)), access::arrays(x));
+    return detail::make_expression(access::term(of_view::lower(x)), access::arrays(x));
   }
 
   template <int To>

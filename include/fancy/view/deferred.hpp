@@ -29,7 +29,7 @@ auto settle(const Executor& exec, const T& x) {
   if constexpr (!is_deferred<T>) {
     return x;
   } else if constexpr (is_qualified<T>) {
-    return with_index(x, settle(exec, x.index));
+    return detail::with_index(x, detail::settle(exec, x.index));
   } else {
     return access::recipe(x).template settle<Purpose>(exec);
   }
@@ -47,7 +47,7 @@ template <class Executor, class E>
 auto shape_on(Executor exec, const E& source) {
   silent_recorder nothing;
   exec.plain().settings.recording = &nothing;
-  return shape<E::rank>(settle(exec, source).shape());
+  return shape<E::rank>(detail::settle(exec, source).shape());
 }
 
 }  // namespace detail
@@ -107,7 +107,7 @@ namespace detail {
 template <class Recipe, class T, int Rank, class Space>
 struct operand_traits<deferred<Recipe, T, Rank, Space>> {
   static auto lower(const deferred<Recipe, T, Rank, Space>& x) {
-    return detail::lower(settle(default_executor<Space>(), x));
+    return detail::lower(detail::settle(default_executor<Space>(), x));
   }
 };
 
@@ -130,7 +130,7 @@ struct lifted {
   /// Only the first operand is ever written: the rest are indices or values.
   template <purpose Purpose, class Executor>
   auto settle(const Executor& exec) const {
-    return unpack(rest, [&](const Rest&... each) {
+    return detail::unpack(rest, [&](const Rest&... each) {
       return build(detail::settle<Purpose>(exec, first), detail::settle(exec, each)...);
     });
   }
@@ -143,7 +143,7 @@ auto lift(const Build& build, const First& first, const Rest&... rest) {
     using result =
         std::invoke_result_t<const Build&, typename stand_in<First>::type, typename stand_in<Rest>::type...>;
     return deferred<lifted<Build, First, Rest...>, typename result::value_type, result::rank,
-                    typename result::space>({build, first, tuple_of(rest...)});
+                    typename result::space>({build, first, detail::tuple_of(rest...)});
   } else {
     return build(first, rest...);
   }
@@ -152,8 +152,9 @@ auto lift(const Build& build, const First& first, const Rest&... rest) {
 /// The operand seen through the axis map `make_map(shape)`: a view stays a view, and an array an array.
 template <class E, class MakeMap>
 auto remap(const E& source, const MakeMap& make_map) {
-  return lift([make_map](const auto& settled) { return remap_settled(settled, make_map(settled.shape())); },
-              source);
+  return detail::lift(
+      [make_map](const auto& settled) { return detail::remap_settled(settled, make_map(settled.shape())); },
+      source);
 }
 
 }  // namespace detail

@@ -78,8 +78,8 @@ auto remap_settled(const E& source, const axis_map<From, To>& map) {
   if constexpr (requires { operand_traits<E>::remap(source, map); }) {
     return operand_traits<E>::remap(source, map);
   } else {
-    const auto e = lower(source);
-    return make_expression(access::term(e).remapped(map), access::arrays(e));
+    const auto e = detail::lower(source);
+    return detail::make_expression(access::term(e).remapped(map), access::arrays(e));
   }
 }
 

@@ -12,11 +12,11 @@ namespace fancy::detail {
 template <class T, class Scalar>
 T scalar_as(const Scalar& value) {
   if constexpr (integer<T> && integer<Scalar>) {
-    if (!fits<T>(value))
-      throw std::overflow_error(text("the integer ", value, " does not fit in ",
-                                     std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T)));
+    if (!detail::fits<T>(value))
+      throw std::overflow_error(detail::text("the integer ", value, " does not fit in ",
+                                             std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T)));
   }
-  return convert<T>(value);
+  return detail::convert<T>(value);
 }
 
 /// A policy fitted to an axis of elements of type T.
@@ -51,11 +51,11 @@ template <class Body, int Rank, class Index, class Policy, bool Unique>
 auto make_slot(const term<Body, Rank>& source,
                const bound_index<qualified_index<Index, Policy, Unique>>& bound) {
   const int64_t extent = bound.idle ? 1 : source.extents[bound.axis];
-  auto policy = fitted<typename Body::value_type>(bound.item.policy, extent);
+  auto policy = detail::fitted<typename Body::value_type>(bound.item.policy, extent);
   slot<typename lowered<Index>::node_type, decltype(policy), Unique, leaves_of<Body>> result{
-      access::term(lower(bound.item.index)).node,
+      access::term(detail::lower(bound.item.index)).node,
       policy,
-      !bound.idle && can_miss<value_of<Index>, Policy>(extent),
+      !bound.idle && detail::can_miss<value_of<Index>, Policy>(extent),
       bound.axis - bound.padding,
       extent,
       {}};
@@ -68,25 +68,26 @@ auto make_slot(const term<Body, Rank>& source,
 /// Nothing here may be deferred.
 template <class E, int From, int To, class... Indices>
 auto gather(const E& source, const axis_map<From, To>& map, const bound_index<Indices>&... indices) {
-  const auto e = lower(source);
+  const auto e = detail::lower(source);
   require_one_space<space_of<E>, space_of<decltype(Indices::index)>...>();
-  checked_shape("subscript", map.extents);
+  detail::checked_shape("subscript", map.extents);
   const auto& body = access::term(e);
-  const bind<typename lowered<E>::node_type, decltype(make_slot(body, indices))...> node{
-      body.node, tuple_of(make_slot(body, indices)...)};
+  const bind<typename lowered<E>::node_type, decltype(detail::make_slot(body, indices))...> node{
+      body.node, detail::tuple_of(detail::make_slot(body, indices)...)};
   const auto aligned = [&](const auto& bound) {
-    return access::term(lower(bound.item.index))
-        .remapped(broadcast_map(bound.item.index.shape(), map.extents, bound.end));
+    return access::term(detail::lower(bound.item.index))
+        .remapped(detail::broadcast_map(bound.item.index.shape(), map.extents, bound.end));
   };
-  return make_expression(assemble(node, map.extents, body.remapped(map), aligned(indices)...),
-                         join(access::arrays(e), access::arrays(lower(indices.item.index))...));
+  return detail::make_expression(
+      detail::assemble(node, map.extents, body.remapped(map), aligned(indices)...),
+      detail::join(access::arrays(e), access::arrays(detail::lower(indices.item.index))...));
 }
 
 /// A gather with the index `index_for(d)`, a bound_index, on every axis d of the source.
 template <class E, int From, int To, class IndexFor>
 auto gather_every_axis(const E& source, const axis_map<From, To>& map, const IndexFor& index_for) {
   return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
-    return gather(source, map, index_for(static_cast<int>(Axes))...);
+    return detail::gather(source, map, index_for(static_cast<int>(Axes))...);
   }(std::make_index_sequence<From>{});
 }
 

@@ -29,7 +29,7 @@ auto qualified(const Item& item) {
     if constexpr (operand<Item>) {
       return qualified_index<Item, checked_policy, false>{item, {}};
     } else {
-      return qualified(lower(item));
+      return detail::qualified(detail::lower(item));
     }
   }
 }
@@ -83,7 +83,7 @@ concept boolean_scalar =
 template <int Rank, class... Items>
 FANCY_HD constexpr placement placement_of() {
   const item_info items[] = {info_of<Items>()..., {}};
-  return place_items(items, sizeof...(Items), Rank);
+  return detail::place_items(items, sizeof...(Items), Rank);
 }
 
 /// Stops at the first mistake in a subscript, and returns whether there is none.

@@ -17,23 +17,23 @@ inline constexpr bool is_mask = info_of<Item>().kind == item_kind::mask;
 template <int Count, class Each>
 auto items_from(const Each& each) {
   return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return tuple_of(each(static_cast<int>(Ks))...);
+    return detail::tuple_of(each(static_cast<int>(Ks))...);
   }(std::make_index_sequence<Count>{});
 }
 
 /// `source(items...)`, with the items given in tuples.
 template <class E, class... Done>
 auto subscript_groups(const E& source, const tuple<Done...>& done) {
-  return unpack(done, [&](const Done&... items) { return subscript(source, items...); });
+  return detail::unpack(done, [&](const Done&... items) { return detail::subscript(source, items...); });
 }
 
 template <class E, class... Done, class... Next, class... Rest>
 auto subscript_groups(const E& source, const tuple<Done...>& done, const tuple<Next...>& next,
                       const Rest&... rest) {
-  const auto both = unpack(done, [&](const Done&... a) {
-    return unpack(next, [&](const Next&... b) { return tuple_of(a..., b...); });
+  const auto both = detail::unpack(done, [&](const Done&... a) {
+    return detail::unpack(next, [&](const Next&... b) { return detail::tuple_of(a..., b...); });
   });
-  return subscript_groups(source, both, rest...);
+  return detail::subscript_groups(source, both, rest...);
 }
 
 template <class E, class... Items>
@@ -71,23 +71,25 @@ struct masked {
   static void check_mask(const shape<E::rank>& extents, const shape<Rank>& mask, int axis) {
     for (int d = 0; d < Rank; ++d)
       if (mask[d] != extents[axis + d])
-        throw_shape_error("subscript", "a mask of shape ", mask, " at axis ", axis, " does not match shape ",
-                          extents);
+        detail::throw_shape_error("subscript", "a mask of shape ", mask, " at axis ", axis,
+                                  " does not match shape ", extents);
   }
 
   /// The source and the mask, settled and of one shape, with the mask's axes taken whole.
   template <purpose Purpose, class Executor>
   auto predicated(const Executor& exec) const {
-    constexpr std::size_t position = position_of<item_kind::mask, Items...>(0);
+    constexpr std::size_t position = detail::position_of<item_kind::mask, Items...>(0);
     const auto whole = detail::settle<Purpose>(exec, source);
-    const auto mask = lower(detail::settle(exec, part<position>(items)));
+    const auto mask = detail::lower(detail::settle(exec, detail::part<position>(items)));
     check_mask(whole.shape(), mask.shape(), source_axis(position));
-    const auto body = unpack(
-        items, [&](const Items&... each) { return lower(subscript_groups(whole, unmasked(each)...)); });
+    const auto body = detail::unpack(items, [&](const Items&... each) {
+      return detail::lower(detail::subscript_groups(whole, unmasked(each)...));
+    });
     const int end = axes_before(position + 1, [](item_info item) {
       return item.kind == item_kind::mask ? item.rank : item.kind == item_kind::integer ? 0 : 1;
     });
-    return std::pair{body, remap_settled(mask, broadcast_map(mask.shape(), body.shape(), end))};
+    return std::pair{body,
+                     detail::remap_settled(mask, detail::broadcast_map(mask.shape(), body.shape(), end))};
   }
 
  private:
@@ -104,9 +106,9 @@ struct masked {
   template <class Item>
   static auto unmasked(const Item& item) {
     if constexpr (is_mask<Item>) {
-      return items_from<Item::rank>([](int) { return whole_axis{}; });
+      return detail::items_from<Item::rank>([](int) { return whole_axis{}; });
     } else {
-      return tuple_of(item);
+      return detail::tuple_of(item);
     }
   }
 };
@@ -133,7 +135,7 @@ auto subscript_with_masks(const E& source, const Items&... items) {
   }
   return deferred<recipe, typename E::value_type, placement_of<E::rank, Items...>().result_rank,
                   common_space<typename E::space, typename item_space<Items>::type...>>(
-      {source, tuple_of(items...)});
+      {source, detail::tuple_of(items...)});
 }
 
 template <class E>
@@ -143,8 +145,8 @@ concept has_predicate = requires { requires E::recipe_type::has_predicate; };
 template <class Target, class Mask>
 auto only_where(const Target& target, const Mask& mask) {
   require_one_space<typename Target::space, typename Mask::space>();
-  return make_expression(guarded(access::term(target), access::term(mask)),
-                         join(access::arrays(target), access::arrays(mask)));
+  return detail::make_expression(detail::guarded(access::term(target), access::term(mask)),
+                                 detail::join(access::arrays(target), access::arrays(mask)));
 }
 
 }  // namespace fancy::detail

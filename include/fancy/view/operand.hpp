@@ -44,7 +44,7 @@ auto lower(const T& x) {
 }
 
 template <class T>
-using lowered = decltype(lower(std::declval<const T&>()));
+using lowered = decltype(detail::lower(std::declval<const T&>()));
 
 /// Has the value_type, space and rank of an operand or a scalar.
 template <class T>

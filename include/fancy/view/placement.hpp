@@ -68,7 +68,7 @@ class selector {
   template <integer I>
   FANCY_HD void take(I index) {
     const int64_t extent = source_[from_];
-    const int64_t position = static_cast<int64_t>(+index) + (is_negative(index) ? extent : 0);
+    const int64_t position = static_cast<int64_t>(+index) + (detail::is_negative(index) ? extent : 0);
 #if !defined(__CUDA_ARCH__)
     if (position < 0 || position >= extent) throw index_error(fault::of(index, from_ - padding_, extent));
 #endif
@@ -80,7 +80,7 @@ class selector {
     if (range.step.given && range.step.value == 0)
       throw_shape_error("subscript", "the slice on axis ", from_ - padding_, " has a step of zero");
 #endif
-    const progression taken = resolve(range, source_[from_]);
+    const progression taken = detail::resolve(range, source_[from_]);
     map_.start[from_] = taken.start;
     map_.connect(next_result_axis(), from_++, taken.count, taken.step);
   }

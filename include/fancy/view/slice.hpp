@@ -22,7 +22,7 @@ struct slice_part {
   /// Slices clamp, so an integer beyond int64 loses nothing by saturating.
   template <integer I>
   FANCY_HD constexpr slice_part(I number)
-      : value(fits<int64_t>(number) ? static_cast<int64_t>(+number) : INT64_MAX), given(true) {}
+      : value(detail::fits<int64_t>(number) ? static_cast<int64_t>(+number) : INT64_MAX), given(true) {}
 };
 
 /// The elements that a slice takes from an axis.

@@ -11,9 +11,9 @@ namespace fancy::detail {
 template <class E, int From, int To, class... Indices>
 auto gather_block(const E& source, axis_map<From, To> map, const placement& where,
                   const bound_index<Indices>&... indices) {
-  const auto block = broadcast_shapes("index arrays", indices.item.index.shape()...);
+  const auto block = detail::broadcast_shapes("index arrays", indices.item.index.shape()...);
   for (int d = 0; d < block.rank; ++d) map.extents[where.block_axis + d] = block[d];
-  return gather(source, map, indices...);
+  return detail::gather(source, map, indices...);
 }
 
 template <class E, class... Items>
@@ -33,11 +33,13 @@ auto subscript_with_arrays(const E& source, const Items&... items) {
   };
   (take(items), ...);
   select.finish();
-  const tuple<const Items*...> all = tuple_of(&items...);
+  const tuple<const Items*...> all = detail::tuple_of(&items...);
   return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return gather_block(source, map, where,
-                        bound_index{qualified(*part<position_of<item_kind::array, Items...>(Ks)>(all)),
-                                    axes[Ks], where.block_axis + where.block_rank}...);
+    return detail::gather_block(
+        source, map, where,
+        bound_index{
+            detail::qualified(*detail::part<detail::position_of<item_kind::array, Items...>(Ks)>(all)),
+            axes[Ks], where.block_axis + where.block_rank}...);
   }(std::make_index_sequence<count_of<item_kind::array, Items...>>{});
 }
 
@@ -50,7 +52,7 @@ auto as_group(const Item& item) {
   if constexpr (item_group<Item>) {
     return item.items;
   } else {
-    return tuple_of(item);
+    return detail::tuple_of(item);
   }
 }
 
@@ -58,9 +60,9 @@ struct settled_subscript {
   template <class E, class... Items>
   auto operator()(const E& source, const Items&... items) const {
     if constexpr ((basic_item<Items> && ...)) {
-      return remap_settled(source, basic_selection(source.shape(), items...));
+      return detail::remap_settled(source, detail::basic_selection(source.shape(), items...));
     } else {
-      return subscript_with_arrays(source, items...);
+      return detail::subscript_with_arrays(source, items...);
     }
   }
 };
@@ -68,13 +70,13 @@ struct settled_subscript {
 template <class E, class... Items>
 auto subscript(const E& source, const Items&... items) {
   if constexpr ((item_group<Items> || ...)) {
-    return subscript_groups(source, as_group(items)...);
+    return detail::subscript_groups(source, detail::as_group(items)...);
   } else if constexpr (!is_valid_subscript<E::rank, Items...>()) {
     return source;
   } else if constexpr ((is_mask<Items> || ...)) {
-    return subscript_with_masks(source, items...);
+    return detail::subscript_with_masks(source, items...);
   } else {
-    return lift(settled_subscript{}, source, items...);
+    return detail::lift(settled_subscript{}, source, items...);
   }
 }
 

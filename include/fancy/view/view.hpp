@@ -10,15 +10,16 @@ namespace detail {
 
 template <int Rank>
 void check_layout(const shape<Rank>& extents, const strides<Rank>& steps, int64_t element_bytes) {
-  checked_shape("view", extents);
+  detail::checked_shape("view", extents);
   int64_t span = 0;
   for (int d = 0; d < Rank; ++d) {
     int64_t reach = 0;
     if (steps[d] == INT64_MIN ||
-        __builtin_mul_overflow(magnitude(steps[d]), greater_of<int64_t>(extents[d] - 1, 0), &reach) ||
+        __builtin_mul_overflow(detail::magnitude(steps[d]), detail::greater_of<int64_t>(extents[d] - 1, 0),
+                               &reach) ||
         reach > size_limit / element_bytes - span)
-      throw_shape_error("view", "shape ", extents, " with strides ", steps,
-                        " is too large: its span overflows 62 bits");
+      detail::throw_shape_error("view", "shape ", extents, " with strides ", steps,
+                                " is too large: its span overflows 62 bits");
     span += reach;
   }
 }
@@ -177,7 +178,7 @@ namespace detail {
 
 template <class T, int Rank, class Space>
 bool is_row_major(const view<T, Rank, Space>& x) {
-  const strides<Rank> dense = row_major(x.shape());
+  const strides<Rank> dense = detail::row_major(x.shape());
   for (int d = 0; d < Rank; ++d)
     if (x.extent(d) > 1 && x.stride(d) != dense[d]) return false;
   return true;
