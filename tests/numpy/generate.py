@@ -9,6 +9,7 @@ from random import Random
 from typing import Any
 
 import numpy as np
+from edges import edge_lines
 from formula_cases import formula_cases
 from formulas import formula_groups
 from jobs import job_lines
@@ -145,6 +146,7 @@ def main() -> None:
     (output / "cases.txt").write_text("".join(lines))
     (output / "tables.txt").write_text("".join(table_lines()))
     (output / "jobs.txt").write_text("".join(job_lines()))
+    (output / "edges.txt").write_text("".join(edge_lines()))
     print(f"{len(lines)} cases over {number} patterns, from NumPy {np.__version__}")
 
 

@@ -3,8 +3,10 @@
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
 
+#include <fancy/base/complex_arithmetic.hpp>
 #include <fancy/base/config.hpp>
 #include <fancy/base/element.hpp>
+#include <fancy/base/subnormals.hpp>
 
 namespace fancy {
 namespace detail {
@@ -23,12 +25,25 @@ FANCY_HD auto wrapping(const T& value) {
 }
 
 FANCY_MAY_CALL_HOST
+template <class A, class B>
+FANCY_HD bool equals(const A& a, const B& b) {
+  if constexpr (integer<A> && integer<B>) {
+    return !exactly_less(a, b) && !exactly_less(b, a);
+  } else if constexpr (complex_number<A>) {
+    return unflushed::equal(a.real(), b.real()) && unflushed::equal(a.imag(), b.imag());
+  } else if constexpr (std::is_floating_point_v<A>) {
+    return unflushed::equal(a, b);
+  } else {
+    return a == b;
+  }
+}
+
 template <class T>
 FANCY_HD bool is_nan(const T& value) {
   if constexpr (std::is_integral_v<T>) {
     return false;
   } else {
-    return !(value == value);  // NOLINT(misc-redundant-expression)
+    return !detail::equals(value, value);
   }
 }
 
@@ -40,19 +55,11 @@ FANCY_HD bool precedes(const A& a, const B& b) {
     return exactly_less(a, b);
   } else if constexpr (complex_number<A>) {
     if (is_nan(a) || is_nan(b)) return false;
-    return a.real() < b.real() || (a.real() == b.real() && a.imag() < b.imag());
+    return unflushed::less(a.real(), b.real()) || (unflushed::equal(a.real(), b.real()) && unflushed::less(a.imag(), b.imag()));
+  } else if constexpr (std::is_floating_point_v<A>) {
+    return unflushed::less(a, b);
   } else {
     return a < b;
-  }
-}
-
-FANCY_MAY_CALL_HOST
-template <class A, class B>
-FANCY_HD bool equals(const A& a, const B& b) {
-  if constexpr (integer<A> && integer<B>) {
-    return !exactly_less(a, b) && !exactly_less(b, a);
-  } else {
-    return a == b;
   }
 }
 
@@ -60,9 +67,17 @@ template <class A, class B>
 FANCY_HD bool precedes_or_equals(const A& a, const B& b) {
   if constexpr (integer<A> && integer<B>) {
     return !exactly_less(b, a);
+  } else if constexpr (std::is_floating_point_v<A>) {
+    return unflushed::less_or_equal(a, b);
   } else {
     return precedes(a, b) || equals(a, b);
   }
+}
+
+/// Whether b is a NaN that replaces a. Complex NaNs differ in their other part, and NumPy keeps the first.
+template <class T>
+FANCY_HD bool spoils(const T& a, const T& b) {
+  return detail::is_nan(b) && !(complex_number<T> && detail::is_nan(a));
 }
 
 /// The bases of the operations that some types lack.
@@ -113,6 +128,8 @@ struct multiplies : detail::ufunc {
   FANCY_HD T operator()(const T& a, const T& b) const {
     if constexpr (std::is_same_v<T, bool>) {
       return a && b;
+    } else if constexpr (detail::complex_number<T>) {
+      return detail::from_parts<T>(detail::complex_math::product(detail::parts_of(a), detail::parts_of(b)));
     } else {
       return static_cast<T>(detail::wrapping(a) * detail::wrapping(b));
     }
@@ -124,7 +141,9 @@ struct divides : detail::ufunc {
   FANCY_MAY_CALL_HOST
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    if constexpr (!std::is_integral_v<T>) {
+    if constexpr (detail::complex_number<T>) {
+      return detail::from_parts<T>(detail::complex_math::quotient(detail::parts_of(a), detail::parts_of(b)));
+    } else if constexpr (!std::is_integral_v<T>) {
       return a / b;
     } else if constexpr (std::is_signed_v<T>) {
       if (b == 0) return 0;
@@ -191,14 +210,14 @@ struct shift_right : detail::bitwise_ufunc {
 struct smaller : detail::ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    return detail::precedes(b, a) || detail::is_nan(b) ? b : a;
+    return detail::precedes(b, a) || detail::spoils(a, b) ? b : a;
   }
 };
 
 struct larger : detail::ufunc {
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    return detail::precedes(a, b) || detail::is_nan(b) ? b : a;
+    return detail::precedes(a, b) || detail::spoils(a, b) ? b : a;
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/config.hpp>
+#include <fancy/base/subnormals.hpp>
 
 // CUDA's half types are only named here: the caller includes their headers, which are slow to compile.
 struct __half;         // NOLINT(bugprone-reserved-identifier)
@@ -80,33 +81,6 @@ constexpr auto promotion() {
 template <class A, class B>
 using promoted = typename decltype(promotion<A, B>())::type;
 
-/// NumPy's cast of one element.
-FANCY_MAY_CALL_HOST
-template <class To, class From>
-FANCY_HD To convert(const From& value) {
-  if constexpr (std::is_same_v<To, From>) {
-    return value;
-  } else if constexpr (half_float<From>) {
-    return convert<To>(static_cast<float>(value));
-  } else if constexpr (complex_number<From> && complex_number<To>) {
-    using part = typename To::value_type;
-    return To(static_cast<part>(value.real()), static_cast<part>(value.imag()));
-  } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
-    return value.real() != 0 || value.imag() != 0;
-  } else if constexpr (complex_number<From>) {
-    return convert<To>(value.real());
-  } else if constexpr (complex_number<To>) {
-    return To(static_cast<typename To::value_type>(value));
-  } else if constexpr (half_float<To>) {
-    // A double goes straight to half: through float it would be rounded twice.
-    return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
-  } else if constexpr (std::is_constructible_v<To, From>) {
-    return static_cast<To>(value);
-  } else {
-    static_assert(never<To, From>, "fancy: the value's element type does not convert to the target's");
-  }
-}
-
 template <class To, class From>
 FANCY_HD To bits_as(const From& value) {
   return __builtin_bit_cast(To, value);
@@ -137,6 +111,9 @@ FANCY_HD constexpr bool is_negative(I value) {
 template <integer I>
 inline constexpr I highest = static_cast<I>(~uint64_t{0} >> (64 - 8 * sizeof(I) + std::is_signed_v<I>));
 
+template <integer I>
+inline constexpr I lowest = static_cast<I>(~highest<I>);
+
 /// `a < b` for the integers' true values, whatever their signedness.
 template <integer A, integer B>
 FANCY_HD constexpr bool exactly_less(A a, B b) {
@@ -152,6 +129,67 @@ template <integer To, integer From>
 FANCY_HD constexpr bool fits(From value) {
   const auto narrowed = static_cast<To>(+value);
   return !exactly_less(narrowed, value) && !exactly_less(value, narrowed);
+}
+
+/// Truncates a float. NumPy on x86-64 goes through int32, or int64 for the types that int32 cannot hold, and
+/// wraps from there. Beyond that range its result is undefined: this saturates, and gives 0 for NaN.
+template <integer To, class From>
+FANCY_HD To truncated(From value) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<To, int> && std::is_same_v<From, float>) return __float2int_rz(value);
+#endif
+  using wide = std::conditional_t<(highest<To> <= highest<int>), int, int64_t>;
+  constexpr From end = -static_cast<From>(lowest<wide>);
+  if constexpr (sizeof(To) == 8 && std::is_unsigned_v<To>) {
+    if (value >= end && value < 2 * end) return static_cast<To>(value);
+  }
+  // Only a double has values between -end - 1 and -end.
+  const bool above = value >= end;
+  const bool from_start = -end - 1 < -end ? value > -end - 1 : value >= -end;
+  const bool below = -end - 1 < -end ? value <= -end - 1 : value < -end;
+  From inside = 0;
+  if constexpr (sizeof(From) <= 8) {
+    // g++ would turn a choice into a branch around the conversion, and then not vectorise.
+    using bits = unsigned_of_size<sizeof(From)>;
+    inside = detail::bits_as<From>(detail::bits_as<bits>(value) & (bits{0} - (from_start & !above)));
+  } else if (from_start && !above) {
+    inside = value;
+  }
+  return static_cast<To>(static_cast<To>(static_cast<wide>(inside)) | (above ? highest<To> : To{0}) |
+                         (below ? lowest<To> : To{0}));
+}
+
+/// NumPy's cast of one element.
+FANCY_MAY_CALL_HOST
+template <class To, class From>
+FANCY_HD To convert(const From& value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else if constexpr (half_float<From>) {
+    return convert<To>(static_cast<float>(value));
+  } else if constexpr (complex_number<From> && complex_number<To>) {
+    using part = typename To::value_type;
+    return To(unflushed::cast<part>(value.real()), unflushed::cast<part>(value.imag()));
+  } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
+    return detail::convert<bool>(value.real()) || detail::convert<bool>(value.imag());
+  } else if constexpr (complex_number<From>) {
+    return convert<To>(value.real());
+  } else if constexpr (complex_number<To>) {
+    return To(detail::convert<typename To::value_type>(value));
+  } else if constexpr (half_float<To>) {
+    // A double goes straight to half: through float it would be rounded twice.
+    return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
+  } else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, bool>) {
+    return !unflushed::equal(value, From{0});
+  } else if constexpr (std::is_floating_point_v<From> && integer<To> && sizeof(To) <= 8) {
+    return detail::truncated<To>(value);
+  } else if constexpr (std::is_floating_point_v<From> && std::is_floating_point_v<To>) {
+    return unflushed::cast<To>(value);
+  } else if constexpr (std::is_constructible_v<To, From>) {
+    return static_cast<To>(value);
+  } else {
+    static_assert(never<To, From>, "fancy: the value's element type does not convert to the target's");
+  }
 }
 
 }  // namespace fancy::detail

@@ -3,6 +3,7 @@
 
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
 
+#include <fancy/base/complex_functions.hpp>
 #include <fancy/op/elementwise.hpp>
 
 namespace fancy {
@@ -27,10 +28,26 @@ FANCY_HD T integer_power(T base, T exponent) {
   return static_cast<T>(result);
 }
 
+/// NumPy takes a scalar exponent of 0.5 for `sqrt`, which differs at -0 and at -infinity.
+template <bool ScalarExponent>
+struct to_power : ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return a || !b;
+    } else if constexpr (integer<T>) {
+      return detail::integer_power(a, b);
+    } else if constexpr (complex_number<T>) {
+      return detail::from_parts<T>(complex_math::pow(detail::parts_of(a), detail::parts_of(b)));
+    } else {
+      return ScalarExponent && b == T(0.5) ? ::sqrt(a) : ::pow(a, b);
+    }
+  }
+};
+
 }  // namespace detail
 
-// `body` runs on an element `a` of type T, which is `loop<value_type>`, or float for half types. The using
-// declaration finds the real overloads, and argument-dependent lookup the complex ones.
+// `body` runs on an element `a` of type T, which is `loop<value_type>`, or float for half types.
 #define FANCY_DEFINE_UNARY(name, loop, ...)                                                            \
   namespace detail {                                                                                   \
   struct name##_of : ufunc {                                                                           \
@@ -47,7 +64,7 @@ FANCY_HD T integer_power(T base, T exponent) {
   }
 
 #define FANCY_DEFINE_INEXACT(name, c_name) \
-  FANCY_DEFINE_UNARY(name, inexact, using ::c_name; return c_name(a);)
+  FANCY_DEFINE_UNARY(name, inexact, if constexpr (complex_number<T>) return detail::from_parts<T>(complex_math::c_name(detail::parts_of(a))); else return ::c_name(a);)
 
 #define FANCY_DEFINE_ROUNDING(name, c_name) \
   FANCY_DEFINE_UNARY(name, unchanged, if constexpr (std::is_integral_v<T>) return a; else return ::c_name(a);)
@@ -60,14 +77,14 @@ FANCY_DEFINE_INEXACT(log2, log2)
 FANCY_DEFINE_INEXACT(log10, log10)
 FANCY_DEFINE_INEXACT(log1p, log1p)
 FANCY_DEFINE_INEXACT(sqrt, sqrt)
-FANCY_DEFINE_INEXACT(cbrt, cbrt)
+FANCY_DEFINE_UNARY(cbrt, inexact, return ::cbrt(a);)
 FANCY_DEFINE_INEXACT(sin, sin)
 FANCY_DEFINE_INEXACT(cos, cos)
 FANCY_DEFINE_INEXACT(tan, tan)
 FANCY_DEFINE_INEXACT(sinh, sinh)
 FANCY_DEFINE_INEXACT(cosh, cosh)
 FANCY_DEFINE_INEXACT(tanh, tanh)
-FANCY_DEFINE_INEXACT(erf, erf)
+FANCY_DEFINE_UNARY(erf, inexact, return ::erf(a);)
 FANCY_DEFINE_INEXACT(arcsin, asin)
 FANCY_DEFINE_INEXACT(arccos, acos)
 FANCY_DEFINE_INEXACT(arctan, atan)
@@ -85,19 +102,23 @@ FANCY_DEFINE_INEXACT(atanh, atanh)
 FANCY_DEFINE_ROUNDING(floor, floor)
 FANCY_DEFINE_ROUNDING(ceil, ceil)
 FANCY_DEFINE_ROUNDING(trunc, trunc)
-// Both round halves to even, as NumPy's do.
-FANCY_DEFINE_ROUNDING(round, rint)
-FANCY_DEFINE_UNARY(rint, inexact, return ::rint(a);)
 
 // clang-format off
-FANCY_DEFINE_UNARY(rsqrt, inexact, using ::sqrt; return T(1) / sqrt(a);)
+// Both round halves to even, as NumPy's do.
+FANCY_DEFINE_UNARY(rint, inexact,
+                   if constexpr (complex_number<T>) return T(::rint(a.real()), ::rint(a.imag()));
+                   else return ::rint(a);)
+FANCY_DEFINE_UNARY(round, unchanged, if constexpr (std::is_integral_v<T>) return a; else return rint_of{}(a);)
+FANCY_DEFINE_UNARY(rsqrt, inexact, return divides{}(T(1), sqrt_of{}(a));)
 FANCY_DEFINE_UNARY(square, unchanged, return multiplies{}(a, a);)
 FANCY_DEFINE_UNARY(abs, unchanged,
                    if constexpr (complex_number<T>) return ::hypot(a.real(), a.imag());
-                   else if constexpr (std::is_floating_point_v<T>) return ::fabs(a);
+                   else if constexpr (std::is_floating_point_v<T>) return unflushed::abs(a);
                    else if constexpr (std::is_signed_v<T>) return a < 0 ? minus{}(T{0}, a) : a;
                    else return a;)
-FANCY_DEFINE_UNARY(sign, unchanged, return is_nan(a) ? a : static_cast<T>(precedes(T{0}, a) - precedes(a, T{0}));)
+FANCY_DEFINE_UNARY(sign, unchanged,
+                   if constexpr (complex_number<T>) return detail::from_parts<T>(complex_math::sign(detail::parts_of(a)));
+                   else return is_nan(a) ? a : static_cast<T>(precedes(T{0}, a) - precedes(a, T{0}));)
 FANCY_DEFINE_UNARY(isnan, unchanged, return is_nan(a);)
 FANCY_DEFINE_UNARY(isinf, inexact,
                    if constexpr (complex_number<T>) return ::fabs(a.real()) == INFINITY || ::fabs(a.imag()) == INFINITY;
@@ -131,18 +152,26 @@ FANCY_DEFINE_UNARY(conj, unchanged, if constexpr (complex_number<T>) return T(a.
   }
 
 // clang-format off
-FANCY_DEFINE_BINARY(pow, unchanged,
-                    if constexpr (integer<T>) return integer_power(a, b);
-                    else { using ::pow; return pow(a, b); })
-FANCY_DEFINE_BINARY(power, unchanged, return pow_of{}(a, b);)
 FANCY_DEFINE_BINARY(arctan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(atan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(hypot, inexact, return ::hypot(a, b);)
 FANCY_DEFINE_BINARY(copysign, inexact, return ::copysign(a, b);)
-FANCY_DEFINE_BINARY(fmin, unchanged, return precedes(b, a) || is_nan(a) ? b : a;)
-FANCY_DEFINE_BINARY(fmax, unchanged, return precedes(a, b) || is_nan(a) ? b : a;)
+FANCY_DEFINE_BINARY(fmin, unchanged, return precedes(b, a) || detail::spoils(b, a) ? b : a;)
+FANCY_DEFINE_BINARY(fmax, unchanged, return precedes(a, b) || detail::spoils(b, a) ? b : a;)
 // clang-format on
 
 #undef FANCY_DEFINE_BINARY
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto pow(const A& a, const B& b) {
+  return detail::apply_in<detail::common_element<A, B>>("pow", detail::to_power<detail::rank_of<B> == 0>{}, a, b);
+}
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto power(const A& a, const B& b) {
+  return fancy::pow(a, b);
+}
 
 }  // namespace fancy

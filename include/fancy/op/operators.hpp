@@ -119,10 +119,35 @@ auto logical_xor(const A& a, const B& b) {
   return detail::apply_in<bool>("logical_xor", bit_xor{}, a, b);
 }
 
+namespace detail {
+
+struct clamp : ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& low, const T& high) const {
+    return smaller{}(larger{}(a, low), high);
+  }
+};
+
+/// A weak integer bound that lies beyond T on its own side limits nothing, and so need not fit.
+template <class T, bool Upper, class Bound>
+decltype(auto) clip_bound(const Bound& bound) {
+  if constexpr (integer<T> && integer<Bound>) {
+    constexpr T limit = Upper ? highest<T> : lowest<T>;
+    const bool idle = Upper ? detail::exactly_less(limit, bound) : detail::exactly_less(bound, limit);
+    return idle ? T{limit} : detail::scalar_as<T>(bound);
+  } else {
+    return (bound);
+  }
+}
+
+}  // namespace detail
+
 /// `source` limited to [low, high].
 template <detail::operand E, class Low, class High>
 auto clip(const E& source, const Low& low, const High& high) {
-  return minimum(maximum(source, low), high);
+  using common = detail::common_element<expression<detail::constant<detail::common_element<E, Low>>, 0, 0>, High>;
+  return detail::apply_in<common>("clip", detail::clamp{}, source, detail::clip_bound<common, false>(low),
+                                  detail::clip_bound<common, true>(high));
 }
 
 }  // namespace fancy

@@ -1,23 +1,13 @@
 // Binding index arrays to axes of an expression: the one step behind every gather and scatter.
 #pragma once
 
+#include <fancy/base/scalar.hpp>
 #include <fancy/node/bind.hpp>
 #include <fancy/view/deferred.hpp>
 #include <fancy/view/expression.hpp>
 #include <fancy/view/items.hpp>
 
 namespace fancy::detail {
-
-/// Converts a scalar for use with elements of type T. A weak integer must fit, as in NumPy.
-template <class T, class Scalar>
-T scalar_as(const Scalar& value) {
-  if constexpr (integer<T> && integer<Scalar>) {
-    if (!fits<T>(value))
-      throw std::overflow_error(text("the integer ", value, " does not fit in ",
-                                     std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T)));
-  }
-  return convert<T>(value);
-}
 
 /// A policy fitted to an axis of elements of type T.
 template <class T, class Policy>

@@ -1,0 +1,39 @@
+// Converting the caller's scalars to an element type.
+#pragma once
+
+#include <math.h>  // NOLINT(modernize-deprecated-headers): as the other headers have it
+
+#include <cstdio>
+#include <stdexcept>
+
+#include <fancy/base/element.hpp>
+#include <fancy/base/error.hpp>
+
+namespace fancy::detail {
+
+template <integer T, class Scalar>
+[[noreturn]] FANCY_COLD void throw_does_not_fit(Scalar value) {
+  const auto ending = detail::text(" does not fit in ", std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T));
+  if constexpr (integer<Scalar>) {
+    throw std::overflow_error(detail::text("the integer ", value, ending));
+  } else {
+    char digits[32];
+    std::snprintf(digits, sizeof digits, "%.*Lg", sizeof(Scalar) == 4 ? 9 : 16, static_cast<long double>(value));
+    throw std::overflow_error(detail::text("the float ", +digits, ending));
+  }
+}
+
+/// Converts a scalar for use with elements of type T. As in NumPy, an integer type must hold its whole part.
+template <class T, class Scalar>
+T scalar_as(const Scalar& value) {
+  if constexpr (integer<T> && integer<Scalar>) {
+    if (!detail::fits<T>(value)) detail::throw_does_not_fit<T>(value);
+  } else if constexpr (integer<T> && std::is_floating_point_v<Scalar>) {
+    constexpr Scalar end = 2 * static_cast<Scalar>(highest<T> / 2 + 1);
+    const Scalar whole = ::trunc(value);
+    if (!(whole >= (std::is_signed_v<T> ? -end : 0) && whole < end)) detail::throw_does_not_fit<T>(value);
+  }
+  return detail::convert<T>(value);
+}
+
+}  // namespace fancy::detail
