@@ -24,7 +24,8 @@ target_compile_definitions(fancy_test_options INTERFACE DOCTEST_CONFIG_SUPER_FAS
 # g++ otherwise spends a good part of a large unit collecting its own garbage.
 target_compile_options(fancy_test_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1500000>)
 
-add_library(fancy_test_support STATIC support/main.cpp numpy/cases.cpp numpy/drawn_subscripts.cpp numpy/tables.cpp)
+add_library(fancy_test_support STATIC support/main.cpp numpy/cases.cpp numpy/drawn_subscripts.cpp numpy/edges.cpp
+  numpy/tables.cpp)
 target_link_libraries(fancy_test_support PUBLIC fancy_test_options)
 target_compile_features(fancy_test_support PUBLIC cxx_std_20)
 target_compile_definitions(fancy_test_support PRIVATE
@@ -74,6 +75,8 @@ endif()
 fancy_add_test(alignment.cpp HOST ${device_on_request})
 fancy_add_test(assignment_operators.cpp HOST)
 fancy_add_test(cpu_loops.cpp HOST)
+fancy_add_test(edge_cases.cpp HOST ${device_on_request})
+fancy_add_test(edge_values.cpp HOST ${device_on_request})
 fancy_add_test(element_access.cpp HOST ${device_on_request})
 fancy_add_test(element_types.cpp HOST ${device_on_request})
 fancy_add_test(gather.cpp HOST DEVICE)
@@ -130,6 +133,7 @@ foreach(name known_faults known_index_faults)
 endforeach()
 if(FANCY_TEST_ALL_DEVICE_PATTERNS) # On the host, scripts/sanitize runs the properties.
   fancy_add_test(contention.cpp HOST ${device_on_request})
+  fancy_add_test(more_edge_values.cpp HOST ${device_on_request})
   foreach(name division random_reads random_writes)
     fancy_add_test(properties/${name}.cpp ${device_on_request})
   endforeach()
@@ -151,7 +155,7 @@ foreach(name prepared reduction_extremes reduction_statements reduction_totals r
   fancy_add_test(${name}.cpp HOST ${device_on_request})
 endforeach()
 if(CMAKE_CUDA_COMPILER)
-  foreach(name cuda_reductions thrust_algorithms thrust_operands)
+  foreach(name cuda_edge_values cuda_reductions thrust_algorithms thrust_operands)
     fancy_add_test(${name}.cpp HOST ${device_on_request})
     target_include_directories(host_${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${cccl_folders})
     target_compile_definitions(host_${name} PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
@@ -246,6 +250,9 @@ if(FANCY_TEST_ALL_DEVICE_PATTERNS AND CMAKE_CUDA_COMPILER)
   # Unoptimised, a pack lives in local memory, where it can be under-aligned as a register never is.
   fancy_add_test_program(alignment_debug device ${CMAKE_CURRENT_BINARY_DIR}/alignment.cu alignment.cpp)
   target_compile_options(device_alignment_debug PRIVATE -G)
+
+  fancy_add_test(fast_math.cpp DEVICE)
+  target_compile_options(device_fast_math PRIVATE --use_fast_math)
 endif()
 
 if(CMAKE_CUDA_COMPILER) # for Thrust's headers and NVTX's

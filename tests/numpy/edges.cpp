@@ -19,7 +19,7 @@ static_assert(std::numeric_limits<edge_number>::digits >= 64);
 struct row {
   std::string type;
   int epsilons = 0;
-  bool of_whole = false;
+  std::string measure;
   std::vector<std::string> words;
 
   [[nodiscard]] std::size_t width() const { return type.starts_with("complex") ? 2 : 1; }
@@ -50,11 +50,10 @@ std::map<std::string, row> read_rows() {
   std::ifstream file(FANCY_NUMPY_DATA "/edges.txt");
   for (std::string line; std::getline(file, line);) {
     std::istringstream tokens(line);
-    std::string name, measure, codes;
+    std::string name, codes;
     tokens >> name;
     row& read = rows[name];
-    tokens >> read.type >> read.epsilons >> measure >> codes;
-    read.of_whole = measure == "whole";
+    tokens >> read.type >> read.epsilons >> read.measure >> codes;
     std::vector<std::string> distinct;
     for (std::string word; tokens >> word;) distinct.push_back(word);
     for (std::size_t k = 0; k != codes.size();) {
@@ -86,7 +85,10 @@ bool agrees(const row& numpy, const edge_results& results, std::size_t part) {
   }
   if (std::isnan(expected)) return std::isnan(got);
   if (got == expected) return std::signbit(got) == std::signbit(expected);
-  const edge_number size = std::hypot(expected, numpy.of_whole && std::isfinite(other) ? other : 0);
+  edge_number size = std::hypot(expected, numpy.measure != "parts" && std::isfinite(other) ? other : 0);
+  if (numpy.measure == "unit") size = std::fmax(size, 1);
+  // The step after the greatest finite value is infinity.
+  if (std::isinf(got)) got = std::copysign(std::ldexp(1.0L, numpy.is_double() ? 1024 : 128), got);
   return std::isfinite(expected) && std::fabs(got - expected) <= numpy.tolerance(size);
 }
 

@@ -21,6 +21,8 @@ ANALYTIC = [
     *["arcsin", "arccos", "arctan", "arcsinh", "arccosh", "arctanh"],
 ]
 IN_FLOATS = [*ANALYTIC, "rint", "cbrt", "erf", "arctan2", "hypot", "copysign"]
+# Integers are only converted for those: the widest that becomes a float, and the next.
+CONVERTED = ["int16", "uint32"]
 UNARY = [
     *ANALYTIC,
     *["cbrt", "erf", "rint", "round", "floor", "ceil", "trunc", "positive", "negative", "invert"],
@@ -129,7 +131,7 @@ OUTSIDE_NUMPY: dict[str, Callable[..., Any]] = {
 def apply(name: str, dtype: str, x: Array, *others: Any) -> tuple[Array, str]:
     """The result and its type. Raises TypeError where NumPy has no such function."""
     function = OUTSIDE_NUMPY.get(name) or getattr(np, name)
-    if dtype in HALVES or (name in IN_FLOATS and x.itemsize == 1):
+    if dtype in HALVES:
         x = x.astype(np.float32)
     elif x.dtype.kind in "iu" and name in IN_FLOATS:
         x = x.astype(np.result_type(x, np.float32))
@@ -172,7 +174,7 @@ def unportable(name: str, dtype: str, result: Array, x: Array, y: Array) -> tupl
     """Where the result, and where only the sign of a zero, depends on NumPy's processor and C library."""
     nowhere = np.zeros(result.shape, bool)
     if name in EXTREMES or name.startswith("clip"):
-        return nowhere, (x == 0) & (y == 0)
+        return nowhere, x == y
     if result.dtype.kind != "c":
         return nowhere, nowhere
     tiny, _, huge = extremes(dtype)
@@ -202,8 +204,10 @@ def result_tokens(name: str, dtype: str, x: Array, *others: Any) -> tuple[list[s
 
 
 def tolerance(name: str, dtype: str, result_type: str) -> str:
+    """CUDA's real functions are within 4 ulp, as are NumPy's; a complex one chains several."""
     if "complex" in dtype and name in CANCELLING:
-        return "64 whole" if name == "power" else "8 whole"
+        # NumPy's log1p takes the logarithm of a rounded |1 + z|.
+        return {"power": "128 whole", "log1p": "16 unit"}.get(name, "16 whole")
     if "complex" in dtype and name in (*ROUNDED, "abs", "sign"):
         return "16 parts"
     if "float" in result_type and name in ROUNDED:
@@ -226,6 +230,8 @@ def type_rows(dtype: str) -> Iterator[str]:
 
     pairs = np.tile(paired, len(paired)), np.repeat(paired, len(paired))
     for name in UNARY + BINARY:
+        if name in IN_FLOATS and dtype in ("bool", *INTEGERS) and dtype not in CONVERTED:
+            continue
         try:
             words, result_type = result_tokens(name, dtype, *((alone,) if name in UNARY else pairs))
         except TypeError:

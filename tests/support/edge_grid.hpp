@@ -1,6 +1,7 @@
 // Every pointwise function and cast of one element type, on the edge values of numpy/edges.py.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -19,7 +20,10 @@ template <class T>
 std::string numpy_name() {
   if constexpr (std::is_same_v<T, bool>) return "bool";
   if constexpr (std::is_same_v<T, __nv_bfloat16>) return "bfloat16";
-  const char* kind = has_parts<T> ? "complex" : std::is_unsigned_v<T> ? "uint" : std::is_integral_v<T> ? "int" : "float";
+  const char* kind = has_parts<T>            ? "complex"
+                     : std::is_unsigned_v<T> ? "uint"
+                     : std::is_integral_v<T> ? "int"
+                                             : "float";
   return kind + std::to_string(8 * sizeof(T));
 }
 

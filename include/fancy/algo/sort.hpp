@@ -19,7 +19,10 @@ struct sort_key : ufunc {
     bits key = bits_as<bits>(value);
     if constexpr (real_number<T>) {
       // By the bits alone, which no fast-math flag can flush or assume finite.
-      constexpr int fraction_bits = std::is_same_v<T, __half> ? 10 : sizeof(T) == 2 ? 7 : sizeof(T) == 4 ? 23 : 52;
+      constexpr int fraction_bits = std::is_same_v<T, __half> ? 10
+                                    : sizeof(T) == 2          ? 7
+                                    : sizeof(T) == 4          ? 23
+                                                              : 52;
       constexpr bits infinity = (sign - 1) >> fraction_bits << fraction_bits;
       const bits size = key & (sign - 1);
       key = static_cast<bits>(size > infinity ? highest<bits> : key > sign ? ~key : key | sign);

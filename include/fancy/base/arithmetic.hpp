@@ -25,25 +25,12 @@ FANCY_HD auto wrapping(const T& value) {
 }
 
 FANCY_MAY_CALL_HOST
-template <class A, class B>
-FANCY_HD bool equals(const A& a, const B& b) {
-  if constexpr (integer<A> && integer<B>) {
-    return !exactly_less(a, b) && !exactly_less(b, a);
-  } else if constexpr (complex_number<A>) {
-    return unflushed::equal(a.real(), b.real()) && unflushed::equal(a.imag(), b.imag());
-  } else if constexpr (std::is_floating_point_v<A>) {
-    return unflushed::equal(a, b);
-  } else {
-    return a == b;
-  }
-}
-
 template <class T>
 FANCY_HD bool is_nan(const T& value) {
   if constexpr (std::is_integral_v<T>) {
     return false;
   } else {
-    return !detail::equals(value, value);
+    return !(value == value);  // NOLINT(misc-redundant-expression)
   }
 }
 
@@ -52,10 +39,11 @@ FANCY_MAY_CALL_HOST
 template <class A, class B>
 FANCY_HD bool precedes(const A& a, const B& b) {
   if constexpr (integer<A> && integer<B>) {
-    return exactly_less(a, b);
+    return detail::exactly_less(a, b);
   } else if constexpr (complex_number<A>) {
-    if (is_nan(a) || is_nan(b)) return false;
-    return unflushed::less(a.real(), b.real()) || (unflushed::equal(a.real(), b.real()) && unflushed::less(a.imag(), b.imag()));
+    if (detail::is_nan(a) || detail::is_nan(b)) return false;
+    return unflushed::less(a.real(), b.real()) ||
+           (unflushed::equal(a.real(), b.real()) && unflushed::less(a.imag(), b.imag()));
   } else if constexpr (std::is_floating_point_v<A>) {
     return unflushed::less(a, b);
   } else {
@@ -63,14 +51,28 @@ FANCY_HD bool precedes(const A& a, const B& b) {
   }
 }
 
+FANCY_MAY_CALL_HOST
+template <class A, class B>
+FANCY_HD bool equals(const A& a, const B& b) {
+  if constexpr (integer<A> && integer<B>) {
+    return !detail::exactly_less(a, b) && !detail::exactly_less(b, a);
+  } else if constexpr (plain_complex<A>) {
+    return unflushed::equal(a.real(), b.real()) && unflushed::equal(a.imag(), b.imag());
+  } else if constexpr (std::is_floating_point_v<A>) {
+    return unflushed::equal(a, b);
+  } else {
+    return a == b;
+  }
+}
+
 template <class A, class B>
 FANCY_HD bool precedes_or_equals(const A& a, const B& b) {
   if constexpr (integer<A> && integer<B>) {
-    return !exactly_less(b, a);
+    return !detail::exactly_less(b, a);
   } else if constexpr (std::is_floating_point_v<A>) {
     return unflushed::less_or_equal(a, b);
   } else {
-    return precedes(a, b) || equals(a, b);
+    return detail::precedes(a, b) || detail::equals(a, b);
   }
 }
 
@@ -128,7 +130,7 @@ struct multiplies : detail::ufunc {
   FANCY_HD T operator()(const T& a, const T& b) const {
     if constexpr (std::is_same_v<T, bool>) {
       return a && b;
-    } else if constexpr (detail::complex_number<T>) {
+    } else if constexpr (detail::plain_complex<T>) {
       return detail::from_parts<T>(detail::complex_math::product(detail::parts_of(a), detail::parts_of(b)));
     } else {
       return static_cast<T>(detail::wrapping(a) * detail::wrapping(b));
@@ -141,7 +143,7 @@ struct divides : detail::ufunc {
   FANCY_MAY_CALL_HOST
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
-    if constexpr (detail::complex_number<T>) {
+    if constexpr (detail::plain_complex<T>) {
       return detail::from_parts<T>(detail::complex_math::quotient(detail::parts_of(a), detail::parts_of(b)));
     } else if constexpr (!std::is_integral_v<T>) {
       return a / b;

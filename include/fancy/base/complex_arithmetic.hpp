@@ -24,7 +24,7 @@ FANCY_HD cartesian<typename Z::value_type> parts_of(const Z& z) {
 FANCY_MAY_CALL_HOST
 template <class Z>
 FANCY_HD Z from_parts(cartesian<typename Z::value_type> z) {
-  return Z(z.x, z.y);
+  return Z{z.x, z.y};
 }
 
 namespace complex_math {

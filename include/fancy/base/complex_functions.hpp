@@ -215,9 +215,11 @@ FANCY_HD cartesian<R> atanh(cartesian<R> z) {
   if (z.x == 0) return {z.x, ::atan(z.y)};
   const R x = ::fabs(z.x), y = z.y;
   if (complex_math::reach(z) > dominant) {
+    // 1 / z, and a quarter turn.
     const R half_size = ::hypot(x / 2, y / 2);
-    const R real = complex_math::is_infinite(half_size) ? R{0} : x / 4 / half_size / half_size;
-    return {::copysign(real, z.x), complex_math::is_nan(half_size) || complex_math::is_nan(y) ? R(NAN) : ::copysign(half_pi<R>, y)};
+    if (complex_math::is_infinite(half_size))
+      return {::copysign(R{0}, z.x), complex_math::is_nan(y) ? y : ::copysign(half_pi<R>, y)};
+    return {z.x / 4 / half_size / half_size, ::copysign(half_pi<R>, y) - y / 4 / half_size / half_size};
   }
   const R real = x == 1 && ::fabs(y) < negligible ? (ln_2<R> - ::log(::fabs(y))) / 2
                                                   : ::log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
@@ -238,10 +240,12 @@ FANCY_HD cartesian<R> product_keeping_infinity(cartesian<R> a, cartesian<R> b) {
   const bool endless_b = complex_math::is_infinite(complex_math::reach(b));
   if (!endless_a && !endless_b) return plain;
   const auto bounded = [](R part, bool endless) {
-    return endless || complex_math::is_nan(part) ? ::copysign(R(complex_math::is_infinite(part)), part) : part;
+    return endless || complex_math::is_nan(part) ? ::copysign(R(complex_math::is_infinite(part)), part)
+                                                 : part;
   };
-  const auto direction = complex_math::product(cartesian<R>{bounded(a.x, endless_a), bounded(a.y, endless_a)},
-                                               cartesian<R>{bounded(b.x, endless_b), bounded(b.y, endless_b)});
+  const auto direction =
+      complex_math::product(cartesian<R>{bounded(a.x, endless_a), bounded(a.y, endless_a)},
+                            cartesian<R>{bounded(b.x, endless_b), bounded(b.y, endless_b)});
   return {direction.x * R(INFINITY), direction.y * R(INFINITY)};
 }
 

@@ -22,6 +22,12 @@ concept complex_number = std::is_floating_point_v<typename T::value_type> && req
   z.imag();
 };
 
+/// A complex number that is just its two parts, which NumPy's formulas can take apart and put together. Any
+/// other, such as a quaternion, keeps its own operators and functions.
+template <class T>
+concept plain_complex = complex_number<T> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                        requires(typename T::value_type part) { T{part, part}; };
+
 /// In NumPy's order: a later kind absorbs an earlier one. Opaque elements can only be moved.
 enum class kind : std::uint8_t { boolean, integer, real, complex, opaque };
 
@@ -135,18 +141,28 @@ FANCY_HD constexpr bool fits(From value) {
 /// wraps from there. Beyond that range its result is undefined: this saturates, and gives 0 for NaN.
 template <integer To, class From>
 FANCY_HD To truncated(From value) {
-#if defined(__CUDA_ARCH__)
-  if constexpr (std::is_same_v<To, int> && std::is_same_v<From, float>) return __float2int_rz(value);
-#endif
   using wide = std::conditional_t<(highest<To> <= highest<int>), int, int64_t>;
   constexpr From end = -static_cast<From>(lowest<wide>);
   if constexpr (sizeof(To) == 8 && std::is_unsigned_v<To>) {
     if (value >= end && value < 2 * end) return static_cast<To>(value);
   }
-  // Only a double has values between -end - 1 and -end.
+  // A precise type has values between -end - 1 and -end, which truncate to -end.
+  constexpr bool precise = -end - 1 < -end;
   const bool above = value >= end;
-  const bool from_start = -end - 1 < -end ? value > -end - 1 : value >= -end;
-  const bool below = -end - 1 < -end ? value <= -end - 1 : value < -end;
+  const bool below = precise ? value <= -end - 1 : value < -end;
+#if defined(__CUDA_ARCH__)
+  // The instructions saturate, but only the one between 32-bit types gives 0 for NaN.
+  wide whole = 0;
+  if constexpr (sizeof(From) == 4) {
+    whole = sizeof(wide) == 4 ? ::__float2int_rz(value) : ::__float2ll_rz(value);
+  } else {
+    whole = sizeof(wide) == 4 ? ::__double2int_rz(value) : ::__double2ll_rz(value);
+  }
+  if (sizeof(From) + sizeof(wide) > 8 && value != value) whole = 0;
+  if (sizeof(To) == sizeof(wide) && std::is_signed_v<To>) return static_cast<To>(whole);
+  return above ? highest<To> : below ? lowest<To> : static_cast<To>(whole);
+#else
+  const bool from_start = precise ? value > -end - 1 : value >= -end;
   From inside = 0;
   if constexpr (sizeof(From) <= 8) {
     // g++ would turn a choice into a branch around the conversion, and then not vectorise.
@@ -157,6 +173,7 @@ FANCY_HD To truncated(From value) {
   }
   return static_cast<To>(static_cast<To>(static_cast<wide>(inside)) | (above ? highest<To> : To{0}) |
                          (below ? lowest<To> : To{0}));
+#endif
 }
 
 /// NumPy's cast of one element.
@@ -166,14 +183,14 @@ FANCY_HD To convert(const From& value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
   } else if constexpr (half_float<From>) {
-    return convert<To>(static_cast<float>(value));
+    return detail::convert<To>(static_cast<float>(value));
   } else if constexpr (complex_number<From> && complex_number<To>) {
     using part = typename To::value_type;
     return To(unflushed::cast<part>(value.real()), unflushed::cast<part>(value.imag()));
   } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
     return detail::convert<bool>(value.real()) || detail::convert<bool>(value.imag());
   } else if constexpr (complex_number<From>) {
-    return convert<To>(value.real());
+    return detail::convert<To>(value.real());
   } else if constexpr (complex_number<To>) {
     return To(detail::convert<typename To::value_type>(value));
   } else if constexpr (half_float<To>) {

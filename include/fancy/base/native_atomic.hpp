@@ -104,7 +104,8 @@ FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
     using signed_bits = std::make_signed_t<bits>;
     constexpr bool maximum = std::is_same_v<Op, larger>;
     const T seen = bits_as<T>(peek(reinterpret_cast<bits*>(target)));
-    if (is_nan(seen) || (maximum ? detail::precedes_or_equals(value, seen) : detail::precedes_or_equals(seen, value))) return seen;
+    if (detail::is_nan(seen) || detail::precedes_or_equals(maximum ? value : seen, maximum ? seen : value))
+      return seen;
     const bits offered = is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : bits_as<bits>(value);
     if (static_cast<signed_bits>(offered) >= 0)
       return bits_as<T>(native_atomic(reinterpret_cast<signed_bits*>(target),

@@ -1,8 +1,6 @@
 // Converting the caller's scalars to an element type.
 #pragma once
 
-#include <math.h>  // NOLINT(modernize-deprecated-headers): as the other headers have it
-
 #include <cstdio>
 #include <stdexcept>
 
@@ -18,7 +16,8 @@ template <integer T, class Scalar>
     throw std::overflow_error(detail::text("the integer ", value, ending));
   } else {
     char digits[32];
-    std::snprintf(digits, sizeof digits, "%.*Lg", sizeof(Scalar) == 4 ? 9 : 16, static_cast<long double>(value));
+    std::snprintf(digits, sizeof digits, "%.*Lg", sizeof(Scalar) == 4 ? 9 : 16,
+                  static_cast<long double>(value));
     throw std::overflow_error(detail::text("the float ", +digits, ending));
   }
 }
@@ -28,10 +27,15 @@ template <class T, class Scalar>
 T scalar_as(const Scalar& value) {
   if constexpr (integer<T> && integer<Scalar>) {
     if (!detail::fits<T>(value)) detail::throw_does_not_fit<T>(value);
-  } else if constexpr (integer<T> && std::is_floating_point_v<Scalar>) {
-    constexpr Scalar end = 2 * static_cast<Scalar>(highest<T> / 2 + 1);
-    const Scalar whole = ::trunc(value);
-    if (!(whole >= (std::is_signed_v<T> ? -end : 0) && whole < end)) detail::throw_does_not_fit<T>(value);
+  } else if constexpr (integer<T> && half_float<Scalar>) {
+    detail::scalar_as<T>(static_cast<float>(value));
+  } else if constexpr (integer<T> && complex_number<Scalar>) {
+    detail::scalar_as<T>(value.real());
+  } else if constexpr (integer<T> && sizeof(T) <= 8 && std::is_floating_point_v<Scalar>) {
+    constexpr auto start = static_cast<Scalar>(lowest<T>);
+    constexpr Scalar end = 2 * static_cast<Scalar>((highest<T> >> 1) + 1);
+    // start - 1 may round to start.
+    if (!((value >= start || value > start - 1) && value < end)) detail::throw_does_not_fit<T>(value);
   }
   return detail::convert<T>(value);
 }

@@ -11,13 +11,13 @@
 namespace fancy::detail::unflushed {
 
 #if defined(__CUDA_ARCH__)
-#define FANCY_COMPARE_FLOATS(condition)                                                          \
-  if constexpr (std::is_same_v<T, float>) {                                                      \
-    int holds;                                                                                   \
-    asm("{ .reg .pred p; setp." condition ".f32 p, %1, %2; selp.s32 %0, 1, 0, p; }"              \
-        : "=r"(holds)                                                                            \
-        : "f"(a), "f"(b));                                                                       \
-    return holds != 0;                                                                           \
+#define FANCY_COMPARE_FLOATS(condition)                                             \
+  if constexpr (std::is_same_v<T, float>) {                                         \
+    int holds;                                                                      \
+    asm("{ .reg .pred p; setp." condition ".f32 p, %1, %2; selp.s32 %0, 1, 0, p; }" \
+        : "=r"(holds)                                                               \
+        : "f"(a), "f"(b));                                                          \
+    return holds != 0;                                                              \
   }
 #else
 #define FANCY_COMPARE_FLOATS(condition)

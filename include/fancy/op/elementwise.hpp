@@ -48,11 +48,11 @@ constexpr auto common_of_two() {
 template <class A, class B = A>
 using common_element = typename decltype(common_of_two<A, B>())::type;
 
-/// A weak scalar as a T; any other operand as it is.
+/// A weak scalar as a T, and so any scalar for an integer T, which must hold it. Other operands as they are.
 template <class T, class Operand>
 decltype(auto) adapted(const Operand& x) {
-  if constexpr (weak_scalar<Operand>) {
-    return scalar_as<T>(x);
+  if constexpr (weak_scalar<Operand> || (integer<T> && !operand<Operand> && number<Operand>)) {
+    return detail::scalar_as<T>(x);
   } else {
     return (x);
   }

@@ -28,23 +28,6 @@ FANCY_HD T integer_power(T base, T exponent) {
   return static_cast<T>(result);
 }
 
-/// NumPy takes a scalar exponent of 0.5 for `sqrt`, which differs at -0 and at -infinity.
-template <bool ScalarExponent>
-struct to_power : ufunc {
-  template <class T>
-  FANCY_HD T operator()(const T& a, const T& b) const {
-    if constexpr (std::is_same_v<T, bool>) {
-      return a || !b;
-    } else if constexpr (integer<T>) {
-      return detail::integer_power(a, b);
-    } else if constexpr (complex_number<T>) {
-      return detail::from_parts<T>(complex_math::pow(detail::parts_of(a), detail::parts_of(b)));
-    } else {
-      return ScalarExponent && b == T(0.5) ? ::sqrt(a) : ::pow(a, b);
-    }
-  }
-};
-
 }  // namespace detail
 
 // `body` runs on an element `a` of type T, which is `loop<value_type>`, or float for half types.
@@ -63,8 +46,24 @@ struct to_power : ufunc {
     return detail::apply_in<detail::loop<typename E::value_type>>(#name, detail::name##_of(), source); \
   }
 
-#define FANCY_DEFINE_INEXACT(name, c_name) \
-  FANCY_DEFINE_UNARY(name, inexact, if constexpr (complex_number<T>) return detail::from_parts<T>(complex_math::c_name(detail::parts_of(a))); else return ::c_name(a);)
+// The using declaration finds the real overloads, and argument-dependent lookup those of the caller's types.
+#define FANCY_DEFINE_LOOKUP(name, c_name)         \
+  namespace detail::complex_lookup {              \
+  FANCY_MAY_CALL_HOST                             \
+  template <class... Ts>                          \
+  FANCY_HD auto own_##name(const Ts&... values) { \
+    using ::c_name;                               \
+    return c_name(values...);                     \
+  }                                               \
+  }
+
+#define FANCY_DEFINE_INEXACT(name, c_name)                                       \
+  FANCY_DEFINE_LOOKUP(name, c_name)                                              \
+  FANCY_DEFINE_UNARY(                                                            \
+      name, inexact,                                                             \
+      if constexpr (plain_complex<T>) {                                          \
+        return detail::from_parts<T>(complex_math::c_name(detail::parts_of(a))); \
+      } else { return complex_lookup::own_##name(a); })
 
 #define FANCY_DEFINE_ROUNDING(name, c_name) \
   FANCY_DEFINE_UNARY(name, unchanged, if constexpr (std::is_integral_v<T>) return a; else return ::c_name(a);)
@@ -77,14 +76,12 @@ FANCY_DEFINE_INEXACT(log2, log2)
 FANCY_DEFINE_INEXACT(log10, log10)
 FANCY_DEFINE_INEXACT(log1p, log1p)
 FANCY_DEFINE_INEXACT(sqrt, sqrt)
-FANCY_DEFINE_UNARY(cbrt, inexact, return ::cbrt(a);)
 FANCY_DEFINE_INEXACT(sin, sin)
 FANCY_DEFINE_INEXACT(cos, cos)
 FANCY_DEFINE_INEXACT(tan, tan)
 FANCY_DEFINE_INEXACT(sinh, sinh)
 FANCY_DEFINE_INEXACT(cosh, cosh)
 FANCY_DEFINE_INEXACT(tanh, tanh)
-FANCY_DEFINE_UNARY(erf, inexact, return ::erf(a);)
 FANCY_DEFINE_INEXACT(arcsin, asin)
 FANCY_DEFINE_INEXACT(arccos, acos)
 FANCY_DEFINE_INEXACT(arctan, atan)
@@ -98,6 +95,14 @@ FANCY_DEFINE_INEXACT(atan, atan)
 FANCY_DEFINE_INEXACT(asinh, asinh)
 FANCY_DEFINE_INEXACT(acosh, acosh)
 FANCY_DEFINE_INEXACT(atanh, atanh)
+
+// NumPy has no complex forms of these two.
+FANCY_DEFINE_LOOKUP(cbrt, cbrt)
+FANCY_DEFINE_LOOKUP(erf, erf)
+FANCY_DEFINE_UNARY(cbrt, inexact, return complex_lookup::own_cbrt(a);)
+FANCY_DEFINE_UNARY(erf, inexact, return complex_lookup::own_erf(a);)
+
+FANCY_DEFINE_LOOKUP(pow, pow)
 
 FANCY_DEFINE_ROUNDING(floor, floor)
 FANCY_DEFINE_ROUNDING(ceil, ceil)
@@ -117,9 +122,11 @@ FANCY_DEFINE_UNARY(abs, unchanged,
                    else if constexpr (std::is_signed_v<T>) return a < 0 ? minus{}(T{0}, a) : a;
                    else return a;)
 FANCY_DEFINE_UNARY(sign, unchanged,
-                   if constexpr (complex_number<T>) return detail::from_parts<T>(complex_math::sign(detail::parts_of(a)));
-                   else return is_nan(a) ? a : static_cast<T>(precedes(T{0}, a) - precedes(a, T{0}));)
-FANCY_DEFINE_UNARY(isnan, unchanged, return is_nan(a);)
+                   if constexpr (plain_complex<T>)
+                     return detail::from_parts<T>(complex_math::sign(detail::parts_of(a)));
+                   else if (detail::is_nan(a)) return a;
+                   else return static_cast<T>(detail::precedes(T{0}, a) - detail::precedes(a, T{0}));)
+FANCY_DEFINE_UNARY(isnan, unchanged, return detail::is_nan(a);)
 FANCY_DEFINE_UNARY(isinf, inexact,
                    if constexpr (complex_number<T>) return ::fabs(a.real()) == INFINITY || ::fabs(a.imag()) == INFINITY;
                    else return ::fabs(a) == INFINITY;)
@@ -133,6 +140,7 @@ FANCY_DEFINE_UNARY(conj, unchanged, if constexpr (complex_number<T>) return T(a.
 
 #undef FANCY_DEFINE_ROUNDING
 #undef FANCY_DEFINE_INEXACT
+#undef FANCY_DEFINE_LOOKUP
 #undef FANCY_DEFINE_UNARY
 
 #define FANCY_DEFINE_BINARY(name, loop, ...)                                                               \
@@ -156,16 +164,40 @@ FANCY_DEFINE_BINARY(arctan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(atan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(hypot, inexact, return ::hypot(a, b);)
 FANCY_DEFINE_BINARY(copysign, inexact, return ::copysign(a, b);)
-FANCY_DEFINE_BINARY(fmin, unchanged, return precedes(b, a) || detail::spoils(b, a) ? b : a;)
-FANCY_DEFINE_BINARY(fmax, unchanged, return precedes(a, b) || detail::spoils(b, a) ? b : a;)
+FANCY_DEFINE_BINARY(fmin, unchanged, return detail::precedes(b, a) || detail::spoils(b, a) ? b : a;)
+FANCY_DEFINE_BINARY(fmax, unchanged, return detail::precedes(a, b) || detail::spoils(b, a) ? b : a;)
 // clang-format on
 
 #undef FANCY_DEFINE_BINARY
 
+namespace detail {
+
+/// NumPy takes a scalar exponent of 0.5 for `sqrt`, which differs at -0 and at -infinity.
+template <bool ScalarExponent>
+struct to_power : ufunc {
+  template <class T>
+  FANCY_HD T operator()(const T& a, const T& b) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return a || !b;
+    } else if constexpr (integer<T>) {
+      return detail::integer_power(a, b);
+    } else if constexpr (plain_complex<T>) {
+      return detail::from_parts<T>(complex_math::pow(detail::parts_of(a), detail::parts_of(b)));
+    } else if constexpr (complex_number<T>) {
+      return complex_lookup::own_pow(a, b);
+    } else {
+      return ScalarExponent && b == T(0.5) ? ::sqrt(a) : ::pow(a, b);
+    }
+  }
+};
+
+}  // namespace detail
+
 template <class A, class B>
   requires detail::arguments<A, B>
 auto pow(const A& a, const B& b) {
-  return detail::apply_in<detail::common_element<A, B>>("pow", detail::to_power<detail::rank_of<B> == 0>{}, a, b);
+  return detail::apply_in<detail::common_element<A, B>>(
+      "pow", detail::to_power < detail::rank_of<B> == 0 > {}, a, b);
 }
 
 template <class A, class B>

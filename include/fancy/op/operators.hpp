@@ -131,7 +131,7 @@ struct clamp : ufunc {
 /// A weak integer bound that lies beyond T on its own side limits nothing, and so need not fit.
 template <class T, bool Upper, class Bound>
 decltype(auto) clip_bound(const Bound& bound) {
-  if constexpr (integer<T> && integer<Bound>) {
+  if constexpr (integer<T> && sizeof(T) <= 8 && integer<Bound>) {
     constexpr T limit = Upper ? highest<T> : lowest<T>;
     const bool idle = Upper ? detail::exactly_less(limit, bound) : detail::exactly_less(bound, limit);
     return idle ? T{limit} : detail::scalar_as<T>(bound);
@@ -145,7 +145,8 @@ decltype(auto) clip_bound(const Bound& bound) {
 /// `source` limited to [low, high].
 template <detail::operand E, class Low, class High>
 auto clip(const E& source, const Low& low, const High& high) {
-  using common = detail::common_element<expression<detail::constant<detail::common_element<E, Low>>, 0, 0>, High>;
+  using common =
+      detail::common_element<expression<detail::constant<detail::common_element<E, Low>>, 0, 0>, High>;
   return detail::apply_in<common>("clip", detail::clamp{}, source, detail::clip_bound<common, false>(low),
                                   detail::clip_bound<common, true>(high));
 }
