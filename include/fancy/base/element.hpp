@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/config.hpp>
+#include <fancy/base/subnormals.hpp>
 
 // CUDA's half types are only named here: the caller includes their headers, which are slow to compile.
 struct __half;         // NOLINT(bugprone-reserved-identifier)
@@ -20,6 +21,12 @@ concept complex_number = std::is_floating_point_v<typename T::value_type> && req
   z.real();
   z.imag();
 };
+
+/// A complex number that is just its two parts, which NumPy's formulas can take apart and put together. Any
+/// other, such as a quaternion, keeps its own operators and functions.
+template <class T>
+concept plain_complex = complex_number<T> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                        requires(typename T::value_type part) { T{part, part}; };
 
 /// In NumPy's order: a later kind absorbs an earlier one. Opaque elements can only be moved.
 enum class kind : std::uint8_t { boolean, integer, real, complex, opaque };
@@ -80,33 +87,6 @@ constexpr auto promotion() {
 template <class A, class B>
 using promoted = typename decltype(promotion<A, B>())::type;
 
-/// NumPy's cast of one element.
-FANCY_MAY_CALL_HOST
-template <class To, class From>
-FANCY_HD To convert(const From& value) {
-  if constexpr (std::is_same_v<To, From>) {
-    return value;
-  } else if constexpr (half_float<From>) {
-    return detail::convert<To>(static_cast<float>(value));
-  } else if constexpr (complex_number<From> && complex_number<To>) {
-    using part = typename To::value_type;
-    return To(static_cast<part>(value.real()), static_cast<part>(value.imag()));
-  } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
-    return value.real() != 0 || value.imag() != 0;
-  } else if constexpr (complex_number<From>) {
-    return detail::convert<To>(value.real());
-  } else if constexpr (complex_number<To>) {
-    return To(static_cast<typename To::value_type>(value));
-  } else if constexpr (half_float<To>) {
-    // A double goes straight to half: through float it would be rounded twice.
-    return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
-  } else if constexpr (std::is_constructible_v<To, From>) {
-    return static_cast<To>(value);
-  } else {
-    static_assert(never<To, From>, "fancy: the value's element type does not convert to the target's");
-  }
-}
-
 template <class To, class From>
 FANCY_HD To bits_as(const From& value) {
   return __builtin_bit_cast(To, value);
@@ -137,6 +117,9 @@ FANCY_HD constexpr bool is_negative(I value) {
 template <integer I>
 inline constexpr I highest = static_cast<I>(~uint64_t{0} >> (64 - 8 * sizeof(I) + std::is_signed_v<I>));
 
+template <integer I>
+inline constexpr I lowest = static_cast<I>(~highest<I>);
+
 /// `a < b` for the integers' true values, whatever their signedness.
 template <integer A, integer B>
 FANCY_HD constexpr bool exactly_less(A a, B b) {
@@ -152,6 +135,78 @@ template <integer To, integer From>
 FANCY_HD constexpr bool fits(From value) {
   const auto narrowed = static_cast<To>(+value);
   return !detail::exactly_less(narrowed, value) && !detail::exactly_less(value, narrowed);
+}
+
+/// Truncates a float. NumPy on x86-64 goes through int32, or int64 for the types that int32 cannot hold, and
+/// wraps from there. Beyond that range its result is undefined: this saturates, and gives 0 for NaN.
+template <integer To, class From>
+FANCY_HD To truncated(From value) {
+  using wide = std::conditional_t<(highest<To> <= highest<int>), int, int64_t>;
+  constexpr From end = -static_cast<From>(lowest<wide>);
+  if constexpr (sizeof(To) == 8 && std::is_unsigned_v<To>) {
+    if (value >= end && value < 2 * end) return static_cast<To>(value);
+  }
+  // A precise type has values between -end - 1 and -end, which truncate to -end.
+  constexpr bool precise = -end - 1 < -end;
+  const bool above = value >= end;
+  const bool below = precise ? value <= -end - 1 : value < -end;
+#if defined(__CUDA_ARCH__)
+  // The instructions saturate, but only the one between 32-bit types gives 0 for NaN.
+  wide whole = 0;
+  if constexpr (sizeof(From) == 4) {
+    whole = sizeof(wide) == 4 ? ::__float2int_rz(value) : ::__float2ll_rz(value);
+  } else {
+    whole = sizeof(wide) == 4 ? ::__double2int_rz(value) : ::__double2ll_rz(value);
+  }
+  if (sizeof(From) + sizeof(wide) > 8 && value != value) whole = 0;
+  if (sizeof(To) == sizeof(wide) && std::is_signed_v<To>) return static_cast<To>(whole);
+  return above ? highest<To> : below ? lowest<To> : static_cast<To>(whole);
+#else
+  const bool from_start = precise ? value > -end - 1 : value >= -end;
+  From inside = 0;
+  if constexpr (sizeof(From) <= 8) {
+    // g++ would turn a choice into a branch around the conversion, and then not vectorise.
+    using bits = unsigned_of_size<sizeof(From)>;
+    inside = detail::bits_as<From>(detail::bits_as<bits>(value) & (bits{0} - (from_start & !above)));
+  } else if (from_start && !above) {
+    inside = value;
+  }
+  return static_cast<To>(static_cast<To>(static_cast<wide>(inside)) | (above ? highest<To> : To{0}) |
+                         (below ? lowest<To> : To{0}));
+#endif
+}
+
+/// NumPy's cast of one element.
+FANCY_MAY_CALL_HOST
+template <class To, class From>
+FANCY_HD To convert(const From& value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else if constexpr (half_float<From>) {
+    return detail::convert<To>(static_cast<float>(value));
+  } else if constexpr (complex_number<From> && complex_number<To>) {
+    using part = typename To::value_type;
+    return To(unflushed::cast<part>(value.real()), unflushed::cast<part>(value.imag()));
+  } else if constexpr (complex_number<From> && std::is_same_v<To, bool>) {
+    return detail::convert<bool>(value.real()) || detail::convert<bool>(value.imag());
+  } else if constexpr (complex_number<From>) {
+    return detail::convert<To>(value.real());
+  } else if constexpr (complex_number<To>) {
+    return To(detail::convert<typename To::value_type>(value));
+  } else if constexpr (half_float<To>) {
+    // A double goes straight to half: through float it would be rounded twice.
+    return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
+  } else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, bool>) {
+    return !unflushed::equal(value, From{0});
+  } else if constexpr (std::is_floating_point_v<From> && integer<To> && sizeof(To) <= 8) {
+    return detail::truncated<To>(value);
+  } else if constexpr (std::is_floating_point_v<From> && std::is_floating_point_v<To>) {
+    return unflushed::cast<To>(value);
+  } else if constexpr (std::is_constructible_v<To, From>) {
+    return static_cast<To>(value);
+  } else {
+    static_assert(never<To, From>, "fancy: the value's element type does not convert to the target's");
+  }
 }
 
 }  // namespace fancy::detail
