@@ -103,10 +103,10 @@ FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
     using bits = unsigned_of_size<sizeof(T)>;
     using signed_bits = std::make_signed_t<bits>;
     constexpr bool maximum = std::is_same_v<Op, larger>;
-    const T seen = bits_as<T>(peek(reinterpret_cast<bits*>(target)));
+    const T seen = detail::bits_as<T>(detail::peek(reinterpret_cast<bits*>(target)));
     if (detail::is_nan(seen) || detail::precedes_or_equals(maximum ? value : seen, maximum ? seen : value))
       return seen;
-    const bits offered = is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : bits_as<bits>(value);
+    const bits offered = detail::is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : detail::bits_as<bits>(value);
     if (static_cast<signed_bits>(offered) >= 0)
       return detail::bits_as<T>(detail::native_atomic(reinterpret_cast<signed_bits*>(target),
                                                       static_cast<signed_bits>(offered), op, scope));

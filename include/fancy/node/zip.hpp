@@ -51,4 +51,10 @@ struct zip {
   }
 };
 
+template <class First, class... Rest>
+auto zipped(const full_term<First>& first, const full_term<Rest>&... rest) {
+  return detail::assemble(zip<First, Rest...>{detail::tuple_of(first.node, rest.node...)}, first.extents,
+                          first, rest...);
+}
+
 }  // namespace fancy::detail
