@@ -4,6 +4,7 @@
 #include <fancy/op/evaluate.hpp>
 #include <fancy/op/generators.hpp>
 #include <fancy/op/operators.hpp>
+#include <fancy/view/policies.hpp>
 
 namespace fancy::detail {
 

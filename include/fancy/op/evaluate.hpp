@@ -46,7 +46,7 @@ auto eval(const E& source) {
 namespace detail {
 
 template <class Executor, class E>
-array_for<E, host> download(const Executor& exec, const E& source) {
+array_for<E, host> evaluate_to_host(const Executor& exec, const E& source) {
   if constexpr (std::is_same_v<typename Executor::space, host>) {
     return fancy::eval(exec, source);
   } else {
@@ -73,7 +73,7 @@ array_for<E, host> download(const Executor& exec, const E& source) {
 /// `read()` gives a host array. Code that fx::explain calls, and that does not use its executor, may act on
 /// those values. So the read is planned and then also done, or gives zeros if its data is only planned too.
 template <class Executor, class Read>
-auto read_back(const Executor& exec, const Read& read) {
+auto read_despite_dry_run(const Executor& exec, const Read& read) {
   auto result = read();
   if (exec.plain().settings.recording != nullptr || thread_recorder() == nullptr) return result;
   const recording_scope suspended(nullptr);
@@ -91,7 +91,7 @@ auto read_back(const Executor& exec, const Read& read) {
 /// Evaluates into a new host array. It waits for the result, and reports the stream's bad indices.
 template <detail::executor Executor, detail::operand E>
 auto to_host(const Executor& exec, const E& source) {
-  return detail::read_back(exec, [&] { return detail::download(exec, source); });
+  return detail::read_despite_dry_run(exec, [&] { return detail::evaluate_to_host(exec, source); });
 }
 
 template <detail::operand E>
@@ -124,11 +124,11 @@ auto to_device(const E& source) {
 /// The value of an expression of one element. It waits, as to_host does.
 template <detail::executor Executor, detail::operand E>
 typename E::value_type item(const Executor& exec, const E& source) {
-  const auto result = detail::read_back(exec, [&] {
+  const auto result = detail::read_despite_dry_run(exec, [&] {
     const auto settled = detail::settle(exec, source);
     if (settled.size() != 1)
       detail::throw_shape_error("item", "shape ", settled.shape(), " does not hold exactly one element");
-    return detail::download(exec, settled);
+    return detail::evaluate_to_host(exec, settled);
   });
   return exec.plain().settings.recording == nullptr ? *result.data() : detail::zero<typename E::value_type>();
 }

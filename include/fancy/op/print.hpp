@@ -196,16 +196,16 @@ auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Bloc
     }
     fancy::assign(exec, detail::remap_settled(result, detail::block_map(to, corner)), block(from, corner));
   }
-  return detail::download(exec, result);
+  return detail::evaluate_to_host(exec, result);
 }
 
 template <class E>
-std::string printed(const E& source) {
+std::string shown_text(const E& source) {
   const auto exec = executor_of<E>();
   shape<E::rank> full;
-  const auto shown = detail::read_back(exec, [&] {
+  const auto shown = detail::read_despite_dry_run(exec, [&] {
     if constexpr (E::rank == 0) {
-      return detail::download(exec, source);
+      return detail::evaluate_to_host(exec, source);
     } else if constexpr (requires { requires E::recipe_type::has_blocks; }) {
       return detail::shown_elements<E>(exec, full = source.shape(),
                                        [&](const auto& start, const auto& extents) {
@@ -227,7 +227,7 @@ std::string printed(const E& source) {
 /// Evaluates the elements that are shown, and waits for them.
 template <class Traits, detail::operand E>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const E& source) {
-  return out << detail::printed(source);
+  return out << detail::shown_text(source);
 }
 
 }  // namespace fancy
