@@ -44,6 +44,14 @@ TEST_CASE("state follows the current device") {
   CHECK_THROWS_AS(fx::assign(*on_first, on_second), fx::cuda_error);
   CHECK_THROWS_AS(fx::to_host(*on_first), fx::cuda_error);
   CHECK(contents(on_second) == ints{0, 1, 2});
+  int can_access = 0;
+  CHECK(cudaDeviceCanAccessPeer(&can_access, 1, 0) == cudaSuccess);
+  if (can_access != 0) {
+    use_device(0);
+    fx::allow_peer_access(1);
+    use_device(1);
+    CHECK(values_of(fx::borrow(*on_first)) == ints{0, 1, 2});
+  }
   fx::eval(on_second(array_of({9})));
   on_first.reset();
   CHECK(current_device() == 1);
