@@ -25,6 +25,17 @@ struct zip {
     return load_parts<First>(cursor, std::index_sequence_for<Parts...>{});
   }
 
+  static constexpr bool has_several_targets = true;
+
+  template <int First, std::size_t K = 0, class Cursor, class Values, class Writer>
+  FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
+    if constexpr (K < sizeof...(Parts)) {
+      detail::write_to<First + leaves_before<K>>(detail::part<K>(parts), cursor, detail::part<K>(values),
+                                                 writer);
+      write_each<First, K + 1>(cursor, values, writer);
+    }
+  }
+
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
@@ -37,17 +48,6 @@ struct zip {
   FANCY_HD auto load_parts(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
     return tuple<pack<typename Parts::value_type, Cursor::width>...>{
         {{detail::part<Ks>(parts).template load<First + leaves_before<Ks>>(cursor)}...}};
-  }
-
-  static constexpr bool has_several_targets = true;
-
-  template <int First, std::size_t K = 0, class Cursor, class Values, class Writer>
-  FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
-    if constexpr (K < sizeof...(Parts)) {
-      detail::write_to<First + leaves_before<K>>(detail::part<K>(parts), cursor, detail::part<K>(values),
-                                                 writer);
-      write_each<First, K + 1>(cursor, values, writer);
-    }
   }
 };
 
