@@ -25,7 +25,7 @@ using complex = std::complex<double>;
 using bytes = std::vector<std::uint8_t>;
 
 /// Has a complex number's members, but three parts, and operations that NumPy's formulas would not give.
-struct triple {
+struct alignas(16) triple {
   using value_type = float;
   float a, b, c;
 
