@@ -82,8 +82,8 @@ def edge_values(dtype: str, *, paired: bool) -> Array:
         return stored(values if paired else [*values, *signed(1e-3, 1.5, 2.5, 30, 89, 710)], dtype)
     if paired:
         parts = [(0, 0), (-0.0, 0), (0, -0.0), (1, 0), (-1, 0), (-1, -0.0), (0, 1), (2, 0), (3, 0), (-2, 0)]
-        parts += [(5, 0), (0.5, 0), (3, 4), (3, -4), (-0.5, 2), (tiny, 0), (0, -tiny), (huge, 0), (huge, huge)]
-        parts += [(inf, 0), (-inf, 1), (1, inf), (inf, -inf), (nan, 0), (1, nan), (inf, nan)]
+        parts += [(5, 0), (0.5, 0), (3, 4), (3, -4), (-0.5, 2), (tiny, 0), (0, -tiny), (huge, 0)]
+        parts += [(huge, huge), (inf, 0), (-inf, 1), (1, inf), (inf, -inf), (nan, 0), (1, nan), (inf, nan)]
     else:
         parts = list(product([*signed(0, 1, inf), nan, tiny, 0.5, -2.5, -huge], repeat=2))
         parts += [(3, 4), (1e-6, -1e-5), (0.6, 0.75), (89, 1), (710, 1), (1, -710), (30, 2), (1e9, -1e11)]
@@ -93,8 +93,10 @@ def edge_values(dtype: str, *, paired: bool) -> Array:
 def cast_values(dtype: str) -> Array:
     """Floats also come from both sides of each integer type's limits, and of the narrower floats'."""
     values = edge_values(dtype, paired=True)
+    if "complex" in dtype:
+        return np.append(values, stored([260 - 1j, -1.5, 5e9, -1e19], dtype))
     if "float" not in dtype:
-        return np.append(values, stored([260 - 1j, -1.5, 5e9, -1e19], dtype)) if "complex" in dtype else values
+        return values
     powers = signed(*(2.0**bits for bits in (7, 8, 15, 16, 31, 32, 63, 64)))
     near = [value for power in powers for value in (power, power - 0.5, power - 1, power * (1 - 2**-24))]
     more = [-1.5, 7.9, 260, 65519, 65520, 3e9, -5e9, 1.5e19, 1e-40, 1e-7, 1 + 2**-11 + 2**-40]
@@ -158,7 +160,8 @@ def cast(x: Array, dtype: str) -> Array:
             with np.errstate(invalid="raise"):
                 results.append(x[k : k + 1].astype(dtype).item())
         except FloatingPointError:
-            results.append(0 if math.isnan(value) else np.iinfo(dtype).max if value > 0 else np.iinfo(dtype).min)
+            limits = np.iinfo(dtype)
+            results.append(0 if math.isnan(value) else limits.max if value > 0 else limits.min)
     return np.array(results, dtype)
 
 
