@@ -65,10 +65,10 @@ std::map<std::string, row> read_rows() {
   return rows;
 }
 
-const row& row_named(const std::string& name) {
+const row* row_named(const std::string& name) {
   static const auto rows = read_rows();
   REQUIRE_MESSAGE(rows.contains(name), name);
-  return rows.at(name);
+  return &rows.at(name);
 }
 
 bool agrees(const row& numpy, const edge_results& results, std::size_t part) {
@@ -95,7 +95,7 @@ bool agrees(const row& numpy, const edge_results& results, std::size_t part) {
 }  // namespace
 
 std::vector<edge_number> edge_row(const std::string& name) {
-  const row& found = row_named(name);
+  const row& found = *row_named(name);
   std::vector<edge_number> numbers(found.words.size());
   for (std::size_t part = 0; part != numbers.size(); ++part) numbers[part] = found.number(part);
   return numbers;
@@ -104,8 +104,8 @@ std::vector<edge_number> edge_row(const std::string& name) {
 void check_edges(const std::string& type, const std::string& function, const edge_results& results,
                  const char* first, const char* second) {
   INFO(function, " of ", type);
-  const row& numpy = row_named(type + "." + function);
-  const row& firsts = row_named(type + "." + first);
+  const row& numpy = *row_named(type + "." + function);
+  const row& firsts = *row_named(type + "." + first);
   CHECK(results.type == numpy.type);
   REQUIRE(results.parts.size() == numpy.words.size());
   for (std::size_t k = 0; k != numpy.size(); ++k) {
@@ -115,7 +115,7 @@ void check_edges(const std::string& type, const std::string& function, const edg
     std::ostringstream message;
     message.precision(20);
     message << type << " " << function << "(" << firsts.text(k % firsts.size());
-    if (second != nullptr) message << ", " << row_named(type + "." + second).text(k / firsts.size());
+    if (second != nullptr) message << ", " << row_named(type + "." + second)->text(k / firsts.size());
     message << ") gives " << (results.threw[part] ? "an exception, " : "") << results.parts[part];
     if (last != part) message << ", " << results.parts[last];
     FAIL_CHECK(message.str(), ", but NumPy gives ", numpy.text(k));

@@ -106,6 +106,17 @@ FANCY_HD auto as_update_of(const U& value) {
   }
 }
 
+/// As with CUDA's own atomics, a negative integer for an unsigned element stands for its conversion.
+template <class T, class U>
+FANCY_HD auto as_atomic_argument(const U& value) {
+  if constexpr (integer<T> && std::is_unsigned_v<T> && integer<U> && std::is_signed_v<U>) {
+    using wide = std::conditional_t<(sizeof(U) > sizeof(T)), std::make_unsigned_t<U>, T>;
+    return value < 0 ? wide{static_cast<T>(value)} : static_cast<wide>(value);
+  } else {
+    return detail::as_update_of<T>(value);
+  }
+}
+
 }  // namespace detail
 
 /// Replaces `*target` by `op(*target, value)` in one step, and returns the old value.
@@ -119,13 +130,13 @@ template <detail::number T, detail::is_ufunc Op, class Scope = detail::device_sc
   requires(!std::is_same_v<T, U> &&
            !(detail::integer<T> && detail::integer<U> && !detail::is_associative<Op>))
 FANCY_HD T atomic_update(T* target, U value, Op op, Scope scope = {}) {
-  return detail::atomic_combine<false>(target, value, op, scope);
+  return detail::atomic_combine<false>(target, detail::as_atomic_argument<T>(value), op, scope);
 }
 
-#define FANCY_DEFINE_ATOMIC(name, op)                                                          \
-  template <class T, class U, class Scope = detail::device_scope_tag>                          \
-  FANCY_HD T name(T* target, U value, Scope scope = {}) {                                      \
-    return detail::atomic_combine<false>(target, detail::as_update_of<T>(value), op(), scope); \
+#define FANCY_DEFINE_ATOMIC(name, op)                                                                \
+  template <class T, class U, class Scope = detail::device_scope_tag>                                \
+  FANCY_HD T name(T* target, U value, Scope scope = {}) {                                            \
+    return detail::atomic_combine<false>(target, detail::as_atomic_argument<T>(value), op(), scope); \
   }
 
 FANCY_DEFINE_ATOMIC(atomic_add, plus)

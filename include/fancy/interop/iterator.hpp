@@ -116,16 +116,21 @@ struct accumulating_sink {
 /// An output iterator over a target: `it[k] = value` does `reduce_at` on the target's element k, atomically.
 template <detail::operand Target, class Op>
 auto reduce_at_iterator(const Target& target, const Op& op) {
-  static_assert(!detail::is_deferred<Target>,
-                "fancy: an iterator owns nothing, so its target cannot hold a mask or a reduction; name the "
-                "index first, with fx::nonzero or fx::eval");
-  using node = typename detail::lowered<Target>::node_type;
-  static_assert(node::writable, "fancy: cannot write to a computed value or a read-only target");
-  using sink = detail::accumulating_sink<decltype(detail::flatten(target)), Op,
-                                         std::is_same_v<typename node::space, device>>;
-  return detail::position_iterator<detail::write_only_access<typename Target::value_type, sink>,
-                                   typename detail::home_of<node>::category>({{detail::flatten(target), op}},
-                                                                             0);
+  if constexpr (detail::is_deferred<Target>) {
+    static_assert(
+        detail::never<Target>,
+        "fancy: an iterator owns nothing, so its target cannot hold a mask or a reduction; name the "
+        "index first, with fx::nonzero or fx::eval");
+    return static_cast<typename Target::value_type*>(nullptr);
+  } else {
+    using node = typename detail::lowered<Target>::node_type;
+    static_assert(node::writable, "fancy: cannot write to a computed value or a read-only target");
+    using sink = detail::accumulating_sink<decltype(detail::flatten(target)), Op,
+                                           std::is_same_v<typename node::space, device>>;
+    return detail::position_iterator<detail::write_only_access<typename Target::value_type, sink>,
+                                     typename detail::home_of<node>::category>(
+        {{detail::flatten(target), op}}, 0);
+  }
 }
 
 template <detail::operand Target>

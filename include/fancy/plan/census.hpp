@@ -16,10 +16,10 @@ struct missing_memory : shape_error {
 };
 
 [[noreturn]] FANCY_COLD inline void refuse_address(std::uintptr_t address, const char* operand) {
-  throw missing_memory(address == 0
-                           ? text(operand, ": it has elements, but its pointer is null")
-                           : text("explain: an array made in a dry run has no memory, and cannot be the ",
-                                  operand, " of work that really runs, such as the count of a mask"));
+  throw missing_memory(
+      address == 0 ? text(operand, ": it has elements, but its pointer is null")
+                   : text("explain: an array made in a dry run has no memory, and cannot be the ", operand,
+                          " of work that really runs, such as counting a mask in the same dry run"));
 }
 
 inline bool has_memory(std::uintptr_t address) { return address != 0 && address < first_placeholder; }
