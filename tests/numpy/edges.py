@@ -187,9 +187,9 @@ def unportable(name: str, dtype: str, result: Array, x: Array, y: Array) -> tupl
         left, right = parts[:2, None], parts[None, 2:]
         overflows = np.isinf(left * right) & np.isfinite(left) & np.isfinite(right)
         return overflows.any((0, 1)), extreme
-    if name == "power":  # A huge angle has no digits left.
+    if name == "power":  # A huge angle has no digits left, and a zero may take the sign of a computed NaN.
         exponent = np.abs(y.astype(np.clongdouble) * np.log(x.astype(np.clongdouble)))
-        return np.isfinite(exponent) & (exponent > 20), extreme
+        return np.isfinite(exponent) & (exponent > 20), extreme | ~np.isfinite(parts).all(0)
     return nowhere, extreme if name in CANCELLING else nowhere
 
 

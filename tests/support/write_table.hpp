@@ -146,6 +146,9 @@ void for_each_way(const Op& op, const Check& check) {
   });
   check("prepared", prepared_on(plain_executor{}));
   check("prepared and validated", prepared_on(plain_executor{}.validated()));
+#ifndef __CUDACC__
+  check("prepared, as on a GPU", prepared_on(gpu_like_executor{}));
+#endif
   check("atomic", [&](auto x, auto i, auto v) {
     const auto places = borrow(offsets(x(Policy::on(i))));
     for_each_update(own_atomics<decltype(places), typename decltype(x)::value_type, decltype(v), Op>{

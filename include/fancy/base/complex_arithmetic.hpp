@@ -39,6 +39,17 @@ FANCY_HD bool is_finite(R value) {
   return ::fabs(value) < R(INFINITY);
 }
 
+/// CUDA's own rounds the greatest finite double up to infinity.
+template <class R>
+FANCY_HD auto hypot(R x, R y) {
+  const auto size = ::hypot(x, y);
+  if constexpr (std::is_same_v<R, double>) {
+    const R major = ::fmax(::fabs(x), ::fabs(y));
+    if (complex_math::is_infinite(size) && ::fmin(::fabs(x), ::fabs(y)) < major * 0x1p-27) return major;
+  }
+  return size;
+}
+
 template <class R>
 FANCY_HD cartesian<R> product(cartesian<R> a, cartesian<R> b) {
   return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
@@ -62,7 +73,7 @@ FANCY_HD cartesian<R> quotient(cartesian<R> a, cartesian<R> b) {
 template <class R>
 FANCY_HD cartesian<R> sign(cartesian<R> z) {
   if (unflushed::equal(z.x, R{0}) && unflushed::equal(z.y, R{0})) return {0, 0};
-  const R size = ::hypot(z.x, z.y);
+  const R size = complex_math::hypot(z.x, z.y);
   if (!complex_math::is_infinite(size)) return {z.x / size, z.y / size};
   if (!complex_math::is_infinite(z.x)) return {0, ::copysign(R{1}, z.y)};
   if (!complex_math::is_infinite(z.y)) return {::copysign(R{1}, z.x), 0};

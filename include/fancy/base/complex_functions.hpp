@@ -116,7 +116,7 @@ FANCY_HD cartesian<R> log10(cartesian<R> z) {
 
 template <class R>
 FANCY_HD cartesian<R> log1p(cartesian<R> z) {
-  return {::log(::hypot(z.x + 1, z.y)), ::atan2(z.y, z.x + 1)};
+  return {::log(complex_math::hypot(z.x + 1, z.y)), ::atan2(z.y, z.x + 1)};
 }
 
 template <class R>

@@ -118,7 +118,7 @@ FANCY_DEFINE_UNARY(round, unchanged, if constexpr (std::is_integral_v<T>) return
 FANCY_DEFINE_UNARY(rsqrt, inexact, return divides{}(T(1), sqrt_of{}(a));)
 FANCY_DEFINE_UNARY(square, unchanged, return multiplies{}(a, a);)
 FANCY_DEFINE_UNARY(abs, unchanged,
-                   if constexpr (complex_number<T>) return ::hypot(a.real(), a.imag());
+                   if constexpr (complex_number<T>) return complex_math::hypot(a.real(), a.imag());
                    else if constexpr (std::is_floating_point_v<T>) return unflushed::abs(a);
                    else if constexpr (std::is_signed_v<T>) return a < 0 ? minus{}(T{0}, a) : a;
                    else return a;)
@@ -163,7 +163,7 @@ FANCY_DEFINE_UNARY(conj, unchanged, if constexpr (complex_number<T>) return T(a.
 // clang-format off
 FANCY_DEFINE_BINARY(arctan2, inexact, return ::atan2(a, b);)
 FANCY_DEFINE_BINARY(atan2, inexact, return ::atan2(a, b);)
-FANCY_DEFINE_BINARY(hypot, inexact, return ::hypot(a, b);)
+FANCY_DEFINE_BINARY(hypot, inexact, return complex_math::hypot(a, b);)
 FANCY_DEFINE_BINARY(copysign, inexact, return ::copysign(a, b);)
 FANCY_DEFINE_BINARY(fmin, unchanged, return detail::precedes(b, a) || detail::spoils(b, a) ? b : a;)
 FANCY_DEFINE_BINARY(fmax, unchanged, return detail::precedes(a, b) || detail::spoils(b, a) ? b : a;)

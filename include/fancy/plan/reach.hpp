@@ -51,20 +51,6 @@ struct indexed_stretch {
   }
 };
 
-/// True only if a leaf's offset tells the position along every axis and slot that moves it: each move
-/// clears everything that the smaller ones reach.
-FANCY_OUT_OF_LINE inline bool moves_are_distinct(const census& tree, int leaf) {
-  bool clears = true;
-  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
-    int64_t smaller_reach = -magnitude(step) * (extent - 1);
-    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
-      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
-    });
-    clears = clears && smaller_reach < magnitude(step);
-  });
-  return clears;
-}
-
 /// Whether every indexed axis moves a leaf, itself or through an index under it. Along one that does not,
 /// such as an axis of stride 0, different positions are one place.
 inline bool every_slot_moves(const census& tree, int leaf) {
@@ -79,11 +65,25 @@ inline bool every_slot_moves(const census& tree, int leaf) {
   return true;
 }
 
+/// True only if a leaf's offset tells the position along every slot, and every axis that moves it: each move
+/// clears everything that the smaller ones reach.
+FANCY_OUT_OF_LINE inline bool moves_are_distinct(const census& tree, int leaf) {
+  bool clears = every_slot_moves(tree, leaf);
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    int64_t smaller_reach = -magnitude(step) * (extent - 1);
+    tree.for_each_move(leaf, [&](int64_t other, int64_t other_extent) {
+      if (magnitude(other) <= magnitude(step)) smaller_reach += magnitude(other) * (other_extent - 1);
+    });
+    clears = clears && smaller_reach < magnitude(step);
+  });
+  return clears;
+}
+
 /// True only if no two coordinates share an offset. With `unique_indices`, the indices are promised to name
 /// no position twice, so the axes that they vary along are left to them. Whether different positions are
 /// different places is never taken on trust.
 FANCY_OUT_OF_LINE inline bool is_one_to_one(const census& tree, int leaf, bool unique_indices = false) {
-  if (tree.is_indexed(leaf) && !(unique_indices && every_slot_moves(tree, leaf))) return false;
+  if (tree.is_indexed(leaf) && !unique_indices) return false;
   for (int d = 0; d < max_rank; ++d)
     if (tree.extents[d] > 1 && tree.leaves[leaf].map.step[d] == 0 &&
         !(tree.is_indexed(leaf) && tree.is_indexed_along(leaf, d)))
