@@ -1,6 +1,6 @@
-# Every name in the reference's tables must be used by tests/public_names.cpp.
+# Every name in the reference's tables must be used by tests/manual/public_names.cpp.
 file(READ ${ROOT}/docs/reference.md reference)
-file(READ ${ROOT}/tests/public_names.cpp pins)
+file(READ ${ROOT}/tests/manual/public_names.cpp pins)
 string(REGEX REPLACE "^.*\n## `core.hpp`" "" reference "${reference}")
 string(REGEX REPLACE "\n## Limits.*" "" reference "${reference}")
 string(REGEX REPLACE "[];[]" " " reference "${reference}")
@@ -16,7 +16,7 @@ foreach(span IN LISTS spans)
   set(name ${CMAKE_MATCH_1})
   list(FIND not_ours ${name} position)
   if(position EQUAL -1 AND NOT pins MATCHES "[^a-z_0-9]${name}[^a-z_0-9]")
-    message(SEND_ERROR "tests/public_names.cpp does not use ${name}")
+    message(SEND_ERROR "tests/manual/public_names.cpp does not use ${name}")
   endif()
   math(EXPR checked "${checked} + 1")
 endforeach()

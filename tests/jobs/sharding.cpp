@@ -1,5 +1,5 @@
 // The sharded embedding example's statements for several ranks, with a plain sum in place of the all-reduce.
-#include "../examples/sharded_embedding/shard.hpp"
+#include "../../examples/sharded_embedding/shard.hpp"
 #include "support/harness.hpp"
 
 TEST_CASE("the ranks' lookups add up to the table's rows, and their gradients join into the whole") {
