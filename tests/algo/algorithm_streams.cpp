@@ -7,6 +7,7 @@
 #include "support/graph.hpp"
 #include "support/line_checks.hpp"
 
+namespace algorithm_streams_test {
 namespace {
 
 constexpr int size = 100'000;  // enough for a second launch
@@ -90,3 +91,5 @@ TEST_CASE("scratch comes from the caller's allocator, on the caller's stream, an
   fx::prepare(exec, x, size);
   check_scratch(1);
 }
+
+}  // namespace algorithm_streams_test

@@ -3,6 +3,7 @@
 
 #include "support/ordering.hpp"
 
+namespace deterministic_statements_test {
 namespace {
 
 using words = std::vector<unsigned>;
@@ -91,3 +92,5 @@ TEST_CASE("with validated(), a bad index writes nothing and a good one keeps its
     CHECK(contents(a) == applied_in_order(ints(3), good, values, newer));
   });
 }
+
+}  // namespace deterministic_statements_test

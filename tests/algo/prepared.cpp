@@ -5,6 +5,7 @@
 #include "support/line_checks.hpp"
 #include "support/ordering.hpp"
 
+namespace prepared_test {
 namespace {
 
 using std::int64_t;
@@ -159,3 +160,5 @@ TEST_CASE("a partitioned index takes what the plain one takes, from several regi
   CHECK_THROWS_AS(fx::eval(fx::take(x("1:"_s), partitioned)), fx::shape_error);
   CHECK_THROWS_AS(fx::partition_index<float>(upload(picks), 10), fx::index_error);
 }
+
+}  // namespace prepared_test

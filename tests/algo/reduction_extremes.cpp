@@ -3,6 +3,7 @@
 
 #include "support/line_checks.hpp"
 
+namespace reduction_extremes_test {
 namespace {
 
 /// NumPy's argmax of `sign * line`: the first NaN, or else the first of the largest.
@@ -86,3 +87,5 @@ TEST_CASE("any, all and count_nonzero take NaN as true and -0 as false") {
   CHECK(fx::item(fx::all(empty)));
   CHECK(fx::item(fx::count_nonzero(empty)) == 0);
 }
+
+}  // namespace reduction_extremes_test

@@ -4,6 +4,8 @@
 
 #include "support/line_checks.hpp"
 
+namespace reduction_statements_test {
+
 using std::int64_t;
 
 TEST_CASE("a gather is summed over its index's axes and its own, with no scratch") {
@@ -98,3 +100,5 @@ TEST_CASE("a full reduction of x(mask) sees only the selected elements") {
   CHECK(fx::item(fx::sum(none)) == 0);
   CHECK(contains(message_of<fx::shape_error>([&] { fx::item(fx::max(none)); }), "selects no elements"));
 }
+
+}  // namespace reduction_statements_test

@@ -4,6 +4,7 @@
 
 #include "support/line_checks.hpp"
 
+namespace reduction_totals_test {
 namespace {
 
 template <class T>
@@ -84,3 +85,5 @@ TEST_CASE("the initial value of the caller's operation enters each result once")
     });
   }
 }
+
+}  // namespace reduction_totals_test

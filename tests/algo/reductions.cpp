@@ -3,6 +3,7 @@
 
 #include "support/line_checks.hpp"
 
+namespace reductions_test {
 namespace {
 
 /// Checks the sums of a matrix that holds `values`.
@@ -94,3 +95,5 @@ TEST_CASE("the result has the kept axes, and a wrong axis is refused") {
   CHECK_THROWS_AS(fx::sum(x, -4), fx::shape_error);
   CHECK_THROWS_AS(fx::sum(x, 1, -2), fx::shape_error);
 }
+
+}  // namespace reductions_test

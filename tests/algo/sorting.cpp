@@ -3,6 +3,7 @@
 
 #include "support/line_checks.hpp"
 
+namespace sorting_test {
 namespace {
 
 template <class T>
@@ -60,3 +61,5 @@ TEST_CASE("rows are ordered by a key in one line") {
   const auto key = array_of({0.5F, -1.0F, 0.25F});
   CHECK(values_of(counting<float>(3, 2)(fx::argsort(key))) == floats{2, 3, 4, 5, 0, 1});
 }
+
+}  // namespace sorting_test

@@ -3,6 +3,7 @@
 
 #include "support/accumulation_checks.hpp"
 
+namespace accumulation_types_test {
 namespace {
 
 /// Its arguments are not interchangeable, but the order of updates does not matter.
@@ -82,3 +83,5 @@ TEST_CASE("narrow and unsigned indices") {
 TEST_CASE("16-bit updates stay inside an allocation that ends within a word") {
   check_sums_in_exact_memory<std::uint16_t>(100, 65500, 64);
 }
+
+}  // namespace accumulation_types_test

@@ -7,6 +7,7 @@
 
 #include "support/harness.hpp"
 
+namespace atomics_test {
 namespace {
 
 constexpr int callers = 1024;
@@ -153,3 +154,5 @@ TEST_CASE("block scope works on shared memory") {
   CHECK(contents(peak) == floats{-3});
 }
 #endif
+
+}  // namespace atomics_test

@@ -14,6 +14,7 @@
 #include "support/harness.hpp"
 #include "support/one_by_one.hpp"
 
+namespace edge_cases_test {
 namespace {
 
 #ifdef __CUDACC__
@@ -111,3 +112,5 @@ TEST_CASE("a type that only resembles a complex number keeps its own operations"
   CHECK(one_by_one(fx::pow(x, y))[0].c == -2);
   CHECK(one_by_one(x == y) == std::vector{false});
 }
+
+}  // namespace edge_cases_test

@@ -7,6 +7,7 @@
 #include <complex>
 #endif
 
+namespace element_types_test {
 namespace {
 
 /// Its size is no power of two.
@@ -80,3 +81,5 @@ TEST_CASE("std::complex") {
   CHECK(values_of(z * z("::-1"_s) + 1) == std::vector{complex(12, 2), complex(12, 2)});
 }
 #endif
+
+}  // namespace element_types_test

@@ -10,6 +10,7 @@
 
 #include "support/harness.hpp"
 
+namespace fast_math_test {
 namespace {
 
 constexpr float tiny = 0x1p-149F;
@@ -59,3 +60,5 @@ TEST_CASE("subnormals survive casts") {
   CHECK(values_of(fx::astype<double>(x)) == std::vector{-0x1p-149, 0.0});
   CHECK(values_of(fx::astype<float>(array_of({0x1p-149}))) == floats{tiny});
 }
+
+}  // namespace fast_math_test

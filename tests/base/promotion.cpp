@@ -9,6 +9,7 @@
 #include "support/harness.hpp"
 #include "support/one_by_one.hpp"
 
+namespace promotion_test {
 namespace {
 
 template <class T>
@@ -96,3 +97,5 @@ TEST_CASE("comparisons with an integer that does not fit are exact") {
   CHECK(one_by_one(array_of<std::uint64_t>({0, ~std::uint64_t{0}}) > -1) == std::vector<bool>{true, true});
   CHECK(one_by_one(array_of({-1, 1}) < 1U) == std::vector<bool>{true, false});
 }
+
+}  // namespace promotion_test

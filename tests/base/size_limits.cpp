@@ -5,6 +5,7 @@
 
 #include "support/harness.hpp"
 
+namespace size_limits_test {
 namespace {
 
 constexpr std::int64_t two_to(int power) { return std::int64_t{1} << power; }
@@ -131,3 +132,5 @@ TEST_CASE("operands that fit alone, but not together") {
   check_refused("subscript", "overflows",
                 [&] { return fx::dynamic_view(square)({zeros_down, fx::transpose(zeros_down)}).shape(); });
 }
+
+}  // namespace size_limits_test

@@ -7,6 +7,7 @@
 #include "support/harness.hpp"
 #include "support/watched_allocator.hpp"
 
+namespace array_lifetimes_test {
 namespace {
 
 constexpr int size = 1000;
@@ -160,3 +161,5 @@ TEST_CASE("without that flag the second replay is refused" * doctest::test_suite
   result.reset();
   fx::sync(side.exec());
 }
+
+}  // namespace array_lifetimes_test

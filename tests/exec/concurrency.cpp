@@ -6,6 +6,7 @@
 #include "support/harness.hpp"
 #include "support/operations.hpp"
 
+namespace concurrency_test {
 namespace {
 
 // Short kernels make the threads meet more often in the library.
@@ -101,3 +102,5 @@ TEST_CASE("indices, masks and values that arrive late on a non-blocking stream")
     CHECK(memory.differences_from(op.applied_to(fresh)) == no_operand);
   });
 }
+
+}  // namespace concurrency_test

@@ -5,6 +5,7 @@
 
 #include "support/harness.hpp"
 
+namespace cpu_loops_test {
 namespace {
 
 const fx::cpu uncached = fx::cpu{1}.forcing({.uncached = true});
@@ -118,3 +119,5 @@ TEST_CASE("looking ahead does not report a later bad index before an earlier one
     CHECK(index_error_of([&] { fx::add_at(uncached, x(i), y); }) == bad_index(50, 0, 10));
   }
 }
+
+}  // namespace cpu_loops_test

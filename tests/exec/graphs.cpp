@@ -3,6 +3,7 @@
 #include "support/harness.hpp"
 #include "support/operations.hpp"
 
+namespace graphs_test {
 namespace {
 
 constexpr std::int64_t size = operand_values::usual_size;
@@ -76,3 +77,5 @@ TEST_CASE("whatever waits throws during a capture, and works afterwards" *
     CHECK(memory.differences_from(op.applied_to(initial)) == no_operand);
   });
 }
+
+}  // namespace graphs_test

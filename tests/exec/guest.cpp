@@ -6,6 +6,7 @@
 #include "support/operations.hpp"
 #include "support/watched_allocator.hpp"
 
+namespace guest_test {
 namespace {
 
 constexpr int size = 1000;
@@ -145,3 +146,5 @@ TEST_CASE("peer access names a device that does not exist" * doctest::test_suite
   CHECK_THROWS_WITH_AS(fx::allow_peer_access(1000), doctest::Contains("device 0 to device 1000"),
                        fx::cuda_error);
 }
+
+}  // namespace guest_test

@@ -4,6 +4,8 @@
 #include "support/graph.hpp"
 #include "support/harness.hpp"
 
+namespace prompt_exit_test {
+
 __global__ void wait_two_minutes() {
   using clock = cuda::std::chrono::system_clock;
   for (const auto start = clock::now(); clock::now() - start < cuda::std::chrono::minutes(2);) continue;
@@ -16,3 +18,5 @@ TEST_CASE("exit does not wait for the device" * doctest::test_suite("unsanitized
   wait_two_minutes<<<1, 1>>>();
   CHECK(cudaGetLastError() == cudaSuccess);
 }
+
+}  // namespace prompt_exit_test

@@ -4,6 +4,7 @@
 #include "support/graph.hpp"
 #include "support/harness.hpp"
 
+namespace streams_test {
 namespace {
 
 void overwrite(const fx::array<int, 1, fx::device>& target, const ints& values) {
@@ -97,3 +98,5 @@ TEST_CASE("host data still runs on the CPU under nvcc") {
   fx::view_of(data)(0) = 7;
   CHECK(data == ints{7, 1, 2});
 }
+
+}  // namespace streams_test

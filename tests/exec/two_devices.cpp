@@ -4,6 +4,7 @@
 
 #include "support/harness.hpp"
 
+namespace two_devices_test {
 namespace {
 
 void use_device(int ordinal) { REQUIRE(cudaSetDevice(ordinal) == cudaSuccess); }
@@ -62,3 +63,5 @@ TEST_CASE("state follows the current device") {
   CHECK(index_error_of([] {}) == bad_index(9, 0, 3));
   use_device(0);
 }
+
+}  // namespace two_devices_test

@@ -8,6 +8,7 @@
 
 #include "support/iterated.hpp"
 
+namespace cub_algorithms_test {
 namespace {
 
 /// Calls once for the size of the storage, and once to run.
@@ -91,3 +92,5 @@ TEST_CASE("DeviceMergeSort, in place through a gather") {
   std::sort(sorted.begin(), sorted.end(), descending{});
   CHECK(contents(data.table) == data.table_with(sorted));
 }
+
+}  // namespace cub_algorithms_test

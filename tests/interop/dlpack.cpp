@@ -16,6 +16,7 @@
 #include "support/watched_allocator.hpp"
 #endif
 
+namespace dlpack_test {
 namespace {
 
 constexpr bool on_device = std::is_same_v<space, fx::device>;
@@ -358,3 +359,5 @@ TEST_CASE("stranded memory is reclaimed only after its consumer's work, and no c
 }
 
 #endif
+
+}  // namespace dlpack_test

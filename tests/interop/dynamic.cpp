@@ -3,6 +3,7 @@
 
 #include "support/harness.hpp"
 
+namespace dynamic_test {
 namespace {
 
 using dynamic = fx::dynamic_view<int, space>;
@@ -84,3 +85,5 @@ TEST_CASE("a wide index is checked at its full width, and an unsigned one never 
   CHECK_THROWS_AS(read(d({array_of({~std::uint32_t{0}})})), fx::index_error);
   CHECK_THROWS_AS(read(d({~std::uint64_t{0}})), fx::index_error);
 }
+
+}  // namespace dynamic_test

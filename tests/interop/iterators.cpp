@@ -6,6 +6,7 @@
 
 #include "support/harness.hpp"
 
+namespace iterators_test {
 namespace {
 
 using matrix = fx::array<int, 2, fx::host>;
@@ -106,3 +107,5 @@ TEST_CASE("an accumulating iterator combines duplicates") {
   std::ranges::copy(ints{2, 1, 5}, fx::reduce_at_iterator(target, [](int a, int b) { return a * b; }));
   CHECK(contents(out) == ints{102, 2040});
 }
+
+}  // namespace iterators_test

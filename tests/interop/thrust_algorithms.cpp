@@ -11,6 +11,7 @@
 
 #include "support/iterated.hpp"
 
+namespace thrust_algorithms_test {
 namespace {
 
 struct squared {
@@ -110,3 +111,5 @@ TEST_CASE("a bad index inside an algorithm touches no memory, and is reported") 
   CHECK_THROWS_AS(static_cast<void>(*e.begin()), std::logic_error);
 #endif
 }
+
+}  // namespace thrust_algorithms_test

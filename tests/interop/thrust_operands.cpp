@@ -13,6 +13,7 @@
 
 #include "support/harness.hpp"
 
+namespace thrust_operands_test {
 namespace {
 
 #ifdef __CUDACC__
@@ -83,3 +84,5 @@ TEST_CASE("reversed and broadcast views are refused") {
   CHECK(contains(refusal(x(slice(none, none, -1))), "mdspan cannot hold the strides (-6, 1)"));
   CHECK(contains(refusal(fx::broadcast_to(x(0), 2, 6)), "mdspan cannot hold the strides (0, 1)"));
 }
+
+}  // namespace thrust_operands_test

@@ -8,6 +8,8 @@
 
 #include "job.hpp"
 
+namespace graphs_and_points_test {
+
 using std::int64_t;
 
 TEST_CASE_TEMPLATE("sum over each node's neighbours", T, float, __half, __nv_bfloat16) {
@@ -75,3 +77,5 @@ TEST_CASE("pillars scattered to a dense grid") {
     data.expect("bev", bev);
   });
 }
+
+}  // namespace graphs_and_points_test

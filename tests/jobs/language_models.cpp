@@ -10,6 +10,8 @@
 
 #include "job.hpp"
 
+namespace language_models_test {
+
 using bf16 = __nv_bfloat16;
 using fp8 = __nv_fp8_e4m3;
 using std::int64_t;
@@ -172,3 +174,5 @@ TEST_CASE("top-p filter") {
     data.expect("tok", fx::eval(on, fx::take_along_axis(order, pick, -1)));
   });
 }
+
+}  // namespace language_models_test

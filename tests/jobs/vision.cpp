@@ -4,6 +4,8 @@
 
 #include "job.hpp"
 
+namespace vision_test {
+
 using std::int64_t;
 using std::uint8_t;
 
@@ -60,3 +62,5 @@ TEST_CASE("boxes filtered by size and sorted by score") {
     data.expect("best", fx::eval(on, b(big)(fx::argsort(on, s(big))("::-1"_s)(":11"_s))));
   });
 }
+
+}  // namespace vision_test

@@ -4,6 +4,7 @@
 
 #include "support/harness.hpp"
 
+namespace alignment_test {
 namespace {
 
 constexpr int widest_access = 16;
@@ -113,3 +114,5 @@ TEST_CASE("add_at into rows at every offset and pitch") {
     }
   }
 }
+
+}  // namespace alignment_test

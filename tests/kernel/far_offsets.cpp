@@ -4,6 +4,7 @@
 
 #include "support/harness.hpp"
 
+namespace far_offsets_test {
 namespace {
 
 using bytes = std::vector<std::uint8_t>;
@@ -125,3 +126,5 @@ TEST_CASE("a plan has 64-bit offsets once an offset or a count of threads needs 
   CHECK(bits_for(two_to_31 / 2, 2, 0) == 32);
   CHECK(bits_for(two_to_31 - 1, 2, 0) == 64);
 }
+
+}  // namespace far_offsets_test

@@ -11,6 +11,7 @@
 #include "support/harness.hpp"
 #include "support/huge_bytes.hpp"
 
+namespace huge_arrays_test {
 namespace {
 
 using std::int64_t;
@@ -209,3 +210,5 @@ TEST_CASE("more than 2^32 elements from one byte") {
 }
 
 TEST_SUITE_END();
+
+}  // namespace huge_arrays_test

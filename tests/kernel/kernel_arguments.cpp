@@ -1,6 +1,7 @@
 // An expression reaches a kernel as bytes, so the host and device compilers must lay it out alike.
 #include "support/harness.hpp"
 
+namespace kernel_arguments_test {
 namespace {
 
 template <class Expression>
@@ -38,3 +39,5 @@ TEST_CASE("deep expressions have one size on the host and the device") {
   check_layout(
       fx::astype<std::int8_t>(fx::concatenate(fx::axis{0}, x(i), x * 2)) + fx::scalar(std::int8_t{1}), 4);
 }
+
+}  // namespace kernel_arguments_test

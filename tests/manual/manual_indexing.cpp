@@ -3,6 +3,7 @@
 
 #include "support/harness.hpp"
 
+namespace manual_indexing_test {
 namespace {
 
 struct operands {
@@ -188,3 +189,5 @@ TEST_CASE_FIXTURE(operands, "run-time subscripts") {
   // [/dynamic]
   check(matrix, {2, 3}, {9, 10, 11, 1, 2, 3});
 }
+
+}  // namespace manual_indexing_test

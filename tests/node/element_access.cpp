@@ -4,6 +4,7 @@
 #include "support/harness.hpp"
 #include "support/one_by_one.hpp"
 
+namespace element_access_test {
 namespace {
 
 #ifdef __CUDACC__
@@ -56,3 +57,5 @@ TEST_CASE("a view takes basic subscripts") {
 TEST_CASE("lists and generators travel by value") {
   CHECK(one_by_one(counting(5)(fx::list(4, -5)) + fx::arange<int>(2)) == ints{4, 1});
 }
+
+}  // namespace element_access_test

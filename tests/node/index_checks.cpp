@@ -4,6 +4,7 @@
 
 #include "support/harness.hpp"
 
+namespace index_checks_test {
 namespace {
 
 template <class Expression>
@@ -106,3 +107,5 @@ TEST_CASE("unchecked reads valid indices") {
     CHECK(values_of(exec, counting(3, 2)(fx::unchecked(array_of({2, 0})))) == ints{4, 5, 0, 1});
   });
 }
+
+}  // namespace index_checks_test

@@ -4,6 +4,7 @@
 #include "drawn_subscripts.hpp"
 #include "patterns.hpp"
 
+namespace random_subscripts_test {
 namespace {
 
 using item = fx::dynamic_item<space>;
@@ -130,3 +131,5 @@ TEST_CASE("random run-time subscripts give NumPy's outcome") {
   }
 #endif
 }
+
+}  // namespace random_subscripts_test

@@ -10,6 +10,7 @@
 #include "support/edge_grid.hpp"
 #include "support/harness.hpp"
 
+namespace cuda_edge_values_test {
 namespace {
 
 using complex64 = cuda::std::complex<float>;
@@ -46,3 +47,5 @@ TEST_CASE("a half or complex scalar must fit an integer target") {
   x(_) = __half(-128.5F);
   CHECK(contents(x) == std::vector<std::int8_t>{-128, -128});
 }
+
+}  // namespace cuda_edge_values_test

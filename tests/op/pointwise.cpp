@@ -8,6 +8,7 @@
 #include "support/harness.hpp"
 #include "support/one_by_one.hpp"
 
+namespace pointwise_test {
 namespace {
 
 /// One element type's operands, and NumPy's results for them.
@@ -156,3 +157,5 @@ TEST_CASE("where broadcasts operands of different widths") {
           std::vector<double>{0.5, -1, -1, 0.5, -1, -1, 0.5, -1, -1, 1.5, -1, -1, 1.5, -1, -1, 1.5});
   });
 }
+
+}  // namespace pointwise_test

@@ -6,6 +6,7 @@
 
 #include "support/harness.hpp"
 
+namespace printing_test {
 namespace {
 
 template <class Expression>
@@ -54,3 +55,5 @@ TEST_CASE("only what is shown is evaluated") {
         " [7 8 9 ... 4 5 6]\n [8 9 0 ... 5 6 7]\n [9 0 1 ... 6 7 8]]");
   CHECK(printed(fx::sum(fx::linear_index(side * 1000, 2) % 10, 1)) == "[ 1  5  9 ...  9 13 17]");
 }
+
+}  // namespace printing_test

@@ -1,6 +1,7 @@
 // Several targets in one statement, with every read before any write.
 #include "support/harness.hpp"
 
+namespace tie_test {
 namespace {
 
 template <class Executor, class Statement>
@@ -94,3 +95,5 @@ TEST_CASE("a wrong shape anywhere is refused before any target is written") {
   CHECK_THROWS_AS(fx::assign(fx::tie(a, zeros(3)), counting(3), counting(4)), fx::shape_error);
   CHECK(contents(a) == ints{0, 0, 0});
 }
+
+}  // namespace tie_test

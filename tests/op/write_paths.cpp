@@ -2,6 +2,8 @@
 // types; the full device suite builds this file once more for each other pair, with every policy.
 #include "support/write_table.hpp"
 
+namespace write_paths_test {
+
 using namespace write_table;
 
 #ifdef FANCY_TEST_ARITHMETIC
@@ -38,3 +40,5 @@ TEST_CASE("every way to accumulate reports a bad index, and a validated one writ
 }
 
 #endif
+
+}  // namespace write_paths_test

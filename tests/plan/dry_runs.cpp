@@ -6,6 +6,7 @@
 
 #include "support/harness.hpp"
 
+namespace dry_runs_test {
 namespace {
 
 template <class Work>
@@ -76,3 +77,5 @@ TEST_CASE("a reduction that takes several rounds counts every element") {
   CHECK(fx::item(fx::gpu{}, fx::sum(fx::arange<std::uint64_t>(count))) == count / 2 * (count - 1));
 #endif
 }
+
+}  // namespace dry_runs_test

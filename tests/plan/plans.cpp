@@ -5,6 +5,7 @@
 
 #include "support/harness.hpp"
 
+namespace plans_test {
 namespace {
 
 const emulated_gpu h100{};
@@ -144,3 +145,5 @@ TEST_CASE("explain writes nothing, and prints its strategy") {
   text << plan;
   CHECK(contains(text.str(), "cpu"));
 }
+
+}  // namespace plans_test

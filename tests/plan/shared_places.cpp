@@ -3,6 +3,7 @@
 
 #include "support/ordering.hpp"
 
+namespace shared_places_test {
 namespace {
 
 constexpr int copies = 20'000;
@@ -57,3 +58,5 @@ TEST_CASE("validated() keeps a prepared index free of atomics") {
   CHECK(last_launch(plain_executor{}) == "sorted");
   CHECK(last_launch(plain_executor{}.validated()) == "sorted");
 }
+
+}  // namespace shared_places_test

@@ -7,6 +7,7 @@
 #include "dice.hpp"
 #include "support/harness.hpp"
 
+namespace cpu_threads_test {
 namespace {
 
 // Beyond the caches, a thread also looks ahead, into rows that may be another's.
@@ -202,3 +203,5 @@ TEST_CASE("a planted race: a false promise that an index is unique" * doctest::s
     fx::update(exec, x(fx::assume_unique(upload(slots))), zeros(rows, columns), fx::plus{});
   });
 }
+
+}  // namespace cpu_threads_test

@@ -7,6 +7,7 @@
 #include "dice.hpp"
 #include "support/harness.hpp"
 
+namespace division_test {
 namespace {
 
 using wide = __int128_t;
@@ -75,3 +76,5 @@ TEST_CASE_TEMPLATE("/ and % by a scalar are NumPy's at every edge", T, std::int8
     CHECK(values_of(x % divisor) == remainders);
   }
 }
+
+}  // namespace division_test

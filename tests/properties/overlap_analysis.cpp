@@ -8,6 +8,7 @@
 
 #include "dice.hpp"
 
+namespace overlap_analysis_test {
 namespace {
 
 namespace detail = fancy::detail;
@@ -176,3 +177,5 @@ TEST_CASE("is_one_to_one never holds of a target that names a place twice") {
   CHECK(accepted > 1000);
   CHECK(accepted_on_promise > 100);
 }
+
+}  // namespace overlap_analysis_test

@@ -1,6 +1,7 @@
 // Random reads through every strategy, against plain loops. A failure names its seed and its operands.
 #include "trials.hpp"
 
+namespace random_reads_test {
 namespace {
 
 using std::int16_t, std::int64_t, std::int8_t, std::uint8_t;
@@ -32,3 +33,5 @@ TEST_CASE("sums") {
   run_trials<int>(13000, gathered_sum_trial<int, one_index<int, int>>,
                   {"reduce along rows", "reduce down columns"});
 }
+
+}  // namespace random_reads_test

@@ -1,6 +1,8 @@
 // Random writes through every strategy, against plain loops. A failure names its seed and its operands.
 #include "trials.hpp"
 
+namespace random_writes_test {
+
 using std::int16_t, std::uint8_t;
 
 TEST_CASE("scatters and accumulations") {
@@ -24,3 +26,5 @@ TEST_CASE("masked writes") {
   run_trials<int16_t>(10000, masked_scatter_trial<int16_t, one_index<int16_t, int>>,
                       {"rows", "lanes", "flat", "bins"});
 }
+
+}  // namespace random_writes_test

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+namespace slice_literals_test {
 namespace {
 
 using namespace fancy::indexing;
@@ -88,3 +89,5 @@ TEST_CASE("every slice of a short axis, with bounds and steps up to the extremes
     }
   }
 }
+
+}  // namespace slice_literals_test

@@ -7,6 +7,7 @@
 #include "support/accumulation_checks.hpp"
 #include "support/ordering.hpp"
 
+namespace contention_test {
 namespace {
 
 // The emulated GPU runs one thread at a time, so the host gains nothing from millions.
@@ -148,3 +149,5 @@ TEST_CASE_TEMPLATE("hot rows of narrow integers", T, std::int8_t, std::uint8_t, 
         return scrambled<std::uint32_t>(k) % count < 6 ? 1 << k / 7 % (8 * sizeof(T)) : 0;
       });
 }
+
+}  // namespace contention_test

@@ -8,6 +8,7 @@
 
 #include "support/harness.hpp"
 
+namespace strategies_test {
 namespace {
 
 using fx::detail::strategy;
@@ -287,3 +288,5 @@ TEST_CASE("rows of bytes that are aligned to half a vector are gathered in half 
     }
   }
 }
+
+}  // namespace strategies_test

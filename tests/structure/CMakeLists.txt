@@ -1,6 +1,9 @@
 set(headers_root ${PROJECT_SOURCE_DIR}/include)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${headers_root} ${headers_root}/*.hpp)
+if(NOT FANCY_TEST_EVERY_HEADER)
+  list(FILTER headers EXCLUDE REGEX "^fancy/.*/")
+endif()
 # These three need CCCL, and the others must compile without it.
 set(cccl_headers fancy/thrust.hpp fancy/interop/thrust.hpp fancy/interop/mdspan.hpp)
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_flags)

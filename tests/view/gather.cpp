@@ -4,6 +4,7 @@
 
 #include "support/harness.hpp"
 
+namespace gather_test {
 namespace {
 
 template <class Expression>
@@ -145,3 +146,5 @@ TEST_CASE("gathers of many blocks, with rows of every awkward width") {
     check_read(counting(rows, width)(upload(picks)), {40000 / width, width}, expected);
   }
 }
+
+}  // namespace gather_test

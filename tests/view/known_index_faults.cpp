@@ -5,6 +5,7 @@
 
 #include "support/place_checks.hpp"
 
+namespace known_index_faults_test {
 namespace {
 
 // The device's build is made on request, and can afford them.
@@ -53,3 +54,5 @@ TEST_CASE("a gather of a gather of slices") {
   check_places<orderings_too>(g, g(_, "1::3"_s)(_, "::-2"_s)(array_of({1, 1, 0}))(_, array_of({3, 0})),
                               fx::shape{3, 2}, {21, 39, 21, 39, 1, 19});
 }
+
+}  // namespace known_index_faults_test

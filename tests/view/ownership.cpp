@@ -1,6 +1,7 @@
 // Lifetimes and the meaning of =, which are Python's. A sanitizer sees what the values cannot.
 #include "support/harness.hpp"
 
+namespace ownership_test {
 namespace {
 
 auto doubled_picks() {
@@ -86,3 +87,5 @@ TEST_CASE("to_host and to_device give row-major arrays") {
   const fx::array<int, 2, fx::host> back = fx::to_host(there("::-1"_s));
   CHECK(ints(back.data(), back.data() + 6) == ints{2, 5, 1, 4, 0, 3});
 }
+
+}  // namespace ownership_test

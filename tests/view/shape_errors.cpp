@@ -4,6 +4,7 @@
 
 #include "support/harness.hpp"
 
+namespace shape_errors_test {
 namespace {
 
 template <class Statement>
@@ -63,3 +64,5 @@ TEST_CASE("a single element takes a value with leading ones, which NumPy refuses
   CHECK(contents(a) == ints{7, 0, 0});
   CHECK_THROWS_AS(a(0) = zeros(2), fx::shape_error);
 }
+
+}  // namespace shape_errors_test

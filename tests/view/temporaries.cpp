@@ -4,6 +4,7 @@
 #include "support/harness.hpp"
 #include "support/one_by_one.hpp"
 
+namespace temporaries_test {
 namespace {
 
 /// Takes the place of memory that has just been freed.
@@ -56,3 +57,5 @@ TEST_CASE("a loop may run over the shape or strides of a temporary") {
   for (const auto n : (x * 2).shape()) seen.push_back(n);
   CHECK(seen == int64s{2, 4, 1, 4, 3, 4});
 }
+
+}  // namespace temporaries_test

@@ -5,6 +5,7 @@
 
 #include "support/harness.hpp"
 
+namespace views_test {
 namespace {
 
 template <class View>
@@ -70,3 +71,5 @@ TEST_CASE("an array is built from extents or a shape, with or without an executo
     CHECK(strides_of(x) == int64s{3, 1});
   }
 }
+
+}  // namespace views_test

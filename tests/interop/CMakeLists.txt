@@ -1,0 +1,13 @@
+fancy_add_test(cub_algorithms.cpp DEVICE)
+fancy_add_test(dynamic.cpp HOST DEVICE)
+fancy_add_test(iterators.cpp HOST)
+fancy_add_test(thrust_algorithms.cpp HOST DEVICE USES toolkit)
+fancy_add_test(thrust_operands.cpp HOST DEVICE USES toolkit)
+fancy_add_test(thrust_sorts.cpp DEVICE)
+
+if(DLPACK_INCLUDE_DIR)
+  fancy_add_test(dlpack.cpp HOST DEVICE USES dlpack)
+else()
+  add_test(NAME host.dlpack COMMAND ${CMAKE_COMMAND} -E echo "skipped: DLPack 1.x was not found")
+  set_tests_properties(host.dlpack PROPERTIES LABELS host SKIP_REGULAR_EXPRESSION "^skipped")
+endif()

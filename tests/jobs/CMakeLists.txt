@@ -1,0 +1,5 @@
+fancy_add_test(graphs_and_points.cpp HOST DEVICE USES toolkit)
+fancy_add_test(language_models.cpp HOST DEVICE USES toolkit)
+fancy_add_test(sharding.cpp HOST)
+fancy_add_test(simulation.cpp HOST DEVICE)
+fancy_add_test(vision.cpp HOST DEVICE)

@@ -1,0 +1,14 @@
+fancy_add_test(alignment.cpp HOST DEVICE)
+fancy_add_test(far_offsets.cpp HOST DEVICE)
+fancy_add_test(huge_arrays.cpp DEVICE)
+fancy_add_test(kernel_arguments.cpp DEVICE SAMPLE)
+
+# Unoptimised, a pack lives in local memory, where it can be under-aligned as a register never is.
+fancy_add_device_variant(alignment_debug alignment.cpp -G)
+
+if(fancy_full_device_suite)
+  set_tests_properties(device.huge_arrays PROPERTIES RUN_SERIAL ON)
+endif()
+if(CMAKE_CUDA_COMPILER)
+  add_subdirectory(registers)
+endif()

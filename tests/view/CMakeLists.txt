@@ -1,0 +1,8 @@
+fancy_add_test(gather.cpp HOST DEVICE SAMPLE)
+fancy_add_test(known_faults.cpp HOST DEVICE)
+fancy_add_test(known_index_faults.cpp HOST DEVICE)
+fancy_add_test(masked_writes.cpp HOST DEVICE)
+fancy_add_test(ownership.cpp HOST DEVICE)
+fancy_add_test(shape_errors.cpp HOST)
+fancy_add_test(temporaries.cpp HOST DEVICE)
+fancy_add_test(views.cpp HOST)
