@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from tables import shown
 
 OURS, PEER, INK = "#1565c0", "#c4c9cf", "#24292f"
+LONGEST_SHARE = 2  # a longer bar is cut off, or it would flatten all the others
 
 
 @dataclass
@@ -24,7 +25,7 @@ def draw(comparisons: list[Comparison], card: str, path: Path) -> None:
     """Each row is scaled to its best peer, because the workloads' times span a factor of 500."""
     rows = sorted(comparisons, key=lambda row: row.ours / row.peer_time)
     places = range(len(rows))
-    shares = [row.ours / row.peer_time for row in rows]
+    shares = [min(row.ours / row.peer_time, LONGEST_SHARE) for row in rows]
     right = max(1, *shares)
     figure = Figure(figsize=(9, 1.5 + 0.28 * len(rows)), layout="constrained")
     axes = figure.subplots()
@@ -33,6 +34,8 @@ def draw(comparisons: list[Comparison], card: str, path: Path) -> None:
     floors = axes.scatter([row.floor / row.peer_time for row in rows], places, 140, INK, marker="|",
                           zorder=3, label="floor: compulsory bytes at the copy rate")
     for place, row in zip(places, rows, strict=True):
+        if row.ours / row.peer_time > LONGEST_SHARE:
+            axes.scatter(LONGEST_SHARE, place, 60, OURS, marker=">")
         for x, text, colour, side in ((1.12, f"{row.peer_time / row.ours:.2f}×", INK, "right"),
                                       (1.28, f"{shown(row.ours)} µs", OURS, "right"),
                                       (1.44, f"{shown(row.peer_time)} µs", INK, "right"),
@@ -41,7 +44,8 @@ def draw(comparisons: list[Comparison], card: str, path: Path) -> None:
     for x, title in ((1.12, "speed-up"), (1.28, "fancy"), (1.44, "peer")):
         axes.text(x * right, -1, title, ha="right", va="center", size=9, weight="bold")
     axes.set_yticks(places, [row.workload for row in rows], size=9)
-    axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0", "25%", "50%", "75%", "100%"], size=9)
+    ticks = [quarters / 4 for quarters in range(int(4 * right) + 1)]
+    axes.set_xticks(ticks, [f"{tick:.0%}" if tick else "0" for tick in ticks], size=9)
     axes.set(xlim=(0, 1.7 * right), ylim=(len(rows) - 0.4, -1.5))
     axes.tick_params(left=False)
     for side in ("top", "right", "bottom"):

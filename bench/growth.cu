@@ -45,7 +45,7 @@ job row_gather(dataset& data, int64_t scale) {
 job element_scatter(dataset& data, int64_t scale) {
   const int64_t count = scale * 32 * mebi;
   const auto values = data.normal<float>(count);
-  const auto index = data.sample<int64_t>(count, count);
+  const auto index = data.permutation(count);
   const auto out = data.poisoned<float>(count);
   const auto written = [to = out.data(), place = index.data()]
       __device__(int64_t k) -> float { return to[place[k]]; };

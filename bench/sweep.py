@@ -103,7 +103,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--out", type=Path, required=True, help="for sweep.txt, sweep.json, sweep_peers.json")
     parser.add_argument("--only", default="", metavar="REGEX", help="the points whose names match")
     parser.add_argument("--force", action="append", default=[], metavar="KEY=VALUE,...",
-                        help="add a column that overrides the planner, as in fancy_bench; may be repeated")
+                        help="add a column that overrides the planner, as in report.py; may be repeated")
     parser.add_argument("--explain", action="store_true", help="print each plan")
     parser.add_argument("--all", action="store_true", help="print every point, not just those behind")
     parser.add_argument("--reuse-peers", type=Path, metavar="FILE", help="an earlier run's sweep_peers.json")

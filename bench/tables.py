@@ -1,42 +1,10 @@
-"""Joins fancy's times with its peers', and writes them as Markdown. Times are in microseconds."""
+"""Writes results as Markdown. Times are in microseconds."""
 
 import statistics
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from cpu import SPEEDUPS, WAYS, mean_speedups, speedups
-
-PEER_TITLES = {"eager": "PyTorch eager", "compiled": "torch.compile", "jax": "JAX", "cupy": "CuPy",
-               "cccl": "Thrust or CUB"}
-# The rows of fancy_bench that time Thrust or CUB, by the workload that each repeats.
-CCCL_ROWS = {"take_random": "take_random_thrust", "lut": "lut_thrust", "full_sum": "full_sum_cub",
-             "thrust_reduce_gather": "thrust_reduce_permutation"}
-Times = dict[str, float]
-
-
-@dataclass
-class Result:
-    workload: str
-    ours: float | None  # None if the result was wrong
-    floor: float
-    bar: float | None
-    peers: Times
-
-    @property
-    def best_peer(self) -> str:
-        return min(self.peers, key=self.peers.__getitem__)
-
-
-def join(bench_rows: dict[str, Times], peer_rows: dict[str, Times]) -> list[Result]:
-    results = []
-    for name, row in bench_rows.items():
-        if name in CCCL_ROWS.values():
-            continue
-        peers = {peer: time for peer, time in peer_rows.get(name, {}).items() if peer in PEER_TITLES}
-        if cccl_time := bench_rows.get(CCCL_ROWS.get(name, ""), {}).get("automatic"):
-            peers["cccl"] = cccl_time
-        results.append(Result(name, row["automatic"], row["floor"], row["bar"], peers))
-    return results
+from results import PEER_TITLES, Result, Run, Times
 
 
 def markdown(titles: list[str], rows: list[list[str]]) -> str:
@@ -53,17 +21,39 @@ def mean_speedup(pairs: Iterable[tuple[float | None, float | None]]) -> str:
     return f"{statistics.geometric_mean(ratios):.2f} ({len(ratios)})" if ratios else ""
 
 
-def gpu_table(results: list[Result]) -> str:
-    peers = [peer for peer in PEER_TITLES if any(peer in result.peers for result in results)]
-    best = [min(result.peers.values(), default=None) for result in results]
-    rows = [[r.workload, shown(r.ours) or "FAILED", shown(r.floor), shown(r.bar),
-             *(shown(r.peers.get(peer)) for peer in peers), f"{time / r.ours:.2f}" if time and r.ours else ""]
-            for r, time in zip(results, best, strict=True)]
-    rows.append(["**Speed-up, geometric mean** (workloads)", "", "", "",
-                 *(mean_speedup((r.ours, r.peers.get(peer)) for r in results) for peer in peers),
-                 mean_speedup(zip((r.ours for r in results), best, strict=True))])
-    titles = ["Workload", "fancy", "Floor", "Bar", *(PEER_TITLES[peer] for peer in peers)]
-    return markdown([*titles, "Speed-up over the best"], rows)
+def against_bar(result: Result) -> str:
+    if not (result.ours and result.bar):
+        return ""
+    return f"{result.ours / result.bar:.2f}{' over' if result.ours > result.bar else ''}"
+
+
+def gpu_table(run: Run, results: list[Result]) -> str:
+    def peer_time(result: Result, peer: str) -> float | None:
+        return run.peers.get(result.workload, {}).get(peer)
+
+    def best_time(result: Result) -> float | None:
+        return best[1] if (best := run.best_peer(result)) else None
+
+    def our_cells(r: Result) -> list[str]:
+        missing = r.not_run or "FAILED"
+        return [r.workload, shown(r.ours) or missing, shown(r.floor),
+                shown(r.bar) + ("*" if r.bar_is_estimate else ""), against_bar(r),
+                str(len(r.strategies.split("+"))) if r.strategies else "",
+                *(shown(r.forced.get(forced)) or missing for forced in run.forced)]
+
+    titles = ["Workload", "fancy", "Floor", "Bar", "fancy / bar", "Steps", *run.forced]
+    rows = [our_cells(r) for r in results]
+    peers = [peer for peer in PEER_TITLES if any(peer_time(r, peer) for r in results)]
+    if not peers:
+        return markdown(titles, rows)
+    for r, row in zip(results, rows, strict=True):
+        best = best_time(r)
+        row += [*(shown(peer_time(r, peer)) for peer in peers),
+                f"{best / r.ours:.2f}" if best and r.ours else ""]
+    rows.append(["**Speed-up, geometric mean** (workloads)", *[""] * (len(titles) - 1),
+                 *(mean_speedup((r.ours, peer_time(r, peer)) for r in results) for peer in peers),
+                 mean_speedup((r.ours, best_time(r)) for r in results)])
+    return markdown([*titles, *(PEER_TITLES[peer] for peer in peers), "Speed-up over the best"], rows)
 
 
 def cpu_table(rows: dict[str, Times]) -> str:

@@ -1,4 +1,4 @@
-// Owns one workload's device memory and hands it out as filled row-major views, the same on every run.
+// Owns one job's device memory and hands it out as filled row-major views, the same on every run.
 #pragma once
 
 #include <fancy/core.hpp>
@@ -50,40 +50,19 @@ class dataset {
     return out;
   }
 
-  auto zipf(int64_t high, int64_t count) {
+  // The values of [0, count) in random order.
+  auto permutation(int64_t count) {
     const auto out = empty<int64_t>(count);
-    fill_zipf(out.data(), count, high, ++seed_);
-    return out;
-  }
-
-  // Values of [0, high) in random order, none twice.
-  template <class T, class... Extents>
-  auto sample(int64_t high, Extents... extents) {
-    T* permutation = allocate<T>(high);
-    fill_permutations(permutation, 1, high, 1, ++seed_);
-    return fx::device_view(permutation, extents...);
-  }
-
-  // Distributed as the argsort of random data along axis 1.
-  template <class... Extents>
-  auto permutations(int64_t outer, int64_t length, Extents... inner) {
-    const auto out = empty<int64_t>(outer, length, inner...);
-    fill_permutations(out.data(), outer, length, (int64_t{1} * ... * inner), ++seed_);
+    fill_permutation(out.data(), count, ++seed_);
     return out;
   }
 
   // The array whose element k is value_at(k), a device function.
-  template <class T = double, class Function>
+  template <class T, class Function>
   T* tabulate(int64_t count, Function value_at) {
     T* out = allocate<T>(count);
     for_each(count, store<T, Function>{out, value_at});
     return out;
-  }
-
-  // A copy in double, for a reference to scatter into.
-  template <class View>
-  double* widened(const View& source) {
-    return tabulate(source.size(), load<typename View::value_type>{source.data()});
   }
 
   template <class T>
@@ -112,11 +91,6 @@ class dataset {
 template <class... Views>
 int64_t bytes_of(const Views&... views) {
   return (... + (views.size() * int64_t{sizeof(typename Views::value_type)}));
-}
-
-template <class View>
-int64_t count_distinct(const View& index) {
-  return count_distinct(index.data(), index.size());
 }
 
 }  // namespace bench

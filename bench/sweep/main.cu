@@ -1,10 +1,12 @@
-// Checks and times the points that sweep.py writes to standard input, one a line. It takes fancy_bench's
-// --force, --explain and --batch-ms, and answers with a line of JSON for each point and variant.
+// Checks and times the points that sweep.py writes to standard input, one a line. It takes --force,
+// --explain and --batch-ms, and answers with a line of JSON for each point and variant.
 #include <iomanip>
 #include <iostream>
+#include <sstream>
 
-#include "harness/options.cuh"
+#include "harness/strategies.hpp"
 #include "harness/timing.cuh"
+#include "sweep/options.cuh"
 #include "sweep/point.cuh"
 
 namespace bench::sweep {
@@ -52,15 +54,6 @@ job make_job(dataset& data, const point& at) {
   throw std::invalid_argument("the sweep has no '" + at.operation + "' of '" + at.type + "'");
 }
 
-std::string strategies_of(const fx::explanation& plan) {
-  std::ostringstream names;
-  for (const auto& launch : plan.launches) {
-    names << (names.tellp() == 0 ? "" : "+") << launch.strategy;
-    if (launch.strips > 1) names << '/' << launch.strips;
-  }
-  return names.str();
-}
-
 void measure(const point& at, const options& chosen) {
   dataset data;
   const job work = make_job(data, at);
@@ -85,7 +78,7 @@ void measure(const point& at, const options& chosen) {
 }  // namespace bench::sweep
 
 int main(int argc, char** argv) try {
-  const bench::options chosen = bench::parse_options({argv + 1, argv + argc});
+  const bench::sweep::options chosen = bench::sweep::parse_options({argv + 1, argv + argc});
   if (chosen.help) {
     std::cout << "Run this through bench/sweep.py, which supplies the points.\n";
     return 0;

@@ -1,7 +1,12 @@
 // One point of the sweep, as sweep_points.py describes it, and the job made from it.
 #pragma once
 
-#include "harness/workload.cuh"
+#include <cuda_fp16.h>
+
+#include <functional>
+#include <string>
+
+#include "harness/dataset.cuh"
 
 namespace bench::sweep {
 

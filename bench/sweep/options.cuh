@@ -1,4 +1,4 @@
-// The benchmark's command line.
+// The sweep's command line.
 #pragma once
 
 #include <fancy/core.hpp>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace bench {
+namespace bench::sweep {
 
 // One timed column: the planner's own choice, or a forced one.
 struct variant {
@@ -15,9 +15,7 @@ struct variant {
 };
 
 struct options {
-  std::vector<std::string> names;  // empty selects every workload
-  std::vector<variant> variants;   // the first is the planner's own choice
-  std::string json_path;
+  std::vector<variant> variants;  // the first is the planner's own choice
   double batch_milliseconds = 30;
   bool explain = false;
   bool help = false;
@@ -26,6 +24,4 @@ struct options {
 // Throws std::invalid_argument for anything it does not understand.
 options parse_options(const std::vector<std::string>& arguments);
 
-std::string usage();
-
-}  // namespace bench
+}  // namespace bench::sweep

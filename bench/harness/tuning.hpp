@@ -1,0 +1,53 @@
+// Reads what --force says: KEY=VALUE,... as overrides of the planner.
+#pragma once
+
+#include <fancy/core.hpp>
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace bench {
+
+inline int parse_count(const std::string& text) {
+  std::istringstream in(text);
+  int count = 0;
+  if (!(in >> count) || !in.eof() || count < 0) throw std::invalid_argument("not a count: '" + text + "'");
+  return count;
+}
+
+inline fancy::detail::strategy parse_strategy(const std::string& name) {
+  std::string known;
+  for (const auto strategy : fancy::detail::gpu_strategies) {
+    if (name == fancy::detail::name_of(strategy)) return strategy;
+    known.append(" ").append(fancy::detail::name_of(strategy));
+  }
+  throw std::invalid_argument("no strategy is called '" + name + "'; there are:" + known);
+}
+
+inline fancy::detail::tuning parse_tuning(const std::string& settings) {
+  fancy::detail::tuning tuning{};
+  std::istringstream in(settings);
+  for (std::string setting; std::getline(in, setting, ',');) {
+    const auto equals = setting.find('=');
+    if (equals == std::string::npos) throw std::invalid_argument("not KEY=VALUE: '" + setting + "'");
+    const std::string key = setting.substr(0, equals);
+    const std::string value = setting.substr(equals + 1);
+    if (key == "strategy") {
+      tuning.strategy = parse_strategy(value);
+    } else if (key == "wide_offsets") {
+      tuning.wide_offsets = parse_count(value) != 0;
+    } else if (key == "trips") {
+      tuning.trips = parse_count(value);
+    } else if (key == "strip_bytes") {
+      tuning.strip_bytes = parse_count(value);
+    } else if (key == "patches") {
+      tuning.patches = parse_count(value) != 0;
+    } else {
+      throw std::invalid_argument("--force has no key '" + key + "'");
+    }
+  }
+  return tuning;
+}
+
+}  // namespace bench

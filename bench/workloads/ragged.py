@@ -1,0 +1,96 @@
+"""Segments of uneven length. Each side may use the offsets or the expanded ids, whichever suits it."""
+
+# mypy: disable-error-code="import-not-found"
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from workloads.data import M, big, distinct, f16, i32, normal, segments, size, uniform
+from workloads.definition import ROUNDED, Code, Group, Tolerance, Work
+
+group = Group("ragged", "fancy/fancy.hpp")
+
+
+def sparse_product(n: int, edges: int, *width: int) -> Work:
+    def scattered(x: Tensor, offsets: Tensor, row: Tensor, column: Tensor, weight: Tensor) -> Tensor:
+        return torch.zeros_like(x).index_add_(0, row, x[column] * weight.view(-1, *[1] * len(width)))
+    offsets, row = segments(n, edges)
+    x, column, weight = normal(n, *width), uniform(n, edges, dtype=i32), normal(edges)
+    matrix = torch.sparse_csr_tensor(offsets.int(), column, weight, (n, n), check_invariants=False)
+    return Work([x, offsets.int(), row.int(), column, weight], [scattered, lambda x, *_: matrix @ x],
+                f"y(ellipsis) = 0; fx::add_at(y(row), x(column) * weight{'(_, newaxis)' if width else ''})",
+                ROUNDED, compulsory_bytes=size(x, x, column, weight) + 4 * n)
+
+
+@group.workload(bar=760)
+def csr_matrix() -> Work:
+    return sparse_product(big(M // 4), big(4 * M), 128)
+
+
+@group.workload(bar=585)
+def csr_vector() -> Work:
+    return sparse_product(big(2 * M), big(64 * M))
+
+
+@group.workload(bar=450)
+def ragged_bags() -> Work:
+    def bags(w: Tensor, ids: Tensor, offsets: Tensor, bag: Tensor) -> Tensor:
+        return F.embedding_bag(ids, w, offsets, mode="sum", include_last_offset=True)
+
+    def scattered(w: Tensor, ids: Tensor, offsets: Tensor, bag: Tensor) -> Tensor:
+        return w.new_zeros(len(offsets) - 1, 128).index_add_(0, bag, w[ids])
+    offsets, bag = segments(big(65536), big(2 * M))
+    w, ids = normal(big(4 * M), 128), uniform(big(4 * M), big(2 * M))
+    return Work([w, ids, offsets, bag], [bags, scattered], "y(ellipsis) = 0; fx::add_at(y(bag), w(ids))",
+                ROUNDED, compulsory_bytes=(distinct(ids) + len(offsets)) * size(w[0]) + size(ids, offsets),
+                compiled=(1,))
+
+
+@group.workload(bar=225)
+def segment_sums() -> Work:
+    offsets, ids = segments(big(M), big(128 * M))
+    v = normal(len(ids))
+    return Work([v, offsets, ids.int()],
+                [lambda v, offsets, ids: v.new_zeros(len(offsets) - 1).index_add_(0, ids, v),
+                 lambda v, offsets, ids: torch.segment_reduce(v, "sum", offsets=offsets, unsafe=True)],
+                "y(ellipsis) = 0; fx::add_at(y(ids), v)", ROUNDED,
+                compulsory_bytes=size(v, offsets) + 4 * len(offsets))
+
+
+@group.workload(bar=330, estimate=True)
+def edge_softmax() -> Work:
+    def softmax(s: Tensor, offsets: Tensor, ids: Tensor) -> Tensor:
+        top = s.new_full((len(offsets) - 1, 8), -1e30)
+        top.scatter_reduce_(0, ids[:, None].expand(-1, 8), s, "amax")
+        e = (s - top[ids]).exp()
+        return e / torch.zeros_like(top).index_add_(0, ids, e)[ids]
+    offsets, ids = segments(big(M // 2), big(8 * M))
+    s = normal(len(ids), 8)
+    return Work([s, offsets, ids], [softmax],
+                Code("top(ellipsis) = -1e30; total(ellipsis) = 0; fx::maximum_at(top(ids), s);"
+                     "const auto e = fx::exp(s - top(ids)); fx::add_at(total(ids), e);"
+                     "y(ellipsis) = e / total(ids)",
+                     setup="const auto top = fx::eval(s(slice(offsets.size() - 1))), total = fx::eval(top);"),
+                Tolerance(1e-2, 1e-6), compulsory_bytes=size(s, s, offsets))
+
+
+@group.workload(bar=285)
+def ragged_to_padded() -> Work:
+    def padded(v: Tensor, offsets: Tensor) -> Tensor:
+        place = offsets[:-1, None] + torch.arange(256, device=v.device)
+        return torch.where((place < offsets[1:, None])[..., None], v[place.clamp(max=len(v) - 1)], 0)
+
+    def jagged(v: Tensor, offsets: Tensor) -> Tensor:
+        return torch.ops.aten._jagged_to_padded_dense_forward(v, [offsets], [256], 0.0)
+    offsets = F.pad(uniform(257, big(4096)).cumsum(0), (1, 0))
+    return Work([normal(int(offsets[-1]), 256, dtype=f16), offsets], [padded, jagged],
+                'const auto place = offsets(":-1"_s, newaxis) + fx::arange(256);'
+                'y(ellipsis) = v(fx::or_skip(fx::where(place < offsets("1:"_s, newaxis), place, -1)))')
+
+
+@group.workload(bar=240, estimate=True)
+def repeat_counts() -> Work:
+    offsets, ids = segments(big(M), big(8 * M))
+    total = len(ids)
+    return Work([normal(big(M), 16), offsets.diff()],
+                [lambda x, n: x.repeat_interleave(n, 0, output_size=total)], None)
