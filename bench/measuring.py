@@ -44,6 +44,7 @@ def build(workloads: list[Workload], folder: Path, include: Path, target: str, j
             for name, code in ((workload.name, workload.fancy_code(work)), (cccl_name(workload), cccl)):
                 if code and not (code.gpu_only and target == HOST):
                     yield name, source_of(code, operands)
+    torch.set_num_threads(1)  # its threads would spin against the compilers
     start = time.monotonic()
     libraries = Builder(folder, include, target).build_all(sources(), jobs)
     errors = {name: library.error for name, library in libraries.items() if library.error}

@@ -55,7 +55,7 @@ def run_programs(options: argparse.Namespace) -> bool:
 
 def print_progress(result: Result) -> None:
     outcome = " ".join(f"FAILED, {failure}" for failure in result.failures) or result.not_run or "right"
-    print(f"{result.workload:25}{shown(result.ours):>7} {outcome} {result.strategies[:40]}", flush=True)
+    print(f"{result.workload:25}{shown(result.ours):>7} {outcome}", flush=True)
 
 
 def check_on_cpu(bench: "Bench", workloads: list["Workload"]) -> bool:

@@ -61,6 +61,6 @@ class CheckedStatement:
         return int(self.call("bench_time", batch_milliseconds)) / 1e3
 
     def explain(self) -> tuple[str, str]:
-        """The launches' strategies in one word, and the whole plan."""
+        """The launches' strategies on one line, and the whole plan."""
         strategies, _, plan = self.call("bench_explain").partition("\n")
         return strategies, plan

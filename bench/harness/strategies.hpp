@@ -1,4 +1,4 @@
-// A plan in one word, such as "rows/3+flat": each launch's strategy, and its strips if it has several.
+// A plan on one line, such as "rows/3+flat": each launch's strategy, and its strips if it has several.
 #pragma once
 
 #include <fancy/core.hpp>

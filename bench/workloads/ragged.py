@@ -1,6 +1,8 @@
 """Segments of uneven length. Each side may use the offsets or the expanded ids, whichever suits it."""
 
 # mypy: disable-error-code="import-not-found"
+import warnings
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -16,7 +18,8 @@ def sparse_product(n: int, edges: int, *width: int) -> Work:
         return torch.zeros_like(x).index_add_(0, row, x[column] * weight.view(-1, *[1] * len(width)))
     offsets, row = segments(n, edges)
     x, column, weight = normal(n, *width), uniform(n, edges, dtype=i32), normal(edges)
-    matrix = torch.sparse_csr_tensor(offsets.int(), column, weight, (n, n), check_invariants=False)
+    with warnings.catch_warnings(action="ignore"):  # that sparse tensors are in beta
+        matrix = torch.sparse_csr_tensor(offsets.int(), column, weight, (n, n))
     return Work([x, offsets.int(), row.int(), column, weight], [scattered, lambda x, *_: matrix @ x],
                 f"y(ellipsis) = 0; fx::add_at(y(row), x(column) * weight{'(_, newaxis)' if width else ''})",
                 ROUNDED, compulsory_bytes=size(x, x, column, weight) + 4 * n)
