@@ -16,11 +16,11 @@ inline int parse_count(const std::string& text) {
   return count;
 }
 
-inline fancy::detail::strategy parse_strategy(const std::string& name) {
+inline std::string_view parse_strategy(const std::string& name) {
   std::string known;
-  for (const auto strategy : fancy::detail::gpu_strategies) {
-    if (name == fancy::detail::name_of(strategy)) return strategy;
-    known.append(" ").append(fancy::detail::name_of(strategy));
+  for (const auto strategy : fancy::detail::gpu_strategies::names) {
+    if (name == strategy) return strategy;
+    known.append(" ").append(strategy);
   }
   throw std::invalid_argument("no strategy is called '" + name + "'; there are:" + known);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fancy/base/atomic.hpp>
-#include <fancy/base/index_math.hpp>
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/assign.hpp>
 #include <fancy/op/axes.hpp>
@@ -18,6 +17,7 @@
 #include <fancy/op/take.hpp>
 #include <fancy/op/tie.hpp>
 #include <fancy/op/update.hpp>
+#include <fancy/term/index_math.hpp>
 #include <fancy/view/array.hpp>
 #include <fancy/view/policies.hpp>
 #include <fancy/view/subscript.hpp>

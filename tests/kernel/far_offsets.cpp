@@ -106,7 +106,7 @@ TEST_CASE("the spare threads of a last block add nothing") {
   });
 }
 
-TEST_CASE("a plan has 64-bit offsets once an offset or a count of threads needs them") {
+TEST_CASE("a plan has 64-bit offsets once an offset or a count of elements needs them") {
   const auto at = [](std::uintptr_t region, std::int64_t count, std::int64_t stride) {
     return fx::view<std::uint8_t, 1, space>(reinterpret_cast<std::uint8_t*>(region << 40), {count}, {stride});
   };
@@ -120,8 +120,8 @@ TEST_CASE("a plan has 64-bit offsets once an offset or a count of threads needs 
   CHECK(bits_for(2, 1, 2 * two_to_31) == 64);
   CHECK(bits_for(2, 1, -2 * two_to_31) == 64);
   CHECK(bits_for(2, 2 * two_to_31, 1) == 64);
-  // A contiguous target takes a thread for each pack, and a strided one a thread for each element.
-  CHECK(bits_for(two_to_31, 1, 1) == 32);
+  CHECK(bits_for(two_to_31 - (1 << 25), 1, 1) == 32);
+  CHECK(bits_for(two_to_31, 1, 1) == 64);
   CHECK(bits_for(2 * two_to_31 + 1, 1, 0) == 64);
   CHECK(bits_for(two_to_31 / 2, 2, 0) == 32);
   CHECK(bits_for(two_to_31 - 1, 2, 0) == 64);

@@ -1,4 +1,4 @@
-fancy_add_test(dry_runs.cpp HOST DEVICE)
+fancy_add_test(explanations.cpp HOST DEVICE)
 fancy_add_test(overlap.cpp HOST DEVICE)
 fancy_add_test(plans.cpp HOST)
 fancy_add_test(shared_places.cpp HOST DEVICE)

@@ -84,12 +84,12 @@ TEST_CASE("forcing reaches the plan") {
   const auto target = operand<float>(1, 256, 256);
   const auto value = operand<float>(2, 256, 512)(_, ":256"_s);
   std::vector<std::string> chosen;
-  for (const auto strategy : fx::detail::gpu_strategies) {
+  for (const auto strategy : fx::detail::gpu_strategies::names) {
     const auto exec = h100.forcing({.strategy = strategy, .wide_offsets = false});
     chosen.push_back(only_launch(fx::explain(exec, target, value)).strategy);
   }
   // Only these two apply to a plain copy; the others fall back to the planner's choice.
-  CHECK(chosen == std::vector<std::string>{"rows", "rows", "rows", "flat", "rows", "rows", "rows", "rows"});
+  CHECK(chosen == std::vector<std::string>{"rows", "rows", "rows", "rows", "rows", "rows", "flat"});
   CHECK(only_launch(fx::explain(h100.forcing({.wide_offsets = true}), target, value)).offset_bits == 64);
 }
 

@@ -126,7 +126,7 @@ class scene {
     std::set<std::string> plans;
     for_each([&](auto exec) {
       auto& forced = exec.plain().settings.forced;
-      if (large && forced.strategy != detail::strategy::automatic) return;
+      if (large && !forced.strategy.empty()) return;
       forced.trips = trips_;
       forced.strip_bytes = strip_bytes_;
       forced.patches = patches_;

@@ -11,11 +11,9 @@
 namespace strategies_test {
 namespace {
 
-using fx::detail::strategy;
-
 const gpu_like_executor automatic{};
 
-gpu_like_executor forced(strategy which) { return automatic.forcing({.strategy = which}); }
+gpu_like_executor forced(std::string_view which) { return automatic.forcing({.strategy = which}); }
 
 template <class Work>
 std::string strategy_of(const gpu_like_executor& exec, const Work& work) {
@@ -43,8 +41,8 @@ void check_tiles() {
       fx::assign(exec, fx::view<T, 3, space>(result.data(), {shape[0], shape[2], shape[1]}),
                  fx::transpose(x, 0, 2, 1) + 1);
     };
-    CHECK(strategy_of(forced(strategy::tile), statement) == "tile");
-    statement(forced(strategy::tile));
+    CHECK(strategy_of(forced("tile"), statement) == "tile");
+    statement(forced("tile"));
     std::vector<T> expected;
     for (std::int64_t p = 0; p < planes; ++p)
       for (std::int64_t c = 0; c < columns; ++c)
@@ -67,15 +65,15 @@ void check_accumulations() {
       for (int k = 0; k < count * width; ++k) expected[indices[k / width] * width + k % width] += values[k];
       const auto index = upload(indices);
       const auto updates = upload(values);
-      for (const strategy which : {strategy::bins, strategy::stacked, strategy::flat, strategy::rows}) {
+      for (const std::string_view which : {"bins", "stacked", "flat", "rows"}) {
         for (const int strip_bytes : {0, 64}) {
           const auto result = upload(std::vector<T>(expected.size(), 1));
           const auto statement = [&](auto exec) {
             fx::add_at(exec, fx::view<T, 2, space>(result.data(), {bins, width})(index),
                        fx::view<T, 2, space>(updates.data(), {count, width}));
           };
-          if (which == strategy::bins || (which == strategy::stacked && sizeof(T) >= 4))
-            CHECK(strategy_of(forced(which), statement) == name_of(which));
+          if (which == "bins" || (which == "stacked" && sizeof(T) >= 4))
+            CHECK(strategy_of(forced(which), statement) == which);
           statement(automatic.forcing({.strategy = which, .strip_bytes = strip_bytes}));
           CHECK(contents(result) == expected);
         }
@@ -127,8 +125,8 @@ TEST_CASE("a stack merges only lanes that take part, and keeps planes apart") {
   const auto updates = upload(fx::shape{planes, count, width}, values);
   const auto result = zeros(planes, bins, width);
   const auto statement = [&](auto exec) { fx::add_at(exec, result(_, fx::or_skip(index)), updates); };
-  CHECK(strategy_of(forced(strategy::stacked), statement) == "stacked");
-  statement(forced(strategy::stacked));
+  CHECK(strategy_of(forced("stacked"), statement) == "stacked");
+  statement(forced("stacked"));
   CHECK(contents(result) == expected);
 }
 
@@ -147,8 +145,8 @@ TEST_CASE("a staged row is gathered from, aligned or not, forward or reversed") 
         fx::assign(exec, result,
                    fx::take_along_axis(x, fx::view<int, 2, space>(index.data(), {rows, picks}), 1));
       };
-      CHECK(strategy_of(forced(strategy::staged), statement) == "staged");
-      statement(forced(strategy::staged));
+      CHECK(strategy_of(forced("staged"), statement) == "staged");
+      statement(forced("staged"));
       std::vector<float> expected(indices.size());
       for (int k = 0; k < rows * picks; ++k)
         expected[k] = values[k / picks * length + (step < 0 ? length - 1 : 0) + indices[k] * step];
@@ -182,8 +180,8 @@ TEST_CASE("bins scatter along an axis, and leave alone the places that no index 
                          fx::view<int, 3, space>(index.data(), {planes, written, columns}),
                          fx::view<float, 3, space>(source.data(), {planes, written, columns}), 1);
     };
-    CHECK(strategy_of(forced(strategy::bins), statement) == "bins");
-    statement(forced(strategy::bins));
+    CHECK(strategy_of(forced("bins"), statement) == "bins");
+    statement(forced("bins"));
     CHECK(contents(result) == expected);
   }
 }

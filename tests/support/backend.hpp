@@ -21,11 +21,11 @@ namespace fancy::test {
 template <class Executor, class Body>
 void for_each_tuning(const Executor& exec, const Body& body) {
   body(exec);
-  for (const auto strategy : detail::gpu_strategies) {
+  for (const auto strategy : detail::gpu_strategies::names) {
     for (const bool wide_offsets : {false, true}) {
-      // Only these two have a kernel for each width; the others would fall back to them.
-      if (wide_offsets && strategy != detail::strategy::rows && strategy != detail::strategy::flat) continue;
-      INFO("forced strategy ", static_cast<int>(strategy), ", wide offsets ", wide_offsets);
+      // Only these two reach beyond 32 bits; the others would fall back to them.
+      if (wide_offsets && strategy != "rows" && strategy != "flat") continue;
+      INFO("forced strategy ", strategy, ", wide offsets ", wide_offsets);
       body(exec.forcing(detail::tuning{.strategy = strategy, .wide_offsets = wide_offsets}));
     }
   }

@@ -7,16 +7,15 @@
 #include <memory>
 
 #include <fancy/core.hpp>
-#include <fancy/exec/dispatch.hpp>
 
 namespace fancy::test {
 
 struct emulated_gpu : detail::executor_base<emulated_gpu, host> {};
 
 struct emulated_machine {
-  static constexpr bool on_device = false;
+  static constexpr bool on_device = true;
 
-  explicit emulated_machine(const emulated_gpu& /*exec*/) {}
+  explicit emulated_machine(const emulated_gpu& /*exec*/, detail::fault_flags /*none*/) {}
 
   detail::host_faults found;
 
@@ -58,10 +57,4 @@ struct emulated_machine {
 template <>
 struct fancy::detail::backend<fancy::test::emulated_gpu> : host_backend {
   using machine = test::emulated_machine;
-
-  template <breadth Breadth, class Statement>
-  static void launch(const test::emulated_gpu& exec, const char* purpose, surveyed<Statement>& tree) {
-    machine emulated(exec);
-    launch_on<Breadth>(emulated, exec.settings, purpose, tree);
-  }
 };

@@ -18,14 +18,12 @@ void for_each_ordering(const Body& body) {
     body(cpu{3}.deterministic());
   }
 #endif
-  for (const auto strategy : detail::ordered_strategies) {
-    INFO("forced strategy ", std::string(detail::name_of(strategy)));
+  for (const std::string_view strategy : {"lines", "sorted"}) {
+    INFO("forced strategy ", strategy);
     body(gpu_like_executor{}.forcing({.strategy = strategy}).deterministic());
   }
   INFO("sorted, with wide offsets");
-  body(gpu_like_executor{}
-           .forcing({.strategy = detail::strategy::sorted, .wide_offsets = true})
-           .deterministic());
+  body(gpu_like_executor{}.forcing({.strategy = "sorted", .wide_offsets = true}).deterministic());
 }
 
 /// An index in which slot k occurs `counts[k]` times, in no order.

@@ -1,10 +1,8 @@
-// Counting a mask, and packing the values that it selects: a loop on the host, CUB on the device.
+// Packing the values that a mask selects: a loop on the host, CUB on the device.
 #pragma once
 
 #if defined(__CUDACC__)
-#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_select.cuh>
-#include <cuda/std/functional>
 #endif
 
 #include <fancy/algo/cub_call.hpp>
@@ -38,44 +36,12 @@ struct count_output {
 
 /// Calls `use` with an iterator over each term. Where all merge into one axis, the iterators never divide.
 template <int Rank, class Use, class... Nodes>
-void with_readers(fault_sink faults, const Use& use, full_term<Nodes>... sources) {
+auto with_readers(fault_sink faults, const Use& use, full_term<Nodes>... sources) {
   if constexpr (Rank > 1) {
     if (detail::largest(detail::merge_axes(sources)...) > 1)
       return use(detail::reader_of<Rank>(sources, faults)...);
   }
-  use(detail::reader_of<1>(sources, faults)...);
-}
-
-template <int Rank, class Executor, class Mask>
-int64_t count_true([[maybe_unused]] const Executor& exec, const full_term<Mask>& mask) {
-  const int64_t size = detail::element_count(mask.extents);
-  int64_t count = 0;
-  if constexpr (std::is_same_v<typename Executor::space, host>) {
-    detail::with_readers<Rank>(
-        {},
-        [&](auto flags) {
-          for (int64_t k = 0; k < size; ++k) count += flags[k];
-        },
-        mask);
-  } else {
-#if defined(__CUDACC__)
-    const scratch<int64_t, device> total(exec, shape{1});
-    detail::with_readers<Rank>(
-        gpu_machine(exec).faults(),
-        [&](auto flags) {
-          detail::call_cub(
-              exec, "count the mask", "cub::DeviceReduce", size, [&](void* storage, std::size_t& bytes) {
-                return cub::DeviceReduce::Reduce(storage, bytes, flags, total.data(), size,
-                                                 ::cuda::std::plus<int64_t>{}, int64_t{0}, exec.stream);
-              });
-        },
-        mask);
-    backend<Executor>::copy_to_host(exec, &count, total.data(), sizeof(count));
-#else
-    static_assert(is_defined<backend<Executor>>);
-#endif
-  }
-  return count;
+  return use(detail::reader_of<1>(sources, faults)...);
 }
 
 /// A branch on each flag would be mispredicted half the time, so flags are gathered into a word first.
@@ -84,7 +50,7 @@ template <class Elements, class Flags, class T>
   constexpr int64_t word = 64;
   int64_t selected = 0;
   for (int64_t begin = 0; begin < size; begin += word) {
-    const int64_t count = lesser(word, size - begin);
+    const int64_t count = min_of(word, size - begin);
     unsigned char each[word] = {};
     for (int64_t k = 0; k < count; ++k) each[k] = flags[begin + k];
     uint64_t bits = 0;
@@ -114,49 +80,69 @@ struct element_test {
 /// Whether the mask reads nothing but the very values that it selects, as in `x(x > 0)`, and they are dense.
 template <class Value, class Mask>
 bool tests_own_values(const full_term<Value>& values, const full_term<Mask>& mask) {
-  surveyed both(detail::make_statement(discard{}, values, mask));
+  surveyed<statement<discard, Value, Mask>> both({{}, values.node, mask.node}, values, mask);
   return detail::element_count(values.extents) > 0 && detail::same_positions(both, 0, 1) &&
          detail::simplify_axes(both, true) == 1 && both.leaves[0].map.step[inner_axis] == 1;
 }
 
-template <int Rank, class Executor, class Value, class Mask, class Count>
-void select_flagged(const Executor& exec, const full_term<Value>& values, const full_term<Mask>& mask,
-                    bounded_output<typename Value::value_type> out, count_output<Count> count) {
-  const int64_t size = detail::element_count(mask.extents);
+/// Where a selection goes. Either pointer may be to scratch.
+template <class T, class Count>
+struct selection_outputs {
+  bounded_output<T> values;
+  count_output<Count> count;
+
+  template <class Executor>
+  selection_outputs real(const running<Executor>& now) const {
+    return {{now.real(values.data), values.capacity}, {now.real(count.rows), count.row_size}};
+  }
+};
+
+template <int Rank, class Executor, class Value, class Mask, class T, class Count>
+void add_selection(scheduler<Executor>& work, const full_term<Value>& value_term,
+                   const full_term<Mask>& mask_term, const selection_outputs<T, Count>& outputs) {
+  const int64_t size = detail::element_count(mask_term.extents);
+  const auto& values = work.hold(value_term);
+  const auto& mask = work.hold(mask_term);
   if constexpr (std::is_same_v<typename Executor::space, host>) {
-    if (exec.settings.dry_run() != nullptr) return exec.settings.dry_run()->step("compact", "cpu", size);
-    detail::with_readers<Rank>(
-        {}, [&](auto elements, auto flags) { count(0, detail::select_on_host(elements, flags, size, out)); },
-        values, mask);
+    work.add({.purpose = "compact", .method = "cpu", .items = size},
+             [=, &values, &mask](const running<Executor>& now) {
+               const auto to = outputs.real(now);
+               detail::with_readers<Rank>(
+                   {},
+                   [&](auto elements, auto flags) {
+                     to.count(0, detail::select_on_host(elements, flags, size, to.values));
+                   },
+                   values.term(), mask.term());
+             });
   } else {
 #if defined(__CUDACC__)
-    using T = typename Value::value_type;
-    if constexpr (is_memory<Value> && leaves_of<Mask> == 1 && Mask::facts.slots == 0 &&
+    if constexpr (bare_memory<Value> && leaves_of<Mask> == 1 && !indexed<Mask> &&
                   Mask::facts.widest == sizeof(T)) {
       // Then each element is loaded once, on CUB's path for pointers.
-      const auto select_into = [&](auto output) {
-        detail::call_cub(exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
+      const auto call = [=, &values, &mask](const running<gpu>& now, void* storage, std::size_t& bytes) {
+        const auto to = outputs.real(now);
+        const auto select_into = [&](auto output) {
           return cub::DeviceSelect::If(
-              storage, bytes, static_cast<const T*>(values.node.data + values.maps[0].base), output,
-              detail::writer_into<int64_t>(count), size, element_test<Mask>{mask.node}, exec.stream);
-        });
+              storage, bytes, static_cast<const T*>(values.root().data + values.leaves[0].map.base), output,
+              detail::writer_into<int64_t>(to.count), size, element_test<Mask>{mask.root()}, now.exec.stream);
+        };
+        return to.values.capacity >= size ? select_into(to.values.data)
+                                          : select_into(detail::writer_into<T>(to.values));
       };
-      if (detail::tests_own_values(values, mask))
-        return out.capacity >= size ? select_into(out.data) : select_into(detail::writer_into<T>(out));
+      if (detail::tests_own_values(value_term, mask_term))
+        return detail::add_cub_call(work, "compact", "cub::DeviceSelect", size, call);
     }
-    detail::with_readers<Rank>(
-        gpu_machine(exec).faults(),
-        [&](auto elements, auto flags) {
-          detail::call_cub(
-              exec, "compact", "cub::DeviceSelect", size, [&](void* storage, std::size_t& bytes) {
-                return cub::DeviceSelect::Flagged(storage, bytes, elements, flags,
-                                                  detail::writer_into<typename Value::value_type>(out),
-                                                  detail::writer_into<int64_t>(count), size, exec.stream);
-              });
-        },
-        values, mask);
-#else
-    static_assert(is_defined<backend<Executor>>);
+    detail::add_cub_call(
+        work, "compact", "cub::DeviceSelect", size,
+        [=, &values, &mask](const running<gpu>& now, void* storage, std::size_t& bytes) {
+          const auto to = outputs.real(now);
+          const auto select = [&](auto elements, auto flags) {
+            return cub::DeviceSelect::Flagged(storage, bytes, elements, flags,
+                                              detail::writer_into<T>(to.values),
+                                              detail::writer_into<int64_t>(to.count), size, now.exec.stream);
+          };
+          return detail::with_readers<Rank>(now.machine.faults(), select, values.term(), mask.term());
+        });
 #endif
   }
 }

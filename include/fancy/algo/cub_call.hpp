@@ -1,4 +1,4 @@
-// CUB's two-phase calls, with scratch memory from the executor.
+// CUB's device-wide algorithms as steps of a schedule.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -7,21 +7,26 @@
 
 namespace fancy::detail {
 
-/// `call(storage, bytes)` is a CUB device-wide algorithm over `items` elements.
+/// `call(running, storage, bytes)` is a CUB algorithm over `items` elements. It is called now, with no
+/// storage, to learn how much it needs.
 template <class Call>
-void call_cub(const gpu& exec, const char* purpose, const char* algorithm, int64_t items, const Call& call) {
-  const bool is_dry = exec.settings.dry_run() != nullptr;
-  if (!is_dry) detail::usable_capture_of(exec.stream);
-  const relaxed_capture relaxed;
-  // CUB takes an error that the caller has left in the runtime's slot for its own.
-  static_cast<void>(cudaGetLastError());
+void add_cub_call(scheduler<gpu>& work, const char* purpose, const char* algorithm, int64_t items,
+                  const Call& call) {
+  const auto checked_call = [=](const running<gpu>& now, void* storage, std::size_t& bytes) {
+    const relaxed_capture relaxed;
+    // CUB takes an error that the caller has left in the runtime's slot for its own.
+    static_cast<void>(cudaGetLastError());
+    detail::check(call(now, storage, bytes), algorithm);
+  };
+  gpu_machine machine(work.exec);
   std::size_t bytes = 0;
-  detail::check(call(nullptr, bytes), algorithm);
+  checked_call({work.exec, machine, work}, nullptr, bytes);
   // CUB takes null storage to mean a query.
-  const scratch<char, device> storage(exec, shape{greater_of<std::size_t>(bytes, 1)});
-  if (is_dry) return exec.settings.dry_run()->step(purpose, algorithm, items);
-  static_cast<void>(cudaGetLastError());  // or that its allocator has
-  detail::check(call(storage.data(), bytes), algorithm);
+  void* storage = work.add_scratch(max_of<std::size_t>(bytes, 1));
+  work.add({.purpose = purpose, .method = algorithm, .items = items}, [=](const running<gpu>& now) {
+    std::size_t given = bytes;
+    checked_call(now, now.real(storage), given);
+  });
 }
 
 }  // namespace fancy::detail

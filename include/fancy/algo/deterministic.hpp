@@ -1,7 +1,7 @@
 // deterministic(): the last duplicate wins, and sums have the same bits on every run.
 #pragma once
 
-#include <fancy/algo/segments.hpp>
+#include <fancy/algo/segment_rounds.hpp>
 #include <fancy/algo/sorted_keys.hpp>
 #include <fancy/exec/execute.hpp>
 
@@ -60,87 +60,84 @@ meeting_axes meeting_axes_of(const full_term<Target>& target) {
   return axes;
 }
 
-template <class Executor>
-struct ordered_writes {
+template <executor Executor>
+struct ordered_writes<Executor> {
   template <class Writer, class Target, class Value>
-  static void run(const Executor& exec, const Writer& writer, const full_term<Target>& target,
+  static void add(scheduler<Executor>& work, const Writer& writer, const full_term<Target>& target,
                   const full_term<Value>& value, bool index_is_written) {
     // Only the sorted path keeps a sum in float until it is complete.
     constexpr bool sums_halves = Writer::accumulates && half_float<typename Target::value_type>;
     if constexpr (std::is_same_v<Executor, cpu> && !sums_halves) {
-      detail::commit<breadth::tuned>(exec, writer, target, value,
-                                     index_is_written);  // The CPU keeps the order anyway.
+      // The CPU keeps the order anyway.
+      detail::add_write<kernel_set::tuned, false>(work, writer, target, value, index_is_written);
     } else {
-      if constexpr (!may_repeat<Target>) {
+      if constexpr (names_places_once<Target>) {
         if (detail::is_one_to_one(surveyed<Target>(target), 0, true))
-          return detail::commit<breadth::tuned>(exec, writer, target, value, index_is_written);
+          return detail::add_write<kernel_set::tuned, false>(work, writer, target, value, index_is_written);
       }
       const auto [serial, heads] = detail::meeting_axes_of(target);
       if constexpr (!sums_halves) {
-        if (!index_is_written && prefers_lines(exec, target.extents, serial, heads)) {
+        if (!index_is_written && prefers_lines(work.exec, target.extents, serial, heads)) {
           const auto order = detail::heads_first(target.extents, serial);
-          return by_lines(exec,
-                          detail::make_statement(detail::without_atomics(writer), target.remapped(order),
-                                                 value.remapped(order)),
-                          detail::element_count(serial));
+          return add_lines(work,
+                           detail::hold_statement(work, detail::without_atomics(writer),
+                                                  target.remapped(order), value.remapped(order)),
+                           detail::element_count(serial));
         }
       }
       if constexpr (Writer::accumulates) {
         const auto order = detail::heads_first(target.extents, heads);
         const full_shape leading = detail::heads_first(heads, heads).extents;
-        const keyed_target_for<Target, Executor> keyed(exec, target.remapped(order), leading);
-        with_runs(exec, keyed, detail::element_count(heads), [&](const segments& runs) {
-          detail::accumulate_segments(exec, writer.op, keyed.places, leading, value.remapped(order), runs);
-        });
+        const auto keyed = detail::keyed(work, target.remapped(order), leading);
+        detail::add_rounds(
+            work, writer.op, keyed.places, leading, value.remapped(order),
+            runs_of(work, keyed.keys.data(), detail::element_count(heads), keyed.places.key_count));
       } else {
-        detail::launch<breadth::tuned>(exec, "write", writer, last_writers(exec, target).term(), value);
+        detail::add_launch<kernel_set::tuned>(work, "write", writer, last_writers(work, target), value);
       }
     }
   }
 
   /// The target, less every subscript that a later one repeats.
   template <class Target>
-  static auto last_writers(const Executor& exec, const full_term<Target>& target) {
+  static auto last_writers(scheduler<Executor>& work, const full_term<Target>& target) {
     const full_shape heads = detail::meeting_axes_of(target).heads;
-    keyed_target_for<Target, Executor> keyed(exec, target, heads);
-    with_runs(exec, keyed, element_count(heads), [&](const segments& runs) {
-      detail::for_each_item(exec, "keep the last duplicate", "sorted", runs.count - 1,
-                            [&](fault_sink) { return keep_last_kernel{runs, keyed.keys.data()}; });
-    });
-    return keyed;
+    const auto keyed = detail::keyed(work, target, heads);
+    int64_t* keys = keyed.keys.data();
+    const segments runs = runs_of(work, keys, element_count(heads), keyed.places.key_count);
+    detail::add_items(work, "keep the last duplicate", "sorted", runs.count - 1,
+                      [=](const running<Executor>& now) {
+                        return keep_last_kernel{detail::real_segments(now, runs), now.real(keys)};
+                      });
+    return keyed.term();
   }
 
  private:
-  using space = typename Executor::space;
-
   /// Each step of a line waits for memory, so there must be lines enough to hide that, or few steps. Whole
   /// rows share one sorted key, which makes the sort cheap beside them.
   static bool prefers_lines(const Executor& exec, const full_shape& extents, const full_shape& serial,
                             const full_shape& heads) {
-    const strategy forced = exec.settings.forced.strategy;
-    if (forced == strategy::lines || forced == strategy::sorted) return forced == strategy::lines;
+    const std::string_view forced = exec.settings.forced.strategy;
+    if (forced == "lines" || forced == "sorted") return forced == "lines";
     const int64_t steps = element_count(serial);
     return steps <= 16 || element_count(extents) / steps >= (heads == extents ? 1 << 13 : 1 << 17);
   }
 
   template <class Statement>
-  static void by_lines(const Executor& exec, const full_term<Statement>& whole, int64_t steps) {
-    surveyed<Statement> tree(whole);
+  static void add_lines(scheduler<Executor>& work, surveyed<Statement>& tree, int64_t steps) {
     const plan chosen = detail::plan_in_order(tree, 1, false);
-    if (exec.settings.dry_run() == nullptr) tree.rebase();
     const int64_t lines = chosen.items / steps;
-    detail::for_each_item(exec, "write in order", "lines", lines, [&](fault_sink faults) {
+    detail::add_items(work, "write in order", "lines", lines, [=, &tree](const running<Executor>& now) {
       return line_kernel<Statement, runs_on_device<Executor>>{
-          tree.node, {tree, chosen, faults}, static_cast<uint64_t>(lines)};
+          tree.root(), detail::walk_of<uint64_t, leaves_of<Statement>>(tree, chosen, now.machine.faults()),
+          static_cast<uint64_t>(lines)};
     });
   }
 
-  template <class Keyed, class Use>
-  static void with_runs(const Executor& exec, const Keyed& keyed, int64_t count, const Use& use) {
-    const int64_t absent = keyed.places.key_count;
-    const sorted_keys<space> sorted(exec, keyed.keys.data(), count, bits_to_hold(absent));
+  static segments runs_of(scheduler<Executor>& work, const int64_t* keys, int64_t count, int64_t absent) {
+    const sorted_keys sorted = detail::add_sort(work, keys, count, bits_to_hold(absent));
     constexpr int64_t chunk = 32;
-    use(segments{sorted.keys.data(), sorted.order.data(), count, absent, chunk, count, chunk + 1});
+    return {sorted.keys, sorted.order, count, absent, chunk, count, chunk + 1};
   }
 };
 

@@ -19,14 +19,13 @@ auto policy_for_misses(const Policy& policy) {
 }
 
 /// The position that each element of an index names on an axis, or `extent` where it skips or misses.
-template <class Executor, class Index, class Policy, bool Unique>
-auto positions_on_axis(const Executor& exec, const qualified_index<Index, Policy, Unique>& item,
-                       int64_t extent) {
+template <class Index, class Policy, bool Unique>
+auto positions_on_axis(const qualified_index<Index, Policy, Unique>& item, int64_t extent) {
   if constexpr (Policy::miss == on_miss::skip) {
-    return fancy::eval(exec, fancy::arange(extent)(fancy::or_fill(item.index, extent)));
+    return fancy::arange(extent)(fancy::or_fill(item.index, extent));
   } else {
     // Counting down makes the zero that a bad index reads into `extent`.
-    return fancy::eval(exec, extent - fancy::arange(extent, 0, -1)(item));
+    return extent - fancy::arange(extent, 0, -1)(item);
   }
 }
 

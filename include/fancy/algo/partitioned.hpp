@@ -7,6 +7,7 @@
 #include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/sorted_keys.hpp>
 #include <fancy/op/take.hpp>
+#include <fancy/plan/reuse.hpp>
 
 namespace fancy {
 namespace detail {
@@ -23,16 +24,24 @@ template <class E, int Rank, class Space, class Policy>
 struct partitioned_take {
   E source;
   partitioned_index<Rank, Space, Policy> index;
+  uint64_t name = detail::new_name();
 
   template <purpose Purpose, class Executor>
-  auto settle(const Executor& exec) const {
+  auto settle(scheduler<Executor>& work) const {
     static_assert(Purpose == purpose::reading, "fancy: cannot write through a partitioned index");
-    const auto elements = fancy::ravel(detail::settle(exec, source));
-    if (elements.size() != index.extent)
-      detail::throw_shape_error("take", "an index partitioned for ", index.extent, " elements is used on ",
-                                elements.size());
-    return fancy::eval(exec, elements(detail::with_policy(detail::qualified(index.grouped), index.policy)))(
-        fancy::unchecked(index.places));
+    const auto by_region = detail::once_by_name(work, name, [&] {
+      const auto elements = fancy::ravel(detail::settle(work, source));
+      if (elements.size() != index.extent)
+        detail::throw_shape_error("take", "an index partitioned for ", index.extent, " elements is used on ",
+                                  elements.size());
+      const auto gathered =
+          detail::lower(elements(detail::with_policy(detail::qualified(index.grouped), index.policy)));
+      const auto result = detail::scratch_view<typename E::value_type>(work, gathered.shape());
+      work.begin_operation("take", gathered.shape(), access::arrays(gathered));
+      detail::add_fill<kernel_set::one_axis>(work, "gather region by region", result, gathered);
+      return result;
+    });
+    return by_region(fancy::unchecked(index.places));
   }
 };
 
@@ -46,26 +55,35 @@ auto partition_index(const Executor& executor, const Index& index, detail::exact
   const std::int64_t extent = axis_extent;
   using space = typename Executor::space;
   const auto& exec = executor.plain();
-  const auto item = detail::settle(exec, detail::qualified(index));
+  detail::scheduler work(exec);
+  const auto item = detail::settle(work, detail::qualified(index));
   const auto& settled = item.index;
   constexpr int rank = decltype(item.index)::rank;
   if (extent < 0 || extent > UINT32_MAX || settled.size() > UINT32_MAX)
     detail::throw_shape_error("partition_index", "the extent ", extent, " and the index's size ",
                               settled.size(), " must be in [0, 2^32)");
-  const auto positions =
-      detail::positions_on_axis(exec, detail::with_index(item, fancy::ravel(settled)), extent);
-  fancy::sync(exec);
-  // A region that stays in the L2 of any recent GPU.
-  constexpr std::int64_t region = detail::greater_of<std::int64_t>((8 << 20) / sizeof(T), 1);
-  const auto regions = fancy::eval(exec, positions / region);
-  const detail::sorted_keys<space> sorted(exec, regions.data(), regions.size(),
-                                          detail::bits_to_hold(extent / region));
-  const auto order =
-      fancy::unchecked(view<const std::int64_t, 1, space>(sorted.order.data(), regions.shape()));
   const array<std::uint32_t, rank, space> places(exec, settled.shape());
-  fancy::assign(exec, fancy::ravel(places)(fancy::assume_unique(order)), fancy::arange(regions.size()));
-  const auto grouped = fancy::eval(exec, fancy::astype<std::uint32_t>(positions(order)));
-  fancy::sync(exec);
+  const array<std::uint32_t, 1, space> grouped(exec, settled.size());
+  work.begin_operation("partition_index", settled.shape(), detail::access::arrays(detail::lower(settled)));
+  const auto fill = [&](const char* purpose, const auto& target, const auto& value) {
+    detail::add_fill<detail::kernel_set::one_axis>(work, purpose, target, value);
+    return target;
+  };
+  const auto column = [&] { return detail::scratch_view<std::int64_t>(work, grouped.shape()); };
+  const auto positions =
+      fill("read the indices", column(),
+           detail::positions_on_axis(detail::with_index(item, fancy::ravel(settled)), extent));
+  // A region that stays in the L2 of any recent GPU.
+  constexpr std::int64_t region = detail::max_of<std::int64_t>((8 << 20) / sizeof(T), 1);
+  const auto regions = fill("make the keys", column(), positions / region);
+  const detail::sorted_keys sorted =
+      detail::add_sort(work, regions.data(), regions.size(), detail::bits_to_hold(extent / region));
+  const auto order = fancy::unchecked(view<std::int64_t, 1, space>(sorted.order, regions.shape()));
+  fill("write", view<std::uint32_t, 1, space>(places.data(), grouped.shape())(fancy::assume_unique(order)),
+       fancy::arange(regions.size()));
+  fill("write", grouped, positions(order));
+  work.add_read(nullptr, nullptr, 0);
+  work.submit();
   if constexpr (decltype(item.policy)::miss == detail::on_miss::skip) {
     const auto policy = detail::policy_for_misses(item.policy);
     return detail::partitioned_index<rank, space, std::remove_const_t<decltype(policy)>>{grouped, places,

@@ -4,7 +4,7 @@
 
 #include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/reduce.hpp>
-#include <fancy/algo/segments.hpp>
+#include <fancy/algo/segment_rounds.hpp>
 #include <fancy/algo/sorted_keys.hpp>
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/operators.hpp>
@@ -21,6 +21,7 @@ inline constexpr int64_t longest_serial_run = 129;
 template <class ForMisses>
 struct prepared_policy : ForMisses {
   using wrapped = ForMisses;
+  static constexpr bool accumulates = true;
 
   segments runs;
 
@@ -30,6 +31,30 @@ struct prepared_policy : ForMisses {
       detail::throw_shape_error("subscript", "an index prepared for extent ", runs.absent,
                                 " is used on an axis of extent ", extent);
     return {for_misses, runs};
+  }
+
+  /// Declines a target that has been sliced or rearranged since, or whose elements meet in other ways.
+  template <class Executor, class Op, class Target, class Value>
+  static bool try_accumulate(scheduler<Executor>& work, const Op& op, const full_term<Target>& target,
+                             const full_term<Value>& value) {
+    const auto& slot = detail::part<0>(target.node.slots);
+    const full_shape heads = detail::heads_of(target);
+    const strides<max_rank> in_order = row_major(heads);
+    bool applies = element_count(heads) == slot.policy.runs.count && target.maps[1].base == 0 &&
+                   detail::moves_are_distinct(surveyed<Target>(target), 0);
+    for (int d = 0; d < max_rank; ++d) {
+      const bool moves = target.maps[0].step[d] != 0;
+      applies = applies && (heads[d] > 1 ? !moves && target.maps[1].step[d] == in_order[d]
+                                         : moves || target.extents[d] == 1);
+    }
+    if (!applies) return false;
+    const auto order = detail::heads_first(target.extents, heads);
+    const keyed_places<typename Target::value_type, typename Executor::space> places{
+        target.node.body.data, order(target.maps[0]), slot.step[0], slot.extent};
+    segments chunked = slot.policy.runs;
+    if (detail::element_count(target.extents) / long_chunk >= 1 << 21) chunked.chunk = long_chunk;
+    detail::add_rounds(work, op, places, heads_first(heads, heads).extents, value.remapped(order), chunked);
+    return true;
   }
 };
 
@@ -50,57 +75,36 @@ struct run_length_at {
   }
 };
 
-template <class Unused>
-struct preparing {
-  template <class Executor, class Index, class Policy, bool Unique>
-  static auto run(Executor exec, const qualified_index<Index, Policy, Unique>& item, int64_t extent) {
-    // In a dry run the keys are not there, so `item` below must not try to read them.
-    exec.settings.recording = exec.settings.dry_run();
+template <executor Executor>
+struct preparing<Executor> {
+  template <class Plain, class Index, class Policy, bool Unique>
+  static auto run(const Plain& exec, const qualified_index<Index, Policy, Unique>& unsettled,
+                  int64_t extent) {
     using space = typename Executor::space;
     checked_shape("prepare", shape{extent});
-    const profiler_range range(exec, "prepare", item.index.shape());
-    const auto positions = detail::positions_on_axis(exec, item, extent);
-    const sorted_keys<space> sorted(exec, positions.data(), positions.size(), bits_to_hold(extent));
+    scheduler work(exec);
+    const auto& item = detail::settle(work, unsettled);
+    const array<int64_t, Index::rank, space> positions(exec, item.index.shape());
+    const array<int64_t, 1, space> keys(exec, positions.size());
+    const array<int64_t, 1, space> order(exec, positions.size());
+    const owners<3> tables =
+        detail::join(access::arrays(positions), access::arrays(keys), access::arrays(order));
+    work.begin_operation("prepare", positions.shape(), access::arrays(detail::lower(item.index)), tables);
+    detail::add_fill<kernels_for_rank<Index::rank>>(work, "read the indices", positions,
+                                                    detail::positions_on_axis(item, extent));
+    detail::add_sort(work, positions.data(), positions.size(), bits_to_hold(extent),
+                     {keys.data(), order.data()});
 
-    segments runs{sorted.keys.data(), sorted.order.data(), positions.size(), extent, short_chunk, 0,
-                  longest_serial_run};
-    runs.longest_run =
-        fancy::item(exec, fancy::reduce(map(run_length_at{runs}, arange(runs.count)), larger{}, 0));
-    const owners<2> tables{{sorted.keys.memory_owner(), sorted.order.memory_owner()}};
-    const auto index = detail::make_expression(access::term(detail::lower(detail::read_only(positions))),
-                                               detail::join(access::arrays(positions), tables));
+    segments runs{keys.data(), order.data(), positions.size(), extent, short_chunk, 0, longest_serial_run};
+    const auto longest = detail::settle(
+        work, fancy::reduce(fancy::map(run_length_at{runs}, fancy::arange(runs.count)), larger{}, 0));
+    work.add_read(&runs.longest_run, longest.data(), sizeof(int64_t));
+    work.submit();
+    const auto index =
+        detail::make_expression(access::term(detail::lower(detail::read_only(positions))), tables);
     using policy = prepared_policy<decltype(detail::policy_for_misses(item.policy))>;
     return qualified_index<std::remove_const_t<decltype(index)>, policy, Unique>{
         index, {detail::policy_for_misses(item.policy), runs}};
-  }
-};
-
-template <class T, class Space, class ForMisses, bool Unique>
-struct prepared_writes<
-    bind<memory<T, Space>, slot<memory<const int64_t, Space>, prepared_policy<ForMisses>, Unique, 1>>> {
-  /// Declines a target that has been sliced or rearranged since, or whose elements meet in other ways.
-  template <class Executor, class Op, class Target, class Value>
-  static bool try_run(const Executor& exec, const Op& op, const full_term<Target>& target,
-                      const full_term<Value>& value) {
-    const auto& slot = detail::part<0>(target.node.slots);
-    const full_shape heads = detail::without_repeats(target, 1).extents;
-    const strides<max_rank> in_order = row_major(heads);
-    bool applies = element_count(heads) == slot.policy.runs.count && target.maps[1].base == 0 &&
-                   detail::moves_are_distinct(surveyed<Target>(target), 0);
-    for (int d = 0; d < max_rank; ++d) {
-      const bool moves = target.maps[0].step[d] != 0;
-      applies = applies && (heads[d] > 1 ? !moves && target.maps[1].step[d] == in_order[d]
-                                         : moves || target.extents[d] == 1);
-    }
-    if (!applies) return false;
-    const auto order = detail::heads_first(target.extents, heads);
-    const keyed_places<T, Space> places{target.node.body.data, order(target.maps[0]), slot.step[0],
-                                        slot.extent};
-    segments runs = slot.policy.runs;
-    if (detail::element_count(target.extents) / long_chunk >= 1 << 21) runs.chunk = long_chunk;
-    detail::accumulate_segments(exec, op, places, heads_first(heads, heads).extents, value.remapped(order),
-                                runs);
-    return true;
   }
 };
 

@@ -1,14 +1,14 @@
 // Reductions over one axis, several, or all. The operand is never written to memory.
 #pragma once
 
-#include <fancy/algo/reducers.hpp>
-#include <fancy/algo/reduction_kernel.hpp>
-#include <fancy/op/evaluate.hpp>
+#include <fancy/exec/reduction.hpp>
+#include <fancy/kernel/reducers.hpp>
+#include <fancy/op/algorithms.hpp>
 #include <fancy/op/generators.hpp>
+#include <fancy/plan/reuse.hpp>
 #include <fancy/view/masked.hpp>
 
-namespace fancy {
-namespace detail {
+namespace fancy::detail {
 
 template <class Reducer>
 inline constexpr bool needs_positions = false;
@@ -38,10 +38,31 @@ callers_fold<Op, T, runs_on_device<Executor>> reducer_on(const pending_fold<Op, 
   return {fold.op, fold.initial};
 }
 
+/// Puts the results' axes where the operand has them. `kept_axes` has a bit for each, from the last.
+template <int Rank>
+FANCY_OUT_OF_LINE axis_map<Rank, max_rank> spread_over(const shape<Rank>& results, uint64_t kept_axes) {
+  axis_map<Rank, max_rank> spread{at_full_rank(shape<0>{})};
+  for (int d = max_rank - 1, from = Rank - 1; from >= 0; --d, kept_axes /= 2) {
+    if (kept_axes % 2 == 0) continue;
+    spread.connect(d, from, results[from]);
+    --from;
+  }
+  return spread;
+}
+
+/// Whether results can go straight into a target: it meets neither the operand, nor its own index, nor
+/// itself.
+template <class Target>
+FANCY_OUT_OF_LINE bool is_apart(const full_term<Target>& target, const census& operand) {
+  const surveyed twice(detail::make_statement(overwrite{}, target, target));
+  return !detail::overlaps(twice, operand) &&
+         !detail::find_hazards(twice, target.leaves, target.leaves).any();
+}
+
 template <class E, class Reducer, int Rank>
 struct reduction {
   using result = typename Reducer::result;
-  static constexpr bool gives_new_array = true;
+  static constexpr bool fills_an_array = true;
   static constexpr bool writes_itself = true;
   static constexpr bool has_blocks = !is_deferred<E>;
   /// A full reduction of `x(mask)` skips the elements that the mask rejects, and so needs no count.
@@ -51,38 +72,42 @@ struct reduction {
   E source;
   axis_set<E::rank> axes;
   Reducer reducer;
+  uint64_t name = detail::new_name();
 
   template <purpose Purpose, class Executor>
-  auto settle(const Executor& exec) const {
+  auto settle(scheduler<Executor>& work) const {
     static_assert(Purpose == purpose::reading,
                   "fancy: cannot write to a computed value, and a reduction is one");
-    const auto values = operand_on(exec);
-    const array<result, Rank, typename Executor::space> results(exec.plain(), kept_shape(values.shape()));
-    run(exec.plain(), detail::lower(results), values);
+    return detail::once_by_name(work, name, [&] {
+      const auto values = operand_on(work);
+      return detail::once_by_value(work, detail::at_own_full_rank(values), reducer, kept_axes(), [&] {
+        const auto results = detail::scratch_view<result>(work, kept_shape(values.shape()));
+        add(work, detail::lower(results), values);
+        return results;
+      });
+    });
+  }
+
+  template <class Executor, class Allocate>
+  auto evaluate(scheduler<Executor>& work, const Allocate& allocate) const {
+    const auto values = operand_on(work);
+    const auto results = allocate(kept_shape(values.shape()));
+    add(work, detail::lower(results), values);
     return results;
   }
 
   /// Declines a target that would broadcast the results, or that the operand reads.
   template <class Executor, class Target>
-  bool try_write(const Executor& exec, const Target& target) const {
-    if constexpr (Target::rank != Rank || may_repeat<typename Target::node_type>) {
-      return false;
-    } else {
-      const auto values = operand_on(exec);
-      const auto places = detail::at_own_full_rank(target);
+  bool try_write(scheduler<Executor>& work, const Target& target) const {
+    if constexpr (Target::rank == Rank && names_places_once<typename Target::node_type>) {
+      const auto values = operand_on(work);
       if (target.shape() != kept_shape(values.shape()) ||
-          detail::overlaps(places, detail::at_own_full_rank(values)) ||
-          detail::find_hazards(surveyed(detail::make_statement(overwrite{}, places, places)), places.leaves,
-                               places.leaves)
-              .any()) {
-        // The operand is settled by now, and settling it again would repeat its launches.
-        const array<result, Rank, typename Executor::space> results(exec, kept_shape(values.shape()));
-        run(exec, detail::lower(results), values);
-        detail::run_statement<reading::anything>("assign", validation(exec), overwrite{}, target, results);
-      } else {
-        run(exec, target, values);
-      }
+          !detail::is_apart(detail::at_own_full_rank(target), surveyed(detail::at_own_full_rank(values))))
+        return false;
+      add(work, target, values);
       return true;
+    } else {
+      return false;
     }
   }
 
@@ -115,37 +140,37 @@ struct reduction {
  private:
   bool is_reduced(int axis) const { return Rank == 0 || axes.named[axis]; }
 
+  /// A bit for each, from the last.
+  uint64_t kept_axes() const {
+    uint64_t bits = 0;
+    for (int d = 0; d < E::rank; ++d) bits = 2 * bits + (is_reduced(d) ? 0 : 1);
+    return bits;
+  }
+
   template <class Executor>
-  auto operand_on(const Executor& exec) const {
+  auto operand_on(scheduler<Executor>& work) const {
     if constexpr (skips_masked) {
-      const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(exec);
+      const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(work);
       return fancy::map(with_presence{}, body, mask);
     } else if constexpr (needs_positions<Reducer>) {
-      const auto values = detail::lower(detail::settle(exec, source));
+      const auto values = detail::lower(detail::settle(work, source));
       shape<E::rank> reduced = values.shape();
       for (int d = 0; d < E::rank; ++d) reduced[d] = is_reduced(d) ? reduced[d] : 1;
       return fancy::map(with_position{}, values, fancy::linear_index(reduced));
     } else {
-      return detail::lower(detail::settle(exec, source));
+      return detail::lower(detail::settle(work, source));
     }
   }
 
   template <class Executor, class Target, class Values>
-  void run(const Executor& exec, const Target& target, const Values& values) const {
-    axis_map<Rank, max_rank> spread{at_full_rank(shape<0>{})};
-    int64_t count = 1;
-    for (int d = 0, from = 0; d < Values::rank; ++d) {
-      if (is_reduced(d)) count *= values.extent(d);
-      if (!is_reduced(d)) spread.connect(max_rank - Values::rank + d, from++, values.extent(d));
-    }
+  void add(scheduler<Executor>& work, const Target& target, const Values& values) const {
     const auto bound = detail::reducer_on<Executor>(reducer);
     using used = std::conditional_t<skips_masked, where_present<std::remove_const_t<decltype(bound)>>,
-                                    decltype(bound)>;
-    detail::submit(exec, operation, values.shape(),
-                   detail::join(access::arrays(target), access::arrays(values)), [&] {
-                     detail::reduce_into(exec, access::term(target).remapped(spread),
-                                         detail::at_own_full_rank(values), used{bound}, count);
-                   });
+                                    std::remove_const_t<decltype(bound)>>;
+    work.begin_operation(operation, values.shape(), access::arrays(target), access::arrays(values));
+    detail::add_reduction(work, "fused",
+                          access::term(target).remapped(detail::spread_over(target.shape(), kept_axes())),
+                          detail::at_own_full_rank(values), used{bound});
   }
 };
 
@@ -158,44 +183,24 @@ auto make_reduction(const char* operation, const E& source, const Reducer& reduc
   return deferred<reduction<E, Reducer, rank>, typename Reducer::result, rank, typename E::space>(recipe);
 }
 
-struct nonzero_counter : fold<plus, int64_t, 0> {
-  template <class T>
-  static FANCY_HD int64_t lift(const T& element) {
-    return detail::convert<bool>(element);
+/// In the order of reduction_kind.
+template <reduction_kind Kind, class T>
+using reducer_for =
+    type_at<static_cast<std::size_t>(Kind), sum_reducer<T>, product_reducer<T>, mean_reducer<T>,
+            extreme<smaller, T>, extreme<larger, T>, extreme_position<smaller, T>,
+            extreme_position<larger, T>, fold<bit_or, bool, 0>, fold<bit_and, bool, 1>, nonzero_counter>;
+
+template <operand E>
+struct reductions<E> {
+  template <reduction_kind Kind, class... Axes>
+  static auto named(const char* operation, const E& source, Axes... axes) {
+    return detail::make_reduction(operation, source, reducer_for<Kind, typename E::value_type>{}, axes...);
+  }
+
+  template <class Op, class T, class... Axes>
+  static auto folded(const E& source, const Op& op, const T& initial, Axes... axes) {
+    return detail::make_reduction("reduce", source, pending_fold<Op, T>{op, initial}, axes...);
   }
 };
 
-template <class Unused>
-struct reductions {
-  template <class T>
-  using sum = sum_reducer<T>;
-  template <class T>
-  using prod = product_reducer<T>;
-  template <class T>
-  using mean = mean_reducer<T>;
-  template <class T>
-  using min = extreme<smaller, T>;
-  template <class T>
-  using max = extreme<larger, T>;
-  template <class T>
-  using argmin = extreme_position<smaller, T>;
-  template <class T>
-  using argmax = extreme_position<larger, T>;
-  template <class T>
-  using any = fold<bit_or, bool, 0>;
-  template <class T>
-  using all = fold<bit_and, bool, 1>;
-  template <class T>
-  using count_nonzero = nonzero_counter;
-
-  template <class Op, class T>
-  using reduce = pending_fold<Op, T>;
-
-  template <class... Arguments>
-  static auto make(const Arguments&... arguments) {
-    return detail::make_reduction(arguments...);
-  }
-};
-
-}  // namespace detail
-}  // namespace fancy
+}  // namespace fancy::detail

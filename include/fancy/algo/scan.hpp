@@ -6,8 +6,8 @@
 #endif
 
 #include <fancy/algo/cub_call.hpp>
-#include <fancy/algo/reducers.hpp>
 #include <fancy/exec/flattened.hpp>
+#include <fancy/kernel/reducers.hpp>
 #include <fancy/op/evaluate.hpp>
 #include <fancy/op/generators.hpp>
 #include <fancy/op/operators.hpp>
@@ -39,44 +39,36 @@ struct line_scan_kernel {
   }
 };
 
-template <class Executor, class E>
-auto running_sums(const Executor& strict_exec, const E& source, int axis) {
-  using result_type = total_type<typename E::value_type>;
-  using total = compute_type<result_type>;
-  const auto& exec = strict_exec.plain();
-  const array<result_type, E::rank, typename Executor::space> result(exec, source.shape());
-  const int64_t size = source.size();
-  if (size == 0) return result;
-  const int64_t length = source.extent(axis);
-  const auto values = detail::at_own_full_rank(fancy::moveaxis(fancy::astype<total>(source), axis, -1));
-  detail::require_memory(exec, values);
-  using values_type = flattened<typename decltype(values)::node_type, E::rank>;
-  using results_type = flattened<memory<result_type, typename Executor::space>, E::rank>;
-  const scan_output<results_type> output{
-      {detail::at_own_full_rank(detail::lower(fancy::moveaxis(result, axis, -1))), {}}};
+/// Scans each line along the last axis. `Ordered` asks for the same bits on every run.
+template <bool Ordered, class Executor, class Results, class E>
+void add_running_sums(scheduler<Executor>& work, const Results& lines_of_results, const E& lines) {
+  using total = compute_type<typename Results::value_type>;
+  const int64_t size = lines.size();
+  const int64_t length = lines.extent(E::rank - 1);
+  const auto& values = work.hold(detail::at_own_full_rank(fancy::astype<total>(lines)));
+  using results_type = flattened<memory<typename Results::value_type, typename Executor::space>, E::rank>;
+  const scan_output<results_type> output{{detail::at_own_full_rank(detail::lower(lines_of_results)), {}}};
 
-  detail::submit(exec, "cumsum", source.shape(), access::arrays(source), [&] {
 #if defined(__CUDACC__)
-    // CUB's float sums depend on timing, so deterministic() keeps to lines.
-    if constexpr (std::is_same_v<typename Executor::space, device> &&
-                  !(is_deterministic<Executor> && !integer<total>)) {
-      const bool lines_are_neighbours = result.stride(axis) > 1;
-      if (length > 32 && !(lines_are_neighbours && size / length >= 1 << 14)) {
-        const auto line_of = reader_of<1>(at_own_full_rank(arange(size) / length), {});
-        return detail::call_cub(
-            exec, "running sums", "cub::DeviceScan", size, [&](void* storage, std::size_t& bytes) {
-              return cub::DeviceScan::InclusiveScanByKey(
-                  storage, bytes, line_of, detail::reader_of<E::rank>(values, gpu_machine(exec).faults()),
-                  detail::writer_into<total>(output), plus{}, size, is_equal{}, exec.stream);
-            });
-      }
+  // CUB's float sums depend on timing, so deterministic() keeps to lines.
+  if constexpr (std::is_same_v<typename Executor::space, device> && !(Ordered && !integer<total>)) {
+    const bool lines_are_neighbours = lines_of_results.stride(E::rank - 1) > 1;
+    if (length > 32 && !(lines_are_neighbours && size / length >= 1 << 14)) {
+      const auto line_of = detail::reader_of<1>(detail::at_own_full_rank(fancy::arange(size) / length), {});
+      return detail::add_cub_call(
+          work, "running sums", "cub::DeviceScan", size,
+          [=, &values](const running<gpu>& now, void* storage, std::size_t& bytes) {
+            return cub::DeviceScan::InclusiveScanByKey(
+                storage, bytes, line_of, detail::reader_of<E::rank>(values.term(), now.machine.faults()),
+                detail::writer_into<total>(output), plus{}, size, is_equal{}, now.exec.stream);
+          });
     }
+  }
 #endif
-    detail::for_each_item(exec, "running sums", "lines", size / length, [&](fault_sink faults) {
-      return line_scan_kernel<values_type, results_type>{{values, faults}, output, length};
-    });
+  using values_type = flattened<std::remove_cvref_t<decltype(values.root())>, E::rank>;
+  detail::add_items(work, "running sums", "lines", size / length, [=, &values](const running<Executor>& now) {
+    return line_scan_kernel<values_type, results_type>{{values.term(), now.machine.faults()}, output, length};
   });
-  return detail::published(exec, result);
 }
 
 }  // namespace fancy::detail

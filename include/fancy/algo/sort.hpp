@@ -37,53 +37,67 @@ struct sort_key : ufunc {
   }
 };
 
-template <class Unused>
-struct sorting {
-  template <class Executor, class E>
-  static auto argsort(const Executor& strict_exec, const E& source, int axis) {
+/// Fills `lines_of_order` with the positions that sort each line along the last axis.
+template <class Executor, class Order, class E>
+void add_argsort(scheduler<Executor>& work, const Order& lines_of_order, const E& lines) {
+  using T = typename E::value_type;
+  using space = typename Executor::space;
+  static_assert(number<T> && !complex_number<T> && sizeof(T) <= 8,
+                "fancy: only bool, integers and floats can be sorted");
+  constexpr kernel_set kernels = kernels_for_rank<E::rank>;
+  const int64_t size = lines.size();
+  const int64_t length = lines.extent(E::rank - 1);
+  const auto keys = detail::scratch_view<int64_t>(work, lines.shape());
+  detail::add_fill<kernels>(work, "make the keys", keys,
+                            fancy::map(sort_key{}, lines, fancy::linear_index(lines.shape()) / length));
+  const int line_bits = size > length ? bits_to_hold(size / length - 1) : 0;
+  constexpr int key_bits = 8 * sizeof(T);
+  const auto order_of = [&](const sorted_keys& sorted) {
+    return view<int64_t, E::rank, space>(sorted.order, lines.shape());
+  };
+
+  const sorted_keys by_key = detail::add_sort(work, keys.data(), size, min_of(key_bits + line_bits, 64));
+  if (key_bits + line_bits <= 64)
+    return detail::add_fill<kernels>(work, "write", lines_of_order, order_of(by_key) % length);
+  if constexpr (E::rank > 1) {
+    // No room for the line: a second stable sort gathers each line's elements, still in order. With narrower
+    // keys that takes 2^32 lines.
+    constexpr kernel_set second = key_bits == 64 ? kernel_set::one_axis : kernel_set::fallback;
+    detail::add_fill<second>(work, "make the keys", keys, order_of(by_key) / length);
+    const sorted_keys by_line = detail::add_sort(work, keys.data(), size, line_bits);
+    const view<int64_t, 1, space> first_order(by_key.order, {size});
+    detail::add_fill<second>(work, "write", lines_of_order,
+                             first_order(fancy::unchecked(order_of(by_line))) % length);
+  }
+}
+
+template <operand E>
+struct sorting<E> {
+  template <ordering_kind Kind, class Executor>
+  static auto along(const Executor& exec, const E& unsettled, int axis) {
     using T = typename E::value_type;
-    using space = typename Executor::space;
-    static_assert(number<T> && !complex_number<T> && sizeof(T) <= 8,
-                  "fancy: only bool, integers and floats can be sorted");
-    const auto& exec = strict_exec.plain();
-    const profiler_range range(exec, "argsort", source.shape());
-    const array<int64_t, E::rank, space> result(exec, source.shape());
-    const int64_t size = source.size();
-    if (size == 0) return result;
-    const int64_t length = source.extent(axis);
-    const auto lines = fancy::moveaxis(source, axis, -1);
-    const auto keys =
-        fancy::eval(exec, fancy::map(sort_key{}, lines, fancy::linear_index(lines.shape()) / length));
-    const int line_bits = size > length ? bits_to_hold(size / length - 1) : 0;
-    const int key_bits = 8 * sizeof(T);
-    const auto write = [&](const auto& order) {
-      fancy::assign(exec, fancy::moveaxis(result, axis, -1), order % length);
-    };
-    const auto order_of = [&](const sorted_keys<space>& sorted) {
-      return view<const int64_t, E::rank, space>(sorted.order.data(), lines.shape());
-    };
-
-    const sorted_keys<space> by_key(exec, keys.data(), size, lesser(key_bits + line_bits, 64));
-    if (key_bits + line_bits <= 64) {
-      write(order_of(by_key));
-    } else {
-      // No room for the line: a second stable sort gathers each line's elements, still in order.
-      fancy::assign(exec, keys, order_of(by_key) / length);
-      const sorted_keys<space> by_line(exec, keys.data(), size, line_bits);
-      write(view<const int64_t, 1, space>(by_key.order.data(), {size})(fancy::unchecked(order_of(by_line))));
+    constexpr auto kind = static_cast<std::size_t>(Kind);
+    constexpr const char* names[] = {"sort", "argsort", "cumsum"};
+    scheduler work(exec.plain());
+    const auto source = detail::lower(detail::settle(work, unsettled));
+    const array<type_at<kind, T, int64_t, total_type<T>>, E::rank, typename Executor::space> result(
+        work.exec, source.shape());
+    work.begin_operation(names[kind], source.shape(), access::arrays(source), access::arrays(result));
+    const auto lines_of = [&](const auto& x) { return fancy::moveaxis(x, axis, -1); };
+    if (source.size() > 0) {
+      if constexpr (Kind == ordering_kind::cumsum) {
+        detail::add_running_sums<is_deterministic<Executor>>(work, lines_of(result), lines_of(source));
+      } else if constexpr (Kind == ordering_kind::argsort) {
+        detail::add_argsort(work, lines_of(fancy::borrow(result)), lines_of(source));
+      } else {
+        const auto order = detail::scratch_view<int64_t>(work, source.shape());
+        detail::add_argsort(work, lines_of(order), lines_of(source));
+        detail::add_fill<kernels_for_rank<E::rank>>(
+            work, "write", result, fancy::take_along_axis(source, fancy::unchecked(order), axis));
+      }
     }
+    work.submit();
     return detail::published(exec, result);
-  }
-
-  template <class Executor, class E>
-  static auto sort(const Executor& exec, const E& source, int axis) {
-    return fancy::eval(exec,
-                       fancy::take_along_axis(source, fancy::unchecked(argsort(exec, source, axis)), axis));
-  }
-
-  template <class Executor, class E>
-  static auto cumsum(const Executor& exec, const E& source, int axis) {
-    return detail::running_sums(exec, source, axis);
   }
 };
 

@@ -1,8 +1,6 @@
 // NumPy's operators on single elements. Both arguments have one type; half types arrive as float.
 #pragma once
 
-#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
-
 #include <fancy/base/complex_arithmetic.hpp>
 #include <fancy/base/config.hpp>
 #include <fancy/base/element.hpp>

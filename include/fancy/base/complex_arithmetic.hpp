@@ -2,8 +2,6 @@
 // cuda::std::complex treat infinities otherwise, and cost more.
 #pragma once
 
-#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
-
 #include <fancy/base/config.hpp>
 #include <fancy/base/subnormals.hpp>
 

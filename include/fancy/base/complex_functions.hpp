@@ -3,8 +3,6 @@
 // cuda::std::complex lacks some, and its others overflow early or lose every digit near zero.
 #pragma once
 
-#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
-
 #include <fancy/base/complex_arithmetic.hpp>
 #include <fancy/base/config.hpp>
 

@@ -1,10 +1,7 @@
 // Annotations, limits and memory spaces that every other header uses.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
+#include <fancy/base/standard.hpp>
 
 #if defined(__CUDA_ARCH__)
 #define FANCY_HD __host__ __device__ __forceinline__
@@ -30,7 +27,7 @@
 // Marks a variable, or a function with a static one, that must be one for the whole process, even among
 // shared libraries that hide their symbols. The tag keeps releases apart: change it with the layout of
 // anything so shared.
-#define FANCY_PROCESS_WIDE __attribute__((visibility("default"), abi_tag("fancy1")))
+#define FANCY_PROCESS_WIDE __attribute__((visibility("default"), abi_tag("fancy2")))
 
 // Marks a template that calls host-only code, but only in instances that run on the host.
 #if defined(__NVCC__)
@@ -75,27 +72,24 @@ constexpr void require_one_space() {
 template <class...>
 inline constexpr bool never = false;
 
-/// Whether the header that defines T has been included.
-template <class T>
-concept is_defined = requires { sizeof(T); };
-
 template <class T>
 concept integer = std::is_integral_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool>;
 
 template <class T>
-FANCY_HD constexpr T lesser(T a, T b) {
+FANCY_HD constexpr T min_of(T a, T b) {
   return b < a ? b : a;
 }
 
 template <class T>
-FANCY_HD constexpr T greater_of(T a, T b) {
+FANCY_HD constexpr T max_of(T a, T b) {
   return a < b ? b : a;
 }
 
+/// The greatest of some counts, or 0.
 template <class... Values>
 FANCY_HD constexpr int largest(Values... values) {
   int result = 0;
-  ((result = greater_of(result, static_cast<int>(values))), ...);
+  ((result = max_of(result, static_cast<int>(values))), ...);
   return result;
 }
 

@@ -1,8 +1,6 @@
 // Asking a CPU's caches for memory ahead of time, and writing past them.
 #pragma once
 
-#include <cstring>
-
 #include <fancy/base/config.hpp>
 
 namespace fancy::detail {
@@ -90,13 +88,13 @@ inline bool is_worth_streaming(uint64_t head, uint64_t size, uint64_t line) {
   auto* to = static_cast<char*>(target);
   const auto* from = static_cast<const char*>(source);
   const uint64_t head = bytes_before_line(to);
-  const bool streams = may_stream && is_worth_streaming(head, bytes, cpu_line_bytes);
-  uint64_t done = streams ? head : 0;
+  const bool bypasses_caches = may_stream && is_worth_streaming(head, bytes, cpu_line_bytes);
+  uint64_t done = bypasses_caches ? head : 0;
   if (done > 0) ::memmove(to, from, done);
-  if (streams || !wanted.is_empty()) {
+  if (bypasses_caches || !wanted.is_empty()) {
     for (lookahead ahead = wanted; done + cpu_line_bytes <= bytes; done += cpu_line_bytes) {
       ahead.ask();
-      if (streams) {
+      if (bypasses_caches) {
         store_streaming<cpu_line_bytes>(to + done, from + done);
       } else if (to != from) {
         ::memcpy(to + done, from + done, cpu_line_bytes);

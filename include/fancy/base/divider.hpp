@@ -22,7 +22,9 @@ class divider {
   }
 
   FANCY_HD Unsigned divisor() const { return divisor_; }
-  FANCY_HD Unsigned quotient(Unsigned n) const { return (high_product(n) + n) >> shift_; }
+  FANCY_HD Unsigned quotient(Unsigned n) const {
+    return (high_product(n) + n) >> static_cast<unsigned>(shift_);
+  }
   FANCY_HD Unsigned remainder(Unsigned n) const { return n - quotient(n) * divisor_; }
 
   /// Returns the remainder and leaves the quotient in `n`.
@@ -47,7 +49,7 @@ class divider {
 
   Unsigned divisor_ = 1;
   Unsigned multiplier_ = 1;
-  int shift_ = 0;
+  Unsigned shift_ = 0;  // as wide as the others, so that equal dividers have equal bytes
 };
 
 /// Division of a signed number, rounded toward minus infinity.

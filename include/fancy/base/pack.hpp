@@ -1,8 +1,6 @@
 // A pack is the few elements that one thread handles together, one in each lane.
 #pragma once
 
-#include <cstring>
-
 #include <fancy/base/config.hpp>
 #include <fancy/base/element.hpp>
 
@@ -57,10 +55,15 @@ FANCY_HD lane_mask lanes_where(const F& f) {
 
 FANCY_HD constexpr bool is_power_of_two(std::size_t n) { return (n & (n - 1)) == 0; }
 
+/// Lanes of `element_bytes` that fill `bytes`; 1 for an element that vector accesses cannot carry.
+constexpr int lanes_in(int bytes, int element_bytes) {
+  return is_power_of_two(element_bytes) ? largest(bytes / largest(element_bytes, 1), 1) : 1;
+}
+
 /// What a vector access to `Bytes` bytes moves at a time. Dereferencing it states the alignment.
 template <std::size_t Bytes>
-struct alignas(lesser<std::size_t>(Bytes, vector_bytes)) [[gnu::may_alias]] vector_words {
-  static constexpr std::size_t word_bytes = lesser<std::size_t>(Bytes, 4);
+struct alignas(min_of<std::size_t>(Bytes, vector_bytes)) [[gnu::may_alias]] vector_words {
+  static constexpr std::size_t word_bytes = min_of<std::size_t>(Bytes, 4);
   unsigned_of_size<word_bytes> words[Bytes / word_bytes];
 };
 

@@ -4,8 +4,6 @@
 // These are the instructions that it emits otherwise, spelt out so that the flags cannot change them.
 #pragma once
 
-#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads also exist on the device
-
 #include <fancy/base/config.hpp>
 
 namespace fancy::detail::unflushed {

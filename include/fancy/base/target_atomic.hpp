@@ -48,6 +48,21 @@ FANCY_HD void add_words(std::uintptr_t first, const uint32_t (&w)[Words]) {
 #undef FANCY_ADD_WORDS
 #undef FANCY_RED
 }
+#else
+// Stand-ins for those instructions, so that a CPU can run all that leads up to them.
+
+template <class T>
+inline constexpr bool has_pair_add = half_float<T>;
+
+template <class T, int Words>
+FANCY_HD void add_words(std::uintptr_t first, const uint32_t (&w)[Words]) {
+  if (first % sizeof(w) != 0) __builtin_trap();
+  for (std::size_t byte = 0; byte < sizeof(w); byte += sizeof(T)) {
+    T value = zero<T>();
+    ::memcpy(static_cast<void*>(&value), reinterpret_cast<const char*>(w) + byte, sizeof(T));
+    detail::atomic_combine<true>(reinterpret_cast<T*>(first + byte), value, plus{}, device_scope_tag{});
+  }
+}
 #endif
 
 /// Where two threads side by side add to the halves of one word, the first does it for both. Returns whether
@@ -77,7 +92,6 @@ FANCY_HD bool add_halves_together(bool updates, [[maybe_unused]] T* target, [[ma
 template <class T, class U, class Op>
 FANCY_HD void atomic_combine_within([[maybe_unused]] const target_bounds& bounds, T* target, const U& value,
                                     const Op& op) {
-#if defined(__CUDA_ARCH__)
   [[maybe_unused]] const auto address = reinterpret_cast<std::uintptr_t>(target);
   if constexpr (has_pair_add<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus>) {
     constexpr uint32_t minus_zero = 0x8000;
@@ -86,6 +100,7 @@ FANCY_HD void atomic_combine_within([[maybe_unused]] const target_bounds& bounds
       return detail::add_words<T, 1>(address / 4 * 4,
                                      {address % 4 == 0 ? minus_zero << 16 | bits : bits << 16 | minus_zero});
   }
+#if defined(__CUDA_ARCH__)
   if constexpr (sizeof(T) == 1) {
     if ((address | 3) >= bounds.end) {
       auto* byte = reinterpret_cast<volatile unsigned char*>(target);
@@ -121,7 +136,7 @@ FANCY_HD void vector_atomic(T* target, const pack<U, Width>& values, const Op& o
       detail::atomic_combine<true>(target + lane, values[lane], op, device_scope_tag{});
     });
   };
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
   using words = vector_words<sizeof(T) * Width>;
   [[maybe_unused]] const auto step = [&](const words& old) {
     const auto lanes = detail::pack_of<T, Width>(old);

@@ -1,8 +1,6 @@
 // Transposes a square of packs on a CPU.
 #pragma once
 
-#include <cstring>
-
 #include <fancy/base/pack.hpp>
 
 namespace fancy::detail {
@@ -23,7 +21,7 @@ void with_shuffled(const Word (&from)[Count], const Use& use) {
 /// column's.
 template <class T, int Width>
 void turn_square(const pack<T, Width> (&from)[Width], pack<T, Width> (&to)[Width]) {
-  constexpr int side = lesser<int>(Width, vector_bytes / sizeof(T));
+  constexpr int side = min_of<int>(Width, vector_bytes / sizeof(T));
   for (int row = 0; row < Width; row += side) {
     for (int column = 0; column < Width; column += side) {
       unsigned_of_size<sizeof(T)> block[side * side];

@@ -2,8 +2,6 @@
 // atomic.
 #pragma once
 
-#include <cstring>
-
 #include <fancy/base/config.hpp>
 
 namespace fancy::detail {
@@ -16,6 +14,20 @@ FANCY_HD bool anyone_in_warp(bool holds) {
   return holds;
 #endif
 }
+
+#if defined(__CUDACC__)
+/// What the thread `distance` further on in the warp holds. The whole warp must call it.
+template <class Value>
+__device__ __forceinline__ Value from_later_thread(const Value& value, unsigned distance) {
+  unsigned words[(sizeof(Value) + 3) / 4] = {};
+  ::memcpy(words, &value, sizeof(Value));
+  FANCY_UNROLL
+  for (unsigned& word : words) word = __shfl_down_sync(~0U, word, distance);
+  Value other = value;
+  ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
+  return other;
+}
+#endif
 
 /// Threads `period` apart are neighbours: they hold the same column of consecutive rows.
 class warp_merger {
@@ -47,11 +59,7 @@ class warp_merger {
     const unsigned run_ends = ~(followers >> lane) & column_;
     FANCY_NO_UNROLL
     for (unsigned distance = period_; distance < warp; distance *= 2) {
-      unsigned words[(sizeof(Value) + 3) / 4] = {};
-      ::memcpy(words, &value, sizeof(Value));
-      for (unsigned& word : words) word = __shfl_down_sync(everyone, word, distance);
-      Value other = value;
-      ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
+      const Value other = detail::from_later_thread(value, distance);
       if ((run_ends & ((2U << distance) - 2)) == 0) value = merge(value, other);
     }
     return takes_part && (followers >> lane & 1U) == 0;
@@ -69,8 +77,9 @@ class warp_merger {
   template <class Place>
   __device__ unsigned followers_of(bool takes_part, Place place) const {
     if (period_ == 0 || __activemask() != everyone) return 0;
-    // No offset has all its bits set.
-    const Place before = ::__shfl_up_sync(everyone, takes_part ? place : ~Place{0}, period_);
+    // No offset has this value: a narrow one counts up from 0, and a wide one is signed.
+    constexpr Place none = sizeof(Place) == 4 ? ~Place{0} : ~(~Place{0} >> 1);
+    const Place before = ::__shfl_up_sync(everyone, takes_part ? place : none, period_);
     return ::__ballot_sync(everyone, takes_part && before == place) >> period_ << period_;
   }
 #endif

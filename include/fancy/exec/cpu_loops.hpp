@@ -4,7 +4,7 @@
 
 #include <fancy/base/cpu_cache.hpp>
 #include <fancy/base/turn_square.hpp>
-#include <fancy/exec/walk.hpp>
+#include <fancy/kernel/walk.hpp>
 #include <fancy/node/prefetch.hpp>
 #include <fancy/node/resolve.hpp>
 #include <fancy/node/statement.hpp>
@@ -41,15 +41,15 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   using cursor = run_cursor<Mode, Lanes, leaves>;
 
   static constexpr std::size_t target_bytes = sizeof(typename target::value_type);
-  static constexpr bool can_stream = has_streaming_stores &&
+  static constexpr bool can_bypass = has_streaming_stores &&
                                      std::is_same_v<typename Statement::writer_type, overwrite> &&
-                                     is_plain_gather<target> && Width > 1 &&
+                                     plain_gather<target> && Width > 1 &&
                                      is_power_of_two(target_bytes) && Width >= streaming_bytes / target_bytes;
   /// Wider elements are faster one by one.
-  static constexpr bool can_tile = Statement::facts.slots == 0 && has_one_place<target> && Width > 1 &&
+  static constexpr bool can_tile = !indexed<Statement> && !has_several_targets<target> && Width > 1 &&
                                    Statement::value_node::facts.widest > 0 && Statement::facts.widest <= 2 &&
                                    sizeof(typename Statement::value_node::value_type) <= 2;
-  static constexpr int batch = target::facts.slots > 0 ? 4 : 8;
+  static constexpr int batch = indexed<target> ? 4 : 8;
   static constexpr uint64_t elements_ahead = 64;
 
   /// A cursor of any kind, `count` steps on from another.
@@ -63,7 +63,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   static bool resolve([[maybe_unused]] const Statement& statement,
                       [[maybe_unused]] const cursor<cpu_mode>& at, [[maybe_unused]] offsets& resolved) {
     bool missed = false;
-    if constexpr (Statement::facts.slots > 0) {
+    if constexpr (indexed<Statement>) {
       resolving_cursor<cpu_mode, leaves> probe{moved<resolving<cpu_mode>>(at), resolved, &missed};
       detail::write_to<0>(statement.target, probe, statement.load(probe), discard{});
     }
@@ -83,7 +83,8 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   template <bool Contiguous>
   [[gnu::noinline, gnu::flatten]] static void packs(const Statement& original,
                                                     const cursor<resolved_mode>& start, uint64_t count,
-                                                    const lookahead& wanted, [[maybe_unused]] bool streams) {
+                                                    const lookahead& wanted,
+                                                    [[maybe_unused]] bool bypasses_caches) {
     Statement statement = original;
     layout_type own{{start.layout.step[Leaf]...}, {start.layout.is_vector[Leaf]...}};
     const layout_type& layout = Contiguous ? contiguous : own;
@@ -91,8 +92,8 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     for (lookahead ahead = wanted; count > 0; --count, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
       ahead.ask();
       auto values = statement.load(at);
-      if constexpr (can_stream) {
-        if (streams) {
+      if constexpr (can_bypass) {
+        if (bypasses_caches) {
           detail::write_to<0>(statement.target, at, values, overwrite_streaming{});
           continue;
         }
@@ -150,7 +151,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     layout_type layout{{start.layout.step[Leaf]...}, {}};
     cursor<cpu_mode> row{layout, start.faults, 1, {start.first[Leaf]...}};
     offsets step = {row_step[Leaf]...};
-    for (uint64_t k = 0; k < lesser(rows_ahead, rows); ++k)
+    for (uint64_t k = 0; k < min_of(rows_ahead, rows); ++k)
       look_at(statement, moved<cpu_mode>(row, k, step), ask_for_line{});
     for (; rows > 0; --rows, advance(row.first, step)) {
       if (rows_ahead > 0 && rows > rows_ahead)
@@ -209,7 +210,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   static bool try_batch(const Statement& statement, const cursor<cpu_mode>& origin, uint64_t k,
                         std::integer_sequence<int, B...> /*each*/) {
     decltype(statement.load(origin)) values[] = {statement.load(dense_at(origin, k + B))...};
-    if constexpr (target::facts.slots > 0 && !may_lack_place<target>) {
+    if constexpr (indexed<target> && !may_lack_place<target>) {
       cursor<resolved_mode> places[] = {dense_at<resolved_mode>(origin, k + B)...};
       bool missed = false;
       const auto probe = [&](int b) -> resolving_cursor<cpu_mode, leaves> {

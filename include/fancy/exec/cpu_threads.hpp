@@ -9,7 +9,7 @@
 #include <atomic>
 #include <exception>
 
-#include <fancy/base/index_math.hpp>
+#include <fancy/base/ceil_div.hpp>
 #include <fancy/exec/executor.hpp>
 
 namespace fancy::detail {
@@ -35,7 +35,7 @@ struct shared_range {
   void run_part(int thread) {
     const int64_t share = ceil_div(count, threads);
     try {
-      call(work, lesser(count, thread * share), lesser(count, (thread + 1) * share));
+      call(work, min_of(count, thread * share), min_of(count, (thread + 1) * share));
     } catch (...) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }

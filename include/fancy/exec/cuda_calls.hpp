@@ -5,7 +5,7 @@
 
 #include <cuda_runtime.h>
 
-#include <fancy/base/error.hpp>
+#include <fancy/host/error.hpp>
 
 namespace fancy::detail {
 

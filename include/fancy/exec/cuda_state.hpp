@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <fancy/exec/release_ledger.hpp>
-#include <fancy/plan/strategy.hpp>
+#include <fancy/plan/plan.hpp>
 
 namespace fancy::detail {
 

@@ -5,9 +5,9 @@
 
 #include <mutex>
 
-#include <fancy/base/buffer.hpp>
 #include <fancy/exec/cuda_state.hpp>
 #include <fancy/exec/executor.hpp>
+#include <fancy/host/buffer.hpp>
 
 namespace fancy::detail {
 

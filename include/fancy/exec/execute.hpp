@@ -1,4 +1,4 @@
-// Runs a statement as if everything that it reads had been read first.
+// Schedules a statement as if everything that it reads had been read first.
 #pragma once
 
 #include <fancy/exec/keyed_target.hpp>
@@ -7,43 +7,36 @@
 
 namespace fancy::detail {
 
-/// Defined by <fancy/deterministic.hpp>.
+/// What deterministic() does. <fancy/deterministic.hpp> has the specialisation for every executor.
 template <class Executor>
-struct ordered_writes;
+struct ordered_writes {
+  static_assert(never<Executor>, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
 
-template <class Executor>
-constexpr bool has_ordered_writes() {
-  constexpr bool is_included = is_defined<ordered_writes<Executor>>;
-  static_assert(is_included, "fancy: deterministic() needs #include <fancy/deterministic.hpp>");
-  return is_included;
-}
+  // Only so that no further error follows.
+  static void add(const auto&...) {}
+  static auto last_writers(const auto& /*work*/, const auto& target) { return target; }
+};
 
-/// Defined by <fancy/prepare.hpp> for a target that is indexed by fx::prepare's result, and nothing else.
+/// A target whose one index brings its own way to accumulate: `lone_policy::try_accumulate`.
 template <class Target>
-struct prepared_writes;
-
-template <class Writer, class Target>
-concept uses_prepared_index = Writer::accumulates && is_defined<prepared_writes<Target>>;
+concept accumulates_itself = Target::lone_policy::accumulates;
 
 /// Writes a value that reads nothing that is written. The target's index may.
-template <breadth Breadth, class Executor, class Writer, class Target, class Value>
-void commit(const Executor& exec, const Writer& writer, const full_term<Target>& target,
-            const full_term<Value>& value, [[maybe_unused]] bool index_is_written) {
-  if constexpr (uses_prepared_index<Writer, Target>) {
-    if (prepared_writes<Target>::try_run(exec.plain(), writer.op, target, value)) return;
+template <kernel_set Kernels, bool Ordered, class Executor, class Writer, class Target, class Value>
+void add_write(scheduler<Executor>& work, const Writer& writer, const full_term<Target>& target,
+               const full_term<Value>& value, [[maybe_unused]] bool index_is_written) {
+  if constexpr (Writer::accumulates && accumulates_itself<Target>) {
+    if (Target::lone_policy::try_accumulate(work, writer.op, target, value)) return;
   }
-  if constexpr (is_deterministic<Executor>) {
-    using plain = decltype(exec.base);
-    if constexpr (has_ordered_writes<plain>())
-      ordered_writes<plain>::run(exec.base, writer, target, value, index_is_written);
+  if constexpr (Ordered) {
+    ordered_writes<Executor>::add(work, writer, target, value, index_is_written);
   } else {
     if constexpr (leaves_of<Target> > 1) {
       if (index_is_written)
-        return detail::launch<breadth::general>(
-            exec.plain(), "write", writer, keyed_target_for<Target, Executor>(exec.plain(), target).term(),
-            value);
+        return detail::add_launch<kernel_set::fallback>(
+            work, "write", writer, detail::keyed(work, target, detail::heads_of(target)).term(), value);
     }
-    detail::launch<Breadth>(exec.plain(), "write", writer, target, value);
+    detail::add_launch<Kernels>(work, "write", writer, target, value);
   }
 }
 
@@ -53,46 +46,50 @@ enum class reading : std::uint8_t {
   old_value,  // its first leaves are a copy of the target's: the statement is `x op= v`
 };
 
-/// Whether a target's own indices may name a place twice.
-template <class Target>
-inline constexpr bool may_repeat = Target::facts.slots > 0 && !promises_unique<Target>;
-
 /// Evaluates the value into scratch, and then writes it.
-template <breadth Breadth, class Executor, class Writer, class Target, class Value>
-void execute_staged(const Executor& exec, const Writer& writer, const full_term<Target>& target,
-                    const full_term<Value>& value, bool index_is_written) {
-  // For a plain target, staging is the very statement that runs without overlap, and costs no more kernels.
-  constexpr bool reuses_kernels = leaves_of<Target> == 1 && !Writer::accumulates;
-  using staged_type = typename std::conditional_t<Writer::accumulates, Value, Target>::value_type;
-  const auto staged = detail::stage<staged_type, reuses_kernels ? breadth::tuned : Breadth>(
-      exec.plain(), "read into scratch", value);
-  detail::commit<Breadth>(exec, writer, target, staged.value(target.extents), index_is_written);
+template <kernel_set ReadKernels, kernel_set WriteKernels, bool Ordered, class Executor, class Writer,
+          class Target, class Value>
+FANCY_COLD void add_read_and_write(scheduler<Executor>& work, const Writer& writer,
+                                   const full_term<Target>& target, const full_term<Value>& value,
+                                   bool index_is_written) {
+  using held = typename std::conditional_t<Writer::accumulates, Value, Target>::value_type;
+  detail::add_write<WriteKernels, Ordered>(
+      work, writer, target, detail::read_into_scratch<held, ReadKernels>(work, "read into scratch", value),
+      index_is_written);
 }
 
-template <class... Arguments>
-FANCY_COLD void execute_overlapping(const Arguments&... arguments) {
-  detail::execute_staged<breadth::general>(arguments...);
-}
-
-template <reading Reading, class Executor, class Writer, class Target, class Value>
-void execute(const Executor& exec, const Writer& writer, const full_term<Target>& target,
-             const full_term<Value>& value) {
+template <reading Reading, kernel_set Kernels, bool Ordered, class Executor, class Writer, class Target,
+          class Value>
+void add_terms(scheduler<Executor>& work, const Writer& writer, const full_term<Target>& target,
+               const full_term<Value>& value) {
   if (detail::element_count(target.extents) == 0) return;
   // Duplicates would race, so here two launches are the ordinary path and both are tuned.
-  constexpr bool always_staged = Reading == reading::old_value && may_repeat<Target>;
-  constexpr int mirror = Reading == reading::old_value && !always_staged ? leaves_of<Target> : -1;
-
-  surveyed<statement<Writer, Target, Value>> tree(detail::make_statement(writer, target, value));
+  constexpr bool always_reads_first = Reading == reading::old_value && !names_places_once<Target>;
+  constexpr int mirror = Reading == reading::old_value && !always_reads_first ? leaves_of<Target> : -1;
+  auto& tree = detail::hold_statement(work, writer, target, value);
   const hazards found = detail::find_hazards(tree, leaves_of<Target>, mirror);
-  if constexpr (always_staged) {
-    detail::execute_staged<breadth::tuned>(exec, writer, target, value, found.index);
+  if constexpr (always_reads_first) {
+    detail::add_read_and_write<Kernels, Kernels, Ordered>(work, writer, target, value, found.index);
   } else if (found.any()) {
-    detail::execute_overlapping(exec, writer, target, value, found.index);
-  } else if constexpr (is_deterministic<Executor> || uses_prepared_index<Writer, Target>) {
-    detail::commit<breadth::tuned>(exec, writer, target, value, false);
+    // For a plain target, the read is the very statement that runs without overlap, and costs no more
+    // kernels.
+    constexpr kernel_set reads =
+        leaves_of<Target> == 1 && !Writer::accumulates ? Kernels : kernel_set::fallback;
+    detail::add_read_and_write<reads, kernel_set::fallback, Ordered>(work, writer, target, value,
+                                                                     found.index);
+  } else if constexpr (Ordered || (Writer::accumulates && accumulates_itself<Target>)) {
+    detail::add_write<Kernels, Ordered>(work, writer, target, value, false);
   } else {
-    backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
+    detail::add_held<Kernels>(work, "fused", tree);
   }
+}
+
+/// validated(): a launch that checks every index and writes nothing.
+template <class Executor, class Target, class Value>
+void add_check(scheduler<Executor>& work, const full_term<Target>& target, const full_term<Value>& value) {
+  if constexpr (indexed<Target> || indexed<Value>)
+    detail::add_launch<kernel_set::one_axis>(work, "check the indices", discard{}, target, value);
+  work.end_checks();
 }
 
 }  // namespace fancy::detail

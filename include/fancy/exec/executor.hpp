@@ -1,10 +1,10 @@
 // The executors, and each thread's default ones.
 #pragma once
 
-#include <fancy/base/buffer.hpp>
 #include <fancy/base/config.hpp>
+#include <fancy/host/buffer.hpp>
 #include <fancy/plan/census.hpp>
-#include <fancy/plan/strategy.hpp>
+#include <fancy/plan/plan.hpp>
 
 struct CUstream_st;  // What cudaStream_t points to, so that fx::gpu is the same type with and without CUDA.
 
@@ -21,54 +21,55 @@ class allocator {
 
 namespace detail {
 
-/// Stands in for the machine during fx::explain: launches and allocations come here and do not happen.
-class recorder {
- public:
-  virtual void launch(const char* purpose, const census& tree, const plan& chosen) = 0;
-  /// A launch that is not a statement: a kernel of `items` threads, or a call to CUB.
-  virtual void step(const char* purpose, const char* method, int64_t items) = 0;
-  virtual void scratch(std::size_t bytes) = 0;
+class schedule;
 
-  /// An address for an array or scratch that is never allocated. Each has its own, or they would seem to
-  /// overlap.
+/// What fx::explain puts in the place of the machine: schedules come here, and do not run.
+class explainer {
+ public:
+  virtual void read(const schedule& work) = 0;
+
+  /// An address for an array that is never allocated. Each has its own, or they would seem to overlap.
   void* placeholder(std::size_t bytes) {
-    scratch(bytes);
+    array_bytes_ += bytes;
     return reinterpret_cast<void*>(std::exchange(next_, next_ + (bytes + 255) / 256 * 256));
   }
 
+  std::size_t array_bytes() const { return array_bytes_; }
+
  protected:
-  ~recorder() = default;
+  ~explainer() = default;
 
  private:
   std::uintptr_t next_ = first_placeholder;
+  std::size_t array_bytes_ = 0;
 };
 
-FANCY_PROCESS_WIDE inline recorder*& thread_recorder() {
-  static thread_local recorder* current = nullptr;
+FANCY_PROCESS_WIDE inline explainer*& thread_explainer() {
+  static thread_local explainer* current = nullptr;
   return current;
 }
 
-/// Sends all of this thread's work to a recorder, whichever executor it names; or, with none, lets it run.
-class recording_scope {
+/// Sends all of this thread's work to an explainer, whichever executor it names; or, with none, lets it run.
+class explaining_scope {
  public:
-  explicit recording_scope(recorder* inner) : outer_(std::exchange(thread_recorder(), inner)) {}
-  recording_scope(const recording_scope&) = delete;
-  recording_scope& operator=(const recording_scope&) = delete;
-  ~recording_scope() { thread_recorder() = outer_; }
+  explicit explaining_scope(explainer* inner) : outer_(std::exchange(thread_explainer(), inner)) {}
+  explaining_scope(const explaining_scope&) = delete;
+  explaining_scope& operator=(const explaining_scope&) = delete;
+  ~explaining_scope() { thread_explainer() = outer_; }
 
  private:
-  recorder* outer_;
+  explainer* outer_;
 };
 
 struct settings {
   tuning forced;
-  recorder* recording = nullptr;
-  unsigned* witness = nullptr;     // see fault_sink
-  const unsigned* veto = nullptr;  // a kernel that finds it set does nothing
-
-  /// Null if work really runs.
-  recorder* dry_run() const { return recording != nullptr ? recording : thread_recorder(); }
+  explainer* explaining = nullptr;  // set in the executor that fx::explain hands out
 };
+
+/// Null if work really runs.
+inline explainer* explainer_for(const settings& options) {
+  return options.explaining != nullptr ? options.explaining : thread_explainer();
+}
 
 template <class Executor, bool Deterministic, bool Validated>
 struct strict;
@@ -115,28 +116,65 @@ inline constexpr bool is_deterministic = false;
 template <class Executor, bool Validated>
 inline constexpr bool is_deterministic<strict<Executor, true, Validated>> = true;
 
-template <class T>
-concept executor = requires(const T& exec) { exec.plain().settings.dry_run(); };
-
-/// What runs statements and allocates memory for a plain executor.
 template <class Executor>
-struct backend {
+inline constexpr bool is_validated = false;
+template <class Executor, bool Deterministic>
+inline constexpr bool is_validated<strict<Executor, Deterministic, true>> = true;
+
+template <class T>
+concept executor = requires(const T& exec) { exec.plain().settings.explaining; };
+
+template <class Executor>
+using plain_executor_of = std::remove_cvref_t<decltype(std::declval<const Executor&>().plain())>;
+
+/// The two uses of validated()'s flag in one launch: see fault_sink, and `kernel`.
+struct fault_flags {
+  unsigned* witness = nullptr;
+  const unsigned* veto = nullptr;
+};
+
+/// What every executor of host memory shares.
+struct host_backend {
+  struct array_use {
+    explicit array_use(const auto& /*exec*/) {}
+    void add(const owner& /*array*/) {}
+  };
+
+  static owner allocate(const auto& /*exec*/, std::size_t bytes) { return owner(new host_buffer(bytes)); }
+  static void publish(const owner& /*array*/) {}
+  static void sync(const auto& /*exec*/) {}
+  static void copy_to_host(const auto& /*exec*/, void* to, const void* from, std::size_t bytes) {
+    if (bytes > 0) ::memcpy(to, from, bytes);
+  }
+};
+
+/// The memory of a plain executor, and the `machine` that runs its kernels.
+template <class Executor>
+struct backend : host_backend {
   static_assert(never<Executor>,
                 "fancy: device data can only be allocated or evaluated in a file compiled by nvcc");
 
   // Only so that no further error follows.
-  static owner allocate(const auto&...) { return {}; }
-  static void publish(const auto&...) {}
-  static void sync(const auto&...) {}
-  static void using_arrays(const auto&...) {}
-  static void copy_to_host(const auto&...) {}
+  struct machine {
+    static constexpr bool on_device = true;
+    explicit machine(const Executor& /*exec*/, fault_flags /*flags*/ = {}) {}
+    static device_properties properties() { return {}; }
+    static fault_sink faults() { return {}; }
+    static void run(const auto&...) {}
+  };
+  static void clear(const auto&...) {}
   static void copy_to_device(const auto&...) {}
-  template <auto Breadth>
-  static void launch(const Executor&, const char*, const census&) {}
 };
 
 template <class Executor>
-using backend_of = backend<std::remove_cvref_t<decltype(std::declval<const Executor&>().plain())>>;
+using backend_of = backend<plain_executor_of<Executor>>;
+
+template <class Executor>
+using machine_of = typename backend<Executor>::machine;
+
+/// Whether it plans and runs as a GPU does.
+template <class Executor>
+inline constexpr bool runs_on_device = machine_of<Executor>::on_device;
 
 }  // namespace detail
 
@@ -213,7 +251,7 @@ class scope {
 /// Waits for the executor's work, and throws fx::index_error if any of it met a bad index.
 template <detail::executor Executor>
 void sync(const Executor& exec) {
-  if (exec.plain().settings.recording == nullptr) detail::backend_of<Executor>::sync(exec.plain());
+  if (exec.plain().settings.explaining == nullptr) detail::backend_of<Executor>::sync(exec.plain());
 }
 
 /// The same for this thread's default stream.

@@ -5,8 +5,9 @@
 #include <new>
 
 #include <fancy/base/divider.hpp>
-#include <fancy/node/element_access.hpp>
 #include <fancy/plan/axes.hpp>
+#include <fancy/plan/survey.hpp>
+#include <fancy/term/element_access.hpp>
 
 namespace fancy::detail {
 
@@ -31,7 +32,7 @@ class flattened {
       : tree_{source.node, {}, {}}, faults_(faults), outermost_(Rank - detail::merge_axes(source)) {
     for (int d = 0; d < Rank; ++d) {
       tree_.extents[d] = source.extents[max_rank - Rank + d];
-      by_extent_[d] = divider<uint64_t>(detail::greater_of<int64_t>(tree_.extents[d], 1));
+      by_extent_[d] = divider<uint64_t>(detail::max_of<int64_t>(tree_.extents[d], 1));
       for (int leaf = 0; leaf < source.leaves; ++leaf) {
         tree_.maps[leaf].base = source.maps[leaf].base;
         tree_.maps[leaf].step[d] = source.maps[leaf].step[max_rank - Rank + d];

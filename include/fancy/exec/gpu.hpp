@@ -5,121 +5,84 @@
 
 #include <fancy/exec/cuda_state.hpp>
 #include <fancy/exec/device_buffer.hpp>
-#include <fancy/exec/dispatch.hpp>
 #include <fancy/exec/executor.hpp>
 
 namespace fancy::detail {
-
-/// Six blocks leave a thread 40 registers. A multiprocessor of sm_75 holds only four.
-#if __CUDA_ARCH__ >= 800
-inline constexpr int many_resident_blocks = 6;
-#else
-inline constexpr int many_resident_blocks = 4;
-#endif
-
-/// 0 leaves the number of registers to the compiler.
-template <class Body>
-inline constexpr int least_resident_blocks =
-    requires { requires decltype(Body::body)::wants_many_threads; } ? many_resident_blocks : 0;
-
-template <class Body>
-__global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)
-    kernel(const __grid_constant__ Body body, const unsigned* veto) {
-  if (veto != nullptr && *veto != 0) return;
-  const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
-  if constexpr (has_phases<Body>) {
-    extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
-    body.template run<0>(id, fancy_shared);
-    __syncthreads();
-    body.template run<1>(id, fancy_shared);
-    if constexpr (Body::phases > 2) {
-      __syncthreads();
-      body.template run<2>(id, fancy_shared);
-    }
-  } else {
-    body(id);
-  }
-}
 
 /// A stream of the current device.
 class gpu_machine {
  public:
   static constexpr bool on_device = true;
 
-  FANCY_OUT_OF_LINE explicit gpu_machine(const gpu& exec)
+  FANCY_OUT_OF_LINE explicit gpu_machine(const gpu& exec, fault_flags flags = {})
       : stream_(exec.stream),
-        witness_(exec.settings.witness),
-        veto_(exec.settings.veto),
-        device_(device_state::current()),
-        is_capturing_(exec.settings.dry_run() == nullptr &&
-                      detail::usable_capture_of(stream_) != no_capture) {}
+        flags_(flags),
+        is_capturing_(detail::usable_capture_of(stream_) != no_capture) {}
 
-  const device_properties& properties() const { return device_.properties; }
-  FANCY_OUT_OF_LINE fault_sink faults() {
-    fault_sink sink = device_.streams.of(stream_, is_capturing_).faults;
-    sink.witness = witness_;
+  static const device_properties& properties() { return device_state::current().properties; }
+
+  FANCY_OUT_OF_LINE fault_sink faults() const {
+    fault_sink sink = device_state::current().streams.of(stream_, is_capturing_).faults;
+    sink.witness = flags_.witness;
     return sink;
   }
 
   template <class Body>
   void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
-    // Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
-    void* arguments[] = {const_cast<Body*>(&body), &veto_};
-    detail::check(::cudaLaunchKernel(kernel<Body>, dim3(grid.blocks, grid.strips), block_threads, arguments,
+    launch(reinterpret_cast<const void*>(kernel<Body>), grid, &body, shared_bytes);
+  }
+
+ private:
+  /// Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
+  FANCY_OUT_OF_LINE void launch(const void* function, grid_size grid, const void* body,
+                                std::size_t shared_bytes) {
+    void* arguments[] = {const_cast<void*>(body), static_cast<void*>(&flags_.veto)};
+    detail::check(::cudaLaunchKernel(function, dim3(grid.blocks, grid.strips), block_threads, arguments,
                                      shared_bytes, stream_),
                   "launching a kernel");
   }
 
- private:
   cudaStream_t stream_;
-  unsigned* witness_;
-  const unsigned* veto_;
-  device_state& device_;
+  fault_flags flags_;
   bool is_capturing_;
 };
 
 /// Keeps arrays' memory from being freed before the work that is queued during its life is done, even if a
 /// later launch of that work throws.
-class array_use {
+class device_array_use {
  public:
-  FANCY_OUT_OF_LINE array_use(const gpu& exec, const owner* first, const owner* last) : stream_(exec.stream) {
-    device_state* device = nullptr;
-    cudaEvent_t progress = nullptr;
-    capture_id capture = no_capture;
-    for (; first != last; ++first) {
-      auto* memory = static_cast<device_buffer*>(first->get());
-      if (memory == nullptr || exec.settings.dry_run() != nullptr) continue;
-      if (device == nullptr) device = &device_state::current();
-      memory->require_device(device->ordinal);
-      if (memory->is_home(stream_)) continue;
-      if (progress == nullptr) {
-        capture = detail::usable_capture_of(stream_);
-        const stream_state& state = device->streams.of(stream_, capture != no_capture);
-        progress = capture == no_capture ? state.progress : state.captured_progress;
-      }
-      if (memory->admit(stream_, capture, progress)) due_ = progress;
-    }
+  explicit device_array_use(const gpu& exec) : stream_(exec.stream) {}
+  device_array_use(const device_array_use&) = delete;
+  device_array_use& operator=(const device_array_use&) = delete;
+  ~device_array_use() {
+    if (is_due_) detail::succeeds(cudaEventRecord(progress_, stream_));
   }
-  array_use(const array_use&) = delete;
-  array_use& operator=(const array_use&) = delete;
-  ~array_use() {
-    if (due_ != nullptr) detail::succeeds(cudaEventRecord(due_, stream_));
+
+  void add(const owner& array) {
+    auto* memory = static_cast<device_buffer*>(array.get());
+    if (device_ == nullptr) device_ = &device_state::current();
+    memory->require_device(device_->ordinal);
+    if (memory->is_home(stream_)) return;
+    if (progress_ == nullptr) {
+      capture_ = detail::usable_capture_of(stream_);
+      const stream_state& state = device_->streams.of(stream_, capture_ != no_capture);
+      progress_ = capture_ == no_capture ? state.progress : state.captured_progress;
+    }
+    if (memory->admit(stream_, capture_, progress_)) is_due_ = true;
   }
 
  private:
   cudaStream_t stream_;
-  cudaEvent_t due_ = nullptr;
+  device_state* device_ = nullptr;
+  capture_id capture_ = no_capture;
+  cudaEvent_t progress_ = nullptr;
+  bool is_due_ = false;
 };
 
 template <>
 struct backend<gpu> {
   using machine = gpu_machine;
-
-  template <breadth Breadth, class Statement>
-  static void launch(const gpu& exec, const char* purpose, surveyed<Statement>& tree) {
-    machine stream(exec);
-    detail::launch_on<Breadth>(stream, exec.settings, purpose, tree);
-  }
+  using array_use = device_array_use;
 
   static owner allocate(const gpu& exec, std::size_t bytes) { return owner(new device_buffer(exec, bytes)); }
 
@@ -142,10 +105,8 @@ struct backend<gpu> {
     if (found.raised) throw_fault(found);
   }
 
-  template <int Count, class Work>
-  static void using_arrays(const gpu& exec, const owners<Count>& arrays, const Work& work) {
-    const array_use use(exec, arrays.begin(), arrays.end());
-    work();
+  static void clear(const gpu& exec, unsigned* flag) {
+    detail::check(cudaMemsetAsync(flag, 0, sizeof(*flag), exec.stream), "clearing the fault flag");
   }
 
   static void copy_to_host(const gpu& exec, void* to, const void* from, std::size_t bytes) {

@@ -18,17 +18,22 @@ struct keyed_places {
   int64_t key_count;
 
   /// The target of shape `extents`, with its keys read from `keys`.
-  auto with_keys(const full_term<memory<const int64_t, Space>>& keys) const {
+  auto with_keys(const full_term<memory<int64_t, Space>>& keys) const {
     using body = memory<T, Space>;
-    using stored = slot<memory<const int64_t, Space>, skip_policy, false, 1>;
+    using stored = slot<memory<int64_t, Space>, skip_policy, false, 1>;
     const bind<body, stored> node{{data},
                                   detail::tuple_of(stored{keys.node, {}, true, 0, key_count, {key_step}})};
     return detail::assemble(node, keys.extents, full_term<body>{{data}, keys.extents, {tail}}, keys);
   }
 };
 
-/// Keys are offsets: one for each coordinate of the `heads`, which is the target's shape with 1 along the
-/// axes that no index varies along.
+/// A target's shape with 1 along the axes that no index varies along.
+template <class Target>
+full_shape heads_of(const full_term<Target>& target) {
+  return detail::without_repeats(target.extents, target.maps + 1, target.leaves - 1);
+}
+
+/// Keys are offsets: one for each coordinate of the `heads`.
 template <class T, class Space>
 struct keyed_target {
   scratch<int64_t, Space> keys;
@@ -36,31 +41,33 @@ struct keyed_target {
   full_shape extents;
 
   template <class Executor, class Target>
-  keyed_target(const Executor& exec, const full_term<Target>& target, const full_shape& heads)
-      : keys(exec, heads),
+  FANCY_COLD keyed_target(scheduler<Executor>& work, const full_term<Target>& target, const full_shape& heads)
+      : keys(work, heads),
         places{detail::data_of(target.node), target.maps[0], 1, 0},
         extents(target.extents) {
     full_term<Target> first_of_each = target;
     first_of_each.extents = heads;
-    const surveyed<Target> tree(first_of_each);
-    const reach offsets = detail::reach_of(tree, 0);
-    places.key_count = tree.is_empty(0) ? 0 : offsets.highest - offsets.lowest + 1;
-    places.tail.base = offsets.lowest;
-    for (int d = 0; d < max_rank; ++d)
-      if (heads[d] > 1) places.tail.step[d] = 0;
-    detail::launch<breadth::general>(
-        detail::without_veto(exec), "read the indices", overwrite{}, keys.target(),
-        detail::addresses_of(first_of_each, places.data + offsets.lowest, places.key_count));
+    number_places(surveyed<Target>(first_of_each));
+    detail::add_launch<kernel_set::fallback>(
+        work, "read the indices", overwrite{}, keys.term(),
+        detail::addresses_of(first_of_each, places.data + places.tail.base, places.key_count));
   }
 
-  template <class Executor, class Target>
-  keyed_target(const Executor& exec, const full_term<Target>& target)
-      : keyed_target(exec, target, detail::without_repeats(target, 1).extents) {}
+  auto term() const { return places.with_keys(keys.broadcast(extents)); }
 
-  auto term() const { return places.with_keys(keys.value(extents)); }
+ private:
+  FANCY_COLD void number_places(const census& heads) {
+    const reach offsets = detail::reach_of(heads, 0);
+    places.key_count = heads.is_empty(0) ? 0 : offsets.highest - offsets.lowest + 1;
+    places.tail.base = offsets.lowest;
+    for (int d = 0; d < max_rank; ++d)
+      if (heads.extents[d] > 1) places.tail.step[d] = 0;
+  }
 };
 
-template <class Target, class Executor>
-using keyed_target_for = keyed_target<typename Target::value_type, typename Executor::space>;
+template <class Executor, class Target>
+auto keyed(scheduler<Executor>& work, const full_term<Target>& target, const full_shape& heads) {
+  return keyed_target<typename Target::value_type, typename Executor::space>(work, target, heads);
+}
 
 }  // namespace fancy::detail

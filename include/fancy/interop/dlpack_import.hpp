@@ -118,7 +118,8 @@ dynamic_view<T, Space> import_tensor(const Executor& exec, Managed* tensor, cons
   detail::check_header(*tensor, !std::is_const_v<T>);
   const auto x = detail::checked_view<T, Space>(tensor->dl_tensor);
   check(x);
-  const owners<1> memory{{dlpack_space<Space>::borrow(exec.plain(), lender)}};
+  owners<1> memory;
+  memory.each[0] = dlpack_space<Space>::borrow(exec.plain(), lender);
   return access::make<dynamic_view<T, Space>>(
       access::make<subarray<T, max_rank, Space>>(access::elements(x), memory), x.rank());
 }

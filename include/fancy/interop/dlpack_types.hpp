@@ -4,7 +4,7 @@
 #include <dlpack/dlpack.h>
 
 #include <fancy/base/element.hpp>
-#include <fancy/base/error.hpp>
+#include <fancy/host/error.hpp>
 
 #if !defined(DLPACK_MAJOR_VERSION) || DLPACK_MAJOR_VERSION != 1
 #error "fancy: <fancy/dlpack.hpp> needs version 1.x of <dlpack/dlpack.h>"

@@ -14,8 +14,6 @@ struct any_integer {
   using value_type = int64_t;
   using space = Space;
   static constexpr tree_facts facts{.leaves = 1, .widest = sizeof(int64_t)};
-  static constexpr bool addressable = false;
-  static constexpr bool writable = false;
 
   const unsigned char* data;
   int bytes;
@@ -33,6 +31,8 @@ struct any_integer {
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     visitor.memory(data, first, use, bytes);
+    visitor.parameter(bytes);
+    visitor.parameter(is_signed);
   }
 
  private:
@@ -126,11 +126,13 @@ class resolved_subscript {
 
   template <class Executor>
   void take(const Executor& exec, selector_type& select, const mask_type& mask) {
-    const auto by = detail::count_mask(exec, detail::at_full_rank(mask));
-    const auto positions = detail::selected(exec, fancy::linear_index(by.mask.shape()), by);
+    scheduler work(exec.plain());
+    const auto by = detail::count_mask(work, detail::at_full_rank(mask));
+    const auto positions = detail::selected(work, fancy::linear_index(by.mask.shape()), by);
     for (int d = max_rank - mask.rank(); d < max_rank; ++d) {
-      const auto along = fancy::eval(
-          exec.plain(),
+      const array<int64_t, 1, Space> along(work.exec, by.count);
+      detail::add_fill<kernel_set::one_axis>(
+          work, "fused", along,
           fancy::map(digit_of(detail::row_major(by.mask.shape())[d], by.mask.extent(d)), positions));
       take(exec, select, std::get<untyped_index>(access::item(dynamic_item<Space>(along))));
       if (by.mask.extent(d) != source_.extent(axes_[count_ - 1]))
@@ -138,6 +140,7 @@ class resolved_subscript {
                                   " does not match axis ", axes_[count_ - 1] - padding_, " of shape ",
                                   detail::tuple_text(source_.shape(), max_rank - padding_));
     }
+    work.submit();
   }
 
   template <std::size_t... Ks>

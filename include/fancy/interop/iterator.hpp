@@ -41,13 +41,13 @@ struct iterator_home<anywhere, false> {
 #endif
 
 template <class Node>
-using home_of = iterator_home<typename Node::space, (Node::facts.slots > 0)>;
+using home_of = iterator_home<typename Node::space, (indexed<Node>)>;
 
 template <class E>
 auto flatten(const E& source) {
   using node = typename lowered<E>::node_type;
   const auto whole = detail::at_own_full_rank(detail::lower(source));
-  surveyed(whole).require_memory();
+  surveyed<node>(whole).require_memory();
   return flattened<node, detail::largest(E::rank, 1)>(whole, home_of<node>::faults());
 }
 
@@ -68,8 +68,8 @@ struct elements_in {
   }
 };
 
-template <class E>
-struct iterators {
+template <operand E>
+struct iterators<E> {
   static auto at(const E& source, int64_t position) {
     using access = elements_in<decltype(detail::flatten(source)), typename E::space>;
     return position_iterator<access, typename home_of<typename lowered<E>::node_type>::category>(
@@ -124,7 +124,7 @@ auto reduce_at_iterator(const Target& target, const Op& op) {
     return static_cast<typename Target::value_type*>(nullptr);
   } else {
     using node = typename detail::lowered<Target>::node_type;
-    static_assert(node::writable, "fancy: cannot write to a computed value or a read-only target");
+    static_assert(detail::writable<node>, "fancy: cannot write to a computed value or a read-only target");
     using sink = detail::accumulating_sink<decltype(detail::flatten(target)), Op,
                                            std::is_same_v<typename node::space, device>>;
     return detail::position_iterator<detail::write_only_access<typename Target::value_type, sink>,

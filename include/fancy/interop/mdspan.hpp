@@ -19,7 +19,7 @@ auto to_mdspan(const view<T, Rank, Space>& source) {
   cuda_std::array<std::int64_t, Rank> steps{};
   std::int64_t span = 1;
   for (int d = 0; d < Rank; ++d)
-    span = detail::greater_of(span, source.extent(d) > 1 ? source.extent(d) * source.stride(d) : 1);
+    span = detail::max_of(span, source.extent(d) > 1 ? source.extent(d) * source.stride(d) : 1);
   for (int d = 0; d < Rank; ++d) {
     extents[d] = source.extent(d);
     // A stride that is never used may be anything here, but not there.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fancy/node/protocol.hpp>
-#include <fancy/node/term.hpp>
 
 namespace fancy::detail {
 
@@ -11,8 +10,6 @@ struct address {
   using value_type = int64_t;
   using space = typename Target::space;
   static constexpr tree_facts facts{Target::facts.leaves, Target::facts.slots, 0, Target::facts.widest_index};
-  static constexpr bool addressable = false;
-  static constexpr bool writable = false;
 
   Target target;
   const typename Target::value_type* anchor;  // the element whose offset is 0
@@ -32,19 +29,15 @@ struct address {
   template <class Visitor>
   void visit(Visitor& visitor, int first, role /*use*/) {
     target.visit(visitor, first, role::addressed);
+    visitor.parameter(anchor);
+    visitor.parameter(absent);
   }
 };
-
-template <class Target, int Rank>
-term<address<Target>, Rank> addresses_of(const term<Target, Rank>& target,
-                                         const typename Target::value_type* anchor, int64_t absent) {
-  return detail::assemble(address<Target>{target.node, anchor, absent}, target.extents, target);
-}
 
 /// The pointer in an addressable tree's memory leaf.
 template <class Target>
 auto* data_of(const Target& target) {
-  if constexpr (requires { target.body; }) {
+  if constexpr (has_body<Target>) {
     return detail::data_of(target.body);
   } else {
     return target.data;

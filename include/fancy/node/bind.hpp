@@ -34,18 +34,22 @@ struct bind {
   using space = common_space<typename Body::space, typename Slots::index_type::space...>;
 
   static constexpr tree_facts facts =
-      ((tree_facts{.gathered_leaf = is_memory<Body> ? 0 : -1,
+      ((tree_facts{.gathered_leaf = bare_memory<Body> ? 0 : -1,
                    .gathered_bytes = sizeof(value_type),
-                   .indexed_leaves = (uint64_t{1} << detail::lesser(Body::facts.leaves, 63)) - 1} +
+                   .indexed_leaves = (uint64_t{1} << detail::min_of(Body::facts.leaves, 63)) - 1} +
         Body::facts) +
        ... + Slots::facts);
-  static constexpr bool addressable = Body::addressable;
-  static constexpr bool only_moves = is_plain_gather<Body>;
-  static constexpr bool writable = Body::writable;
-  static constexpr bool unique = (Slots::unique || ...) && (Body::facts.slots == 0 || promises_unique<Body>);
+  static constexpr bool is_addressable = addressable<Body>;
+  static constexpr bool only_moves = plain_gather<Body>;
+  static constexpr bool is_writable = writable<Body>;
+  static constexpr bool is_unique = (Slots::unique || ...) && names_places_once<Body>;
   static constexpr bool lacks_places =
       may_lack_place<Body> || ((Slots::policy_type::miss == on_miss::skip) || ...);
   static constexpr bool fills = has_fill<Body> || (fills_misses<typename Slots::policy_type> || ...);
+
+  /// The policy of its index, if it has one, over memory; otherwise void.
+  using lone_policy = std::conditional_t<sizeof...(Slots) == 1 && bare_memory<Body>,
+                                         typename type_at<0, Slots...>::policy_type, void>;
 
   Body body;
   tuple<Slots...> slots;
@@ -56,7 +60,7 @@ struct bind {
     resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
       result = body.template load<First>(moved);
       // A memory leaf has read zeros there already; a computed body has computed something from them.
-      if constexpr (!Body::addressable || Body::facts.slots > 0)
+      if constexpr (!addressable<Body> || indexed<Body>)
         detail::for_lanes<Cursor::width>(~moved.active, [&](int lane) { result[lane] = zero<value_type>(); });
       fill_missed<0>(result, missed);
     });
@@ -141,7 +145,7 @@ struct bind {
   /// Moves the cursor by one index, and switches off and returns the lanes where it misses.
   template <class Slot, class I, int Lanes, class Moved>
   static FANCY_HD lane_mask apply_slot(const Slot& slot, const pack<I, Lanes>& values, Moved& moved) {
-    using offset = typename Moved::offset;
+    using offset = typename Moved::mode::distance;
     // An index is checked at its full width, and narrowed only afterwards.
     using wide = unsigned_of_size<largest(sizeof(I), sizeof(offset))>;
     constexpr on_miss miss = Slot::policy_type::miss;

@@ -1,34 +1,42 @@
 // The cursors that a tree is evaluated at: for every leaf and lane, an offset.
 #pragma once
 
-#include <fancy/base/error.hpp>
+#include <fancy/base/fault.hpp>
 #include <fancy/base/pack.hpp>
 
 namespace fancy::detail {
 
 /// How a walk over a tree runs.
 template <class Offset, bool OnDevice, bool AlignedVectors, bool UniformIndices, int StagedLeaf = -1,
-          bool Streams = false>
+          bool ReadsOnce = false>
 struct walk_mode {
   /// Unsigned, so that a negative step is well-defined modular arithmetic. A 32-bit offset counts up from
   /// the lowest element that its leaf can reach; a 64-bit one is read as signed.
   using offset = Offset;
+  /// How far an index moves a leaf, in the same way.
+  using distance = Offset;
   static constexpr bool on_device = OnDevice;
   static constexpr bool aligned_vectors = AlignedVectors;
   /// No index varies across the lanes of a run, so the code for one that does is left out.
   static constexpr bool uniform_indices = UniformIndices;
   /// The memory leaf that reads the cursor's `staged` copy in place of its own memory, or -1.
   static constexpr int staged_leaf = StagedLeaf;
-  /// What is not gathered is read as a stream, which leaves L2 to a target that is updated again and again
+  /// What is not gathered is evicted first, which leaves L2 to a target that is updated again and again
   /// (embed_grad gains 8%).
-  static constexpr bool streams = Streams;
+  static constexpr bool reads_once = ReadsOnce;
   /// The two passes that take the indices out of a loop; see resolve.hpp.
   static constexpr bool resolves_indices = false;
   static constexpr bool indices_are_resolved = false;
 };
 
-template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1>
-using narrow_mode = walk_mode<uint32_t, OnDevice, true, UniformIndices, StagedLeaf>;
+template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1, bool ReadsOnce = false>
+using narrow_mode = walk_mode<uint32_t, OnDevice, true, UniformIndices, StagedLeaf, ReadsOnce>;
+
+/// The walk counts in 32 bits, but an index reaches anywhere.
+template <class Mode>
+struct far_reaching : Mode {
+  using distance = uint64_t;
+};
 
 template <class Offset>
 FANCY_HD int64_t widen(Offset offset) {
@@ -95,10 +103,10 @@ struct moved_cursor {
 
   const Parent& parent;
   lane_mask active;
-  offset distance[storage_for<Count>][Lanes];
+  typename mode::distance distance[storage_for<Count>][Lanes];
 
   template <int Leaf>
-  FANCY_HD offset at(int lane) const {
+  FANCY_HD auto at(int lane) const {
     if constexpr (Leaf >= First && Leaf < First + Count) {
       return parent.template at<Leaf>(lane) + distance[Leaf - First][Lanes == 1 ? 0 : lane];
     } else {
@@ -120,7 +128,7 @@ struct lead_cursor {
   lane_mask active;
 
   template <int Leaf>
-  FANCY_HD offset at(int /*lane*/) const {
+  FANCY_HD auto at(int /*lane*/) const {
     return parent.template at<Leaf>(0);
   }
   FANCY_HD const auto& root() const { return parent.root(); }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fancy/node/protocol.hpp>
-#include <fancy/node/term.hpp>
 
 namespace fancy::detail {
 
@@ -12,9 +11,9 @@ struct guard {
   using value_type = typename Body::value_type;
   using space = common_space<typename Body::space, typename Condition::space>;
   static constexpr tree_facts facts = Body::facts + Condition::facts;
-  static constexpr bool addressable = Body::addressable;
-  static constexpr bool writable = Body::writable;
-  static constexpr bool unique = Body::facts.slots == 0 || promises_unique<Body>;
+  static constexpr bool is_addressable = addressable<Body>;
+  static constexpr bool is_writable = writable<Body>;
+  static constexpr bool is_unique = names_places_once<Body>;
   static constexpr bool lacks_places = true;
 
   Body body;
@@ -40,12 +39,5 @@ struct guard {
     condition.visit(visitor, first + leaves_of<Body>, role::index);
   }
 };
-
-template <class Body, class Condition, int Rank, int ConditionRank>
-term<guard<Body, Condition>, Rank> guarded(const term<Body, Rank>& target,
-                                           const term<Condition, ConditionRank>& condition) {
-  return detail::assemble(guard<Body, Condition>{target.node, condition.node}, target.extents, target,
-                          condition.broadcast(target.extents));
-}
 
 }  // namespace fancy::detail

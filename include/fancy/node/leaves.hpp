@@ -32,7 +32,7 @@ struct places {
       // together.
       vector_words<sizeof(T) * width> words;
       if (is_vector()) {
-        constexpr bool read_once = mode::streams && !requires { cursor.parent; };
+        constexpr bool read_once = mode::reads_once && !requires { cursor.parent; };
         words = detail::load_words<width, read_once>((*this)[0]);
       } else {
         words = detail::words_of(load_lanes());
@@ -96,9 +96,9 @@ struct memory {
   using space = Space;
   using element = T;
   static constexpr tree_facts facts{.leaves = 1, .widest = sizeof(T)};
-  static constexpr bool addressable = true;
+  static constexpr bool is_addressable = true;
   static constexpr bool only_moves = true;
-  static constexpr bool writable = !std::is_const_v<T>;
+  static constexpr bool is_writable = !std::is_const_v<T>;
 
   T* data;
 
@@ -134,8 +134,6 @@ struct iota {
   using value_type = T;
   using space = anywhere;
   static constexpr tree_facts facts{.leaves = 1};
-  static constexpr bool addressable = false;
-  static constexpr bool writable = false;
 
   int64_t origin = 0;
   /// Apart from the steps, which must span less than 2^62. The values may span all of 2^64, and so wrap.

@@ -16,8 +16,6 @@ struct mapped {
   using value_type = call_result<F, typename Children::value_type...>;
   using space = common_space<typename function_space<F>::type, typename Children::space...>;
   static constexpr tree_facts facts = (tree_facts{} + ... + Children::facts);
-  static constexpr bool addressable = false;
-  static constexpr bool writable = false;
 
   F function;
   tuple<Children...> children;
@@ -28,7 +26,8 @@ struct mapped {
   }
 
   template <class Visitor>
-  void visit([[maybe_unused]] Visitor& visitor, [[maybe_unused]] int first, [[maybe_unused]] role use) {
+  void visit(Visitor& visitor, [[maybe_unused]] int first, [[maybe_unused]] role use) {
+    visitor.parameter(function);
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
       (detail::part<Ks>(children).visit(visitor, first + leaves_before<Ks>, use), ...);
     }(std::index_sequence_for<Children...>{});

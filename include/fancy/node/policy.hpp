@@ -49,7 +49,7 @@ struct clip_policy {
   template <class I, class Unsigned>
   FANCY_HD Unsigned position(I value, Unsigned extent) const {
     return detail::is_negative(value) ? 0
-                                      : detail::lesser<Unsigned>(static_cast<Unsigned>(+value), extent - 1);
+                                      : detail::min_of<Unsigned>(static_cast<Unsigned>(+value), extent - 1);
   }
 };
 

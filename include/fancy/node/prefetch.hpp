@@ -12,11 +12,11 @@ namespace fancy::detail {
 template <int First, class Node, class Cursor, class Touch>
 void for_each_gathered([[maybe_unused]] const Node& node, [[maybe_unused]] const Cursor& cursor,
                        [[maybe_unused]] const Touch& touch) {
-  if constexpr (is_plain_gather<Node> && Node::facts.slots > 0) {
+  if constexpr (plain_gather<Node> && indexed<Node>) {
     node.template locate<First>(cursor, [&](const auto& where) {
       if (detail::has_lane(where.active(), 0)) touch(reinterpret_cast<std::uintptr_t>(where[0]), First);
     });
-  } else if constexpr (requires { node.children; }) {
+  } else if constexpr (has_children<Node>) {
     [&]<std::size_t... Ks, class... Children>(
         const tuple_parts<std::index_sequence<Ks...>, Children...>& children) {
       (detail::for_each_gathered<First + sum_of_first<Ks, leaves_of<Children>...>>(detail::part<Ks>(children),

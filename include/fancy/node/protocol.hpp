@@ -39,43 +39,62 @@ struct tree_facts {
   }
 };
 
-/// Besides these, a node has:
+/// Every node also has:
 ///   load<First>(cursor)           its pack at the cursor, where First is the number of its first leaf
-///   visit(visitor, first, role)   shows its leaves and slots to host code
-/// and, if it is addressable, with its memory as its first leaf:
-///   locate<First>(cursor, use)    calls `use` with the places that its lanes stand for
+///   visit(visitor, first, role)   shows its leaves, slots and other parameters to host code
 template <class N>
 concept node = requires {
   typename N::value_type;
   typename N::space;
   N::facts.leaves;
-  N::addressable;
-  N::writable;
 };
 
 template <class N>
 inline constexpr int leaves_of = N::facts.leaves;
 
-/// Whether a tree is a bare memory leaf. A constant index adds no leaf, so counting those does not tell.
-template <class N>
-inline constexpr bool is_memory = N::addressable && leaves_of<N> == 1 && N::facts.slots == 0;
+// What only some nodes can do. A node claims each with the member that the concept names.
 
-/// Whether a target has one place for each element, as all but tied ones do.
+/// It stands for places in memory, which is its first leaf. `locate<First>(cursor, use)` calls `use` with
+/// them.
 template <class N>
-inline constexpr bool has_one_place = !requires(N target) { target.parts; };
+concept addressable = N::is_addressable;
 
-/// Whether a tree is memory under nothing but index arrays.
 template <class N>
-inline constexpr bool is_plain_gather = requires { requires N::only_moves; };
+concept writable = N::is_writable;
 
-/// Whether a tree promises that it names no place twice.
+/// It holds an index array. A constant index adds no leaf, so counting those does not tell.
 template <class N>
-inline constexpr bool promises_unique = requires { requires N::unique; };
+concept indexed = N::facts.slots > 0;
 
-/// Whether an element of an addressable tree may rightly have no place, and then read other than zero.
 template <class N>
-inline constexpr bool may_lack_place = requires { requires N::lacks_places; };
+concept bare_memory = addressable<N> && leaves_of<N> == 1 && !indexed<N>;
+
+/// It is memory under nothing but index arrays.
 template <class N>
-inline constexpr bool has_fill = requires { requires N::fills; };
+concept plain_gather = N::only_moves;
+
+/// It names no place twice through its indices: it has none, or the caller has promised.
+template <class N>
+concept names_places_once = !indexed<N> || N::is_unique;
+
+/// An element may rightly have no place, because its index skips or its mask is false.
+template <class N>
+concept may_lack_place = N::lacks_places;
+
+/// Such an element reads other than zero.
+template <class N>
+concept has_fill = N::fills;
+
+/// It is tied targets, and has `write_each<First>(cursor, values, writer)` in place of `locate`.
+template <class N>
+concept has_several_targets = requires(N target) { target.parts; };
+
+/// It takes its elements from `body`.
+template <class N>
+concept has_body = requires(N wrapper) { wrapper.body; };
+
+/// It computes its elements from those of the tuple `children`, at the same cursor.
+template <class N>
+concept has_children = requires(N parent) { parent.children; };
 
 }  // namespace fancy::detail

@@ -4,7 +4,6 @@
 #include <fancy/base/target_atomic.hpp>
 #include <fancy/base/warp_merge.hpp>
 #include <fancy/node/protocol.hpp>
-#include <fancy/node/term.hpp>
 
 namespace fancy::detail {
 
@@ -99,7 +98,7 @@ struct accumulate {
 template <int First, class Target, class Cursor, class Values, class Writer>
 FANCY_HD void write_to(const Target& target, const Cursor& cursor, const Values& values,
                        const Writer& writer) {
-  if constexpr (requires { Target::has_several_targets; }) {
+  if constexpr (has_several_targets<Target>) {
     target.template write_each<First>(cursor, values, writer);
   } else {
     target.template locate<First>(cursor, [&](const auto& where) { writer(where, values); });
@@ -140,11 +139,5 @@ struct statement {
     value.visit(visitor, first + value_leaf, role::value);
   }
 };
-
-template <class Writer, class Target, class Value>
-auto make_statement(const Writer& writer, const full_term<Target>& target, const full_term<Value>& value) {
-  return detail::assemble(statement<Writer, Target, Value>{writer, target.node, value.node}, target.extents,
-                          target, value);
-}
 
 }  // namespace fancy::detail

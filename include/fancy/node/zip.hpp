@@ -11,8 +11,8 @@ struct zip {
   using value_type = tuple<typename Parts::value_type...>;
   using space = common_space<typename Parts::space...>;
   static constexpr tree_facts facts = (Parts::facts + ...);
-  static constexpr bool addressable = (Parts::addressable && ...);
-  static constexpr bool writable = (Parts::writable && ...);
+  static constexpr bool is_addressable = (addressable<Parts> && ...);
+  static constexpr bool is_writable = (writable<Parts> && ...);
 
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Parts>...>;
@@ -24,8 +24,6 @@ struct zip {
   FANCY_HD auto load(const Cursor& cursor) const {
     return load_parts<First>(cursor, std::index_sequence_for<Parts...>{});
   }
-
-  static constexpr bool has_several_targets = true;
 
   template <int First, std::size_t K = 0, class Cursor, class Values, class Writer>
   FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
@@ -50,11 +48,5 @@ struct zip {
         {{detail::part<Ks>(parts).template load<First + leaves_before<Ks>>(cursor)}...}};
   }
 };
-
-template <class First, class... Rest>
-auto zipped(const full_term<First>& first, const full_term<Rest>&... rest) {
-  return detail::assemble(zip<First, Rest...>{detail::tuple_of(first.node, rest.node...)}, first.extents,
-                          first, rest...);
-}
 
 }  // namespace fancy::detail

@@ -1,5 +1,5 @@
-// The functions that stand on CUB. They are declared here, in the core, so that a call without the header
-// that implements it gets a message naming that header.
+// The functions that need headers of their own. They are declared here, in the core, so that a call without
+// its header gets a message that names it.
 #pragma once
 
 #include <fancy/op/evaluate.hpp>
@@ -8,41 +8,54 @@
 namespace fancy {
 namespace detail {
 
-template <class Unused>
-struct reductions;
-template <class Unused>
-struct sorting;
-template <class Unused>
-struct preparing;
+// Each header has the specialisation for every operand. The members here only keep further errors away.
+
+enum class reduction_kind : std::uint8_t {
+  sum,
+  prod,
+  mean,
+  min,
+  max,
+  argmin,
+  argmax,
+  any,
+  all,
+  count_nonzero
+};
+enum class ordering_kind : std::uint8_t { sort, argsort, cumsum };
 
 template <class E>
-constexpr bool has_reductions() {
-  static_assert(is_defined<reductions<E>>, "fancy: reductions need #include <fancy/reduce.hpp>");
-  return is_defined<reductions<E>>;
-}
+struct reductions {
+  static_assert(never<E>, "fancy: reductions need #include <fancy/reduce.hpp>");
+  template <reduction_kind Kind>
+  static E named(const auto&...);
+  static E folded(const auto&...);
+};
 
 template <class E>
-constexpr bool has_sorting() {
-  static_assert(is_defined<sorting<E>>, "fancy: sort, argsort and cumsum need #include <fancy/sort.hpp>");
-  return is_defined<sorting<E>>;
-}
+struct sorting {
+  static_assert(never<E>, "fancy: sort, argsort and cumsum need #include <fancy/sort.hpp>");
+  template <ordering_kind Kind>
+  static E along(const auto&...);
+};
+
+template <class Executor>
+struct preparing {
+  static_assert(never<Executor>, "fancy: prepare needs #include <fancy/prepare.hpp>");
+  static auto run(const auto& /*exec*/, const auto& index, int64_t /*extent*/) { return index; }
+};
 
 }  // namespace detail
 
 // Over the axes given, or all. The result is lazy; given an executor, it is evaluated into an array.
-#define FANCY_DEFINE_REDUCTION(name)                                                                        \
-  template <detail::operand E, detail::integer... Axes>                                                     \
-  auto name(const E& source, Axes... axes) {                                                                \
-    if constexpr (detail::has_reductions<E>()) {                                                            \
-      using table = detail::reductions<E>;                                                                  \
-      return table::make(+#name, source, typename table::template name<typename E::value_type>{}, axes...); \
-    } else {                                                                                                \
-      return source;                                                                                        \
-    }                                                                                                       \
-  }                                                                                                         \
-  template <detail::executor Executor, detail::operand E, detail::integer... Axes>                          \
-  auto name(const Executor& exec, const E& source, Axes... axes) {                                          \
-    return fancy::eval(exec, fancy::name(source, axes...));                                                 \
+#define FANCY_DEFINE_REDUCTION(name)                                                                     \
+  template <detail::operand E, detail::integer... Axes>                                                  \
+  auto name(const E& source, Axes... axes) {                                                             \
+    return detail::reductions<E>::template named<detail::reduction_kind::name>(+#name, source, axes...); \
+  }                                                                                                      \
+  template <detail::executor Executor, detail::operand E, detail::integer... Axes>                       \
+  auto name(const Executor& exec, const E& source, Axes... axes) {                                       \
+    return fancy::eval(exec, fancy::name(source, axes...));                                              \
   }
 
 FANCY_DEFINE_REDUCTION(sum)
@@ -62,14 +75,8 @@ FANCY_DEFINE_REDUCTION(count_nonzero)
 /// weak.
 template <detail::operand E, class Op, class Initial, detail::integer... Axes>
 auto reduce(const E& source, const Op& op, const Initial& initial, Axes... axes) {
-  if constexpr (detail::has_reductions<E>()) {
-    using table = detail::reductions<E>;
-    using T = detail::common_element<E, Initial>;
-    return table::make(+"reduce", source,
-                       typename table::template reduce<Op, T>{op, detail::scalar_as<T>(initial)}, axes...);
-  } else {
-    return source;
-  }
+  return detail::reductions<E>::folded(
+      source, op, detail::scalar_as<detail::common_element<E, Initial>>(initial), axes...);
 }
 
 template <detail::executor Executor, detail::operand E, class Op, class Initial, detail::integer... Axes>
@@ -78,24 +85,20 @@ auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& 
 }
 
 // Along an axis, into a new array. Sorts are stable, with NaN last.
-#define FANCY_DEFINE_ALONG_AXIS(name, default_operand)                                   \
-  template <detail::executor Executor, detail::operand E>                                \
-  auto name(const Executor& exec, const E& source, detail::exact_int64 axis) {           \
-    detail::require_executor_for<Executor, typename E::space>();                         \
-    if constexpr (detail::has_sorting<E>()) {                                            \
-      return detail::sorting<E>::name(exec, detail::lower(detail::settle(exec, source)), \
-                                      detail::checked_axis(#name, axis, E::rank));       \
-    } else {                                                                             \
-      return source;                                                                     \
-    }                                                                                    \
-  }                                                                                      \
-  template <detail::executor Executor, detail::operand E>                                \
-  auto name(const Executor& exec, const E& source) {                                     \
-    return fancy::name(exec, default_operand, -1);                                       \
-  }                                                                                      \
-  template <detail::operand E, detail::integer... Axis>                                  \
-  auto name(const E& source, Axis... axis) {                                             \
-    return fancy::name(detail::executor_of<E>(), source, axis...);                       \
+#define FANCY_DEFINE_ALONG_AXIS(name, default_operand)                         \
+  template <detail::executor Executor, detail::operand E>                      \
+  auto name(const Executor& exec, const E& source, detail::exact_int64 axis) { \
+    detail::require_executor_for<Executor, typename E::space>();               \
+    return detail::sorting<E>::template along<detail::ordering_kind::name>(    \
+        exec, source, detail::checked_axis(#name, axis, E::rank));             \
+  }                                                                            \
+  template <detail::executor Executor, detail::operand E>                      \
+  auto name(const Executor& exec, const E& source) {                           \
+    return fancy::name(exec, default_operand, -1);                             \
+  }                                                                            \
+  template <detail::operand E, detail::integer... Axis>                        \
+  auto name(const E& source, Axis... axis) {                                   \
+    return fancy::name(detail::executor_of<E>(), source, axis...);             \
   }
 
 // With no axis, as in NumPy, sorts go along the last one and cumsum through all elements.
@@ -109,14 +112,7 @@ FANCY_DEFINE_ALONG_AXIS(cumsum, fancy::ravel(source))
 /// the `*_at` functions deterministic and free of atomics. It is a copy, and preparing waits for it.
 template <detail::executor Executor, class Index>
 auto prepare(const Executor& exec, const Index& index, detail::exact_int64 extent) {
-  static_assert(detail::is_defined<detail::preparing<Index>>,
-                "fancy: prepare needs #include <fancy/prepare.hpp>");
-  if constexpr (detail::is_defined<detail::preparing<Index>>) {
-    return detail::preparing<Index>::run(exec.plain(), detail::settle(exec, detail::qualified(index)),
-                                         extent);
-  } else {
-    return index;
-  }
+  return detail::preparing<Executor>::run(exec.plain(), detail::qualified(index), std::int64_t{extent});
 }
 
 template <class Index>

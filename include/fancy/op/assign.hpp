@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fancy/exec/execute.hpp>
-#include <fancy/exec/validation.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/elementwise.hpp>
 #include <fancy/view/array.hpp>
@@ -15,11 +14,11 @@ namespace detail {
 template <class Executor, class Target, class Value>
 constexpr bool is_valid_statement() {
   using node = typename Target::node_type;
-  if constexpr (!node::addressable) {
+  if constexpr (!addressable<node>) {
     static_assert(never<Target>,
                   "fancy: cannot write to a computed value; the target must be a view, an array, or a "
                   "subscript of one");
-  } else if constexpr (!node::writable) {
+  } else if constexpr (!writable<node>) {
     static_assert(never<Target>,
                   "fancy: cannot write to a read-only target: its elements are const, or it is a broadcast");
   } else {
@@ -39,8 +38,8 @@ auto at_own_full_rank(const E& e) {
 }
 
 template <int From, int To>
-void require_fit(const char* operation, const shape<From>& value, const shape<To>& target,
-                 bool may_drop_axes) {
+FANCY_OUT_OF_LINE void require_fit(const char* operation, const shape<From>& value, const shape<To>& target,
+                                   bool may_drop_axes) {
   if ((From > To && !may_drop_axes) || !detail::broadcasts_to(value, target))
     detail::throw_shape_error(operation, "a value of shape ", value,
                               " cannot be broadcast to the target's shape ", target);
@@ -48,44 +47,52 @@ void require_fit(const char* operation, const shape<From>& value, const shape<To
 
 /// A target as an expression. A masked one is predicated if a single value is written, and counted otherwise.
 template <int ValueRank, class Executor, class Target>
-auto settle_target(const Executor& exec, const Target& target) {
+auto settle_target(scheduler<Executor>& work, const Target& target) {
   if constexpr (ValueRank == 0 && has_predicate<Target>) {
-    const auto [body, mask] = access::recipe(target).template predicated<purpose::writing>(exec);
+    const auto [body, mask] = access::recipe(target).template predicated<purpose::writing>(work);
     return detail::only_where(body, mask);
   } else {
-    return detail::lower(detail::settle<purpose::writing>(exec, target));
+    return detail::lower(detail::settle<purpose::writing>(work, target));
   }
 }
 
-/// A deferred value that may be able to put its result straight into a target, with no array in between.
-template <class Value>
-concept writes_itself = requires { requires Value::recipe_type::writes_itself; };
-
-/// Whoever settles a part of the statement first must do so on `checks.executor()`.
-template <reading Reading, class Checks, class Writer, class Target, class Value>
-void run_statement(const char* operation, const Checks& checks, const Writer& writer,
+/// `Strict` is the caller's executor, whose type says whether it is deterministic or validated.
+template <reading Reading, class Strict, class Executor, class Writer, class Target, class Value>
+void add_statement(scheduler<Executor>& work, const char* operation, const Writer& writer,
                    const Target& unsettled_target, const Value& unsettled_value) {
-  using Executor = typename Checks::executor_type;
   detail::require_executor_for<Executor, space_of<Target>, space_of<Value>>();
-  const auto& exec = checks.executor();
-  const auto target = detail::settle_target<rank_of<Value>>(exec, unsettled_target);
+  const auto target = detail::settle_target<rank_of<Value>>(work, unsettled_target);
   if constexpr (detail::is_valid_statement<Executor, std::remove_const_t<decltype(target)>, Value>()) {
-    if constexpr (writes_itself<Value> && !Writer::accumulates && !Checks::is_active &&
-                  !is_deterministic<Executor>) {
-      if (access::recipe(unsettled_value).try_write(exec, target)) return;
+    if constexpr (writes_itself<Value> && !Writer::accumulates && std::is_same_v<Strict, Executor>) {
+      if (access::recipe(unsettled_value).try_write(work, target)) return;
     }
-    const auto value = detail::lower(detail::settle(exec, unsettled_value));
+    const auto value = detail::lower(detail::settle(work, unsettled_value));
     detail::require_fit(operation, value.shape(), target.shape(),
                         !Writer::accumulates && Reading == reading::anything);
+    work.begin_operation(operation, target.shape(), access::arrays(target), access::arrays(value));
     const full_shape extents = detail::at_full_rank(target.shape());
-    detail::submit(exec, operation, target.shape(),
-                   detail::join(access::arrays(target), access::arrays(value)), [&] {
-                     const auto places = detail::at_full_rank(target, extents);
-                     const auto values = detail::at_full_rank(value, extents);
-                     checks.check(places, values);
-                     detail::execute<Reading>(checks.writer(), writer, places, values);
-                   });
+    const auto places = detail::at_full_rank(target, extents);
+    const auto values = detail::at_full_rank(value, extents);
+    if constexpr (is_validated<Strict>) detail::add_check(work, places, values);
+    detail::add_terms<Reading, kernels_for_rank<decltype(target)::rank>, is_deterministic<Strict>>(
+        work, writer, places, values);
   }
+}
+
+/// `target = value` as a part of a larger operation.
+template <class Executor, class Target, class Value>
+void add_assignment(scheduler<Executor>& work, const char* operation, const Target& target,
+                    const Value& value) {
+  detail::add_statement<reading::anything, Executor>(work, operation, overwrite{}, target, value);
+}
+
+/// The same where the target is new memory, so that nothing can overlap, and the shapes are known to fit.
+template <kernel_set Kernels, class Executor, class Target, class Value>
+void add_fill(scheduler<Executor>& work, const char* purpose, const Target& target, const Value& value) {
+  const full_shape extents = detail::at_full_rank(target.shape());
+  detail::add_launch<Kernels>(work, purpose, overwrite{},
+                              detail::at_full_rank(detail::lower(target), extents),
+                              detail::at_full_rank(detail::lower(value), extents));
 }
 
 template <class Target>
@@ -102,9 +109,10 @@ auto executor_of() {
 /// What `target = value` calls. The value is broadcast to the target's shape and cast to its type.
 template <detail::executor Executor, detail::operand Target, class Value>
 void assign(const Executor& exec, const Target& target, const Value& value) {
-  detail::run_statement<detail::reading::anything>("assign", detail::validation(exec), detail::overwrite{},
-                                                   target,
-                                                   detail::adapted<typename Target::value_type>(value));
+  detail::scheduler work(exec);
+  detail::add_statement<detail::reading::anything, Executor>(
+      work, "assign", detail::overwrite{}, target, detail::adapted<typename Target::value_type>(value));
+  work.submit();
 }
 
 template <detail::operand Target, class Value>
@@ -128,15 +136,16 @@ void detail::assign_by_default(const Target& target, const Value& value) {
 template <detail::executor Executor, detail::operand Target, class Value, class Mask>
 void copy_where(const Executor& exec, const Target& target, const Value& value, const Mask& mask) {
   static_assert(std::is_same_v<detail::value_of<Mask>, bool>, "fancy: a mask must have bool elements");
-  const detail::validation checks(exec);
-  const auto places = detail::lower(detail::settle<detail::purpose::writing>(checks.executor(), target));
-  const auto condition = detail::lower(detail::settle(checks.executor(), mask));
+  detail::scheduler work(exec);
+  const auto places = detail::lower(detail::settle<detail::purpose::writing>(work, target));
+  const auto condition = detail::lower(detail::settle(work, mask));
   if (!detail::broadcasts_to(condition.shape(), places.shape()))
     detail::throw_shape_error("copy_where", "a mask of shape ", condition.shape(),
                               " cannot be broadcast to the target's shape ", places.shape());
-  detail::run_statement<detail::reading::anything>("copy_where", checks, detail::overwrite{},
-                                                   detail::only_where(places, condition),
-                                                   detail::adapted<typename Target::value_type>(value));
+  detail::add_statement<detail::reading::anything, Executor>(
+      work, "copy_where", detail::overwrite{}, detail::only_where(places, condition),
+      detail::adapted<typename Target::value_type>(value));
+  work.submit();
 }
 
 template <detail::operand Target, class Value, class Mask>

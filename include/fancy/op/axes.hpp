@@ -12,7 +12,7 @@ template <class E>
 auto read_only(const E& e) {
   if constexpr (requires { typename operand_traits<E>::read_only_type; }) {
     return typename operand_traits<E>::read_only_type(e);
-  } else if constexpr (requires { requires !E::node_type::writable; }) {
+  } else if constexpr (requires { requires !writable<typename E::node_type>; }) {
     return e;
   } else {
     return fancy::astype<typename E::value_type>(e);
@@ -160,7 +160,7 @@ auto diagonal(const E& source, detail::exact_int64 offset = 0, detail::exact_int
     if (offset > -extents[rows] && offset < extents[columns]) {
       map.start[offset < 0 ? rows : columns] = detail::magnitude(offset);
       const auto length =
-          detail::lesser(extents[rows] - map.start[rows], extents[columns] - map.start[columns]);
+          detail::min_of(extents[rows] - map.start[rows], extents[columns] - map.start[columns]);
       map.connect(to, rows, length);
       map.connect(to, columns, length);
     }

@@ -1,7 +1,7 @@
 // Building pointwise expressions: broadcasting, promotion and weak scalars.
 #pragma once
 
-#include <fancy/base/invoke.hpp>
+#include <fancy/node/functions.hpp>
 #include <fancy/view/expression.hpp>
 #include <fancy/view/gather.hpp>
 
@@ -76,30 +76,6 @@ auto apply_in(const char* operation, const Op& op, const Operands&... operands) 
   }
 }
 
-/// Floor division or remainder by a scalar, as a multiplication.
-template <class T, bool Remainder>
-struct by_scalar : ufunc {
-  using word = unsigned_of_size<sizeof(T) < 4 || (sizeof(T) == 4 && std::is_signed_v<T>) ? 4 : 8>;
-
-  T divisor;
-  divider<word> by;
-
-  explicit by_scalar(T value)
-      : divisor(value),
-        by(detail::is_negative(value) ? 0 - static_cast<word>(+value) : detail::greater_of<word>(value, 1)) {}
-
-  FANCY_HD T operator()(T a) const {
-    const auto n = static_cast<std::make_signed_t<word>>(+a);
-    auto quotient = static_cast<word>(detail::floor_quotient(n, by));
-    // floor(n / -d) == -ceil(n / d)
-    if (detail::is_negative(divisor))
-      quotient = 0 - (quotient + (quotient * by.divisor() != static_cast<word>(n)));
-    if (divisor == 0) return 0;
-    return static_cast<T>(Remainder ? static_cast<word>(n) - quotient * static_cast<word>(+divisor)
-                                    : quotient);
-  }
-};
-
 /// NumPy has no bool loop for these, and computes in int8.
 template <class Op, class Common>
 using loop_type = std::conditional_t<std::is_same_v<Common, bool> &&
@@ -127,22 +103,6 @@ auto apply_comparison(const char* operation, const Op& op, const A& a, const B& 
     return detail::apply_in<common_element<A, B>>(operation, op, a, b);
   }
 }
-
-template <class To>
-struct cast_to : ufunc {
-  template <class From>
-  FANCY_HD To operator()(const From& value) const {
-    return detail::convert<To>(value);
-  }
-};
-
-template <class T>
-struct select_as : ufunc {
-  template <class Condition, class A, class B>
-  FANCY_HD T operator()(const Condition& condition, const A& a, const B& b) const {
-    return detail::convert<bool>(condition) ? detail::convert<T>(a) : detail::convert<T>(b);
-  }
-};
 
 template <class T>
 concept argument = operand<T> || number<T>;

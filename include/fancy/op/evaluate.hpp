@@ -10,15 +10,20 @@ namespace detail {
 template <class Array, class Executor, class E>
 Array evaluate_as(const Executor& exec, const E& source) {
   static_assert(E::rank == Array::rank, "fancy: the array's rank differs from the expression's");
-  if constexpr (requires { requires E::recipe_type::gives_new_array; } &&
-                std::is_same_v<value_of<E>, typename Array::value_type>) {
-    require_executor_for<Executor, typename Array::space, typename E::space>();
-    return detail::published(exec, Array(detail::settle(exec, source)));
-  } else {
-    const auto e = detail::lower(detail::settle(exec, source));
-    const Array result(exec.plain(), e.shape());
-    fancy::assign(exec.plain(), result, e);
+  scheduler work(exec.plain());
+  const auto allocate = [&](const auto& extents) { return Array(work.exec, extents); };
+  const auto finish = [&](const Array& result) {
+    work.submit();
     return detail::published(exec, result);
+  };
+  if constexpr (fills_an_array<E> && std::is_same_v<value_of<E>, typename Array::value_type>) {
+    require_executor_for<Executor, typename Array::space, typename E::space>();
+    return finish(access::recipe(source).evaluate(work, allocate));
+  } else {
+    const auto& e = detail::settle(work, source);
+    const Array result = allocate(e.shape());
+    detail::add_assignment(work, "assign", result, e);
+    return finish(result);
   }
 }
 
@@ -45,38 +50,51 @@ auto eval(const E& source) {
 
 namespace detail {
 
+/// Ends a schedule with the steps that bring a settled operand into a new host array.
+template <class Executor, class E>
+array_for<E, host> submit_to_host(scheduler<Executor>& work, const E& source) {
+  require_executor_for<Executor, typename E::space>();
+  if constexpr (std::is_same_v<typename Executor::space, host>) {
+    const array_for<E, host> result(work.exec, source.shape());
+    detail::add_assignment(work, "assign", result, source);
+    work.submit();
+    return result;
+  } else {
+    const auto copy = [&](const auto& dense) {
+      const array_for<E, host> result(dense.shape());
+      const auto elements = detail::lower(dense);
+      work.begin_operation("to_host", dense.shape(), access::arrays(elements));
+      work.hold(detail::at_own_full_rank(elements));
+      work.add_read(result.data(), dense.data(), detail::bytes_of(result));
+      work.submit();
+      return result;
+    };
+    if constexpr (requires { detail::is_row_major(source); }) {
+      if (detail::is_row_major(source)) return copy(source);
+    }
+    const auto dense = detail::scratch_view<typename E::value_type>(work, source.shape());
+    detail::add_assignment(work, "assign", dense, source);
+    return copy(dense);
+  }
+}
+
 template <class Executor, class E>
 array_for<E, host> evaluate_to_host(const Executor& exec, const E& source) {
   if constexpr (std::is_same_v<typename Executor::space, host>) {
     return fancy::eval(exec, source);
   } else {
-    const auto copy = [&](const auto& dense) {
-      const array_for<E, host> result(dense.shape());
-      if (exec.plain().settings.dry_run() != nullptr) return result;
-      if (const auto address = reinterpret_cast<std::uintptr_t>(dense.data());
-          dense.size() > 0 && !has_memory(address))
-        refuse_address(address, "value");
-      detail::submit(exec, "to_host", dense.shape(), access::arrays(detail::lower(dense)), [&] {
-        backend_of<Executor>::copy_to_host(exec.plain(), result.data(), dense.data(),
-                                           detail::bytes_of(result));
-      });
-      return result;
-    };
-    if constexpr (requires { detail::is_row_major(source); }) {
-      require_executor_for<Executor, typename E::space>();
-      if (detail::is_row_major(source)) return copy(source);
-    }
-    return copy(fancy::eval(exec, source));
+    scheduler work(exec.plain());
+    return detail::submit_to_host(work, detail::settle(work, source));
   }
 }
 
 /// `read()` gives a host array. Code that fx::explain calls, and that does not use its executor, may act on
-/// those values. So the read is planned and then also done, or gives zeros if its data is only planned too.
+/// those values. So the read is explained and then also done, or gives zeros if its data is only planned too.
 template <class Executor, class Read>
-auto read_despite_dry_run(const Executor& exec, const Read& read) {
+auto read_even_if_explained(const Executor& exec, const Read& read) {
   auto result = read();
-  if (exec.plain().settings.recording != nullptr || thread_recorder() == nullptr) return result;
-  const recording_scope suspended(nullptr);
+  if (exec.plain().settings.explaining != nullptr || thread_explainer() == nullptr) return result;
+  const explaining_scope suspended(nullptr);
   try {
     result = read();
   } catch (const missing_memory&) {
@@ -91,7 +109,7 @@ auto read_despite_dry_run(const Executor& exec, const Read& read) {
 /// Evaluates into a new host array. It waits for the result, and reports the stream's bad indices.
 template <detail::executor Executor, detail::operand E>
 auto to_host(const Executor& exec, const E& source) {
-  return detail::read_despite_dry_run(exec, [&] { return detail::evaluate_to_host(exec, source); });
+  return detail::read_even_if_explained(exec, [&] { return detail::evaluate_to_host(exec, source); });
 }
 
 template <detail::operand E>
@@ -106,10 +124,13 @@ auto to_device(const Executor& exec, const E& source) {
   if constexpr (std::is_same_v<typename E::space, host>) {
     const auto dense = fancy::eval(source);
     const detail::array_for<E, device> result(exec.plain(), dense.shape());
-    using backend = detail::backend_of<Executor>;
-    if (exec.plain().settings.dry_run() == nullptr)
-      backend::copy_to_device(exec.plain(), result.data(), detail::access::arrays(dense).each[0],
-                              detail::bytes_of(result));
+    detail::scheduler work(exec.plain());
+    work.add({.purpose = "to_device", .method = "copy", .kind = detail::step_kind::copy},
+             [&](const auto& now) {
+               detail::backend_of<Executor>::copy_to_device(
+                   now.exec, result.data(), detail::access::arrays(dense).each[0], detail::bytes_of(result));
+             });
+    work.submit();
     return detail::published(exec, result);
   } else {
     return fancy::eval(exec, source);
@@ -124,13 +145,15 @@ auto to_device(const E& source) {
 /// The value of an expression of one element. It waits, as to_host does.
 template <detail::executor Executor, detail::operand E>
 typename E::value_type item(const Executor& exec, const E& source) {
-  const auto result = detail::read_despite_dry_run(exec, [&] {
-    const auto settled = detail::settle(exec, source);
+  const auto result = detail::read_even_if_explained(exec, [&] {
+    detail::scheduler work(exec.plain());
+    const auto& settled = detail::settle(work, source);
     if (settled.size() != 1)
       detail::throw_shape_error("item", "shape ", settled.shape(), " does not hold exactly one element");
-    return detail::evaluate_to_host(exec, settled);
+    return detail::submit_to_host(work, settled);
   });
-  return exec.plain().settings.recording == nullptr ? *result.data() : detail::zero<typename E::value_type>();
+  return exec.plain().settings.explaining == nullptr ? *result.data()
+                                                     : detail::zero<typename E::value_type>();
 }
 
 template <detail::operand E>

@@ -1,4 +1,4 @@
-// fx::explain: a dry run that records its launches.
+// fx::explain: the schedules of some work, read and not run.
 #pragma once
 
 #include <fancy/op/assign.hpp>
@@ -9,20 +9,10 @@ namespace fancy {
 namespace detail {
 
 template <class Explanation>
-class explainer final : public recorder {
- public:
-  void launch(const char* purpose, const census& tree, const plan& chosen) override {
-    detail::add_launch(report, purpose, tree, chosen);
-  }
-  void step(const char* purpose, const char* method, int64_t items) override {
-    auto& launch = report.launches.emplace_back();
-    launch.strategy = method;
-    launch.purpose = purpose;
-    launch.shape = {items};
-  }
-  void scratch(std::size_t bytes) override { report.scratch_bytes += bytes; }
-
+struct report_writer final : explainer {
   Explanation report;
+
+  void read(const schedule& work) override { detail::explain_schedule(work, report); }
 };
 
 }  // namespace detail
@@ -31,11 +21,12 @@ class explainer final : public recorder {
 template <detail::executor Executor, class Work>
   requires(!detail::operand<Work>)
 auto explain(Executor exec, const Work& work) {
-  detail::explainer<std::conditional_t<detail::never<Work>, void, explanation>> dry_run;
-  const detail::recording_scope everything(&dry_run);
-  exec.plain().settings.recording = &dry_run;
+  detail::report_writer<std::conditional_t<detail::never<Work>, void, explanation>> writer;
+  const detail::explaining_scope everything(&writer);
+  exec.plain().settings.explaining = &writer;
   work(exec);
-  return std::move(dry_run.report);
+  writer.report.scratch_bytes += writer.array_bytes();
+  return std::move(writer.report);
 }
 
 /// The plan of `target = value`.

@@ -6,8 +6,6 @@
 
 namespace fancy {
 
-enum class pad_mode : std::uint8_t { constant, edge, wrap, reflect };
-
 /// The elements to add at the two ends of an axis.
 struct pad_width {
   std::int64_t before = 0, after = 0;
@@ -18,26 +16,6 @@ struct pad_width {
 };
 
 namespace detail {
-
-/// The source position of a position along an extended axis. Under `constant` it may lie outside.
-struct extended_position : ufunc {
-  pad_mode mode;
-  int64_t extent;
-  divider<uint64_t> by_period;
-
-  extended_position(pad_mode how, int64_t source_extent)
-      : mode(how),
-        extent(source_extent),
-        by_period(greater_of<int64_t>(how == pad_mode::reflect ? 2 * extent - 2 : extent, 1)) {}
-
-  FANCY_HD int64_t operator()(int64_t position) const {
-    if (mode == pad_mode::constant || (position >= 0 && position < extent)) return position;
-    if (mode == pad_mode::edge) return position < 0 ? 0 : extent - 1;
-    const auto period = static_cast<int64_t>(by_period.divisor());
-    const int64_t phase = position - floor_quotient(position, by_period) * period;
-    return phase < extent ? phase : period - phase;
-  }
-};
 
 /// An axis that is not extended keeps its step, and with it its vector accesses.
 template <class E, class Scalar>

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 
+#include <fancy/node/position_functions.hpp>
 #include <fancy/op/elementwise.hpp>
 
 namespace fancy {
@@ -13,32 +14,6 @@ template <class T, int Rank>
 expression<iota<T>, Rank, 0> ramp(const shape<Rank>& extents, int64_t start, const strides<Rank>& step) {
   return {{{start}, extents, {{0, step}}}, {}};
 }
-
-template <class T, int Count>
-struct listed {
-  T values[storage_for<Count>];
-  FANCY_HD T operator()(int position) const { return values[position]; }
-};
-
-template <class T>
-struct scaled : ufunc {
-  double start, step;
-  FANCY_HD T operator()(int64_t position) const {
-    // The step of a single value may be infinite, and its start may be -0.
-    return detail::convert<T>(position == 0 ? start : start + static_cast<double>(position) * step);
-  }
-};
-
-/// One coordinate of a row-major position: `position / stride % extent`.
-struct digit_of : ufunc {
-  divider<uint64_t> by_stride, by_extent;
-
-  digit_of(int64_t stride, int64_t extent)
-      : by_stride(greater_of<int64_t>(stride, 1)), by_extent(greater_of<int64_t>(extent, 1)) {}
-  FANCY_HD int64_t operator()(int64_t position) const {
-    return static_cast<int64_t>(by_extent.remainder(by_stride.quotient(static_cast<uint64_t>(position))));
-  }
-};
 
 /// The values `start + coordinate[axis]`.
 template <int Rank>
@@ -85,7 +60,7 @@ auto real_range(Real start, Real stop, Real step) {
   if (steps >= static_cast<Real>(size_limit)) refuse_range_length();
   // A quotient that underflows still leaves the first value.
   const bool has_first = step > 0 ? start < stop : start > stop;
-  const int64_t count = has_first ? detail::greater_of<int64_t>(static_cast<int64_t>(::ceil(steps)), 1) : 0;
+  const int64_t count = has_first ? detail::max_of<int64_t>(static_cast<int64_t>(::ceil(steps)), 1) : 0;
   const auto first = static_cast<double>(start);
   const double by = static_cast<double>(static_cast<Real>(start + step)) - first;
   if (count > 0) detail::scalar_as<T>(first);
@@ -128,7 +103,7 @@ auto full(I extent, const Scalar& value) {
 template <class I = std::int64_t, int Rank>
 auto linear_index(const shape<Rank>& extents) {
   static_assert(detail::integer<I>, "fancy: linear_index needs an integer type");
-  detail::scalar_as<I>(detail::greater_of<std::int64_t>(
+  detail::scalar_as<I>(detail::max_of<std::int64_t>(
       detail::element_count(detail::checked_shape("linear_index", extents)) - 1, 0));
   return detail::ramp<I>(extents, 0, detail::row_major(extents));
 }

@@ -15,20 +15,6 @@ struct axis {
 
 namespace detail {
 
-/// The part that a position falls in. Each part has read memory only within its own range.
-template <class T, int Count>
-struct part_at : ufunc {
-  int64_t starts[Count];
-
-  template <class... Parts>
-  FANCY_HD T operator()(int64_t position, const Parts&... parts) const {
-    T result = zero<T>();
-    int k = 0;
-    ((result = position >= starts[k++] ? detail::convert<T>(parts) : result), ...);
-    return result;
-  }
-};
-
 template <class First, class... Rest>
 struct promoted_all : std::type_identity<First> {};
 template <class First, class Second, class... Rest>
@@ -128,7 +114,7 @@ template <class I = std::int64_t, int Rank>
 auto indices(const shape<Rank>& extents) {
   return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
     const shape<Rank + 1> all = detail::checked_shape("indices", shape<Rank + 1>(Rank, extents[Axes]...));
-    (detail::scalar_as<I>(detail::greater_of<std::int64_t>(extents[Axes] - 1, 0)), ...);
+    (detail::scalar_as<I>(detail::max_of<std::int64_t>(extents[Axes] - 1, 0)), ...);
     return fancy::map(detail::part_at<I, Rank>{{}, {Axes...}}, detail::ramp_along(0, all),
                       detail::ramp_along(Axes + 1, all)...);
   }(std::make_index_sequence<Rank>{});

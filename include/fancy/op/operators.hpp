@@ -28,56 +28,21 @@ FANCY_DEFINE_BINARY(maximum, larger)
 
 #undef FANCY_DEFINE_BINARY
 
-#define FANCY_DEFINE_COMPARISON(name, function, result)               \
-  namespace detail {                                                  \
-  struct function : ufunc {                                           \
-    template <class A, class B>                                       \
-    FANCY_HD bool operator()(const A& a, const B& b) const {          \
-      return result;                                                  \
-    }                                                                 \
-  };                                                                  \
-  }                                                                   \
+#define FANCY_DEFINE_COMPARISON(name, function)                       \
   template <class A, class B>                                         \
     requires detail::arguments<A, B>                                  \
   auto name(const A& a, const B& b) {                                 \
     return detail::apply_comparison(#name, detail::function(), a, b); \
   }
 
-FANCY_DEFINE_COMPARISON(operator==, is_equal, detail::equals(a, b))
-FANCY_DEFINE_COMPARISON(operator!=, is_unequal, !detail::equals(a, b))
-FANCY_DEFINE_COMPARISON(operator<, is_less, detail::precedes(a, b))
-FANCY_DEFINE_COMPARISON(operator>, is_greater, detail::precedes(b, a))
-FANCY_DEFINE_COMPARISON(operator<=, is_at_most, detail::precedes_or_equals(a, b))
-FANCY_DEFINE_COMPARISON(operator>=, is_at_least, detail::precedes_or_equals(b, a))
+FANCY_DEFINE_COMPARISON(operator==, is_equal)
+FANCY_DEFINE_COMPARISON(operator!=, is_unequal)
+FANCY_DEFINE_COMPARISON(operator<, is_less)
+FANCY_DEFINE_COMPARISON(operator>, is_greater)
+FANCY_DEFINE_COMPARISON(operator<=, is_at_most)
+FANCY_DEFINE_COMPARISON(operator>=, is_at_least)
 
 #undef FANCY_DEFINE_COMPARISON
-
-namespace detail {
-
-struct negate : subtracting_ufunc {
-  FANCY_MAY_CALL_HOST
-  template <class T>
-  FANCY_HD T operator()(const T& a) const {
-    if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(0 - detail::wrapping(a));
-    } else {
-      return -a;
-    }
-  }
-};
-
-struct invert : bitwise_ufunc {
-  template <class T>
-  FANCY_HD T operator()(const T& a) const {
-    if constexpr (std::is_same_v<T, bool>) {
-      return !a;
-    } else {
-      return static_cast<T>(~a);
-    }
-  }
-};
-
-}  // namespace detail
 
 template <detail::operand E>
 auto operator+(const E& a) {
@@ -120,13 +85,6 @@ auto logical_xor(const A& a, const B& b) {
 }
 
 namespace detail {
-
-struct clamp : ufunc {
-  template <class T>
-  FANCY_HD T operator()(const T& a, const T& low, const T& high) const {
-    return smaller{}(larger{}(a, low), high);
-  }
-};
 
 /// A weak integer bound that lies beyond T on its own side limits nothing, and so need not fit.
 template <class T, bool Upper, class Bound>

@@ -51,20 +51,20 @@ std::vector<std::string> float_texts(const std::vector<T>& values, bool signs) {
   double most = 0;
   for (const T& value : values) {
     const double size = ::fabs(detail::convert<double>(value));
-    if (size > 0 && size < INFINITY) least = lesser(least, size), most = greater_of(most, size);
+    if (size > 0 && size < INFINITY) least = min_of(least, size), most = max_of(most, size);
   }
   const bool scientific =
-      most >= detail::lesser(1e8, positional_limit<T>) ||
+      most >= detail::min_of(1e8, positional_limit<T>) ||
       (most > 0 && (detail::convert<compute_type<T>>(least) < compute_type<T>(1e-4) || most / least > 1000));
   std::vector<std::string> texts;
   std::size_t fraction = 0;
-  const auto digits_end = [](const std::string& number) { return lesser(number.find('e'), number.size()); };
+  const auto digits_end = [](const std::string& number) { return min_of(number.find('e'), number.size()); };
   for (const T& value : values) {
     const char* special = detail::non_finite_text(detail::convert<double>(value));
     std::string& number = texts.emplace_back(
         special != nullptr ? special : detail::shortest_text(value, scientific, print_precision));
     if (signs && number[0] != '-') number.insert(0, "+");
-    if (special == nullptr) fraction = detail::greater_of(fraction, digits_end(number) - number.find('.'));
+    if (special == nullptr) fraction = detail::max_of(fraction, digits_end(number) - number.find('.'));
   }
   for (std::string& number : texts)
     if (const std::size_t point = number.find('.'); point != std::string::npos)
@@ -75,7 +75,7 @@ std::vector<std::string> float_texts(const std::vector<T>& values, bool signs) {
 template <class Texts>
 Texts right_aligned(Texts texts) {
   std::size_t width = 0;
-  for (const auto& each : texts) width = detail::greater_of(width, each.size());
+  for (const auto& each : texts) width = detail::max_of(width, each.size());
   for (auto& each : texts) each.insert(0, width - each.size(), ' ');
   return texts;
 }
@@ -173,7 +173,7 @@ std::string array_text(const array<T, Rank, host>& shown, const shape<Rank>& ful
 
 /// Evaluates only the corners that are printed. `block(start, extents)` gives each.
 template <class E, class Executor, class Block>
-auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Block& block) {
+auto shown_elements(scheduler<Executor>& work, const shape<E::rank>& full, const Block& block) {
   constexpr int rank = E::rank;
   shape<rank> shown = full;
   shape<rank> corner = full;
@@ -184,7 +184,7 @@ auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Bloc
     corner[d] = print_edge_items;
     cut_axes |= 1U << d;
   }
-  const array_for<E, typename Executor::space> result(exec, shown);
+  const auto result = detail::scratch_view<typename E::value_type>(work, shown);
   for (unsigned far_ends = 0; far_ends <= cut_axes; ++far_ends) {
     if ((far_ends & ~cut_axes) != 0) continue;
     coordinates<rank> from;
@@ -194,27 +194,29 @@ auto shown_elements(const Executor& exec, const shape<E::rank>& full, const Bloc
       from[d] = full[d] - print_edge_items;
       to[d] = print_edge_items;
     }
-    fancy::assign(exec, detail::remap_settled(result, detail::block_map(to, corner)), block(from, corner));
+    detail::add_assignment(work, "assign", detail::remap_settled(result, detail::block_map(to, corner)),
+                           block(from, corner));
   }
-  return detail::evaluate_to_host(exec, result);
+  return detail::submit_to_host(work, result);
 }
 
 template <class E>
 std::string shown_text(const E& source) {
   const auto exec = executor_of<E>();
   shape<E::rank> full;
-  const auto shown = detail::read_despite_dry_run(exec, [&] {
+  const auto shown = detail::read_even_if_explained(exec, [&] {
+    scheduler work(exec);
     if constexpr (E::rank == 0) {
-      return detail::evaluate_to_host(exec, source);
-    } else if constexpr (requires { requires E::recipe_type::has_blocks; }) {
-      return detail::shown_elements<E>(exec, full = source.shape(),
+      return detail::submit_to_host(work, detail::settle(work, source));
+    } else if constexpr (has_blocks<E>) {
+      return detail::shown_elements<E>(work, full = source.shape(),
                                        [&](const auto& start, const auto& extents) {
                                          return access::recipe(source).block(start, extents);
                                        });
     } else {
-      const auto whole = detail::lower(detail::settle(exec, source));
+      const auto whole = detail::lower(detail::settle(work, source));
       return detail::shown_elements<E>(
-          exec, full = whole.shape(), [&](const auto& start, const auto& extents) {
+          work, full = whole.shape(), [&](const auto& start, const auto& extents) {
             return detail::remap_settled(whole, detail::block_map(start, extents));
           });
     }

@@ -40,13 +40,14 @@ struct offsets_recipe {
   Anchor anchor_of;
 
   template <purpose /*Purpose*/, class Executor>
-  auto settle(const Executor& exec) const {
-    return of(detail::lower(detail::settle<purpose::writing>(exec, subscripted)));
+  auto settle(scheduler<Executor>& work) const {
+    return of(detail::lower(detail::settle<purpose::writing>(work, subscripted)));
   }
 
   template <class Target>
   auto of(const Target& target) const {
-    static_assert(Target::node_type::addressable, "fancy: offsets needs a subscript of a view or an array");
+    static_assert(addressable<typename Target::node_type>,
+                  "fancy: offsets needs a subscript of a view or an array");
     const auto& places = access::term(target);
     return detail::make_expression(detail::addresses_of(places, anchor_of(places.node), no_offset),
                                    access::arrays(target));
@@ -108,13 +109,13 @@ void put(const Executor& exec, const Target& target, const Index& index, const V
   if constexpr (detail::rank_of<Value> == 0) {
     fancy::assign(exec, fancy::take(target, index), value);
   } else {
-    const detail::validation checks(exec);
-    const auto places =
-        detail::settle<detail::purpose::writing>(checks.executor(), fancy::take(target, index));
-    if (const auto values = detail::settle(checks.executor(), value); values.size() > 0)
-      detail::run_statement<detail::reading::anything>(
-          "assign", checks, detail::overwrite{}, places,
+    detail::scheduler work(exec);
+    const auto places = detail::settle<detail::purpose::writing>(work, fancy::take(target, index));
+    if (const auto values = detail::settle(work, value); values.size() > 0)
+      detail::add_statement<detail::reading::anything, Executor>(
+          work, "assign", detail::overwrite{}, places,
           fancy::take(values, fancy::wrap(fancy::linear_index(places.shape()))));
+    work.submit();
   }
 }
 

@@ -1,7 +1,6 @@
 // Several targets in one statement: `assign(tie(a, b), a * c - b * s, b * c + a * s)`.
 #pragma once
 
-#include <fancy/node/zip.hpp>
 #include <fancy/op/assign.hpp>
 
 namespace fancy {
@@ -27,49 +26,48 @@ inline bool locates_by_a_target(const census& tree, int value_leaf) {
 }
 
 /// With overlap, or an order to keep: every value and index is read, then each target is written in turn.
-template <class Executor, class... Targets, class... Values, std::size_t... Ks>
-void write_in_turn(const Executor& exec, const tuple<full_term<Targets>...>& targets,
-                   const tuple<full_term<Values>...>& values, bool index_is_written,
-                   std::index_sequence<Ks...> /*each*/) {
-  const auto staged = detail::tuple_of(detail::stage<typename Targets::value_type, breadth::general>(
-      exec.plain(), "read into scratch", detail::part<Ks>(values))...);
-  const full_shape extents = detail::part<0>(targets).extents;
+template <bool Ordered, class Executor, class... Targets, class... Values, std::size_t... Ks>
+FANCY_COLD void add_writes_in_turn(scheduler<Executor>& work, const tuple<full_term<Targets>...>& targets,
+                                   const tuple<full_term<Values>...>& values, bool index_is_written,
+                                   std::index_sequence<Ks...> /*each*/) {
+  const auto read =
+      detail::tuple_of(detail::read_into_scratch<typename Targets::value_type, kernel_set::fallback>(
+          work, "read into scratch", detail::part<Ks>(values))...);
   const auto write = [&](const auto&... places) {
-    (detail::launch<breadth::general>(exec.plain(), "write", overwrite{}, places,
-                                      detail::part<Ks>(staged).value(extents)),
+    (detail::add_launch<kernel_set::fallback>(work, "write", overwrite{}, places, detail::part<Ks>(read)),
      ...);
   };
-  // All scratch is taken before the first write, so that a failure leaves every target as it was.
-  using plain = std::remove_cvref_t<decltype(exec.plain())>;
-  if constexpr (is_deterministic<Executor>) {
-    if constexpr (has_ordered_writes<plain>())
-      write(ordered_writes<plain>::last_writers(exec.plain(), detail::part<Ks>(targets)).term()...);
-  } else if (index_is_written) {
-    write(keyed_target_for<Targets, Executor>(exec.plain(), detail::part<Ks>(targets)).term()...);
+  if constexpr (Ordered) {
+    write(ordered_writes<Executor>::last_writers(work, detail::part<Ks>(targets))...);
   } else {
+    if constexpr (((leaves_of<Targets> > 1) || ...)) {
+      if (index_is_written)
+        return write(
+            detail::keyed(work, detail::part<Ks>(targets), detail::heads_of(detail::part<Ks>(targets)))
+                .term()...);
+    }
     write(detail::part<Ks>(targets)...);
   }
 }
 
-template <class Executor, class... Targets, class... Values>
-void execute_tied(const Executor& exec, const tuple<full_term<Targets>...>& targets,
-                  const full_term<Values>&... values) {
+template <class Strict, kernel_set Kernels, class Executor, class... Targets, class... Values>
+void add_tied_terms(scheduler<Executor>& work, const tuple<full_term<Targets>...>& targets,
+                    const full_term<Values>&... values) {
   const auto all = detail::unpack(targets, [](const auto&... each) { return detail::zipped(each...); });
+  const auto all_values = detail::zipped(values...);
+  if constexpr (is_validated<Strict>) detail::add_check(work, all, all_values);
   if (detail::element_count(all.extents) == 0) return;
-  surveyed<statement<overwrite, zip<Targets...>, zip<Values...>>> tree(
-      detail::make_statement(overwrite{}, all, detail::zipped(values...)));
+  auto& tree = detail::hold_statement(work, overwrite{}, all, all_values);
   hazards found = detail::find_hazards(tree, all.leaves);
   found.index = found.index || detail::locates_by_a_target(tree, all.leaves);
-  if (!found.any() && (!is_deterministic<Executor> || detail::writes_each_place_once(tree, false)))
-    return backend_of<Executor>::template launch<breadth::tuned>(exec.plain(), "fused", tree);
-  detail::write_in_turn(exec, targets, detail::tuple_of(values...), found.index,
-                        std::index_sequence_for<Targets...>{});
+  if (!found.any() && (!is_deterministic<Strict> || detail::writes_each_place_once(tree, false)))
+    return detail::add_held<Kernels>(work, "fused", tree);
+  detail::add_writes_in_turn<is_deterministic<Strict>>(work, targets, detail::tuple_of(values...),
+                                                       found.index, std::index_sequence_for<Targets...>{});
 }
 
-template <class Checks, class... Targets, class... Values>
-void assign_settled(const Checks& checks, const tuple<Targets...>& tied_targets, const Values&... values) {
-  const auto& exec = checks.executor();
-  using Executor = std::remove_cvref_t<decltype(exec)>;
+template <class Strict, class Executor, class... Targets, class... Values>
+void add_tied(scheduler<Executor>& work, const tuple<Targets...>& tied_targets, const Values&... values) {
   if constexpr ((is_valid_statement<Executor, Targets, Values>() && ...)) {
     detail::unpack(tied_targets, [&](const Targets&... targets) {
       const auto& first = detail::part<0>(tied_targets).shape();
@@ -79,14 +77,11 @@ void assign_settled(const Checks& checks, const tuple<Targets...>& tied_targets,
       };
       (require_same(targets.shape()), ...);
       (detail::require_fit("assign", values.shape(), first, true), ...);
+      work.begin_operation("assign", first, access::arrays(targets)..., access::arrays(values)...);
       const full_shape extents = detail::at_full_rank(first);
-      detail::submit(
-          exec, "assign", first, detail::join(access::arrays(targets)..., access::arrays(values)...), [&] {
-            checks.check(detail::zipped(detail::at_full_rank(targets, extents)...),
-                         detail::zipped(detail::at_full_rank(values, extents)...));
-            detail::execute_tied(checks.writer(), detail::tuple_of(detail::at_full_rank(targets, extents)...),
-                                 detail::at_full_rank(values, extents)...);
-          });
+      detail::add_tied_terms<Strict, kernels_for_rank<type_at<0, Targets...>::rank>>(
+          work, detail::tuple_of(detail::at_full_rank(targets, extents)...),
+          detail::at_full_rank(values, extents)...);
     });
   }
 }
@@ -106,14 +101,14 @@ void assign(const Executor& exec, const detail::tied<Targets...>& tied, const Va
   static_assert(sizeof...(Targets) == sizeof...(Values),
                 "fancy: assign needs one value for each tied target");
   detail::require_executor_for<Executor, detail::space_of<Targets>..., detail::space_of<Values>...>();
-  const detail::validation<Executor> checks(exec);
+  detail::scheduler work(exec);
   const auto targets = detail::unpack(tied.targets, [&](const Targets&... each) {
-    return detail::tuple_of(
-        detail::lower(detail::settle<detail::purpose::writing>(checks.executor(), each))...);
+    return detail::tuple_of(detail::lower(detail::settle<detail::purpose::writing>(work, each))...);
   });
-  detail::assign_settled(checks, targets,
-                         detail::lower(detail::settle(
-                             checks.executor(), detail::adapted<typename Targets::value_type>(values)))...);
+  detail::add_tied<Executor>(
+      work, targets,
+      detail::lower(detail::settle(work, detail::adapted<typename Targets::value_type>(values)))...);
+  work.submit();
 }
 
 template <class... Targets, class... Values>

@@ -37,9 +37,12 @@ template <class Executor, class Target, class Value, class Op>
 void accumulate_at(const char* operation, const Executor& exec, const Target& target, const Value& value,
                    const Op& op) {
   using T = typename Target::value_type;
-  if constexpr (detail::is_defined_for<Op, T>())
-    detail::run_statement<reading::anything>(operation, validation(exec), accumulate<Op>{op}, target,
-                                             detail::accumulated_value<T, Op>(value));
+  if constexpr (detail::is_defined_for<Op, T>()) {
+    scheduler work(exec);
+    detail::add_statement<reading::anything, Executor>(work, operation, accumulate<Op>{op}, target,
+                                                       detail::accumulated_value<T, Op>(value));
+    work.submit();
+  }
 }
 
 }  // namespace detail
@@ -48,19 +51,20 @@ void accumulate_at(const char* operation, const Executor& exec, const Target& ta
 template <detail::executor Executor, detail::operand Target, class Value, class Op>
 void update(const Executor& exec, const Target& target, const Value& value, const Op& op) {
   using T = typename Target::value_type;
-  const detail::validation checks(exec);
-  const auto old = detail::settle_target<detail::rank_of<Value>>(checks.executor(), target);
+  detail::scheduler work(exec);
+  const auto old = detail::settle_target<detail::rank_of<Value>>(work, target);
   if constexpr (detail::is_ufunc<Op>) {
     static_assert(detail::casts_within_kind<detail::common_element<Target, Value>, T>,
                   "fancy: a compound assignment cannot cast its result down to the target's kind; convert "
                   "the value with fx::astype");
-    detail::run_statement<detail::reading::old_value>("update", checks, detail::overwrite{}, old,
-                                                      detail::apply_binary("update", op, old, value));
+    detail::add_statement<detail::reading::old_value, Executor>(
+        work, "update", detail::overwrite{}, old, detail::apply_binary("update", op, old, value));
   } else {
-    detail::run_statement<detail::reading::old_value>(
-        "update", checks, detail::overwrite{}, old,
+    detail::add_statement<detail::reading::old_value, Executor>(
+        work, "update", detail::overwrite{}, old,
         fancy::map(op, old, detail::accumulated_value<T, Op>(value)));
   }
+  work.submit();
 }
 
 template <detail::operand Target, class Value, class Op>

@@ -1,8 +1,6 @@
 // Puts a statement's axes in the order that memory prefers, and merges those that every leaf crosses evenly.
 #pragma once
 
-#include <cstring>
-
 #include <fancy/plan/census.hpp>
 #include <fancy/plan/reach.hpp>
 
@@ -60,7 +58,7 @@ inline bool try_merge(census& tree, int outer) {
 
 /// Returns the number of axes left, at least 1; the others have no steps. With `keep_order`, elements are
 /// still met in row-major order.
-inline int simplify_axes(census& tree, bool keep_order) {
+FANCY_OUT_OF_LINE inline int simplify_axes(census& tree, bool keep_order) {
   drop_single_axes(tree);
   if (!keep_order) order_axes(tree, tree.first_axis);
   bool merged = false;
@@ -70,18 +68,20 @@ inline int simplify_axes(census& tree, bool keep_order) {
   return largest(max_rank - tree.first_axis, 1);
 }
 
-/// Records each leaf's lowest offset, and returns whether 32 bits can count everything.
-inline bool measure_reach(census& tree) {
+/// Records the offset that each leaf counts from, and returns whether 32 bits reach everything from there. If
+/// they do not, it leaves out what indices add, which is then 64 bits wide and signed.
+FANCY_OUT_OF_LINE inline bool measure_reach(census& tree) {
   constexpr int64_t count_limit = int64_t{1} << 31;
   bool narrow = true;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const reach offsets = reach_of(tree, leaf);
     tree.leaves[leaf].lowest = offsets.lowest;
-
     narrow =
         narrow && static_cast<uint64_t>(offsets.highest) - static_cast<uint64_t>(offsets.lowest) < UINT32_MAX;
   }
   for (const slot_info& slot : tree.slots) narrow = narrow && slot.extent < count_limit;
+  for (int leaf = 0; leaf < tree.leaves.size && !narrow; ++leaf)
+    tree.leaves[leaf].lowest = reach_of({tree.extents, tree.leaves, {}, tree.first_axis}, leaf).lowest;
   return narrow;
 }
 
@@ -97,7 +97,7 @@ FANCY_OUT_OF_LINE inline bool can_be_vector(const census& tree, int leaf, int wi
   uint64_t address_bits = info.address + (info.map.base - lead) * bytes;
   for (int d = tree.first_axis; d < inner_axis; ++d) address_bits |= info.map.step[d] * bytes;
   for (const slot_info& slot : tree.slots) address_bits |= slot.step_of(leaf) * bytes;
-  return (address_bits & (lesser<uint64_t>(width * bytes, vector_bytes) - 1)) == 0;
+  return (address_bits & (min_of<uint64_t>(width * bytes, vector_bytes) - 1)) == 0;
 }
 
 }  // namespace fancy::detail

@@ -1,13 +1,16 @@
 // A statement's leaves and slots as plain data, which is all that the planner sees of it.
 #pragma once
 
+#include <new>
+
 #include <fancy/node/policy.hpp>
 #include <fancy/node/protocol.hpp>
-#include <fancy/node/term.hpp>
+#include <fancy/term/term.hpp>
 
 namespace fancy::detail {
 
-/// Addresses from here on belong to no process. fx::explain gives them to what it does not allocate.
+/// Addresses from here on belong to no process. They stand for scratch that is yet to be allocated, and for
+/// the arrays that fx::explain does not allocate.
 inline constexpr std::uintptr_t first_placeholder = std::uintptr_t{1} << 60;
 
 /// Data that is good for a plan, but has no elements to read or write.
@@ -22,13 +25,15 @@ struct missing_memory : shape_error {
                           " of work that really runs, such as counting a mask in the same dry run"));
 }
 
-inline bool has_memory(std::uintptr_t address) { return address != 0 && address < first_placeholder; }
-
 struct leaf_info {
   affine<max_rank> map;
-  std::uintptr_t address = 0;
-  int element_bytes = 0;  // 0 for an iota
+  std::uintptr_t address = 0;  // or an iota's origin
+  int element_bytes = 0;       // 0 for an iota
   role use = role::value;
+
+  // The node's pointer or origin, which `rebase` sets to `address + scale * lowest`.
+  void* field = nullptr;
+  uint64_t scale = 0;
 
   // The planner's findings.
   int64_t lowest = 0;  // of the offsets it can reach
@@ -70,6 +75,25 @@ struct census {
   list_ref<slot_info> slots;
   /// The axes before it have one element. Planning time is launch time, so loops skip them.
   int first_axis = 0;
+  void* node = nullptr;  // the tree that it describes
+
+  template <class Node>
+  Node& node_as() const {
+    return *static_cast<Node*>(node);
+  }
+
+  FANCY_OUT_OF_LINE void add_leaves(const affine<max_rank>* maps, int count) {
+    for (int k = 0; k < count; ++k) ::new (&leaves[leaves.size++]) leaf_info{maps[k]};
+    while (first_axis < max_rank && extents[first_axis] == 1) ++first_axis;
+  }
+
+  /// Moves each leaf of the tree to the lowest element that it can reach, from which offsets count.
+  FANCY_OUT_OF_LINE void rebase() const {
+    for (const leaf_info& leaf : leaves) {
+      const uint64_t start = leaf.address + leaf.scale * leaf.lowest;
+      if (leaf.field != nullptr) ::memcpy(leaf.field, &start, sizeof(start));
+    }
+  }
 
   /// Calls `f(step, extent)` for each axis and each slot that moves a leaf.
   template <class F>
@@ -88,10 +112,12 @@ struct census {
   }
 
   /// A null pointer is fine in a plan, under fx::offsets, and where there is no element to reach.
-  void require_memory() const {
+  FANCY_OUT_OF_LINE void require_memory() const {
     for (int leaf = 0; leaf < leaves.size; ++leaf) {
-      if (has_memory(leaves[leaf].address) || !leaves[leaf].touches_memory()) continue;
-      if (!is_empty(leaf)) refuse_address(leaves[leaf].address, name_of(leaves[leaf].use));
+      const leaf_info& info = leaves[leaf];
+      if ((info.address == 0 || info.address >= first_placeholder) && info.touches_memory() &&
+          !is_empty(leaf))
+        refuse_address(info.address, name_of(info.use));
     }
   }
 
@@ -126,72 +152,6 @@ struct census {
       if (moves_along(slot.index, axis)) return true;
     return false;
   }
-};
-
-/// Fills a census from a tree.
-struct census_taker {
-  census& result;
-
-  template <class T>
-  void memory(T* data, int leaf, role use, int element_bytes = sizeof(T)) {
-    result.leaves[leaf].address = reinterpret_cast<std::uintptr_t>(data);
-    result.leaves[leaf].element_bytes = element_bytes;
-    result.leaves[leaf].use = use;
-  }
-  void iota(int64_t /*origin*/, uint64_t /*scale*/, int leaf, role use) { result.leaves[leaf].use = use; }
-
-  template <class Slot>
-  void slot(Slot& slot, int body_first, int body_count, int index_first) {
-    result.slots[result.slots.size++] = {{body_first, body_count},
-                                         {index_first, leaves_of<Slot>},
-                                         slot.step,
-                                         slot.extent,
-                                         slot.can_miss && Slot::policy_type::miss != on_miss::impossible};
-  }
-};
-
-/// Moves each leaf's pointer to the lowest element it can reach, from which 32-bit offsets count.
-struct rebaser {
-  const census& from;
-
-  template <class T>
-  void memory(T*& data, int leaf, role /*use*/, int element_bytes = sizeof(T)) {
-    data += from.leaves[leaf].lowest * (element_bytes / static_cast<int>(sizeof(T)));
-  }
-  void iota(int64_t& origin, uint64_t scale, int leaf, role /*use*/) {
-    origin = static_cast<int64_t>(origin + scale * from.leaves[leaf].lowest);
-  }
-  template <class Slot>
-  void slot(const Slot& /*slot*/, int /*body_first*/, int /*body_count*/, int /*index_first*/) {}
-};
-
-/// A copy of a tree with its census.
-template <class Node>
-class surveyed : public census {
- public:
-  explicit surveyed(const full_term<Node>& source)
-      : census{source.extents, {leaf_storage_, leaves_of<Node>}, {slot_storage_, 0}}, node(source.node) {
-    for (int leaf = 0; leaf < leaves.size; ++leaf) leaves[leaf].map = source.maps[leaf];
-    while (first_axis < max_rank && extents[first_axis] == 1) ++first_axis;
-    census_taker taker{*this};
-    node.visit(taker, 0, role::value);
-  }
-  surveyed(const surveyed&) = delete;
-  surveyed& operator=(const surveyed&) = delete;
-  ~surveyed() = default;
-
-  /// Call once, after planning.
-  void rebase() {
-    require_memory();
-    rebaser visitor{*this};
-    node.visit(visitor, 0, role::value);
-  }
-
-  Node node;
-
- private:
-  leaf_info leaf_storage_[storage_for<leaves_of<Node>>];
-  slot_info slot_storage_[storage_for<Node::facts.slots>];
 };
 
 }  // namespace fancy::detail

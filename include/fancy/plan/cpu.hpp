@@ -3,7 +3,7 @@
 
 #include <fancy/base/cpu_cache.hpp>
 #include <fancy/plan/overlap.hpp>
-#include <fancy/plan/strategy.hpp>
+#include <fancy/plan/plan.hpp>
 
 namespace fancy::detail {
 
@@ -49,7 +49,7 @@ inline void plan_prefetches(const census& tree, bool uncached, cpu_plan& chosen)
       if (columns * info.element_bytes > longest_row || !(tree.is_indexed(leaf) || is_read_in_order))
         continue;
       chosen.rows_ahead = largest(
-          chosen.rows_ahead, lesser(ceil_div(bytes_ahead, columns * info.element_bytes), most_rows_ahead));
+          chosen.rows_ahead, min_of(ceil_div(bytes_ahead, columns * info.element_bytes), most_rows_ahead));
       if (is_read_in_order && chosen.leaf_ahead < 0) chosen.leaf_ahead = leaf;
     } else if (tree.is_indexed(leaf)) {
       const indexed_stretch stretch(tree, leaf);
@@ -65,11 +65,11 @@ inline void plan_prefetches(const census& tree, bool uncached, cpu_plan& chosen)
 
 /// A target that is only written, and takes a quarter of a usual last-level cache, would push out more than
 /// it leaves there. glibc's memcpy draws the line at the same share.
-inline bool streaming_pays(const census& tree, bool uncached) {
+inline bool bypass_pays(const census& tree, bool uncached) {
   constexpr int64_t least_bytes = 8 << 20;
   const leaf_info& target = tree.leaves[0];
   if (!target.is_vector || !target.is_aligned_to_size()) return false;
-  if (!uncached && lesser(element_count(tree.extents), bytes_spanned(tree, 0) / target.element_bytes) <
+  if (!uncached && min_of(element_count(tree.extents), bytes_spanned(tree, 0) / target.element_bytes) <
                        least_bytes / target.element_bytes)
     return false;
   for (int leaf = 1; leaf < tree.leaves.size; ++leaf)
@@ -95,14 +95,15 @@ struct cpu_traits {
   /// Only then may threads share a target with duplicates: a mask can hide the first element of a row, and
   /// with it the row's owner.
   bool plain_target;
-  bool can_stream;
+  bool can_bypass;
 };
 
-inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads, const tuning& forced) {
+FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads,
+                                               const tuning& forced) {
   const int width = traits.width;
   const bool independent = writes_each_place_once(tree, traits.unique_indices);
   cpu_plan chosen;
-  chosen.strategy = strategy::cpu;
+  chosen.strategy = "cpu";
   chosen.rank = simplify_axes(tree, !independent);
   measure_reach(tree);
   chosen.whole_rows = !tree.any_index_varies_along(inner_axis);
@@ -118,7 +119,7 @@ inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
     if (tree.leaves[leaf].map.step[inner_axis] != 1 && !tree.is_in_index(leaf)) chosen.contiguous = false;
 
-  chosen.streams = traits.can_stream && streaming_pays(tree, forced.uncached);
+  chosen.bypasses_caches = traits.can_bypass && bypass_pays(tree, forced.uncached);
   plan_prefetches(tree, forced.uncached, chosen);
   // A short row does not repay its set-up. Strips change the order, so their places must be independent.
   const bool short_rows =
@@ -128,7 +129,7 @@ inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =
-      largest(1, lesser<int64_t>(threads, element_count(tree.extents) / elements_worth_a_thread));
+      largest(1, min_of<int64_t>(threads, element_count(tree.extents) / elements_worth_a_thread));
   if (independent || chosen.threads == 1) return chosen;
   const strides<max_rank>& step = tree.leaves[0].map.step;
   const int outermost = max_rank - chosen.rank;

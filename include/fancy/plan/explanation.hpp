@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <fancy/plan/census.hpp>
-#include <fancy/plan/strategy.hpp>
+#include <fancy/plan/schedule.hpp>
 
 namespace fancy {
 
@@ -24,6 +23,8 @@ struct explanation {
     std::vector<std::int64_t> shape;  // after merging
     int offset_bits = 64;
     int checked_indices = 0;
+    std::int64_t pieces =
+        1;  // launches that it takes, where 32 bits cannot count it; `shape` is the first one's
     std::int64_t strips = 1;
     bool patches = false;  // whether blocks go across the strips before they go down
     int threads = 0;       // on the CPU
@@ -33,37 +34,50 @@ struct explanation {
 
   std::vector<launch> launches;
   std::size_t scratch_bytes = 0;
+  int waits = 0;  // for a result that the host needs
 };
 
 namespace detail {
 
 // These are templates so that only a unit that explains something compiles them.
 
-template <class Explanation>
-void add_launch(Explanation& report, const char* purpose, const census& tree, const plan& chosen) {
-  auto& launch = report.launches.emplace_back();
-  launch.strategy = name_of(chosen.strategy);
-  launch.purpose = purpose;
+template <class Launch>
+void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
   launch.shape.assign(tree.extents.end() - chosen.rank, tree.extents.end());
   launch.offset_bits = chosen.wide_offsets ? 64 : 32;
   launch.strips = chosen.strips;
   launch.patches = chosen.patches;
-  launch.streams = chosen.streams;
-  launch.threads = chosen.strategy == strategy::cpu ? chosen.threads : 0;
+  launch.streams = chosen.bypasses_caches;
+  launch.threads = chosen.threads;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
     if (!info.touches_memory()) continue;
-    const bool indexed = tree.is_indexed_along(leaf, inner_axis);
-    const bool vector = info.is_vector && !indexed;
+    const bool by_lane = tree.is_indexed_along(leaf, inner_axis);
+    const bool vector = info.is_vector && !by_lane;
     auto& operand = launch.operands.emplace_back();
     operand.role = name_of(info.use);
-    operand.access = indexed                          ? "indexed"
+    operand.access = by_lane                          ? "indexed"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"
                                                       : "scalar";
     operand.element_bytes = info.element_bytes;
     operand.width = vector ? chosen.width : 1;
+  }
+}
+
+template <class Explanation>
+void explain_schedule(const schedule& work, Explanation& report) {
+  for (const scratch_block& block : work.all().scratch) report.scratch_bytes += block.bytes;
+  for (const step& each : work.all().steps) {
+    report.waits += each.kind == step_kind::wait;
+    if (each.kind != step_kind::launch) continue;
+    auto& launch = report.launches.emplace_back();
+    launch.strategy = each.method;
+    launch.purpose = each.purpose;
+    launch.shape = {each.items};
+    launch.pieces = each.pieces;
+    if (each.tree != nullptr) detail::describe_plan(launch, *each.tree, *each.chosen);
   }
 }
 
@@ -74,11 +88,13 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
                                              const explanation& report) {
   out << report.launches.size() << (report.launches.size() == 1 ? " launch, " : " launches, ")
       << report.scratch_bytes << " bytes of scratch";
+  if (report.waits > 0) out << ", waits: " << report.waits;
   for (const auto& launch : report.launches) {
     std::string shape;
     detail::append_tuple(shape, launch.shape.data(), static_cast<int>(launch.shape.size()));
     out << "\n  " << launch.purpose << ": " << launch.strategy << " over " << shape << ", "
         << launch.offset_bits << "-bit offsets";
+    if (launch.pieces > 1) out << ", " << launch.pieces << " pieces";
     if (launch.strips > 1) out << ", " << launch.strips << " strips";
     if (launch.patches) out << ", in patches";
     if (launch.threads > 0) out << ", threads: " << launch.threads;

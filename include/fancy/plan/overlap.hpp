@@ -52,7 +52,7 @@ class stride_sums {
     }
     if (high / common * common < low) return false;
     const int64_t least = low > rest ? (low - rest - 1) / stride + 1 : 0;
-    for (int64_t x = lesser(most, high / stride); x >= least; --x) {
+    for (int64_t x = min_of(most, high / stride); x >= least; --x) {
       --budget;
       if (budget < 0 || search(k + 1, low - x * stride, high - x * stride, budget)) return true;
     }
@@ -101,14 +101,11 @@ inline bool same_positions(const census& tree, int a, int b) {
   return !tree.is_indexed(a) && !tree.is_indexed(b);
 }
 
-/// Whether a target may share memory with anything that a term of another shape reads.
-template <class Target, class Node>
-bool overlaps(const full_term<Target>& written, const full_term<Node>& read) {
-  if (detail::element_count(written.extents) == 0 || detail::element_count(read.extents) == 0) return false;
-  const surveyed<Target> target(written);
-  const surveyed<Node> source(read);
+/// Whether a target may share memory with anything that a tree of another shape reads.
+FANCY_OUT_OF_LINE inline bool overlaps(const census& target, const census& source) {
+  if (element_count(target.extents) == 0 || element_count(source.extents) == 0) return false;
   for (int leaf = 0; leaf < source.leaves.size; ++leaf)
-    if (source.leaves[leaf].touches_memory() && detail::may_share_bytes(target, 0, source, leaf)) return true;
+    if (source.leaves[leaf].touches_memory() && may_share_bytes(target, 0, source, leaf)) return true;
   return false;
 }
 
@@ -120,7 +117,7 @@ struct hazards {
 };
 
 /// `mirror` is the leaf that reads the target's old value through the same, unique, indices; or -1.
-inline hazards find_hazards(const census& tree, int value_leaf, int mirror = -1) {
+FANCY_OUT_OF_LINE inline hazards find_hazards(const census& tree, int value_leaf, int mirror = -1) {
   hazards found;
   for (int written = 0; written < value_leaf; ++written) {
     if (tree.leaves[written].use != role::written) continue;

@@ -42,11 +42,11 @@ struct indexed_stretch {
       if (step == 0 || slot.extent < 2) continue;
       stride = greatest_common_divisor(stride, magnitude(step));
       span += magnitude(step) * (slot.extent - 1);
-      lowest += lesser<int64_t>(step, 0) * (slot.extent - 1);
+      lowest += min_of<int64_t>(step, 0) * (slot.extent - 1);
       combinations =
-          lesser<int64_t>(combinations * lesser<int64_t>(slot.extent, INT32_MAX), int64_t{1} << 31);
+          min_of<int64_t>(combinations * min_of<int64_t>(slot.extent, INT32_MAX), int64_t{1} << 31);
     }
-    stride = greater_of<int64_t>(stride, 1);
+    stride = max_of<int64_t>(stride, 1);
     places = span / stride + 1;
   }
 };

@@ -1,7 +1,7 @@
 // Cuts wide rows into strips of columns, so that what is read twice is still in a cache the second time.
 #pragma once
 
-#include <fancy/plan/strategy.hpp>
+#include <fancy/plan/plan.hpp>
 
 namespace fancy::detail {
 
@@ -63,9 +63,9 @@ inline bool patches_pay(const census& tree, int width) {
          row_count(tree) * patch_packs >= patch_trips * block_threads && reads_neighbouring_rows(tree);
 }
 
+/// Strips pay only where packs share their indices, which `rows` says.
 inline void cut_into_strips(const census& tree, const device_properties& device, const tuning& forced,
-                            plan& chosen) {
-  const bool rows = chosen.strategy == strategy::rows;
+                            bool rows, plan& chosen) {
   // A smaller statement cannot read a quarter of L2, at 16 bytes an element.
   const bool large = row_count(tree) * tree.extents[inner_axis] >= device.l2_bytes / 64;
   const int64_t bytes = forced.strip_bytes > 0 ? forced.strip_bytes

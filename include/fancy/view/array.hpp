@@ -1,11 +1,11 @@
 // fx::array and fx::subarray: views that share the ownership of their elements.
 #pragma once
 
-#include <fancy/base/buffer.hpp>
 #include <fancy/exec/cpu.hpp>
 #include <fancy/exec/executor.hpp>
 #include <fancy/exec/gpu.hpp>
-#include <fancy/exec/submit.hpp>
+#include <fancy/exec/scheduler.hpp>
+#include <fancy/host/buffer.hpp>
 #include <fancy/view/view.hpp>
 
 namespace fancy {
@@ -51,19 +51,14 @@ class subarray : public view<T, Rank, Space> {
 
 namespace detail {
 
-template <class Array, class Executor, class E>
-Array evaluate_as(const Executor& exec, const E& source);
-
 template <class T, int Rank, class Space, class Executor>
-subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>& extents) {
+FANCY_OUT_OF_LINE subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>& extents) {
   require_executor_for<Executor, Space>();
-  const auto bytes =
-      static_cast<std::size_t>(detail::element_count(detail::checked_shape("array", extents, sizeof(T)))) *
-      sizeof(T);
+  const std::size_t bytes = detail::bytes_for<T>("array", extents);
   owners<1> memory;
   T* data = nullptr;
-  if (recorder* dry_run = exec.plain().settings.dry_run()) {
-    data = static_cast<T*>(dry_run->placeholder(bytes));
+  if (explainer* reader = detail::explainer_for(exec.plain().settings)) {
+    data = static_cast<T*>(reader->placeholder(bytes));
   } else {
     memory.each[0] = backend_of<Executor>::allocate(exec.plain(), bytes);
     backend_of<Executor>::publish(memory.each[0]);
@@ -72,10 +67,17 @@ subarray<T, Rank, Space> allocate_array(const Executor& exec, const shape<Rank>&
   return access::make<subarray<T, Rank, Space>>(view<T, Rank, Space>(data, extents), memory);
 }
 
+/// Row-major scratch, good only for that schedule's steps.
+template <class T, class Executor, int Rank>
+FANCY_OUT_OF_LINE auto scratch_view(scheduler<Executor>& work, const shape<Rank>& extents) {
+  auto* data = static_cast<T*>(work.add_scratch(detail::bytes_for<T>("array", extents)));
+  return view<T, Rank, typename Executor::space>(data, extents);
+}
+
 /// The caller may fill it through data(), so it has memory even under fx::explain.
 template <class T, int Rank, class Space>
 subarray<T, Rank, Space> allocate_by_default(const shape<Rank>& extents) {
-  const recording_scope suspended(nullptr);
+  const explaining_scope suspended(nullptr);
   return detail::allocate_array<T, Rank, Space>(default_executor<Space>(), extents);
 }
 

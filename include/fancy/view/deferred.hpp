@@ -1,11 +1,12 @@
 // fx::deferred: a lazy result that needs launches of its own, such as a reduction or `x(mask)`.
-// It is settled into an ordinary expression by the statement that uses it, on that statement's executor.
+// It is settled into an ordinary expression in the schedule of the statement that uses it.
 #pragma once
 
 #include <fancy/base/tuple.hpp>
-#include <fancy/exec/executor.hpp>
+#include <fancy/exec/scheduler.hpp>
 #include <fancy/view/expression.hpp>
 #include <fancy/view/items.hpp>
+#include <fancy/view/view.hpp>
 
 namespace fancy {
 
@@ -23,31 +24,35 @@ inline constexpr bool is_deferred<deferred<Recipe, T, Rank, Space>> = true;
 template <class Index, class Policy, bool Unique>
 inline constexpr bool is_deferred<qualified_index<Index, Policy, Unique>> = is_deferred<Index>;
 
-/// Does the launches that `x` needs. Anything that needs none comes back as it is.
+// A deferred's recipe has `settle<Purpose>(work)`. Some can do more.
+
+/// `evaluate(work, allocate)` puts its result in the array that `allocate(shape)` gives.
+template <class E>
+concept fills_an_array = E::recipe_type::fills_an_array;
+
+/// `try_write(work, target)` may put its result straight into a target, with no array in between.
+template <class E>
+concept writes_itself = E::recipe_type::writes_itself;
+
+/// `block(start, extents)` is a deferred for a part of its result, at a part of the cost.
+template <class E>
+concept has_blocks = E::recipe_type::has_blocks;
+
+/// `predicated<Purpose>(work)` gives its source and its mask, and so needs no count.
+template <class E>
+concept has_predicate = E::recipe_type::has_predicate;
+
+/// Adds the steps that `x` needs, and returns an expression over their scratch. Anything that needs none
+/// comes back as it is.
 template <purpose Purpose = purpose::reading, class Executor, class T>
-auto settle(const Executor& exec, const T& x) {
+decltype(auto) settle(scheduler<Executor>& work, const T& x) {
   if constexpr (!is_deferred<T>) {
-    return x;
+    return (x);
   } else if constexpr (is_qualified<T>) {
-    return detail::with_index(x, detail::settle(exec, x.index));
+    return detail::with_index(x, detail::settle(work, x.index));
   } else {
-    return access::recipe(x).template settle<Purpose>(exec);
+    return access::recipe(x).template settle<Purpose>(work);
   }
-}
-
-class silent_recorder final : public recorder {
- public:
-  void launch(const char* /*purpose*/, const census& /*tree*/, const plan& /*chosen*/) override {}
-  void step(const char* /*purpose*/, const char* /*method*/, int64_t /*items*/) override {}
-  void scratch(std::size_t /*bytes*/) override {}
-};
-
-/// The shape from a dry run, in which only the counting of masks really happens.
-template <class Executor, class E>
-auto shape_on(Executor exec, const E& source) {
-  silent_recorder nothing;
-  exec.plain().settings.recording = &nothing;
-  return shape<E::rank>(detail::settle(exec, source).shape());
 }
 
 }  // namespace detail
@@ -66,7 +71,10 @@ class deferred {
   ~deferred() = default;
 
   /// If a mask decides the shape, this counts it on the default executor, and waits.
-  fancy::shape<Rank> shape() const { return detail::shape_on(detail::default_executor<Space>(), *this); }
+  fancy::shape<Rank> shape() const {
+    detail::scheduler never_submitted(detail::default_executor<Space>());
+    return detail::settle(never_submitted, *this).shape();
+  }
   std::int64_t extent(int axis) const { return shape()[axis]; }
   std::int64_t size() const { return detail::element_count(shape()); }
 
@@ -107,7 +115,7 @@ namespace detail {
 template <class Recipe, class T, int Rank, class Space>
 struct operand_traits<deferred<Recipe, T, Rank, Space>> {
   static auto lower(const deferred<Recipe, T, Rank, Space>& x) {
-    return detail::lower(detail::settle(default_executor<Space>(), x));
+    return detail::lower(detail::evaluate_as<array<T, Rank, Space>>(default_executor<Space>(), x));
   }
 };
 
@@ -115,8 +123,7 @@ struct operand_traits<deferred<Recipe, T, Rank, Space>> {
 template <class T>
 struct stand_in : std::type_identity<T> {};
 template <class Recipe, class T, int Rank, class Space>
-struct stand_in<deferred<Recipe, T, Rank, Space>>
-    : std::type_identity<expression<memory<T, Space>, Rank, 0>> {};
+struct stand_in<deferred<Recipe, T, Rank, Space>> : std::type_identity<view<T, Rank, Space>> {};
 template <class Index, class Policy, bool Unique>
 struct stand_in<qualified_index<Index, Policy, Unique>>
     : std::type_identity<qualified_index<typename stand_in<Index>::type, Policy, Unique>> {};
@@ -129,10 +136,13 @@ struct lifted {
 
   /// Only the first operand is ever written: the rest are indices or values.
   template <purpose Purpose, class Executor>
-  auto settle(const Executor& exec) const {
-    return detail::unpack(rest, [&](const Rest&... each) {
-      return build(detail::settle<Purpose>(exec, first), detail::settle(exec, each)...);
-    });
+  auto settle(scheduler<Executor>& work) const {
+    return settle_each<Purpose>(work, std::index_sequence_for<Rest...>{});
+  }
+
+  template <purpose Purpose, class Executor, std::size_t... Ks>
+  auto settle_each(scheduler<Executor>& work, std::index_sequence<Ks...> /*each*/) const {
+    return build(detail::settle<Purpose>(work, first), detail::settle(work, detail::part<Ks>(rest))...);
   }
 };
 

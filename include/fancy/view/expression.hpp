@@ -1,9 +1,9 @@
 // fx::expression: a lazy tree with its shape, and the arrays that it keeps alive.
 #pragma once
 
-#include <fancy/base/buffer.hpp>
-#include <fancy/node/element_access.hpp>
-#include <fancy/node/term.hpp>
+#include <fancy/host/buffer.hpp>
+#include <fancy/term/element_access.hpp>
+#include <fancy/term/term.hpp>
 #include <fancy/view/operand.hpp>
 
 namespace fancy {

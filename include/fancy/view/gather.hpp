@@ -1,7 +1,7 @@
 // Binding index arrays to axes of an expression: the one step behind every gather and scatter.
 #pragma once
 
-#include <fancy/base/scalar.hpp>
+#include <fancy/host/scalar.hpp>
 #include <fancy/node/bind.hpp>
 #include <fancy/view/deferred.hpp>
 #include <fancy/view/expression.hpp>
@@ -17,7 +17,7 @@ auto fitted(const Policy& policy, [[maybe_unused]] int64_t extent) {
   } else if constexpr (fills_misses<Policy>) {
     return fill_policy<T>{{}, detail::scalar_as<T>(policy.fill)};
   } else if constexpr (std::is_same_v<Policy, wrap_policy>) {
-    return wrap_policy{divider<uint64_t>(detail::greater_of<int64_t>(extent, 1))};
+    return wrap_policy{divider<uint64_t>(detail::max_of<int64_t>(extent, 1))};
   } else {
     return policy;
   }

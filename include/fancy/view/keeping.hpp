@@ -1,7 +1,7 @@
 // A non-owning type that was made from a temporary array, and keeps it alive.
 #pragma once
 
-#include <fancy/base/buffer.hpp>
+#include <fancy/host/buffer.hpp>
 #include <fancy/view/view.hpp>
 
 namespace fancy::detail {

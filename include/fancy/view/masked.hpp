@@ -1,14 +1,26 @@
 // `x(items...)` with a mask among the items.
 #pragma once
 
-#include <fancy/node/guard.hpp>
+#include <fancy/term/compose.hpp>
 #include <fancy/view/deferred.hpp>
 
 namespace fancy::detail {
 
-/// Defined by <fancy/masks.hpp>.
-template <class Space>
-struct mask_reads;
+/// <fancy/masks.hpp> has the specialisation for every executor.
+template <class Executor>
+struct mask_reads {
+  static_assert(never<Executor>,
+                "fancy: this use of a mask needs its count, and so #include <fancy/masks.hpp>");
+
+  // Only so that no further error follows.
+  template <purpose Purpose, class Recipe>
+  static auto settle(const auto& /*work*/, const Recipe& /*recipe*/) {
+    return after_an_error<typename Recipe::value_type, Recipe::rank, typename Executor::space>();
+  }
+  static auto evaluate(const auto& /*work*/, const auto& /*recipe*/, const auto& allocate) {
+    return allocate(shape{0});
+  }
+};
 
 template <class Item>
 inline constexpr bool is_mask = info_of<Item>().kind == item_kind::mask;
@@ -38,27 +50,25 @@ auto subscript_groups(const E& source, const tuple<Done...>& done, const tuple<N
 
 template <class E, class... Items>
 struct masked {
+  using value_type = typename E::value_type;
+  static constexpr int rank = placement_of<E::rank, Items...>().result_rank;
   /// With one mask and no index array, the elements that are named can be told without counting.
   static constexpr bool has_predicate =
       count_of<item_kind::mask, Items...> == 1 && count_of<item_kind::array, Items...> == 0;
   static constexpr bool is_lone_mask = sizeof...(Items) == 1 && ((info_of<Items>().rank == E::rank) && ...);
-  static constexpr bool gives_new_array = is_lone_mask;
+  static constexpr bool fills_an_array = is_lone_mask;
 
   E source;
   tuple<Items...> items;
 
   template <purpose Purpose, class Executor>
-  auto settle(const Executor& exec) const {
-    using reads = mask_reads<typename Executor::space>;
+  auto settle(scheduler<Executor>& work) const {
+    return mask_reads<Executor>::template settle<Purpose>(work, *this);
+  }
 
-    if constexpr (is_defined<reads>) {
-      return reads::template settle<Purpose>(exec, *this);
-    } else {
-      static_assert(never<reads>,
-                    "fancy: this use of a mask needs its count, and so #include <fancy/masks.hpp>");
-      return after_an_error<typename E::value_type, placement_of<E::rank, Items...>().result_rank,
-                            typename Executor::space>();
-    }
+  template <class Executor, class Allocate>
+  auto evaluate(scheduler<Executor>& work, const Allocate& allocate) const {
+    return mask_reads<Executor>::evaluate(work, *this, allocate);
   }
 
   /// The first source axis of the item at `position`.
@@ -77,10 +87,10 @@ struct masked {
 
   /// The source and the mask, settled and of one shape, with the mask's axes taken whole.
   template <purpose Purpose, class Executor>
-  auto predicated(const Executor& exec) const {
+  auto predicated(scheduler<Executor>& work) const {
     constexpr std::size_t position = detail::position_of<item_kind::mask, Items...>(0);
-    const auto whole = detail::settle<Purpose>(exec, source);
-    const auto mask = detail::lower(detail::settle(exec, detail::part<position>(items)));
+    const auto whole = detail::settle<Purpose>(work, source);
+    const auto mask = detail::lower(detail::settle(work, detail::part<position>(items)));
     check_mask(whole.shape(), mask.shape(), source_axis(position));
     const auto body = detail::unpack(items, [&](const Items&... each) {
       return detail::lower(detail::subscript_groups(whole, unmasked(each)...));
@@ -133,13 +143,10 @@ auto subscript_with_masks(const E& source, const Items&... items) {
     };
     (check(items), ...);
   }
-  return deferred<recipe, typename E::value_type, placement_of<E::rank, Items...>().result_rank,
+  return deferred<recipe, typename E::value_type, recipe::rank,
                   common_space<typename E::space, typename item_space<Items>::type...>>(
       {source, detail::tuple_of(items...)});
 }
-
-template <class E>
-concept has_predicate = requires { requires E::recipe_type::has_predicate; };
 
 /// The target that is written only where `mask`, broadcast to it, holds.
 template <class Target, class Mask>

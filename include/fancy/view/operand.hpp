@@ -1,9 +1,9 @@
 // What can stand in an expression, and the entry points that the data types' members call.
 #pragma once
 
-#include <fancy/base/buffer.hpp>
 #include <fancy/base/element.hpp>
-#include <fancy/node/term.hpp>
+#include <fancy/host/buffer.hpp>
+#include <fancy/term/term.hpp>
 #include <fancy/view/placement.hpp>
 
 namespace fancy {
@@ -109,18 +109,19 @@ auto subscript(const E& source, const Items&... items);
 template <class Target, class Value>
 void assign_by_default(const Target& target, const Value& value);
 
-/// Defined by <fancy/interop/iterator.hpp>.
+template <class Array, class Executor, class E>
+Array evaluate_as(const Executor& exec, const E& source);
+
+/// <fancy/iterator.hpp> has the specialisation for every operand.
 template <class E>
-struct iterators;
+struct iterators {
+  static_assert(never<E>, "fancy: begin() and end() need #include <fancy/iterator.hpp>");
+  static typename E::value_type* at(const E& source, int64_t position);
+};
 
 template <class E>
 auto iterator_at(const E& e, int64_t position) {
-  if constexpr (is_defined<iterators<E>>) {
-    return iterators<E>::at(e, position);
-  } else {
-    static_assert(never<E>, "fancy: begin() and end() need #include <fancy/iterator.hpp>");
-    return static_cast<typename E::value_type*>(nullptr);
-  }
+  return iterators<E>::at(e, position);
 }
 
 /// What `e[...]` is given in place of coordinates by someone who means a subscript.

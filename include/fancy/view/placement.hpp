@@ -1,8 +1,8 @@
 // NumPy's rules for a subscript: where the result's axes come from, and where the index arrays' block goes.
 #pragma once
 
-#include <fancy/base/error.hpp>
-#include <fancy/node/term.hpp>
+#include <fancy/host/error.hpp>
+#include <fancy/term/term.hpp>
 #include <fancy/view/slice.hpp>
 
 namespace fancy::detail {

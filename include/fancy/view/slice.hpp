@@ -66,7 +66,7 @@ FANCY_HD consteval slice operator""_s(const char* text, std::size_t length) {
     std::uint64_t number = 0;
     for (; text[at] >= '0' && text[at] <= '9'; ++at)
       number =
-          number > limit / 10 ? limit : detail::lesser<std::uint64_t>(limit, number * 10 + (text[at] - '0'));
+          number > limit / 10 ? limit : detail::min_of<std::uint64_t>(limit, number * 10 + (text[at] - '0'));
     const bool has_digits = at > first_digit;
     while (text[at] == ' ') ++at;
     valid = count < 3 && (has_digits || !has_sign) && (at == length || text[at] == ':');
@@ -95,7 +95,7 @@ FANCY_HD constexpr progression resolve(const slice& range, int64_t extent) {
   const int64_t high = extent + low;
   const auto clamped = [=](slice_part bound, int64_t absent) {
     if (!bound.given) return absent;
-    return bound.value < 0 ? greater_of(bound.value + extent, low) : lesser(bound.value, high);
+    return bound.value < 0 ? max_of(bound.value + extent, low) : min_of(bound.value, high);
   };
   const int64_t start = clamped(range.start, step > 0 ? low : high);
   const int64_t span = clamped(range.stop, step > 0 ? high : low) - start;

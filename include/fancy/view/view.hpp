@@ -1,7 +1,7 @@
 // fx::view: a pointer, extents and strides.
 #pragma once
 
-#include <fancy/base/shape.hpp>
+#include <fancy/term/shape.hpp>
 #include <fancy/view/items.hpp>
 #include <fancy/view/operand.hpp>
 
@@ -15,7 +15,7 @@ void check_layout(const shape<Rank>& extents, const strides<Rank>& steps, int64_
   for (int d = 0; d < Rank; ++d) {
     int64_t reach = 0;
     if (steps[d] == INT64_MIN ||
-        __builtin_mul_overflow(detail::magnitude(steps[d]), detail::greater_of<int64_t>(extents[d] - 1, 0),
+        __builtin_mul_overflow(detail::magnitude(steps[d]), detail::max_of<int64_t>(extents[d] - 1, 0),
                                &reach) ||
         reach > size_limit / element_bytes - span)
       detail::throw_shape_error("view", "shape ", extents, " with strides ", steps,

@@ -1,0 +1,79 @@
+// A statement as a step on the CPU: the same tree as the GPU's, walked row by row on OpenMP threads.
+#pragma once
+
+#include <fancy/exec/cpu.hpp>
+#include <fancy/exec/plane_walker.hpp>
+#include <fancy/exec/row_walker.hpp>
+#include <fancy/exec/scheduler.hpp>
+#include <fancy/plan/cpu.hpp>
+#include <fancy/plan/statement_facts.hpp>
+#include <fancy/plan/walks.hpp>
+
+namespace fancy::detail {
+
+/// Runs the elements [begin, end), or those of them that `thread` owns. It divides only when the last two
+/// axes have both run out.
+template <class Statement, int Width>
+[[gnu::flatten]] void run_cpu_part(const census& tree, const cpu_plan& chosen, fault_sink faults,
+                                   uint64_t thread, uint64_t begin, uint64_t end) {
+  const auto path = detail::walk_of<uint64_t, leaves_of<Statement>>(tree, chosen, faults);
+  const cpu_part<Statement, Width> part{tree.node_as<Statement>(), tree, path, chosen, thread};
+  const row_walker<Statement, Width> each_row{part};
+  const uint64_t columns = path.columns;
+  const uint64_t plane_rows = path.middle_axes > 0 ? path.middle[0].extent.divisor() : path.items / columns;
+  for (uint64_t at = begin; at < end;) {
+    uint64_t row = at / columns;
+    uint64_t column = at % columns;
+    auto start = path.template pack_at<cpu_mode, 1, true>(row, 0);
+    uint64_t rows_left = plane_rows - row % plane_rows;
+    if (const uint64_t rows = min_of(rows_left, (end - at) / columns);
+        chosen.takes_planes && column == 0 && rows > 0) {
+      plane_walker<Statement, Width>{part}.run(start, rows);
+      at += rows * columns;
+      continue;
+    }
+    for (; rows_left > 0 && at < end; --rows_left, ++row, column = 0) {
+      const uint64_t count = min_of(columns - column, end - at);
+      if (part.owns(start))
+        each_row.run(part.moved(start, column), count, each_row.ahead_of(start, row, rows_left));
+      at += count;
+      path.advance(start.first, 1, part.row_step);
+    }
+  }
+}
+
+using cpu_runner = void (*)(const census& tree, const cpu_plan& chosen, fault_sink faults, uint64_t thread,
+                            uint64_t begin, uint64_t end);
+
+/// A template only so that a file with no work for the CPU does not compile it.
+template <std::same_as<cpu> Executor>
+FANCY_OUT_OF_LINE void add_cpu_step(scheduler<Executor>& work, const char* purpose, census& tree,
+                                    const cpu_traits& traits, cpu_runner run_part) {
+  const cpu_plan& chosen = work.storage.template make<cpu_plan>(
+      detail::plan_for_cpu(tree, traits, detail::threads_available(work.exec), work.exec.settings.forced));
+  work.add({.purpose = purpose, .method = chosen.strategy, .tree = &tree, .chosen = &chosen},
+           [&tree, &chosen, run_part](const running<Executor>& now) {
+             const fault_sink faults = now.machine.faults();
+             const bool shares_all = chosen.owns_rows;
+             detail::in_parallel(chosen.threads, shares_all ? chosen.threads : chosen.items / chosen.grain,
+                                 [&](int64_t begin, int64_t end) {
+                                   run_part(tree, chosen, faults, begin,
+                                            shares_all ? 0 : begin * chosen.grain,
+                                            shares_all ? chosen.items : end * chosen.grain);
+                                 });
+             now.machine.throw_if_raised();
+           });
+}
+
+template <kernel_set Kernels, class Statement>
+void add_cpu_statement(scheduler<cpu>& work, const char* purpose, surveyed<Statement>& tree) {
+  using target = typename Statement::target_type;
+  constexpr int width = Kernels == kernel_set::fallback
+                            ? 1
+                            : detail::min_of(detail::lanes_in(cpu_line_bytes, Statement::facts.widest), 16);
+  constexpr cpu_traits traits{width, names_places_once<target>, plain_gather<target>,
+                              cpu_loops<Statement, width>::can_bypass};
+  detail::add_cpu_step(work, purpose, tree, traits, run_cpu_part<Statement, width>);
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,74 @@
+// The one __global__ function, which runs a kernel body. Bodies are plain functors, so a CPU can run them
+// too.
+#pragma once
+
+#include <fancy/base/pack.hpp>
+
+namespace fancy::detail {
+
+inline constexpr int block_threads = 256;
+
+/// A body's place in its grid of blocks of `block_threads` threads.
+struct thread_id {
+  unsigned block;
+  unsigned strip;
+  unsigned thread;
+};
+
+/// A body that goes through shared memory runs in phases, with a barrier between two.
+template <class Body>
+concept has_phases = Body::phases > 1;
+
+/// A body that would rather have few registers than few threads.
+template <class Body>
+concept wants_many_threads = Body::wants_many_threads;
+
+/// Calls `body(k)` for each k in [0, items).
+template <class Body>
+struct item_kernel {
+  static constexpr bool wants_many_threads = detail::wants_many_threads<Body>;
+
+  Body body;
+  int64_t items;
+
+  FANCY_HD void operator()(thread_id id) const {
+    const int64_t item = int64_t{id.block} * block_threads + id.thread;
+    if (item < items) body(item);
+  }
+};
+
+#if defined(__CUDACC__)
+
+/// Six blocks leave a thread 40 registers. A multiprocessor of sm_75 holds only four.
+#if __CUDA_ARCH__ >= 800
+inline constexpr int many_resident_blocks = 6;
+#else
+inline constexpr int many_resident_blocks = 4;
+#endif
+
+/// 0 leaves the number of registers to the compiler.
+template <class Body>
+inline constexpr int least_resident_blocks = wants_many_threads<Body> ? many_resident_blocks : 0;
+
+template <class Body>
+__global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)
+    kernel(const __grid_constant__ Body body, const unsigned* veto) {
+  if (veto != nullptr && *veto != 0) return;
+  const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
+  if constexpr (has_phases<Body>) {
+    extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
+    body.template run<0>(id, fancy_shared);
+    __syncthreads();
+    body.template run<1>(id, fancy_shared);
+    if constexpr (Body::phases > 2) {
+      __syncthreads();
+      body.template run<2>(id, fancy_shared);
+    }
+  } else {
+    body(id);
+  }
+}
+
+#endif
+
+}  // namespace fancy::detail

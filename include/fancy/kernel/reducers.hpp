@@ -1,0 +1,204 @@
+// What each reduction does with its elements.
+//
+// A reducer has `identity()`, `lift(element)`, an associative and commutative `merge(a, b)` of its states,
+// and `finish(state, count, faults)`.
+#pragma once
+
+#include <fancy/base/arithmetic.hpp>
+#include <fancy/base/fault.hpp>
+#include <fancy/base/update_rule.hpp>
+
+namespace fancy::detail {
+
+/// NumPy's type for sums and products of T.
+template <class T>
+using total_type =
+    std::conditional_t<!std::is_integral_v<T>, T,
+                       std::conditional_t<integer<T> && std::is_unsigned_v<T>, uint64_t, int64_t>>;
+
+/// `Op` over elements converted to State, starting from `Start`.
+template <class Op, class State, int Start, class Result = State>
+struct fold {
+  using state = State;
+  using result = Result;
+  static constexpr bool needs_elements = false;
+
+  static FANCY_HD state identity() { return detail::convert<State>(Start); }
+  template <class T>
+  static FANCY_HD state lift(const T& element) {
+    return detail::convert<State>(element);
+  }
+  static FANCY_HD state merge(const state& a, const state& b) { return Op{}(a, b); }
+  static FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) {
+    return detail::convert<Result>(total);
+  }
+};
+
+/// A float sum that carries its rounding errors along, so its accuracy does not depend on how many
+/// elements one thread adds in a row.
+template <class T, bool Mean>
+struct float_sum {
+  using number = compute_type<T>;
+  struct state {
+    number sum, error;
+  };
+  using result = T;
+  static constexpr bool needs_elements = false;
+
+  static FANCY_HD state identity() { return {zero<number>(), zero<number>()}; }
+
+  /// Adding -0 changes nothing, so the compiler can leave it out.
+  template <class U>
+  static FANCY_HD state lift(const U& element) {
+    return {detail::convert<number>(element), detail::convert<number>(-0.0F)};
+  }
+
+  /// Knuth's TwoSum finds exactly what the addition lost.
+  FANCY_MAY_CALL_HOST
+  template <class State>
+  static FANCY_HD State merge(const State& a, const State& b) {
+    const number sum = a.sum + b.sum;
+    const number from_b = sum - a.sum;
+    return {sum, ((a.sum - (sum - from_b)) + (b.sum - from_b)) + (a.error + b.error)};
+  }
+
+  /// An infinite sum has a NaN error.
+  static FANCY_HD result finish(const state& total, int64_t count, const fault_sink& /*faults*/) {
+    const number sum = detail::is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
+    return detail::convert<T>(Mean ? divides{}(sum, detail::convert<number>(count)) : sum);
+  }
+};
+
+/// The CPU's sum of floats: a double is at least as accurate, and vectorises.
+template <class T, bool Mean>
+struct double_sum : fold<plus, double, 0, T> {
+  static FANCY_HD T finish(double total, int64_t count, const fault_sink& /*faults*/) {
+    return detail::convert<T>(Mean ? total / static_cast<double>(count) : total);
+  }
+};
+
+template <class T>
+using sum_reducer =
+    std::conditional_t<std::is_integral_v<T>, fold<plus, total_type<T>, 0>, float_sum<T, false>>;
+
+template <class T>
+using mean_reducer = float_sum<std::conditional_t<std::is_integral_v<T>, double, T>, true>;
+
+template <class T>
+using product_reducer = fold<multiplies, compute_type<total_type<T>>, 1, total_type<T>>;
+
+struct nonzero_counter : fold<plus, int64_t, 0> {
+  template <class T>
+  static FANCY_HD int64_t lift(const T& element) {
+    return detail::convert<bool>(element);
+  }
+};
+
+template <class Op, class T>
+struct extreme : fold<Op, compute_type<T>, 0, T> {
+  static constexpr bool needs_elements = true;
+  static FANCY_HD compute_type<T> identity() { return identity_of<Op, compute_type<T>>(); }
+};
+
+template <class T>
+struct positioned {
+  T value;
+  int64_t position;
+};
+
+struct with_position : ufunc {
+  template <class T>
+  FANCY_HD positioned<T> operator()(const T& value, int64_t position) const {
+    return {value, position};
+  }
+};
+
+/// argmin and argmax: NaN beats everything, and the first of equals wins.
+template <class Op, class T>
+struct extreme_position {
+  using state = positioned<compute_type<T>>;
+  using result = int64_t;
+  static constexpr bool needs_elements = true;
+
+  static FANCY_HD state identity() { return {identity_of<Op, compute_type<T>>(), INT64_MAX}; }
+  static FANCY_HD state lift(const positioned<T>& element) {
+    return {detail::convert<compute_type<T>>(element.value), element.position};
+  }
+  static FANCY_HD state merge(const state& a, const state& b) {
+    return beats(b.value, a.value) || (!beats(a.value, b.value) && b.position < a.position) ? b : a;
+  }
+  static FANCY_HD result finish(const state& best, int64_t /*count*/, const fault_sink& /*faults*/) {
+    return best.position;
+  }
+
+ private:
+  static FANCY_HD bool beats(const compute_type<T>& a, const compute_type<T>& b) {
+    return (std::is_same_v<Op, smaller> ? detail::precedes(a, b) : detail::precedes(b, a)) ||
+           (detail::is_nan(a) && !detail::is_nan(b));
+  }
+};
+
+template <class T>
+struct maybe {
+  T value;
+  bool present;
+};
+
+struct with_presence : ufunc {
+  template <class T>
+  FANCY_HD maybe<T> operator()(const T& value, bool present) const {
+    return {value, present};
+  }
+};
+
+/// The caller's operation. It has no known identity, so a state may be absent; `initial` is used once.
+template <class Op, class T, bool OnDevice>
+struct callers_fold {
+  using state = maybe<T>;
+  using result = T;
+  static constexpr bool needs_elements = false;
+
+  Op op;
+  T initial;
+
+  static FANCY_HD state identity() { return {zero<T>(), false}; }
+  template <class U>
+  static FANCY_HD state lift(const U& element) {
+    return {detail::convert<T>(element), true};
+  }
+  FANCY_HD state merge(const state& a, const state& b) const {
+    if (!a.present || !b.present) return a.present ? a : b;
+    return {detail::combine<OnDevice>(op, a.value, b.value), true};
+  }
+  FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) const {
+    return merge({initial, true}, total).value;
+  }
+};
+
+/// A reducer over the elements that a mask selects, which it counts as it goes.
+template <class Reducer>
+struct where_present {
+  struct state {
+    typename Reducer::state inner;
+    int64_t count;
+  };
+  using result = typename Reducer::result;
+  static constexpr bool needs_elements = Reducer::needs_elements;
+
+  Reducer reducer;
+
+  FANCY_HD state identity() const { return {reducer.identity(), 0}; }
+  template <class T>
+  FANCY_HD state lift(const maybe<T>& element) const {
+    return element.present ? state{reducer.lift(element.value), 1} : identity();
+  }
+  FANCY_HD state merge(const state& a, const state& b) const {
+    return {reducer.merge(a.inner, b.inner), a.count + b.count};
+  }
+  FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& faults) const {
+    if (needs_elements && total.count == 0) faults.report(fault::empty_reduction());
+    return reducer.finish(total.inner, total.count, faults);
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,99 @@
+// A plan as kernels read it: the tables that turn an item's number into each leaf's offset.
+#pragma once
+
+#include <fancy/base/divider.hpp>
+#include <fancy/kernel/grid.hpp>
+#include <fancy/node/protocol.hpp>
+
+namespace fancy::detail {
+
+/// An item is a pack, an element or a stack. Its number counts columns first, then each axis outward.
+/// The rank is data, so one kernel serves every rank.
+template <class Offset, int Leaves>
+struct walk {
+  run_layout<Offset, Leaves> run;
+  Offset base[Leaves];
+  Offset outermost_step[Leaves];
+  divider<Offset> strip_items;
+  Offset columns;
+  Offset items;
+  int lead;
+  int trips;
+  int middle_axes;  // those between the innermost and the outermost
+  bool patches;
+  fault_sink faults;
+  struct {
+    divider<Offset> extent;
+    Offset step[Leaves];
+  } middle[max_rank - 2];
+
+  /// Each leaf's offset at several rows and columns at once. It consumes `row`.
+  template <int Count>
+  FANCY_HD void place(Offset (&row)[Count], const Offset (&column)[Count], Offset (*offsets)[Leaves]) const {
+    FANCY_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      FANCY_UNROLL
+      for (int leaf = 0; leaf < Leaves; ++leaf) offsets[k][leaf] = base[leaf] + column[k] * run.step[leaf];
+    }
+    FANCY_NO_UNROLL
+    for (int m = 0; m < middle_axes; ++m) {
+      FANCY_UNROLL
+      for (int k = 0; k < Count; ++k) advance(offsets[k], middle[m].extent.split_off(row[k]), middle[m].step);
+    }
+    FANCY_UNROLL
+    for (int k = 0; k < Count; ++k) advance(offsets[k], row[k], outermost_step);
+  }
+
+  /// The cursor of the `pack`th pack of a row. `Whole` promises that it lies within the row.
+  template <class Mode, int Width, bool Whole = false>
+  FANCY_HD run_cursor<Mode, Width, Leaves> pack_at(Offset row, Offset pack) const {
+    Offset rows[] = {row};
+    const Offset column[] = {pack * Width - lead};
+    run_cursor<Mode, Width, Leaves> cursor{run, faults, all_lanes<Width>, {}};
+    place(rows, column, &cursor.first);
+    // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
+    if (!Whole && (column[0] >= columns || columns - column[0] < Width))
+      cursor.active = detail::lanes_where<Width>([&](int lane) { return column[0] + lane < columns; });
+    return cursor;
+  }
+
+  /// The cursor of the elements `first`, `first + spacing` and so on.
+  template <class Mode, int Width>
+  FANCY_HD spread_cursor<Mode, Width, Leaves> elements_at(Offset first, Offset spacing) const {
+    Offset row[Width];
+    Offset column[Width];
+    FANCY_UNROLL
+    for (int lane = 0; lane < Width; ++lane) {
+      row[lane] = first + lane * spacing;
+      column[lane] = strip_items.split_off(row[lane]);
+    }
+    spread_cursor<Mode, Width, Leaves> cursor{
+        faults, detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
+    place(row, column, cursor.offsets);
+    return cursor;
+  }
+
+  /// The cursor of one column of `Height` neighbouring rows.
+  template <class Mode, int Height>
+  FANCY_HD spread_cursor<Mode, Height, Leaves> stack_at(Offset item, Offset rows) const {
+    const Offset across = strip_items.split_off(item);
+    Offset row[Height];
+    Offset column[Height];
+    FANCY_UNROLL
+    for (int lane = 0; lane < Height; ++lane) {
+      row[lane] = item * Height + lane;
+      column[lane] = across;
+    }
+    spread_cursor<Mode, Height, Leaves> cursor{
+        faults, detail::lanes_where<Height>([&](int lane) { return row[lane] < rows; }), {}};
+    place(row, column, cursor.offsets);
+    return cursor;
+  }
+
+  static FANCY_HD void advance(Offset (&offsets)[Leaves], Offset count, const Offset (&step)[Leaves]) {
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < Leaves; ++leaf) offsets[leaf] += count * step[leaf];
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,75 @@
+// The function objects of a position, behind generators and rearrangements.
+#pragma once
+
+#include <fancy/base/divider.hpp>
+#include <fancy/base/invoke.hpp>
+
+namespace fancy {
+
+enum class pad_mode : std::uint8_t { constant, edge, wrap, reflect };
+
+namespace detail {
+
+template <class T, int Count>
+struct listed {
+  T values[storage_for<Count>];
+  FANCY_HD T operator()(int position) const { return values[position]; }
+};
+
+template <class T>
+struct scaled : ufunc {
+  double start, step;
+  FANCY_HD T operator()(int64_t position) const {
+    // The step of a single value may be infinite, and its start may be -0.
+    return detail::convert<T>(position == 0 ? start : start + static_cast<double>(position) * step);
+  }
+};
+
+/// One coordinate of a row-major position: `position / stride % extent`.
+struct digit_of : ufunc {
+  divider<uint64_t> by_stride, by_extent;
+
+  digit_of(int64_t stride, int64_t extent)
+      : by_stride(max_of<int64_t>(stride, 1)), by_extent(max_of<int64_t>(extent, 1)) {}
+  FANCY_HD int64_t operator()(int64_t position) const {
+    return static_cast<int64_t>(by_extent.remainder(by_stride.quotient(static_cast<uint64_t>(position))));
+  }
+};
+
+/// The source position of a position along an extended axis. Under `constant` it may lie outside.
+struct extended_position : ufunc {
+  pad_mode mode;
+  int64_t extent;
+  divider<uint64_t> by_period;
+
+  extended_position(pad_mode how, int64_t source_extent)
+      : mode(how),
+        extent(source_extent),
+        by_period(max_of<int64_t>(how == pad_mode::reflect ? 2 * extent - 2 : extent, 1)) {}
+
+  FANCY_HD int64_t operator()(int64_t position) const {
+    if (mode == pad_mode::constant || (position >= 0 && position < extent)) return position;
+    if (mode == pad_mode::edge) return position < 0 ? 0 : extent - 1;
+    const auto period = static_cast<int64_t>(by_period.divisor());
+    const int64_t phase = position - floor_quotient(position, by_period) * period;
+    return phase < extent ? phase : period - phase;
+  }
+};
+
+/// The part that a position falls in. Each part has read memory only within its own range.
+template <class T, int Count>
+struct part_at : ufunc {
+  int64_t starts[Count];
+
+  template <class... Parts>
+  FANCY_HD T operator()(int64_t position, const Parts&... parts) const {
+    T result = zero<T>();
+    int k = 0;
+    ((result = position >= starts[k++] ? detail::convert<T>(parts) : result), ...);
+    return result;
+  }
+};
+
+}  // namespace detail
+
+}  // namespace fancy

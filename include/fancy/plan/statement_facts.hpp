@@ -1,0 +1,78 @@
+// What is known of a statement from its type, as plain data.
+#pragma once
+
+#include <fancy/node/statement.hpp>
+
+namespace fancy::detail {
+
+/// Which of a statement's kernels are compiled.
+enum class kernel_set : std::uint8_t {
+  tuned,
+  one_axis,  // the same, less those that need two axes
+  fallback,  // one that runs anything: for single elements, and for the paths that only overlap reaches
+};
+
+template <int Rank>
+inline constexpr kernel_set kernels_for_rank = Rank == 0   ? kernel_set::fallback
+                                               : Rank == 1 ? kernel_set::one_axis
+                                                           : kernel_set::tuned;
+
+struct statement_facts {
+  kernel_set kernels;
+  tree_facts all, target, value;
+  int element_bytes;  // of the target
+  int value_bytes;
+  bool has_one_target;
+  bool only_gathers;  // the value is memory under nothing but index arrays
+  bool overwrites;
+  bool accumulates;
+  bool merges_updates = false;  // they are real numbers, and may meet each other before they meet the target
+  bool vector_atomics = false;
+
+  constexpr bool is_tuned() const { return kernels != kernel_set::fallback; }
+
+  /// The lanes of a pack that shares its indices.
+  constexpr int row_width() const { return lanes_in(vector_bytes, all.widest); }
+
+  /// The lanes of a pack that holds an index for each. More than two vectors of indices cost too many
+  /// registers, unless the pack would otherwise fall below 8 bytes and keep too few in flight.
+  constexpr int lane_width() const {
+    return min_of(row_width(), largest(lanes_in(2 * vector_bytes, all.widest_index), row_width() / 2));
+  }
+
+  /// Whether the target's elements fill vectors.
+  constexpr bool packs_elements() const {
+    return is_tuned() && row_width() > 1 && has_one_target && is_power_of_two(element_bytes);
+  }
+
+  /// Whether it is also `y = ...`, with no index in `y`.
+  constexpr bool fills_plain_target() const { return packs_elements() && overwrites && target.slots == 0; }
+};
+
+template <class Statement, kernel_set Kernels>
+inline constexpr statement_facts facts_of = [] {
+  using writer = typename Statement::writer_type;
+  using target = typename Statement::target_type;
+  using value = typename Statement::value_node;
+  using element = typename target::value_type;
+  statement_facts facts{.kernels = Kernels,
+                        .all = Statement::facts,
+                        .target = target::facts,
+                        .value = value::facts,
+                        .element_bytes = sizeof(element),
+                        .value_bytes = sizeof(typename value::value_type),
+                        .has_one_target = !has_several_targets<target>,
+                        .only_gathers = plain_gather<value>,
+                        .overwrites = std::is_same_v<writer, overwrite>,
+                        .accumulates = writer::accumulates};
+  if constexpr (writer::accumulates) {
+    using operation = typename writer::operation;
+    constexpr bool merges = can_merge_updates<operation, element, typename value::value_type>;
+    facts.merges_updates = merges && !complex_number<element>;
+    facts.vector_atomics =
+        merges && has_vector_atomic<element, operation, lanes_in(vector_bytes, Statement::facts.widest)>;
+  }
+  return facts;
+}();
+
+}  // namespace fancy::detail

@@ -1,0 +1,79 @@
+// Taking the census of a tree. This is all the host code that a launch needs for each type of tree.
+#pragma once
+
+#include <fancy/plan/census.hpp>
+
+namespace fancy::detail {
+
+struct census_taker {
+  census& result;
+
+  template <class T>
+  void memory(T*& data, int leaf, role use, int element_bytes = sizeof(T)) {
+    note(leaf, use, static_cast<void*>(&data), element_bytes, element_bytes);
+  }
+
+  void iota(int64_t& origin, uint64_t scale, int leaf, role use) { note(leaf, use, &origin, scale, 0); }
+
+  template <class Slot>
+  void slot(Slot& slot, int body_first, int body_count, int index_first) {
+    ::new (&result.slots[result.slots.size++])
+        slot_info{{body_first, body_count},
+                  {index_first, leaves_of<Slot>},
+                  slot.step,
+                  slot.extent,
+                  slot.can_miss && Slot::policy_type::miss != on_miss::impossible};
+  }
+
+  template <class T>
+  static void parameter(const T& /*value*/) {}
+
+  FANCY_OUT_OF_LINE void note(int leaf, role use, void* field, uint64_t scale, int element_bytes) const {
+    leaf_info& info = result.leaves[leaf];
+    ::memcpy(&info.address, field, sizeof(info.address));
+    info.element_bytes = element_bytes;
+    info.use = use;
+    info.field = field;
+    info.scale = scale;
+  }
+};
+
+/// A copy of a tree with its census.
+template <class Node>
+class surveyed : public census {
+ public:
+  /// The leaves of `root` are those of the terms, in order. The first term gives the shape.
+  template <class First, class... Rest>
+  surveyed(const Node& root, const full_term<First>& first, const full_term<Rest>&... rest)
+      : census{first.extents, {leaf_storage_, 0}, {slot_storage_, 0}, 0, &root_}, root_(root) {
+    add_leaves(first.maps, leaves_of<First>);
+    (add_leaves(rest.maps, leaves_of<Rest>), ...);
+    census_taker taker{*this};
+    root_.visit(taker, 0, role::value);
+  }
+  explicit surveyed(const full_term<Node>& source) : surveyed(source.node, source) {}
+  surveyed(const surveyed&) = delete;
+  surveyed& operator=(const surveyed&) = delete;
+  ~surveyed() = default;
+
+  const Node& root() const { return root_; }
+
+  /// Only for a tree that has no plan, since offsets then count from elsewhere.
+  full_term<Node> term() const {
+    full_term<Node> result{root_, extents, {}};
+    for (int leaf = 0; leaf < leaves.size; ++leaf) result.maps[leaf] = leaves[leaf].map;
+    return result;
+  }
+
+ private:
+  Node root_;
+  // Unions, so that they are not cleared only to be filled.
+  union {
+    leaf_info leaf_storage_[storage_for<leaves_of<Node>>];
+  };
+  union {
+    slot_info slot_storage_[storage_for<Node::facts.slots>];
+  };
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,46 @@
+// Turns a plan into the tables that its kernel reads.
+#pragma once
+
+#include <fancy/kernel/block_walk.hpp>
+#include <fancy/kernel/walk.hpp>
+#include <fancy/plan/plan.hpp>
+
+namespace fancy::detail {
+
+template <class Offset, int Leaves>
+FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& chosen, fault_sink faults) {
+  walk<Offset, Leaves> path{};
+  path.strip_items = divider<Offset>(static_cast<Offset>(chosen.strip_items));
+  path.columns = static_cast<Offset>(tree.extents[inner_axis]);
+  path.items = static_cast<Offset>(chosen.items);
+  path.lead = chosen.lead;
+  path.trips = chosen.trips;
+  path.middle_axes = largest(chosen.rank - 2);
+  path.patches = chosen.patches;
+  path.faults = faults;
+  for (int m = 0; m < path.middle_axes; ++m)
+    path.middle[m].extent = divider<Offset>(static_cast<Offset>(tree.extents[inner_axis - 1 - m]));
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    path.base[leaf] = static_cast<Offset>(info.map.base) - static_cast<Offset>(info.lowest);
+    path.run.step[leaf] = static_cast<Offset>(info.map.step[inner_axis]);
+    path.run.is_vector[leaf] = info.is_vector;
+    for (int m = 0; m < path.middle_axes; ++m)
+      path.middle[m].step[leaf] = static_cast<Offset>(info.map.step[inner_axis - 1 - m]);
+    path.outermost_step[leaf] = static_cast<Offset>(info.map.step[inner_axis - 1 - path.middle_axes]);
+  }
+  return path;
+}
+
+template <int Leaves>
+FANCY_COLD block_walk<Leaves> block_walk_of(const census& tree, plan chosen, fault_sink faults) {
+  const block_plan& blocks = chosen.blocks;
+  return {detail::walk_of<uint32_t, Leaves>(tree, chosen, faults),
+          detail::walk_of<uint32_t, 1>({tree.extents, {&chosen.blocks.outside, 1}, {}}, chosen, {}),
+          divider<uint32_t>(static_cast<uint32_t>(chosen.strips)),
+          divider<uint32_t>(static_cast<uint32_t>(ceil_div(blocks.group_items, blocks.chunk_items))),
+          static_cast<uint32_t>(blocks.group_items),
+          static_cast<uint32_t>(blocks.chunk_items)};
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,34 @@
+// The `lanes` strategy: a pack a thread, with an index for each lane.
+#pragma once
+
+#include <fancy/kernel/pack_kernel.hpp>
+#include <fancy/plan/gpu.hpp>
+#include <fancy/plan/walks.hpp>
+
+namespace fancy::detail {
+
+struct lanes_strategy {
+  static constexpr std::string_view name = "lanes";
+
+  static constexpr bool has_kernel(const statement_facts& facts) {
+    return facts.is_tuned() && facts.lane_width() > 1 && facts.all.slots > 0;
+  }
+
+  /// Its packs may be narrower than those of `rows`, and so also fit rows that those do not.
+  static bool accept(census& tree, const planning& asked, plan& chosen) {
+    const int width = asked.facts.lane_width();
+    if (!asked.is_narrow || !(asked.must || packs_pay(tree, asked, width))) return false;
+    plan_packs(tree, asked, width, false, chosen);
+    return true;
+  }
+
+  template <const statement_facts& Facts, class Machine, class Statement>
+  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
+                     fault_sink faults) {
+    using body = pack_kernel<Statement, narrow_mode<Machine::on_device, false>, Facts.lane_width()>;
+    machine.run(detail::grid_of(chosen),
+                body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults)});
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,58 @@
+// The `rows` strategy: a pack a thread, with one index for the pack. It can run any statement.
+#pragma once
+
+#include <fancy/kernel/pack_kernel.hpp>
+#include <fancy/plan/gpu.hpp>
+#include <fancy/plan/walks.hpp>
+
+namespace fancy::detail {
+
+struct rows_strategy {
+  static constexpr std::string_view name = "rows";
+
+  static constexpr bool has_kernel(const statement_facts& facts) {
+    return facts.is_tuned() || facts.all.slots == 0;
+  }
+
+  static bool accept(census& tree, const planning& asked, plan& chosen) {
+    const int width = asked.facts.row_width();
+    if (tree.any_index_varies_along(inner_axis)) {
+      if (!asked.must || asked.is_narrow) return false;
+      make_rows_of_single_elements(tree, chosen);
+    }
+    const bool full_pays = packs_pay(tree, asked, width);
+    const bool half_pays = !full_pays && has_half_packs(asked.facts) && packs_pay(tree, asked, width / 2);
+    if (!full_pays && !half_pays && !asked.must) return false;
+    plan_packs(tree, asked, half_pays ? width / 2 : width, true, chosen);
+    return true;
+  }
+
+  template <const statement_facts& Facts, class Machine, class Statement>
+  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
+                     fault_sink faults) {
+    using mode = far_reaching<narrow_mode<Machine::on_device, true, -1, Facts.accumulates>>;
+    const auto path = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
+    if constexpr (has_half_packs(Facts)) {
+      using half = pack_kernel<Statement, mode, Facts.row_width() / 2>;
+      if (chosen.width < Facts.row_width())
+        return machine.run(detail::grid_of(chosen, half::items_per_thread), half{statement, path});
+    }
+    using full = pack_kernel<Statement, mode, Facts.row_width()>;
+    machine.run(detail::grid_of(chosen, full::items_per_thread), full{statement, path});
+  }
+
+ private:
+  /// For the rows of a narrow table, which only half a vector fits.
+  static constexpr bool has_half_packs(const statement_facts& facts) {
+    return facts.fills_plain_target() && facts.only_gathers && facts.all.slots > 0 && facts.row_width() >= 8;
+  }
+
+  /// No other tuned kernel reaches beyond 32 bits, and in such rows no index varies. There must be an axis to
+  /// spare.
+  FANCY_COLD static void make_rows_of_single_elements(census& tree, plan& chosen) {
+    for (int d = --tree.first_axis; d < inner_axis; ++d) swap_axes(tree, d, d + 1);
+    ++chosen.rank;
+  }
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,143 @@
+// The `tile` strategy: a block turns a tile round in shared memory.
+#pragma once
+
+#include <fancy/kernel/walk.hpp>
+#include <fancy/node/statement.hpp>
+
+#if !defined(__CUDACC_RTC__)
+#include <fancy/plan/gpu.hpp>
+#include <fancy/plan/walks.hpp>
+#endif
+
+namespace fancy::detail {
+
+/// A tile is this many packs, with 128 or 256 bytes along the value's axis.
+inline constexpr int tile_packs = 1024;
+constexpr int tile_packs_across(int width) { return width >= 8 ? 8 : 16; }
+
+/// The value is evaluated in packs along its own contiguous axis, and written in packs along the target's.
+template <class Statement, bool OnDevice, int Width>
+struct tile_kernel {
+  using element = typename Statement::target_type::value_type;
+  using mode = narrow_mode<OnDevice, true>;
+  static constexpr unsigned packs_across = tile_packs_across(Width);
+  static constexpr unsigned across = packs_across * Width;      // elements along the value's axis
+  static constexpr unsigned along = tile_packs / packs_across;  // and along the target's
+
+  static constexpr int phases = 2;
+
+  Statement statement;
+  walk<uint32_t, leaves_of<Statement>> writing, reading;
+  divider<uint32_t> tiles_along, tiles_across;
+
+  template <int Phase>
+  FANCY_HD void run(thread_id id, unsigned char* shared) const {
+    unsigned plane = id.block;
+    const unsigned first_across = tiles_across.split_off(plane) * across;
+    const unsigned first_along = tiles_along.split_off(plane) * along;
+    auto* tile = reinterpret_cast<element*>(shared);
+// Unrolling gains 1%, which is worth the compile time only for a plain copy.
+#if defined(__CUDA_ARCH_)
+#pragma unroll(leaves_of<Statement> == 2 ? tile_packs / block_threads : 1)
+#endif
+    for (unsigned trip = 0; trip < tile_packs / block_threads; ++trip) {
+      const unsigned item = trip * block_threads + id.thread;
+      if constexpr (Phase == 0) {
+        const unsigned a = item / packs_across;
+        const unsigned b = item % packs_across * Width;
+        if (first_along + a >= writing.columns) break;
+        const auto values = statement.load(reading.template pack_at<mode, Width>(
+            plane * writing.columns + first_along + a, (first_across + b) / Width));
+        detail::store_vector(tile + position(a, b), detail::generate<Width>([&](int lane) {
+                               return detail::convert<element>(values[lane]);
+                             }));
+      } else {
+        // A warp takes eight packs from each of four rows: whole cache lines, and no bank twice.
+        const unsigned a = (item % 8 + item / (8 * across) * 8) * Width;
+        const unsigned b = item / 8 % across;
+        if (first_across + b >= reading.columns || first_along + a >= writing.columns) continue;
+        const element* column = tile + position(a, b);
+        const auto cursor = writing.template pack_at<mode, Width>(plane * reading.columns + first_across + b,
+                                                                  (first_along + a) / Width);
+        statement.write(cursor, detail::generate<Width>([&](int lane) { return column[lane * across]; }));
+      }
+    }
+  }
+
+  /// The packs of each row are shuffled, differently every `Width` rows, to spread a column over the banks.
+  static FANCY_HD unsigned position(unsigned a, unsigned b) {
+    return a * across + (b ^ (a / Width % 8 * Width));
+  }
+};
+
+#if !defined(__CUDACC_RTC__)
+
+struct tile_strategy {
+  static constexpr std::string_view name = "tile";
+
+  static constexpr bool has_kernel(const statement_facts& facts) {
+    return facts.kernels == kernel_set::tuned && facts.fills_plain_target() && facts.value.widest > 0;
+  }
+
+  static bool accept(census& tree, const planning& asked, plan& chosen) {
+    const int across = crossing_axis(tree);
+    if (across < 0 || !asked.is_narrow || tree.any_index_varies_along(inner_axis)) return false;
+    // A thin tile idles most of its threads, and L1 does as well for it.
+    const int least = 4 * asked.facts.row_width();
+    if (!asked.must && (tree.leaves[0].map.step[inner_axis] != 1 || tree.extents[across] < least ||
+                        tree.extents[inner_axis] < least))
+      return false;
+    for (int d = across; d < inner_axis - 1; ++d) swap_axes(tree, d, d + 1);
+    chosen.width = asked.facts.row_width();
+    cut_into_packs(tree, chosen, 0);
+    mark_vectors(tree, chosen, true);
+    return true;
+  }
+
+  template <const statement_facts& Facts, class Machine, class Statement>
+  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
+                     fault_sink faults) {
+    using body = tile_kernel<Statement, Machine::on_device, Facts.row_width()>;
+    const tiling tiles(tree, body::along, body::across);
+    // Braces are evaluated in order.
+    machine.run(tiles.grid,
+                body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
+                     detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults),
+                     tiles.along, tiles.across},
+                tile_packs * Facts.row_width() * Facts.element_bytes);
+  }
+
+ private:
+  struct tiling {
+    divider<uint32_t> along, across;
+    grid_size grid;
+
+    FANCY_COLD tiling(const census& tree, int64_t columns, int64_t rows)
+        : along(static_cast<uint32_t>(ceil_div(tree.extents[inner_axis], columns))),
+          across(static_cast<uint32_t>(ceil_div(tree.extents[inner_axis - 1], rows))),
+          grid(row_count(tree) / tree.extents[inner_axis - 1] * along.divisor() * across.divisor()) {}
+  };
+
+  /// Swaps the last two axes of the tree, and plans to walk it that way.
+  FANCY_COLD static plan turn(census& tree, plan chosen) {
+    swap_axes(tree, inner_axis - 1, inner_axis);
+    cut_into_packs(tree, chosen, 0);
+    mark_vectors(tree, chosen, true);
+    return chosen;
+  }
+
+  /// The axis that the value's first strided leaf is contiguous along, or -1.
+  static int crossing_axis(const census& tree) {
+    for (const leaf_info& leaf : tree.leaves) {
+      if (!leaf.touches_memory() || leaf.use != role::value || magnitude(leaf.map.step[inner_axis]) <= 1)
+        continue;
+      for (int d = tree.first_axis; d < inner_axis; ++d)
+        if (leaf.map.step[d] == 1 && !tree.any_index_varies_along(d)) return d;
+    }
+    return -1;
+  }
+};
+
+#endif
+
+}  // namespace fancy::detail
