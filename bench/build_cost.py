@@ -1,72 +1,103 @@
 #!/usr/bin/env python3
-"""Measures what one statement costs to build: compile time over a bare CUDA kernel's, and kernels made.
+"""Measures what nvcc spends on a file: CPU time and peak memory beside the first release's, and kernels made.
 
-Exits with status 1 if embed_fused passes a limit.
+Exits with status 1 if a file passes a limit.
 """
 
 import argparse
+import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
-BENCH = Path(__file__).resolve().parent
-NVCC = ["nvcc", "-std=c++20", "-O3", "-arch=sm_90", "--extended-lambda", f"-I{BENCH.parent / 'include'}"]
-SOURCES = ["bare", "embed_fused", "scatter_add"]
-MAX_TIME_RATIO = 5
-MAX_KERNELS = 8
+ROOT = Path(__file__).resolve().parent.parent
+NVCC = ["nvcc", "-std=c++20", "-O3", "-arch=sm_90", "--extended-lambda", "-c"]
+RELEASE = "3b8eb45"
 
 
-def compile_source(name: str, mode: str, output: Path) -> None:
-    subprocess.run([*NVCC, mode, BENCH / "build_cost" / f"{name}.cu", "-o", output], check=True)
+@dataclass(frozen=True)
+class Limits:
+    """Time and memory are shares of the release's."""
+
+    time: float
+    memory: float | None = None
+    kernels: int | None = None
 
 
-def count_kernels(name: str, scratch: Path) -> int:
-    compile_source(name, "-ptx", scratch / "out.ptx")
-    return len(re.findall(r"\.entry\b", (scratch / "out.ptx").read_text()))
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    kernels: int
 
 
-def child_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+SMALL_FILES = {
+    ROOT / "bench/build_cost/empty.cu": Limits(time=0.5),
+    ROOT / "bench/build_cost/embed_fused.cu": Limits(time=0.75, kernels=6),
+}
+PROGRAM_LIMITS = Limits(time=0.5, memory=0.5, kernels=160)
+EXAMPLES = sorted((ROOT / "examples").glob("*.cu"))
 
 
-def compile_seconds(name: str, scratch: Path) -> float:
-    start = child_cpu_seconds()
-    compile_source(name, "-c", scratch / "out.o")
-    return child_cpu_seconds() - start
+def cost_of(source: Path, include: Path) -> Cost:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [*NVCC, f"-I{include}", str(source), "-o", f"{scratch}/out.o", "--keep", "--keep-dir", scratch]
+        _, status, usage = os.wait4(os.posix_spawnp("nvcc", command, os.environ), 0)
+        if status != 0:
+            sys.exit(f"{source} does not compile with {include}")
+        ptx = Path(scratch, f"{source.stem}.ptx").read_text()
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, len(re.findall(r"\.entry\b", ptx)))
 
 
-def kernels_within_limit(scratch: Path) -> bool:
-    kernels = {name: count_kernels(name, scratch) for name in SOURCES}
-    print(f"Kernels (limit for embed_fused: {MAX_KERNELS})")
-    for name, count in kernels.items():
-        print(f"  {name:12}{count:6}")
-    return kernels["embed_fused"] <= MAX_KERNELS
+def unpack_release(folder: Path) -> Path:
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, "include"])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return folder / "include"
 
 
-def time_within_limit(scratch: Path) -> bool:
-    # Rounds interleave the sources, so that a busy spell does not fall on one of them alone.
-    rounds = [{name: compile_seconds(name, scratch) for name in SOURCES} for _ in range(3)]
-    best = {name: min(times[name] for times in rounds) for name in SOURCES}
-    print(f"CPU seconds, best of {len(rounds)} (limit for embed_fused: {MAX_TIME_RATIO} times bare)")
-    for name, seconds in best.items():
-        print(f"  {name:12}{seconds:6.2f}{seconds / best['bare']:6.1f} times")
-    return best["embed_fused"] <= MAX_TIME_RATIO * best["bare"]
+def report(what: str, value: float, limit: float | None, detail: str = "") -> bool:
+    holds = limit is None or value <= limit
+    verdict = "" if limit is None else f"limit {limit:g}" + ("" if holds else ": OVER")
+    print(f"  {what:8}{value:6.3g}  {detail:24}{verdict}".rstrip(), flush=True)
+    return holds
+
+
+def compare(source: Path, limits: Limits, release: Path, rounds: int) -> bool:
+    # The two take turns, so that a busy spell does not fall on one of them alone.
+    pairs = [(cost_of(source, ROOT / "include"), cost_of(source, release)) for _ in range(rounds)]
+    new, old = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*pairs, strict=True))
+    verdicts = [
+        report("time", new.seconds / old.seconds, limits.time, f"{new.seconds:.1f} s of {old.seconds:.1f}"),
+        report(
+            "memory", new.megabytes / old.megabytes, limits.memory, f"{new.megabytes:.0f} MB of {old.megabytes:.0f}"
+        ),
+        report("kernels", new.kernels, limits.kernels, f"of {old.kernels}"),
+    ]
+    return all(verdicts)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kernels-only", action="store_true", help="skip the timing, which varies with load")
+    parser.add_argument("programs", nargs="*", type=Path, default=EXAMPLES, help="real files; by default the examples")
+    parser.add_argument("--rounds", type=int, default=3, help="compilations of which the fastest counts")
+    parser.add_argument("--kernels-only", action="store_true", help="only count the kernels of the two small files")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        verdicts = [kernels_within_limit(Path(scratch))]
-        if not options.kernels_only:
-            verdicts.append(time_within_limit(Path(scratch)))
+    verdicts = []
+    if options.kernels_only:
+        for source, limits in SMALL_FILES.items():
+            print(source.name)
+            verdicts.append(report("kernels", cost_of(source, ROOT / "include").kernels, limits.kernels))
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            release = unpack_release(Path(scratch))
+            for source, limits in (SMALL_FILES | dict.fromkeys(options.programs, PROGRAM_LIMITS)).items():
+                print(source.name)
+                verdicts.append(compare(source, limits, release, options.rounds))
     if not all(verdicts):
-        sys.exit("embed_fused is over its limit")
+        sys.exit("a file is over its limit")
 
 
 if __name__ == "__main__":

@@ -17,12 +17,17 @@
 #define FANCY_NO_UNROLL
 #endif
 
+// Host code on the path of every launch, with so many callers that a copy in each would slow the build. g++ would
+// also make a copy for each constant argument.
+#if defined(__clang__)
+#define FANCY_OUT_OF_LINE [[gnu::noinline]]
+#else
+#define FANCY_OUT_OF_LINE [[gnu::noinline, gnu::noclone]]
+#endif
+
 // Host code that seldom runs, or is brief beside the work that it plans. Optimising it for speed, in each
 // caller, would be over a fifth of a file's compile time.
-#define FANCY_COLD [[gnu::noinline, gnu::cold]]
-
-// Host code on the path of every launch, with so many callers that a copy in each would slow the build.
-#define FANCY_OUT_OF_LINE [[gnu::noinline]]
+#define FANCY_COLD FANCY_OUT_OF_LINE [[gnu::cold]]
 
 // Marks a variable, or a function with a static one, that must be one for the whole process, even among
 // shared libraries that hide their symbols. The tag keeps releases apart: change it with the layout of

@@ -16,8 +16,13 @@ struct tuple_parts;
 template <std::size_t... Positions, class... Ts>
 struct tuple_parts<std::index_sequence<Positions...>, Ts...> : tuple_part<Positions, Ts>... {};
 
+/// What a node holds its subtrees in. nvcc visits a base once for each class that it is under, so with one more
+/// level of them its time would double with each level of a tree.
 template <class... Ts>
-struct tuple : tuple_parts<std::index_sequence_for<Ts...>, Ts...> {};
+using subtrees = tuple_parts<std::index_sequence_for<Ts...>, Ts...>;
+
+template <class... Ts>
+struct tuple : subtrees<Ts...> {};
 
 /// For host code, where parts may own memory.
 template <class... Ts>

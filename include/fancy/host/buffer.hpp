@@ -65,14 +65,15 @@ struct owners {
   owners& operator=(const owners&) = default;
   FANCY_OUT_OF_LINE ~owners() = default;
 
+  owner* begin() { return each; }
   const owner* begin() const { return each; }
   const owner* end() const { return each + Count; }
 };
 
 template <>
 struct owners<0> {
-  const owner* begin() const { return nullptr; }
-  const owner* end() const { return nullptr; }
+  static owner* begin() { return nullptr; }
+  static owner* end() { return nullptr; }
 };
 
 /// Returns the end of the copies.

@@ -52,7 +52,7 @@ struct bind {
                                          typename type_at<0, Slots...>::policy_type, void>;
 
   Body body;
-  tuple<Slots...> slots;
+  subtrees<Slots...> slots;
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {

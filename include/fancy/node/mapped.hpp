@@ -18,11 +18,19 @@ struct mapped {
   static constexpr tree_facts facts = (tree_facts{} + ... + Children::facts);
 
   F function;
-  tuple<Children...> children;
+  subtrees<Children...> children;
 
+  /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    return load_children<First>(cursor, std::index_sequence_for<Children...>{});
+    if constexpr (sizeof...(Children) == 1) {
+      return apply(cursor, detail::part<0>(children).template load<First>(cursor));
+    } else if constexpr (sizeof...(Children) == 2) {
+      return apply(cursor, detail::part<0>(children).template load<First>(cursor),
+                   detail::part<1>(children).template load<First + leaves_before<1>>(cursor));
+    } else {
+      return load_children<First>(cursor, std::index_sequence_for<Children...>{});
+    }
   }
 
   template <class Visitor>

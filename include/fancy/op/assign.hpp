@@ -66,7 +66,8 @@ void add_statement(scheduler<Executor>& work, const char* operation, const Write
     if constexpr (writes_itself<Value> && !Writer::accumulates && std::is_same_v<Strict, Executor>) {
       if (access::recipe(unsettled_value).try_write(work, target)) return;
     }
-    const auto value = detail::lower(detail::settle(work, unsettled_value));
+    const auto& settled = detail::settle(work, unsettled_value);
+    const auto& value = detail::as_expression(settled);
     detail::require_fit(operation, value.shape(), target.shape(),
                         !Writer::accumulates && Reading == reading::anything);
     work.begin_operation(operation, target.shape(), access::arrays(target), access::arrays(value));

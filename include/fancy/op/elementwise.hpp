@@ -8,13 +8,31 @@
 namespace fancy {
 namespace detail {
 
-template <class F, class... Expressions>
-auto map_lowered(const char* operation, const F& function, const Expressions&... operands) {
-  require_one_space<typename Expressions::space...>();
-  const auto extents = detail::broadcast_shapes(operation, operands.shape()...);
-  return detail::make_expression(
-      detail::map_terms(function, extents, access::term(operands).broadcast(extents)...),
-      detail::join(access::arrays(operands)...));
+/// Fills in an expression's maps and owners from those of its operands, one after another.
+template <int Rank>
+struct operand_appender {
+  affine<Rank>* maps;
+  owner* arrays;
+
+  template <int From>
+  FANCY_OUT_OF_LINE void append(const shape<From>& extents, const affine<From>* from, int leaves, const owner* first,
+                                const owner* last) noexcept {
+    detail::broadcast_leaves(from, leaves, extents, maps);
+    maps += leaves;
+    arrays = detail::copy_owners(first, last, arrays);
+  }
+};
+
+/// Every operator comes here. It builds its result in place, since each temporary would be code in every instance.
+template <class F, class... Nodes, int... Ranks, int... Owners>
+FANCY_OUT_OF_LINE auto map_lowered(const char* operation, const F& function, const expression<Nodes, Ranks, Owners>&... operands) {
+  require_one_space<typename Nodes::space...>();
+  constexpr int rank = detail::largest(Ranks...);
+  auto result = access::make<expression<mapped<F, Nodes...>, rank, (Owners + ... + 0)>>(
+      mapped<F, Nodes...>{function, {{access::term(operands).node}...}}, detail::broadcast_shapes(operation, access::term(operands).extents...));
+  [[maybe_unused]] operand_appender<rank> next{access::term(result).maps, access::arrays(result).begin()};
+  (next.append(access::term(operands).extents, access::term(operands).maps, leaves_of<Nodes>, access::arrays(operands).begin(), access::arrays(operands).end()), ...);
+  return result;
 }
 
 template <class F, class... Operands>
@@ -22,11 +40,11 @@ auto map_operands(const char* operation, const F& function, const Operands&... o
   if constexpr ((is_deferred<Operands> || ...)) {
     return detail::lift(
         [=](const auto&... settled) {
-          return detail::map_lowered(operation, function, detail::lower(settled)...);
+          return detail::map_lowered(operation, function, detail::as_expression(settled)...);
         },
         operands...);
   } else {
-    return detail::map_lowered(operation, function, detail::lower(operands)...);
+    return detail::map_lowered(operation, function, detail::as_expression(operands)...);
   }
 }
 

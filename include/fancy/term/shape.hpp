@@ -138,7 +138,7 @@ FANCY_HD constexpr strides<Rank> row_major(const shape<Rank>& extents) {
 
 /// Refuses negative extents, and shapes whose elements of `unit` bytes could not be counted.
 template <int Rank>
-shape<Rank> checked_shape(const char* operation, const shape<Rank>& extents, int64_t unit = 1) {
+FANCY_OUT_OF_LINE shape<Rank> checked_shape(const char* operation, const shape<Rank>& extents, int64_t unit = 1) {
   int64_t total = unit;
   for (const int64_t extent : extents) {
     if (extent < 0) detail::throw_shape_error(operation, "shape ", extents, " has a negative extent");
@@ -174,7 +174,7 @@ bool broadcast_into(shape<Rank>& common, const shape<Other>& other) {
 
 /// NumPy's common shape of `shapes`.
 template <int... Ranks>
-auto broadcast_shapes(const char* operation, const shape<Ranks>&... shapes) {
+FANCY_OUT_OF_LINE auto broadcast_shapes(const char* operation, const shape<Ranks>&... shapes) {
   shape<detail::largest(Ranks...)> common;
   for (int d = 0; d < common.rank; ++d) common[d] = 1;
   if (!(detail::broadcast_into(common, shapes) && ...))

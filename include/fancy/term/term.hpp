@@ -127,12 +127,6 @@ term<Node, Rank> assemble(const Node& node, const shape<Rank>& extents, const te
   return result;
 }
 
-template <class F, int Rank, class... Nodes>
-auto map_terms(const F& function, const shape<Rank>& extents, const term<Nodes, Rank>&... children) {
-  return detail::assemble(mapped<F, Nodes...>{function, detail::tuple_of(children.node...)}, extents,
-                          children...);
-}
-
 /// Planners and executors see every term at the highest rank, so that they are compiled once for a tree.
 template <class Node>
 using full_term = term<Node, max_rank>;

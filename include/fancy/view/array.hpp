@@ -151,7 +151,7 @@ struct detail::operand_traits<subarray<T, Rank, Space>> {
   using of_view = operand_traits<view<T, Rank, Space>>;
   using read_only_type = subarray<const T, Rank, Space>;
 
-  static auto lower(const subarray<T, Rank, Space>& x) {
+  FANCY_OUT_OF_LINE static auto lower(const subarray<T, Rank, Space>& x) {
     return detail::make_expression(access::term(of_view::lower(x)), access::arrays(x));
   }
 

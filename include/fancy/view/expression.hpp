@@ -61,6 +61,9 @@ class expression {
  private:
   friend struct detail::access;
 
+  /// With maps and owners yet to be filled in.
+  expression(detail::access /*unfinished*/, const Node& root, const fancy::shape<Rank>& extents) : term_{root, extents, {}} {}
+
   detail::term<Node, Rank> term_;
   detail::owners<Owners> arrays_;
 };
@@ -72,13 +75,23 @@ struct operand_traits<expression<Node, Rank, Owners>> {
   static auto lower(const expression<Node, Rank, Owners>& e) { return e; }
 };
 
+/// `lower`, without a copy of what is an expression already.
+template <class T>
+auto as_expression(const T& x) {
+  return detail::lower(x);
+}
+template <class Node, int Rank, int Owners>
+const auto& as_expression(const expression<Node, Rank, Owners>& e) {
+  return e;
+}
+
 /// The operand seen through an axis map: a view stays a view, and an array an array.
 template <class E, int From, int To>
-auto remap_settled(const E& source, const axis_map<From, To>& map) {
+FANCY_OUT_OF_LINE auto remap_settled(const E& source, const axis_map<From, To>& map) {
   if constexpr (requires { operand_traits<E>::remap(source, map); }) {
     return operand_traits<E>::remap(source, map);
   } else {
-    const auto e = detail::lower(source);
+    const auto& e = detail::as_expression(source);
     return detail::make_expression(access::term(e).remapped(map), access::arrays(e));
   }
 }

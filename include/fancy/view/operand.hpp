@@ -71,11 +71,11 @@ expression<memory<T, Space>, Rank, 0> after_an_error();
 /// Reaches the parts of the data types that users do not see.
 struct access {
   template <class E>
-  static FANCY_HD const auto& term(const E& e) {
+  static FANCY_HD auto& term(E&& e) {
     return e.term_;
   }
   template <class E>
-  static const auto& arrays(const E& e) {
+  static auto& arrays(E&& e) {
     return e.arrays_;
   }
   template <class E>

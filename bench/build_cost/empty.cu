@@ -1,0 +1,2 @@
+// What the headers alone cost.
+#include <fancy/fancy.hpp>
