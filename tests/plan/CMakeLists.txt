@@ -1,4 +1,6 @@
 fancy_add_test(explanations.cpp HOST DEVICE)
 fancy_add_test(overlap.cpp HOST DEVICE)
+fancy_add_test(pieces.cpp HOST DEVICE)
 fancy_add_test(plans.cpp HOST)
+fancy_add_test(reuse.cpp HOST DEVICE)
 fancy_add_test(shared_places.cpp HOST DEVICE)

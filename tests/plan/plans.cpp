@@ -93,6 +93,16 @@ TEST_CASE("forcing reaches the plan") {
   CHECK(only_launch(fx::explain(h100.forcing({.wide_offsets = true}), target, value)).offset_bits == 64);
 }
 
+TEST_CASE("a statement that none of its kernels can run is an error") {
+  namespace detail = fx::detail;
+  detail::scheduler work(h100);
+  const auto x = detail::at_own_full_rank(detail::lower(operand<float>(1, 8)));
+  auto& tree = detail::hold_statement(work, detail::overwrite{}, x, x);
+  const detail::strategy_table<emulated_gpu> no_kernels{};
+  CHECK(contains(message_of<std::logic_error>([&] { detail::add_gpu_step(work, "fused", tree, no_kernels); }),
+                 "none of this statement's kernels"));
+}
+
 TEST_CASE("same-position updates and disjoint slices need no scratch") {
   const auto x = operand<float>(1, 64, 64);
   CHECK(fx::explain(h100, x, x * x + 1).launches.size() == 1);

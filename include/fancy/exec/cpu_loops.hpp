@@ -2,8 +2,8 @@
 // set-up, and works on copies, so that the compiler can see that no store changes them.
 #pragma once
 
-#include <fancy/base/cpu_cache.hpp>
-#include <fancy/base/turn_square.hpp>
+#include <fancy/host/cpu_cache.hpp>
+#include <fancy/host/turn_square.hpp>
 #include <fancy/kernel/walk.hpp>
 #include <fancy/node/prefetch.hpp>
 #include <fancy/node/resolve.hpp>

@@ -22,9 +22,8 @@ class profiler_range {
 #if defined(FANCY_NVTX)
     if (std::exchange(open_, nullptr) != nullptr) ::nvtxRangePop();
     if (label == nullptr) return;
-    std::string name = detail::text("fancy::", label->operation, " ");
-    detail::append_tuple(name, label->extents.values, label->rank);
-    ::nvtxRangePushA(name.c_str());
+    ::nvtxRangePushA(
+        joined({"fancy::", label->operation, " ", {label->extents.values, label->rank}}).c_str());
 #endif
     open_ = label;
   }

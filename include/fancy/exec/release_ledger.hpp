@@ -158,7 +158,7 @@ class release_ledger {
 
   /// Unlinks entries, so that they are released outside the lock: a lender may call back into the library.
   template <class Predicate>
-  device_memory* take(device_memory*& list, const Predicate& is_wanted) {
+  FANCY_COLD device_memory* take(device_memory*& list, const Predicate& is_wanted) {
     const std::lock_guard lock(mutex_);
     device_memory* taken = nullptr;
     device_memory** end = &taken;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 
@@ -10,43 +11,58 @@
 namespace fancy {
 namespace detail {
 
-FANCY_COLD inline void append(std::string& text, const char* piece) { text += piece; }
-FANCY_COLD inline void append(std::string& text, const std::string& piece) { text += piece; }
-/// std::to_string would compile its digit loops into every file.
-FANCY_COLD inline void append_integer(std::string& text, uint64_t bits, bool is_signed) {
-  char digits[24];
-  const bool negative = is_signed && static_cast<int64_t>(bits) < 0;
-  std::snprintf(digits, sizeof digits, "%s%llu", negative ? "-" : "",
-                static_cast<unsigned long long>(negative ? 0 - bits : bits));
-  text += digits;
-}
-template <integer I>
-void append(std::string& text, I piece) {
-  detail::append_integer(text, static_cast<uint64_t>(piece), std::is_signed_v<I>);
-}
+/// A part of a message, which refers to what it was made from. With it, one function writes every message.
+class text_piece {
+ public:
+  text_piece(const char* words) : words_(words) {}
+  text_piece(const std::string& words) : words_(words.c_str()) {}
+  template <integer I>
+  text_piece(I number) : bits_(static_cast<uint64_t>(number)), is_signed_(std::is_signed_v<I>) {}
 
-/// Writes integers as Python writes a tuple.
-FANCY_COLD inline void append_tuple(std::string& text, const int64_t* values, int count) {
-  text += '(';
-  for (int d = 0; d < count; ++d) {
-    if (d > 0) text += ", ";
-    detail::append(text, values[d]);
+  /// Integers, written as Python writes a tuple.
+  text_piece(const int64_t* values, int count) : values_(values), count_(count) {}
+  /// A shape, or another value for each axis.
+  template <class Tuple>
+    requires requires(const Tuple& each) { each.values; }
+  text_piece(const Tuple& each) : text_piece(each.values, Tuple::rank) {}
+
+  FANCY_COLD void append_to(std::string& text) const {
+    if (words_ != nullptr) {
+      text += words_;
+    } else if (count_ >= 0) {
+      text += "(";
+      for (int d = 0; d < count_; ++d) {
+        if (d > 0) text += ", ";
+        text_piece(values_[d]).append_to(text);
+      }
+      text += count_ == 1 ? ",)" : ")";
+    } else {
+      // std::to_string would compile its digit loops into every file.
+      char digits[24];
+      const bool negative = is_signed_ && static_cast<int64_t>(bits_) < 0;
+      std::snprintf(digits, sizeof digits, "%s%llu", negative ? "-" : "",
+                    static_cast<unsigned long long>(negative ? 0 - bits_ : bits_));
+      text += digits;
+    }
   }
-  text += count == 1 ? ",)" : ")";
-}
 
-/// A shape, or another value for each axis.
-template <class Tuple>
-  requires requires(const Tuple& piece) { piece.values; }
-void append(std::string& text, const Tuple& piece) {
-  detail::append_tuple(text, piece.values, Tuple::rank);
+ private:
+  const char* words_ = nullptr;
+  const int64_t* values_ = nullptr;
+  int count_ = -1;
+  uint64_t bits_ = 0;
+  bool is_signed_ = false;
+};
+
+FANCY_COLD inline std::string joined(std::initializer_list<text_piece> pieces) {
+  std::string result;
+  for (const text_piece& piece : pieces) piece.append_to(result);
+  return result;
 }
 
 template <class... Pieces>
-FANCY_COLD std::string text(const Pieces&... pieces) {
-  std::string result;
-  (detail::append(result, pieces), ...);
-  return result;
+std::string text(const Pieces&... pieces) {
+  return detail::joined({pieces...});
 }
 
 }  // namespace detail
@@ -89,9 +105,13 @@ class cuda_error : public std::runtime_error {
 
 namespace detail {
 
+[[noreturn]] FANCY_COLD inline void throw_joined(std::initializer_list<text_piece> pieces) {
+  throw shape_error(joined(pieces));
+}
+
 template <class... Pieces>
 [[noreturn]] FANCY_COLD void throw_shape_error(const char* operation, Pieces... pieces) {
-  throw shape_error(detail::text(operation, ": ", pieces...));
+  detail::throw_joined({operation, ": ", pieces...});
 }
 
 [[noreturn]] FANCY_COLD inline void throw_fault(const fault& found) {

@@ -31,9 +31,7 @@ inline dynamic_shape unpadded(const per_axis<max_rank>& values, int rank) {
 }
 
 inline std::string tuple_text(const dynamic_shape& extents) {
-  std::string result;
-  detail::append_tuple(result, extents.data(), static_cast<int>(extents.size()));
-  return result;
+  return joined({{extents.data(), static_cast<int>(extents.size())}});
 }
 
 inline std::string tuple_text(const full_shape& extents, int rank) {

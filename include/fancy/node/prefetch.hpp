@@ -1,7 +1,6 @@
 // The rows that a tree will gather at a cursor, for asking the CPU's cache ahead of time.
 #pragma once
 
-#include <fancy/base/cpu_cache.hpp>
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/protocol.hpp>
 
@@ -37,7 +36,11 @@ void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, 
 }
 
 struct ask_for_line {
-  void operator()(std::uintptr_t place, int /*leaf*/) const { prefetch(place); }
+  void operator()([[maybe_unused]] std::uintptr_t place, int /*leaf*/) const {
+#if !defined(__CUDA_ARCH__)
+    __builtin_prefetch(reinterpret_cast<const void*>(place));
+#endif
+  }
 };
 
 }  // namespace fancy::detail

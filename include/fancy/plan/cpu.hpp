@@ -1,7 +1,7 @@
 // Chooses how a statement runs on the CPU.
 #pragma once
 
-#include <fancy/base/cpu_cache.hpp>
+#include <fancy/host/cpu_cache.hpp>
 #include <fancy/plan/overlap.hpp>
 #include <fancy/plan/plan.hpp>
 

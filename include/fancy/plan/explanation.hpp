@@ -90,8 +90,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
       << report.scratch_bytes << " bytes of scratch";
   if (report.waits > 0) out << ", waits: " << report.waits;
   for (const auto& launch : report.launches) {
-    std::string shape;
-    detail::append_tuple(shape, launch.shape.data(), static_cast<int>(launch.shape.size()));
+    const std::string shape = detail::joined({{launch.shape.data(), static_cast<int>(launch.shape.size())}});
     out << "\n  " << launch.purpose << ": " << launch.strategy << " over " << shape << ", "
         << launch.offset_bits << "-bit offsets";
     if (launch.pieces > 1) out << ", " << launch.pieces << " pieces";

@@ -25,7 +25,7 @@ class pieces {
   explicit pieces(const full_shape& extents) : whole_(extents), each_(extents) {}
 
   /// With `at_least_two`, even a small statement is cut.
-  FANCY_OUT_OF_LINE pieces(const census& tree, bool at_least_two) : pieces(tree.extents) {
+  FANCY_COLD pieces(const census& tree, bool at_least_two) : pieces(tree.extents) {
     for (int d = 0; d < max_rank; ++d)
       each_[d] = max_of<int64_t>(each_[d], 1);  // an empty reduction has results
     if (at_least_two) halve(longest_axis());
@@ -41,7 +41,7 @@ class pieces {
 
   bool cuts(int axis) const { return each_[axis] < whole_[axis]; }
 
-  FANCY_OUT_OF_LINE int64_t count() const {
+  int64_t count() const {
     int64_t total = 1;
     for (int d = 0; d < max_rank; ++d) total *= cuts(d) ? ceil_div(whole_[d], each_[d]) : 1;
     return total;

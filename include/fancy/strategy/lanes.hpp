@@ -2,6 +2,9 @@
 #pragma once
 
 #include <fancy/kernel/pack_kernel.hpp>
+
+#if !defined(__CUDACC_RTC__)
+
 #include <fancy/plan/gpu.hpp>
 #include <fancy/plan/walks.hpp>
 
@@ -32,3 +35,5 @@ struct lanes_strategy {
 };
 
 }  // namespace fancy::detail
+
+#endif

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <fancy/kernel/pack_kernel.hpp>
+
+#if !defined(__CUDACC_RTC__)
+
 #include <fancy/plan/gpu.hpp>
 #include <fancy/plan/walks.hpp>
 
@@ -56,3 +59,5 @@ struct rows_strategy {
 };
 
 }  // namespace fancy::detail
+
+#endif

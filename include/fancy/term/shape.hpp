@@ -138,7 +138,8 @@ FANCY_HD constexpr strides<Rank> row_major(const shape<Rank>& extents) {
 
 /// Refuses negative extents, and shapes whose elements of `unit` bytes could not be counted.
 template <int Rank>
-FANCY_OUT_OF_LINE shape<Rank> checked_shape(const char* operation, const shape<Rank>& extents, int64_t unit = 1) {
+FANCY_OUT_OF_LINE shape<Rank> checked_shape(const char* operation, const shape<Rank>& extents,
+                                            int64_t unit = 1) {
   int64_t total = unit;
   for (const int64_t extent : extents) {
     if (extent < 0) detail::throw_shape_error(operation, "shape ", extents, " has a negative extent");
@@ -172,14 +173,19 @@ bool broadcast_into(shape<Rank>& common, const shape<Other>& other) {
   return true;
 }
 
+[[noreturn]] FANCY_COLD inline void refuse_broadcast(const char* operation,
+                                                     std::initializer_list<text_piece> shapes) {
+  std::string all;
+  for (const text_piece& each : shapes) all += joined({each, " "});
+  throw_joined({operation, ": shapes ", all, "cannot be broadcast together"});
+}
+
 /// NumPy's common shape of `shapes`.
 template <int... Ranks>
 FANCY_OUT_OF_LINE auto broadcast_shapes(const char* operation, const shape<Ranks>&... shapes) {
   shape<detail::largest(Ranks...)> common;
   for (int d = 0; d < common.rank; ++d) common[d] = 1;
-  if (!(detail::broadcast_into(common, shapes) && ...))
-    detail::throw_shape_error(operation, "shapes ", detail::text(detail::text(shapes, " ")...),
-                              "cannot be broadcast together");
+  if (!(detail::broadcast_into(common, shapes) && ...)) detail::refuse_broadcast(operation, {shapes...});
   return detail::checked_shape(operation, common);
 }
 

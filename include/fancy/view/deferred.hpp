@@ -124,6 +124,9 @@ template <class T>
 struct stand_in : std::type_identity<T> {};
 template <class Recipe, class T, int Rank, class Space>
 struct stand_in<deferred<Recipe, T, Rank, Space>> : std::type_identity<view<T, Rank, Space>> {};
+template <class Recipe, class T, int Rank>
+struct stand_in<deferred<Recipe, T, Rank, anywhere>>
+    : std::type_identity<expression<memory<T, anywhere>, Rank, 0>> {};
 template <class Index, class Policy, bool Unique>
 struct stand_in<qualified_index<Index, Policy, Unique>>
     : std::type_identity<qualified_index<typename stand_in<Index>::type, Policy, Unique>> {};

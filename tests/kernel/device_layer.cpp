@@ -1,0 +1,97 @@
+// NVRTC compiles the device layer. It has no standard library, so this shows that no host code has got in.
+#include <doctest/doctest.h>
+#include <nvrtc.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// CMake gives the full paths. Built by hand, the test runs from the repository's root.
+#ifndef FANCY_INCLUDE
+#define FANCY_INCLUDE "include"
+#define FANCY_CUDA_INCLUDE "/usr/local/cuda/include"
+#endif
+
+namespace {
+
+struct compilation {
+  bool succeeded = false;
+  std::string log;
+  std::string ptx;
+};
+
+compilation compile(const std::string& source, const std::vector<std::string>& kernel_bodies = {}) {
+  nvrtcProgram program = nullptr;
+  REQUIRE(nvrtcCreateProgram(&program, source.c_str(), "device_layer.cu", 0, nullptr, nullptr) ==
+          NVRTC_SUCCESS);
+  for (const std::string& body : kernel_bodies)
+    REQUIRE(nvrtcAddNameExpression(program, ("kernel<" + body + ">").c_str()) == NVRTC_SUCCESS);
+  const std::vector<const char*> options{"-std=c++20",
+                                         "-arch=compute_90",
+                                         "-default-device",
+                                         "--device-int128",
+                                         "-I" FANCY_INCLUDE,
+                                         "-I" FANCY_CUDA_INCLUDE,
+                                         "-I" FANCY_CUDA_INCLUDE "/cccl"};
+  compilation result;
+  result.succeeded =
+      nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) == NVRTC_SUCCESS;
+  const auto fetch = [&](auto size_of, auto copy, std::string& text) {
+    std::size_t size = 0;
+    REQUIRE(size_of(program, &size) == NVRTC_SUCCESS);
+    text.resize(size);
+    REQUIRE(copy(program, text.data()) == NVRTC_SUCCESS);
+  };
+  fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog, result.log);
+  if (result.succeeded) fetch(nvrtcGetPTXSize, nvrtcGetPTX, result.ptx);
+  nvrtcDestroyProgram(&program);
+  return result;
+}
+
+std::string device_layer() {
+  std::string source;
+  for (const std::string folder : {"base", "node", "kernel", "strategy"}) {
+    for (const auto& file : std::filesystem::directory_iterator(FANCY_INCLUDE "/fancy/" + folder)) {
+      const std::string header = folder + "/" + file.path().filename().string();
+      if (header != "strategy/list.hpp") source += "#include <fancy/" + header + ">\n";
+    }
+  }
+  return source;
+}
+
+constexpr const char* trees = R"(
+  using namespace fancy;
+  using namespace fancy::detail;
+  using floats = memory<float, device>;
+  using gathered = bind<floats, slot<memory<int, device>, checked_policy, false, 1>>;
+  using scaled_rows = mapped<in_type<multiplies, float>, mapped<in_type<exp_of, float>, gathered>, constant<float>>;
+  using reading = statement<overwrite, floats, scaled_rows>;
+  using adding = statement<accumulate<plus>, gathered, floats>;
+  using in_order = statement<accumulate<plus, true>, gathered, gathered>;
+  using summing = statement<reduce_with<sum_reducer<float>, false>, numbered<floats>, scaled_rows>;
+)";
+
+}  // namespace
+
+TEST_CASE("NVRTC compiles the whole device layer, and a kernel of each kind") {
+  const std::vector<std::string> bodies{"pack_kernel<reading, far_reaching<narrow_mode<true, true>>, 4>",
+                                        "pack_kernel<adding, narrow_mode<true, false>, 4>",
+                                        "flat_kernel<adding, narrow_mode<true, false>>",
+                                        "stacked_kernel<adding, true>",
+                                        "tile_kernel<reading, true, 4>",
+                                        "staged_kernel<reading, true, 4, 1>",
+                                        "bins_kernel<adding, true, 4>",
+                                        "reduction_kernel<summing, narrow_mode<true, true>, 4>",
+                                        "item_kernel<segment_kernel<in_order, narrow_mode<true, true>, 4>>"};
+  const compilation result = compile(device_layer() + trees, bodies);
+  INFO(result.log);
+  REQUIRE(result.succeeded);
+  std::size_t kernels = 0;
+  for (auto at = result.ptx.find(".entry"); at != std::string::npos; at = result.ptx.find(".entry", at + 1))
+    ++kernels;
+  CHECK(kernels == bodies.size());
+}
+
+TEST_CASE("NVRTC refuses a header of the host") {
+  CHECK(!compile("#include <fancy/host/error.hpp>\n").succeeded);
+}
