@@ -84,6 +84,26 @@ inline constexpr bool has_native_atomic =
         : std::is_same_v<Op, plus> && (std::is_same_v<T, __half> || (half_float<T> && __CUDA_ARCH__ >= 900));
 
 template <class T, class Op, class Scope>
+FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope);
+
+/// The minimum or maximum of floats, for a caller that has seen no NaN in the target. Floats order as their
+/// bits do: as signed integers when positive, reversed as unsigned when negative. A NaN has to beat
+/// everything, so it goes in with the sign that wins.
+template <class T, class Op, class Scope>
+FANCY_HD T offer_extreme(T* target, T value, Op op, Scope scope) {
+  using bits = unsigned_of_size<sizeof(T)>;
+  using signed_bits = std::make_signed_t<bits>;
+  constexpr bool maximum = std::is_same_v<Op, larger>;
+  const bits offered = detail::is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : detail::bits_as<bits>(value);
+  if (static_cast<signed_bits>(offered) >= 0)
+    return detail::bits_as<T>(detail::native_atomic(reinterpret_cast<signed_bits*>(target),
+                                                    static_cast<signed_bits>(offered), op, scope));
+  using reversed = std::conditional_t<maximum, smaller, larger>;
+  return detail::bits_as<T>(
+      detail::native_atomic(reinterpret_cast<bits*>(target), offered, reversed{}, scope));
+}
+
+template <class T, class Op, class Scope>
 FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
   if constexpr (half_float<T>) {
     unsigned short old;
@@ -97,22 +117,12 @@ FANCY_HD T native_atomic(T* target, T value, Op op, Scope scope) {
   } else if constexpr (real_number<T> && std::is_same_v<Op, plus>) {
     return FANCY_SCOPED(atomicAdd, target, value);
   } else if constexpr (real_number<T>) {
-    // Floats order as their bits do: as signed integers when positive, reversed as unsigned when negative.
-    // A NaN has to beat everything, so it goes in with the sign that wins; and a stored NaN must be left
-    // alone, which also saves the atomic whenever the value cannot win.
-    using bits = unsigned_of_size<sizeof(T)>;
-    using signed_bits = std::make_signed_t<bits>;
+    // Looking first leaves a stored NaN alone, and saves the atomic whenever the value cannot win.
     constexpr bool maximum = std::is_same_v<Op, larger>;
-    const T seen = detail::bits_as<T>(detail::peek(reinterpret_cast<bits*>(target)));
+    const T seen = detail::bits_as<T>(detail::peek(reinterpret_cast<unsigned_of_size<sizeof(T)>*>(target)));
     if (detail::is_nan(seen) || detail::precedes_or_equals(maximum ? value : seen, maximum ? seen : value))
       return seen;
-    const bits offered = detail::is_nan(value) ? ~bits{0} >> (maximum ? 1 : 0) : detail::bits_as<bits>(value);
-    if (static_cast<signed_bits>(offered) >= 0)
-      return detail::bits_as<T>(detail::native_atomic(reinterpret_cast<signed_bits*>(target),
-                                                      static_cast<signed_bits>(offered), op, scope));
-    using reversed = std::conditional_t<maximum, smaller, larger>;
-    return detail::bits_as<T>(
-        detail::native_atomic(reinterpret_cast<bits*>(target), offered, reversed{}, scope));
+    return detail::offer_extreme(target, value, op, scope);
   } else {
     constexpr bool by_sign = std::is_signed_v<T> && is_one_of<Op, smaller, larger>;
     using signed_word = std::conditional_t<sizeof(T) == 4, int, long long>;

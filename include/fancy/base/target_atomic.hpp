@@ -120,6 +120,22 @@ FANCY_HD void atomic_combine_within([[maybe_unused]] const target_bounds& bounds
   detail::atomic_combine<true>(target, value, op, device_scope_tag{});
 }
 
+/// The same for a minimum or maximum, by a caller that has looked at the target and found that the value
+/// wins.
+template <class T, class Op>
+FANCY_HD void apply_winner_within([[maybe_unused]] const target_bounds& bounds, T* target, const T& value,
+                                  const Op& op) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (is_one_of<T, float, double>) {
+    detail::offer_extreme(target, value, op, device_scope_tag{});
+  } else {
+    detail::atomic_combine_within(bounds, target, value, op);
+  }
+#else
+  detail::atomic_combine_within(bounds, target, value, op);
+#endif
+}
+
 /// Whether sm_90 can apply `Op` to `Width` elements at once: floats natively, and narrow integers, which
 /// would need a compare-and-swap each, by one for them all.
 template <class T, class Op, int Width>

@@ -23,7 +23,7 @@ class profiler_range {
     if (std::exchange(open_, nullptr) != nullptr) ::nvtxRangePop();
     if (label == nullptr) return;
     ::nvtxRangePushA(
-        joined({"fancy::", label->operation, " ", {label->extents.values, label->rank}}).c_str());
+        detail::joined({"fancy::", label->operation, " ", {label->extents.values, label->rank}}).c_str());
 #endif
     open_ = label;
   }

@@ -27,8 +27,10 @@ struct reduction_launcher {
   static constexpr int most_lanes = merges_states || sizeof(state) > state_budget / 2
                                         ? 1
                                         : min_of(1 << (31 - __builtin_clz(state_budget / sizeof(state))), 16);
-  static constexpr int width = min_of(
-      lanes_in(on_device ? vector_bytes : 64, largest(Statement::value_node::facts.widest, 1)), most_lanes);
+  static constexpr int width =
+      detail::min_of(detail::lanes_in(on_device ? vector_bytes : 64,
+                                      detail::largest(Statement::value_node::facts.widest, 1)),
+                     most_lanes);
   /// The lanes of a pack share their indices. With none, a GPU runs a short axis in packs that are part
   /// empty.
   static constexpr bool has_single_lanes = width > 1 && (indexed<Statement> || !on_device);

@@ -106,7 +106,7 @@ class cuda_error : public std::runtime_error {
 namespace detail {
 
 [[noreturn]] FANCY_COLD inline void throw_joined(std::initializer_list<text_piece> pieces) {
-  throw shape_error(joined(pieces));
+  throw shape_error(detail::joined(pieces));
 }
 
 template <class... Pieces>

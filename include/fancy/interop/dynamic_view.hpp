@@ -31,7 +31,7 @@ inline dynamic_shape unpadded(const per_axis<max_rank>& values, int rank) {
 }
 
 inline std::string tuple_text(const dynamic_shape& extents) {
-  return joined({{extents.data(), static_cast<int>(extents.size())}});
+  return detail::joined({{extents.data(), static_cast<int>(extents.size())}});
 }
 
 inline std::string tuple_text(const full_shape& extents, int rank) {

@@ -54,7 +54,8 @@ struct accumulate {
         if (where.is_vector()) return;
       }
       lane_mask pending = where.active();
-      if constexpr (is_one_of<Op, smaller, larger> && std::is_same_v<T, U> && sizeof(T) <= 8) {
+      constexpr bool looks_first = is_one_of<Op, smaller, larger> && std::is_same_v<T, U> && sizeof(T) <= 8;
+      if constexpr (looks_first) {
         // An extreme only ever moves one way, so an update that loses to what is there now is not needed.
         using bits = unsigned_of_size<sizeof(T)>;
         const auto seen = detail::generate<width>([&](int lane) {
@@ -73,7 +74,11 @@ struct accumulate {
           updates = merger.leads(updates, where.cursor.template at<0>(lane), value, merge);
         if constexpr (half_float<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus> && !Places::is_run)
           updates = detail::add_halves_together(updates, where[lane], value);
-        if (updates) detail::atomic_combine_within(bounds, where[lane], value, op);
+        if constexpr (looks_first) {
+          if (updates) detail::apply_winner_within(bounds, where[lane], value, op);
+        } else {
+          if (updates) detail::atomic_combine_within(bounds, where[lane], value, op);
+        }
       });
     } else {
       if constexpr (Places::may_be_vector) {

@@ -70,7 +70,8 @@ inline constexpr statement_facts facts_of = [] {
     constexpr bool merges = can_merge_updates<operation, element, typename value::value_type>;
     facts.merges_updates = merges && !complex_number<element>;
     facts.vector_atomics =
-        merges && has_vector_atomic<element, operation, lanes_in(vector_bytes, Statement::facts.widest)>;
+        merges &&
+        has_vector_atomic<element, operation, detail::lanes_in(vector_bytes, Statement::facts.widest)>;
   }
   return facts;
 }();

@@ -31,6 +31,11 @@ FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_prop
   return 0;
 }
 
+/// A smaller statement cannot read the quarter of L2 that is asked for above, at 16 bytes an element.
+inline bool is_large_enough_for_strips(const census& tree, const device_properties& device) {
+  return row_count(tree) * tree.extents[inner_axis] >= device.l2_bytes / 64;
+}
+
 /// Whether two values are one or two rows apart in the same memory, as a stencil's are.
 FANCY_COLD inline bool reads_neighbouring_rows(const census& tree) {
   const auto is_plain_rows = [&](int leaf) {
@@ -66,8 +71,7 @@ inline bool patches_pay(const census& tree, int width) {
 /// Strips pay only where packs share their indices, which `rows` says.
 inline void cut_into_strips(const census& tree, const device_properties& device, const tuning& forced,
                             bool rows, plan& chosen) {
-  // A smaller statement cannot read a quarter of L2, at 16 bytes an element.
-  const bool large = row_count(tree) * tree.extents[inner_axis] >= device.l2_bytes / 64;
+  const bool large = is_large_enough_for_strips(tree, device);
   const int64_t bytes = forced.strip_bytes > 0 ? forced.strip_bytes
                         : rows && large        ? best_strip_bytes(tree, device)
                                                : 0;

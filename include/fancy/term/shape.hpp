@@ -176,8 +176,8 @@ bool broadcast_into(shape<Rank>& common, const shape<Other>& other) {
 [[noreturn]] FANCY_COLD inline void refuse_broadcast(const char* operation,
                                                      std::initializer_list<text_piece> shapes) {
   std::string all;
-  for (const text_piece& each : shapes) all += joined({each, " "});
-  throw_joined({operation, ": shapes ", all, "cannot be broadcast together"});
+  for (const text_piece& each : shapes) all += detail::joined({each, " "});
+  detail::throw_joined({operation, ": shapes ", all, "cannot be broadcast together"});
 }
 
 /// NumPy's common shape of `shapes`.
