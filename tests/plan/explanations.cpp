@@ -1,4 +1,5 @@
 // fx::explain writes nothing, whichever executor the work names; and what a lazy operand may cost.
+#include <algorithm>
 #include <fancy/masks.hpp>
 #include <fancy/prepare.hpp>
 #include <fancy/reduce.hpp>
@@ -57,8 +58,9 @@ TEST_CASE("an array of a dry run is refused by work that really runs") {
 TEST_CASE("a reduction's scratch does not grow with a lazy operand") {
   const auto scratch_for = [](std::int64_t rows, std::int64_t columns, int axis) {
     const auto lazy = fx::astype<float>(fx::linear_index(rows, columns));
-    return fx::explain(plain_executor{}, [&](const auto& dry) { fx::eval(dry, fx::sum(lazy, axis)); })
-        .scratch_bytes;
+    const auto work = [&](const auto& dry) { fx::eval(dry, fx::sum(lazy, axis)); };
+    return std::max(fx::explain(plain_executor{}, work).scratch_bytes,
+                    fx::explain(gpu_like_executor{}, work).scratch_bytes);
   };
   constexpr std::int64_t long_axis = 100'000'000'000;
   CHECK(scratch_for(long_axis, 1000, 0) < 16 << 20);

@@ -26,7 +26,9 @@ TEST_CASE("gathers") {
                       {"threads", "rows", "lanes", "flat", "tile", "staged"});
 }
 
-TEST_CASE("selections by a mask") { run_trials<uint8_t>(11000, selection_trial<uint8_t>, {"count"}); }
+TEST_CASE("selections by a mask") {
+  run_trials<uint8_t>(11000, selection_trial<uint8_t>, {"reduce along rows"});
+}
 
 TEST_CASE("sums") {
   run_trials<int16_t>(12000, sum_trial<int16_t>, {"reduce along rows", "reduce down columns"});

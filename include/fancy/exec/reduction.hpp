@@ -92,6 +92,11 @@ class reduction_step {
         chosen_{detail::copy_of(tree, work->storage), detail::copy_of(tree, work->storage), {}, {}} {
     if constexpr (machine::on_device) device_ = machine::properties();
     plan_piece(tree, 0);
+    // A piece may have few of the results, but there are partial ones for all.
+    constexpr int64_t most_states = 1 << 20;
+    if (parts_.count() > 1)
+      chosen_.live_splits =
+          min_of(chosen_.live_splits, max_of<int64_t>(most_states / detail::element_count(results), 2));
     bool is_split = chosen_.splits > 1;
     for (int d = 0; d < max_rank; ++d) is_split = is_split || (results[d] == 1 && parts_.cuts(d));
     if (!is_split) return;

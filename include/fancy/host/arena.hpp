@@ -33,7 +33,7 @@ class arena {
 
   FANCY_OUT_OF_LINE void* allocate(std::size_t bytes, std::size_t alignment) {
     if (bytes + alignment > static_cast<std::size_t>(end_ - next_)) grow(bytes + alignment);
-    unsigned char* start = next_ + (0 - reinterpret_cast<std::uintptr_t>(next_)) % alignment;
+    unsigned char* start = next_ + ((0 - reinterpret_cast<std::uintptr_t>(next_)) & (alignment - 1));
     next_ = start + bytes;
     return start;
   }

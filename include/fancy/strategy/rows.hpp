@@ -33,8 +33,15 @@ struct rows_strategy {
   template <const statement_facts& Facts, class Machine, class Statement>
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
-    using mode = far_reaching<narrow_mode<Machine::on_device, true, -1, Facts.accumulates>>;
+    using narrow = narrow_mode<Machine::on_device, true, -1, Facts.accumulates>;
+    using mode = far_reaching<narrow>;
     const auto path = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
+    if constexpr (Facts.accumulates) {
+      // Wide distances cost a load nothing, but updates compare theirs across the warp: up to 6% slower.
+      using body = pack_kernel<Statement, narrow, Facts.row_width()>;
+      if (!chosen.wide_offsets)
+        return machine.run(detail::grid_of(chosen, body::items_per_thread), body{statement, path});
+    }
     if constexpr (has_half_packs(Facts)) {
       using half = pack_kernel<Statement, mode, Facts.row_width() / 2>;
       if (chosen.width < Facts.row_width())
