@@ -98,6 +98,14 @@ FANCY_OUT_OF_LINE inline capture_id usable_capture_of(cudaStream_t stream) {
   return capture;
 }
 
+/// The same for every launch, which needs no id and can ask a cheaper question.
+inline bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  if (!detail::succeeds(cudaStreamIsCapturing(stream, &status)))
+    return detail::usable_capture_of(stream) != no_capture;
+  return status != cudaStreamCaptureStatusNone;
+}
+
 /// Refuses what a capture cannot hold, before CUDA would, which leaves the capture valid.
 inline void require_no_capture(cudaStream_t stream, const char* refusal) {
   if (detail::usable_capture_of(stream) != no_capture)

@@ -15,9 +15,7 @@ class gpu_machine {
   static constexpr bool on_device = true;
 
   FANCY_OUT_OF_LINE explicit gpu_machine(const gpu& exec, fault_flags flags = {})
-      : stream_(exec.stream),
-        flags_(flags),
-        is_capturing_(detail::usable_capture_of(stream_) != no_capture) {}
+      : stream_(exec.stream), flags_(flags), is_capturing_(detail::is_capturing(stream_)) {}
 
   static const device_properties& properties() { return device_state::current().properties; }
 

@@ -93,9 +93,12 @@ class schedule {
 
   /// Names the steps that follow, and keeps the arrays that they use.
   template <int Rank, int... Counts>
-  void begin_operation(const char* name, const shape<Rank>& extents, const owners<Counts>&... arrays) {
+  void begin_operation([[maybe_unused]] const char* name, [[maybe_unused]] const shape<Rank>& extents,
+                       const owners<Counts>&... arrays) {
+#if defined(FANCY_NVTX)
     set_label(name, extents.values, Rank);
-    (keep(arrays.begin(), arrays.end()), ...);
+#endif
+    ((Counts > 0 ? keep(arrays.begin(), arrays.end()) : void()), ...);
   }
 
   /// Where scratch is, once it has been allocated. Other addresses stay as they are.
