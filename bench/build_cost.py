@@ -44,7 +44,8 @@ EXAMPLES = sorted((ROOT / "examples").glob("*.cu"))
 
 def cost_of(source: Path, include: Path) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
-        command = [*NVCC, f"-I{include}", str(source), "-o", f"{scratch}/out.o", "--keep", "--keep-dir", scratch]
+        outputs = ["-o", f"{scratch}/out.o", "--keep", "--keep-dir", scratch]
+        command = [*NVCC, f"-I{include}", str(source), *outputs]
         _, status, usage = os.wait4(os.posix_spawnp("nvcc", command, os.environ), 0)
         if status != 0:
             sys.exit(f"{source} does not compile with {include}")
@@ -71,9 +72,8 @@ def compare(source: Path, limits: Limits, release: Path, rounds: int) -> bool:
     new, old = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*pairs, strict=True))
     verdicts = [
         report("time", new.seconds / old.seconds, limits.time, f"{new.seconds:.1f} s of {old.seconds:.1f}"),
-        report(
-            "memory", new.megabytes / old.megabytes, limits.memory, f"{new.megabytes:.0f} MB of {old.megabytes:.0f}"
-        ),
+        report("memory", new.megabytes / old.megabytes, limits.memory,
+               f"{new.megabytes:.0f} MB of {old.megabytes:.0f}"),
         report("kernels", new.kernels, limits.kernels, f"of {old.kernels}"),
     ]
     return all(verdicts)
@@ -81,9 +81,10 @@ def compare(source: Path, limits: Limits, release: Path, rounds: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="*", type=Path, default=EXAMPLES, help="real files; by default the examples")
+    parser.add_argument("programs", nargs="*", type=Path, default=EXAMPLES,
+                        help="real files; by default the examples")
     parser.add_argument("--rounds", type=int, default=3, help="compilations of which the fastest counts")
-    parser.add_argument("--kernels-only", action="store_true", help="only count the kernels of the two small files")
+    parser.add_argument("--kernels-only", action="store_true", help="only count the small files' kernels")
     options = parser.parse_args()
     verdicts = []
     if options.kernels_only:

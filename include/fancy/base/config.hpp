@@ -17,8 +17,8 @@
 #define FANCY_NO_UNROLL
 #endif
 
-// Host code on the path of every launch, with so many callers that a copy in each would slow the build. g++ would
-// also make a copy for each constant argument.
+// Host code on the path of every launch, with so many callers that a copy in each would slow the build. g++
+// would also make a copy for each constant argument.
 #if defined(__clang__)
 #define FANCY_OUT_OF_LINE [[gnu::noinline]]
 #else

@@ -16,8 +16,8 @@ struct tuple_parts;
 template <std::size_t... Positions, class... Ts>
 struct tuple_parts<std::index_sequence<Positions...>, Ts...> : tuple_part<Positions, Ts>... {};
 
-/// What a node holds its subtrees in. nvcc visits a base once for each class that it is under, so with one more
-/// level of them its time would double with each level of a tree.
+/// What a node holds its subtrees in. nvcc visits a base once for each class that it is under, so with one
+/// more level of them its time would double with each level of a tree.
 template <class... Ts>
 using subtrees = tuple_parts<std::index_sequence_for<Ts...>, Ts...>;
 

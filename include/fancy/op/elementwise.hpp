@@ -15,23 +15,28 @@ struct operand_appender {
   owner* arrays;
 
   template <int From>
-  FANCY_OUT_OF_LINE void append(const shape<From>& extents, const affine<From>* from, int leaves, const owner* first,
-                                const owner* last) noexcept {
+  FANCY_OUT_OF_LINE void append(const shape<From>& extents, const affine<From>* from, int leaves,
+                                const owner* first, const owner* last) noexcept {
     detail::broadcast_leaves(from, leaves, extents, maps);
     maps += leaves;
     arrays = detail::copy_owners(first, last, arrays);
   }
 };
 
-/// Every operator comes here. It builds its result in place, since each temporary would be code in every instance.
+/// Every operator comes here. It builds its result in place, since each temporary would be code in every
+/// instance.
 template <class F, class... Nodes, int... Ranks, int... Owners>
-FANCY_OUT_OF_LINE auto map_lowered(const char* operation, const F& function, const expression<Nodes, Ranks, Owners>&... operands) {
+FANCY_OUT_OF_LINE auto map_lowered(const char* operation, const F& function,
+                                   const expression<Nodes, Ranks, Owners>&... operands) {
   require_one_space<typename Nodes::space...>();
   constexpr int rank = detail::largest(Ranks...);
   auto result = access::make<expression<mapped<F, Nodes...>, rank, (Owners + ... + 0)>>(
-      mapped<F, Nodes...>{function, {{access::term(operands).node}...}}, detail::broadcast_shapes(operation, access::term(operands).extents...));
+      mapped<F, Nodes...>{function, {{access::term(operands).node}...}},
+      detail::broadcast_shapes(operation, access::term(operands).extents...));
   [[maybe_unused]] operand_appender<rank> next{access::term(result).maps, access::arrays(result).begin()};
-  (next.append(access::term(operands).extents, access::term(operands).maps, leaves_of<Nodes>, access::arrays(operands).begin(), access::arrays(operands).end()), ...);
+  (next.append(access::term(operands).extents, access::term(operands).maps, leaves_of<Nodes>,
+               access::arrays(operands).begin(), access::arrays(operands).end()),
+   ...);
   return result;
 }
 

@@ -62,7 +62,8 @@ class expression {
   friend struct detail::access;
 
   /// With maps and owners yet to be filled in.
-  expression(detail::access /*unfinished*/, const Node& root, const fancy::shape<Rank>& extents) : term_{root, extents, {}} {}
+  expression(detail::access /*unfinished*/, const Node& root, const fancy::shape<Rank>& extents)
+      : term_{root, extents, {}} {}
 
   detail::term<Node, Rank> term_;
   detail::owners<Owners> arrays_;

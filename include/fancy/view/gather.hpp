@@ -57,7 +57,8 @@ auto make_slot(const term<Body, Rank>& source,
 /// The source seen through `map`, which leaves the indexed axes at 0, and moved along them by the indices.
 /// Nothing here may be deferred.
 template <class E, int From, int To, class... Indices>
-FANCY_OUT_OF_LINE auto gather(const E& source, const axis_map<From, To>& map, const bound_index<Indices>&... indices) {
+FANCY_OUT_OF_LINE auto gather(const E& source, const axis_map<From, To>& map,
+                              const bound_index<Indices>&... indices) {
   const auto e = detail::lower(source);
   require_one_space<space_of<E>, space_of<decltype(Indices::index)>...>();
   detail::checked_shape("subscript", map.extents);
