@@ -68,7 +68,7 @@ struct dlpack_space<device> {
     consumer(const gpu& exec, const owner& array)
         : array_(array), is_legacy_(detail::is_legacy(exec.stream)) {
       if (memory() == nullptr) return;
-      const cudaStream_t home = memory()->home();
+      cudaStream_t home = memory()->home();
       if (detail::capture_of(exec.stream) != no_capture || detail::capture_of(home) != no_capture) return;
       device_state& device = device_state::current();
       ordinal_ = device.ordinal;
