@@ -44,7 +44,7 @@ struct staged_kernel {
 
   /// Asynchronous where the hardware can, so that a thread has all its copies in flight at once.
   static FANCY_HD void copy_vector_to_shared(word* to, const word* from) {
-#if defined(__CUDA_ARCH_) && __CUDA_ARCH_ >= 800
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
                      static_cast<unsigned>(::__cvta_generic_to_shared(to))),
                  "l"(::__cvta_generic_to_global(from))
@@ -55,7 +55,7 @@ struct staged_kernel {
   }
 
   static FANCY_HD void wait_for_copies_to_shared() {
-#if defined(__CUDA_ARCH_) && __CUDA_ARCH_ >= 800
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   }

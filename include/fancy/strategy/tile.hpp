@@ -37,7 +37,7 @@ struct tile_kernel {
     const unsigned first_along = tiles_along.split_off(plane) * along;
     auto* tile = reinterpret_cast<element*>(shared);
 // Unrolling gains 1%, which is worth the compile time only for a plain copy.
-#if defined(__CUDA_ARCH_)
+#if defined(__CUDA_ARCH__)
 #pragma unroll(leaves_of<Statement> == 2 ? tile_packs / block_threads : 1)
 #endif
     for (unsigned trip = 0; trip < tile_packs / block_threads; ++trip) {
