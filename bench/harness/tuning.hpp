@@ -17,7 +17,9 @@ inline int parse_count(const std::string& text) {
 }
 
 inline std::string_view parse_strategy(const std::string& name) {
-  std::string known;
+  if (name == "along_rows") return fancy::detail::along_rows;
+  if (name == "down_columns") return fancy::detail::down_columns;
+  std::string known = " along_rows down_columns";
   for (const auto strategy : fancy::detail::gpu_strategies::names) {
     if (name == strategy) return strategy;
     known.append(" ").append(strategy);
@@ -41,6 +43,10 @@ inline fancy::detail::tuning parse_tuning(const std::string& settings) {
       tuning.trips = parse_count(value);
     } else if (key == "strip_bytes") {
       tuning.strip_bytes = parse_count(value);
+    } else if (key == "splits") {
+      tuning.splits = parse_count(value);
+    } else if (key == "uncached") {
+      tuning.uncached = parse_count(value) != 0;
     } else if (key == "patches") {
       tuning.patches = parse_count(value) != 0;
     } else {

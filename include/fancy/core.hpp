@@ -14,6 +14,7 @@
 #include <fancy/op/operators.hpp>
 #include <fancy/op/print.hpp>
 #include <fancy/op/reshape.hpp>
+#include <fancy/op/statistics.hpp>
 #include <fancy/op/take.hpp>
 #include <fancy/op/tie.hpp>
 #include <fancy/op/update.hpp>

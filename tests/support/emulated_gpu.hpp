@@ -19,7 +19,7 @@ struct emulated_machine {
 
   detail::host_faults found;
 
-  static detail::device_properties properties() { return {90, 132, 50 << 20}; }
+  static detail::device_properties properties() { return {90, 132, 50 << 20, 227 << 10}; }
   detail::fault_sink faults() { return found.sink(); }
 
   template <class Body>
@@ -33,9 +33,7 @@ struct emulated_machine {
   /// Shared memory starts as rubbish, and has exactly its size so that a sanitizer sees an overrun.
   template <class Body>
   void run(detail::grid_size grid, const Body& body, std::size_t shared_bytes) {
-    // From malloc, since a test counts the library's calls to new.
-    const std::unique_ptr<unsigned char, void (*)(void*)> shared(
-        static_cast<unsigned char*>(std::malloc(shared_bytes)), std::free);
+    const auto shared = shared_memory(shared_bytes);
     for (unsigned block = 0; block < grid.blocks; ++block) {
       std::memset(shared.get(), 0xA5, shared_bytes);
       [&]<int... Phases>(std::integer_sequence<int, Phases...>) {
@@ -43,6 +41,27 @@ struct emulated_machine {
       }(std::make_integer_sequence<int, Body::phases>{});
     }
     found.throw_if_raised();
+  }
+
+  template <class Body>
+  void run_teams(detail::grid_size grid, const Body& body, detail::block_needs needs) {
+    const auto shared = shared_memory(needs.shared_bytes);
+    for (unsigned block = 0; block < grid.blocks; ++block) {
+      std::memset(shared.get(), 0xA5, needs.shared_bytes);
+      for (unsigned thread = 0; thread < detail::block_threads; ++thread)
+        body({block, 0, thread}, shared.get());
+    }
+    found.throw_if_raised();
+  }
+
+  template <class Body>
+  static bool has_clusters() {
+    return false;
+  }
+
+  /// From malloc, since a test counts the library's calls to new.
+  static std::unique_ptr<unsigned char, void (*)(void*)> shared_memory(std::size_t bytes) {
+    return {static_cast<unsigned char*>(std::malloc(bytes > 0 ? bytes : 1)), std::free};
   }
 
   template <int Phase, class Body>

@@ -38,11 +38,11 @@ auto count_mask(scheduler<Executor>& work, const Mask& unsettled) {
   const auto mask = detail::lower(detail::settle(work, unsettled));
   const auto flags = detail::at_own_full_rank(mask);
   const int64_t count = detail::once_by_value(work, flags, nonzero_counter{}, 0, [&] {
-    const scratch<int64_t, typename Executor::space> total(work, shape<0>{});
     work.begin_operation("count", mask.shape(), access::arrays(mask));
-    detail::add_reduction(work, "count the mask, and wait", total.term(), flags, nonzero_counter{});
+    const auto total =
+        detail::pending_results(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
     int64_t read = 0;
-    work.add_read(&read, total.data(), sizeof(read));
+    work.add_read(&read, detail::stored_results(work, total, "count the mask, and wait"), sizeof(read));
     work.run_now(its_steps);
     return read;
   });

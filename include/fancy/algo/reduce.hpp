@@ -38,32 +38,17 @@ callers_fold<Op, T, runs_on_device<Executor>> reducer_on(const pending_fold<Op, 
   return {fold.op, fold.initial};
 }
 
-/// Puts the results' axes where the operand has them. `kept_axes` has a bit for each, from the last.
-template <int Rank>
-FANCY_OUT_OF_LINE axis_map<Rank, max_rank> spread_over(const shape<Rank>& results, uint64_t kept_axes) {
-  axis_map<Rank, max_rank> spread{at_full_rank(shape<0>{})};
-  for (int d = max_rank - 1, from = Rank - 1; from >= 0; --d, kept_axes /= 2) {
-    if (kept_axes % 2 == 0) continue;
-    spread.connect(d, from, results[from]);
-    --from;
-  }
-  return spread;
-}
-
-/// Whether results can go straight into a target: it meets neither the operand, nor its own index, nor
-/// itself.
-template <class Target>
-FANCY_OUT_OF_LINE bool is_apart(const full_term<Target>& target, const census& operand) {
-  const surveyed twice(detail::make_statement(overwrite{}, target, target));
-  return !detail::overlaps(twice, operand) &&
-         !detail::find_hazards(twice, target.leaves, target.leaves).any();
+/// `extents`, with one element along each axis that has no bit in `kept_axes`, counted from the last.
+FANCY_OUT_OF_LINE inline full_shape reduced_to(full_shape extents, uint64_t kept_axes) {
+  for (int d = inner_axis; d >= 0; --d, kept_axes /= 2)
+    if (kept_axes % 2 == 0) extents[d] = 1;
+  return extents;
 }
 
 template <class E, class Reducer, int Rank>
 struct reduction {
   using result = typename Reducer::result;
-  static constexpr bool fills_an_array = true;
-  static constexpr bool writes_itself = true;
+  static constexpr bool fuses = true;
   static constexpr bool has_blocks = !is_deferred<E>;
   /// A full reduction of `x(mask)` skips the elements that the mask rejects, and so needs no count.
   static constexpr bool skips_masked = Rank == 0 && has_predicate<E> && !needs_positions<Reducer>;
@@ -76,38 +61,14 @@ struct reduction {
 
   template <purpose Purpose, class Executor>
   auto settle(scheduler<Executor>& work) const {
-    static_assert(Purpose == purpose::reading,
+    static_assert(Purpose != purpose::writing,
                   "fancy: cannot write to a computed value, and a reduction is one");
-    return detail::once_by_name(work, name, [&] {
-      const auto values = operand_on(work);
-      return detail::once_by_value(work, detail::at_own_full_rank(values), reducer, kept_axes(), [&] {
-        const auto results = detail::scratch_view<result>(work, kept_shape(values.shape()));
-        add(work, detail::lower(results), values);
-        return results;
-      });
-    });
-  }
-
-  template <class Executor, class Allocate>
-  auto evaluate(scheduler<Executor>& work, const Allocate& allocate) const {
-    const auto values = operand_on(work);
-    const auto results = allocate(kept_shape(values.shape()));
-    add(work, detail::lower(results), values);
-    return results;
-  }
-
-  /// Declines a target that would broadcast the results, or that the operand reads.
-  template <class Executor, class Target>
-  bool try_write(scheduler<Executor>& work, const Target& target) const {
-    if constexpr (Target::rank == Rank && names_places_once<typename Target::node_type>) {
-      const auto values = operand_on(work);
-      if (target.shape() != kept_shape(values.shape()) ||
-          !detail::is_apart(detail::at_own_full_rank(target), surveyed(detail::at_own_full_rank(values))))
-        return false;
-      add(work, target, values);
-      return true;
+    const auto results = detail::once_by_name(work, name, [&] { return pending_on(work); });
+    if constexpr (Purpose == purpose::fusing) {
+      return results;
     } else {
-      return false;
+      return view<result, Rank, typename Executor::space>(
+          detail::stored_results(work, access::term(results).node), results.shape());
     }
   }
 
@@ -153,34 +114,40 @@ struct reduction {
       const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(work);
       return fancy::map(with_presence{}, body, mask);
     } else if constexpr (needs_positions<Reducer>) {
-      const auto values = detail::lower(detail::settle(work, source));
+      const auto values = detail::lower(detail::settle<purpose::fusing>(work, source));
       shape<E::rank> reduced = values.shape();
       for (int d = 0; d < E::rank; ++d) reduced[d] = is_reduced(d) ? reduced[d] : 1;
       return fancy::map(with_position{}, values, fancy::linear_index(reduced));
     } else {
-      return detail::lower(detail::settle(work, source));
+      return detail::lower(detail::settle<purpose::fusing>(work, source));
     }
   }
 
-  template <class Executor, class Target, class Values>
-  void add(scheduler<Executor>& work, const Target& target, const Values& values) const {
+  template <class Executor>
+  auto pending_on(scheduler<Executor>& work) const {
+    const auto values = operand_on(work);
+    const auto operand = detail::at_own_full_rank(values);
+    const shape<Rank> kept = kept_shape(values.shape());
     const auto bound = detail::reducer_on<Executor>(reducer);
     using used = std::conditional_t<skips_masked, where_present<std::remove_const_t<decltype(bound)>>,
                                     std::remove_const_t<decltype(bound)>>;
-    work.begin_operation(operation, values.shape(), access::arrays(target), access::arrays(values));
-    detail::add_reduction(work, "fused",
-                          access::term(target).remapped(detail::spread_over(target.shape(), kept_axes())),
-                          detail::at_own_full_rank(values), used{bound});
+    auto results = detail::once_by_value(work, operand, reducer, kept_axes(), [&] {
+      work.begin_operation(operation, values.shape(), access::arrays(values));
+      return detail::pending_results(work, detail::reduced_to(operand.extents, kept_axes()), operand,
+                                     used{bound});
+    });
+    return detail::make_expression(term<decltype(results), Rank>{results, kept, {{0, row_major(kept)}}},
+                                   owners<0>{});
   }
 };
 
-template <class E, class Reducer, class... Axes>
-auto make_reduction(const char* operation, const E& source, const Reducer& reducer, Axes... axes) {
-  static_assert(sizeof...(Axes) <= E::rank, "fancy: more axes to reduce than the expression has");
-  constexpr int rank = sizeof...(Axes) == 0 ? 0 : E::rank - static_cast<int>(sizeof...(Axes));
-  const reduction<E, Reducer, rank> recipe{operation, source, axis_set<E::rank>(operation, axes...), reducer};
+template <class E, class Reducer, class Axes>
+auto make_reduction(const char* operation, const E& source, const Reducer& reducer, const Axes& chosen) {
+  using recipe_type = reduction<E, Reducer, Axes::left>;
+  const recipe_type recipe{operation, source, chosen.axes, reducer};
   if constexpr (!is_deferred<E>) recipe.kept_shape(source.shape());
-  return deferred<reduction<E, Reducer, rank>, typename Reducer::result, rank, typename E::space>(recipe);
+  return chosen.shaped(
+      deferred<recipe_type, typename Reducer::result, Axes::left, typename E::space>(recipe));
 }
 
 /// In the order of reduction_kind.
@@ -192,14 +159,14 @@ using reducer_for =
 
 template <operand E>
 struct reductions<E> {
-  template <reduction_kind Kind, class... Axes>
-  static auto named(const char* operation, const E& source, Axes... axes) {
-    return detail::make_reduction(operation, source, reducer_for<Kind, typename E::value_type>{}, axes...);
+  template <reduction_kind Kind, class Axes>
+  static auto named(const char* operation, const E& source, const Axes& axes) {
+    return detail::make_reduction(operation, source, reducer_for<Kind, typename E::value_type>{}, axes);
   }
 
-  template <class Op, class T, class... Axes>
-  static auto folded(const E& source, const Op& op, const T& initial, Axes... axes) {
-    return detail::make_reduction("reduce", source, pending_fold<Op, T>{op, initial}, axes...);
+  template <class Op, class T, class Axes>
+  static auto folded(const E& source, const Op& op, const T& initial, const Axes& axes) {
+    return detail::make_reduction("reduce", source, pending_fold<Op, T>{op, initial}, axes);
   }
 };
 

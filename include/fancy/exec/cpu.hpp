@@ -34,6 +34,17 @@ class cpu_machine {
     found_.throw_if_raised();
   }
 
+  /// Each team is one thread.
+  template <class Body>
+  void run_teams(grid_size grid, const Body& body, block_needs /*none*/) {
+    run(grid, body);
+  }
+
+  template <class Body>
+  static bool has_clusters() {
+    return false;
+  }
+
  private:
   int threads_;
   int64_t blocks_worth_a_thread_ = 16;

@@ -24,7 +24,8 @@ struct device_state {
     };
     properties = {
         10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor),
-        attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrL2CacheSize)};
+        attribute(cudaDevAttrMultiProcessorCount), attribute(cudaDevAttrL2CacheSize),
+        attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
   }
 
   int ordinal;

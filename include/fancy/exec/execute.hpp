@@ -3,6 +3,7 @@
 
 #include <fancy/exec/keyed_target.hpp>
 #include <fancy/exec/scratch.hpp>
+#include <fancy/plan/mirrors.hpp>
 #include <fancy/plan/overlap.hpp>
 
 namespace fancy::detail {
@@ -20,6 +21,27 @@ struct ordered_writes {
 /// A target whose one index brings its own way to accumulate: `lone_policy::try_accumulate`.
 template <class Target>
 concept accumulates_itself = Target::lone_policy::accumulates;
+
+/// Adds a statement with the reductions that it holds, and returns true; or else stores their results for the
+/// statement's ordinary kernels. Only <fancy/reduce.hpp> makes such a statement, and has the definition.
+template <bool Ordered, class Executor, class Statement>
+bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree, bool has_hazards);
+
+/// A GPU reaches a statement's ordinary kernels only where its reductions cannot be fused.
+template <class Executor, class Value>
+constexpr kernel_set unless_fused(kernel_set kernels) {
+  return holds_reductions<Value> && runs_on_device<Executor> ? kernel_set::fallback : kernels;
+}
+
+template <class Value>
+concept is_reduction = requires(Value results) { results.source; };
+
+template <is_reduction Value>
+full_term<typename Value::stored> as_stored(const full_term<Value>& results) {
+  return {{static_cast<typename Value::value_type*>(results.node.source->stored)},
+          results.extents,
+          {results.maps[0]}};
+}
 
 /// Writes a value that reads nothing that is written. The target's index may.
 template <kernel_set Kernels, bool Ordered, class Executor, class Writer, class Target, class Value>
@@ -65,10 +87,21 @@ void add_terms(scheduler<Executor>& work, const Writer& writer, const full_term<
   if (detail::element_count(target.extents) == 0) return;
   // Duplicates would race, so here two launches are the ordinary path and both are tuned.
   constexpr bool always_reads_first = Reading == reading::old_value && !names_places_once<Target>;
-  constexpr int mirror = Reading == reading::old_value && !always_reads_first ? leaves_of<Target> : -1;
   auto& tree = detail::hold_statement(work, writer, target, value);
-  const hazards found = detail::find_hazards(tree, leaves_of<Target>, mirror);
-  if constexpr (always_reads_first) {
+  uint64_t mirrors = 0;
+  if constexpr (indexed<Target> && names_places_once<Target>) {
+    mirrors = detail::mirrors_in<leaves_of<Target>>(tree.root().value, tree);
+    if (Reading == reading::old_value && leaves_of<Target> < 64)
+      mirrors |= uint64_t{1} << leaves_of<Target> % 64;
+  }
+  const hazards found = detail::find_hazards(tree, leaves_of<Target>, mirrors);
+  if constexpr (holds_reductions<Value>) {
+    if (detail::try_fuse_reductions<Ordered>(work, tree, found.any())) return;
+  }
+  if constexpr (is_reduction<Value>) {
+    // Stored results are plain memory, whose kernels every such statement shares.
+    detail::add_write<Kernels, Ordered>(work, writer, target, detail::as_stored(value), found.index);
+  } else if constexpr (always_reads_first) {
     detail::add_read_and_write<Kernels, Kernels, Ordered>(work, writer, target, value, found.index);
   } else if (found.any()) {
     // For a plain target, the read is the very statement that runs without overlap, and costs no more

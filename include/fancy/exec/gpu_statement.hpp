@@ -8,10 +8,16 @@
 namespace fancy::detail {
 
 FANCY_OUT_OF_LINE inline target_bounds bounds_of(const census& tree) {
-  if (!tree.leaves[0].is_aligned_to_size())
-    throw_shape_error("reduce_at",
-                      "an atomic update needs the target's elements to be aligned to their size, ",
-                      tree.leaves[0].element_bytes, " bytes");
+  int targets = 0;
+  for (const leaf_info& leaf : tree.leaves) {
+    if (leaf.use != role::written) continue;
+    ++targets;
+    if (!leaf.is_aligned_to_size())
+      throw_shape_error("reduce_at",
+                        "an atomic update needs the target's elements to be aligned to their size, ",
+                        leaf.element_bytes, " bytes");
+  }
+  if (targets > 1) return {};
   const reach bytes = byte_reach_of(tree, 0);
   int64_t covered = tree.leaves[0].element_bytes;
   const bool distinct = moves_are_distinct(tree, 0);

@@ -31,6 +31,12 @@ class arena {
     }
   }
 
+  /// Room for plain data.
+  template <class T>
+  T* uninitialised(int count) {
+    return static_cast<T*>(allocate(count * sizeof(T), alignof(T)));
+  }
+
   FANCY_OUT_OF_LINE void* allocate(std::size_t bytes, std::size_t alignment) {
     if (bytes + alignment > static_cast<std::size_t>(end_ - next_)) grow(bytes + alignment);
     unsigned char* start = next_ + ((0 - reinterpret_cast<std::uintptr_t>(next_)) & (alignment - 1));

@@ -23,6 +23,11 @@ concept has_phases = Body::phases > 1;
 template <class Body>
 concept wants_many_threads = Body::wants_many_threads;
 
+/// A body that has barriers of its own takes its shared memory as an argument, and says how many of its
+/// blocks a multiprocessor should hold.
+template <class Body>
+concept works_in_teams = Body::resident_blocks >= 0;
+
 /// Calls `body(k)` for each k in [0, items).
 template <class Body>
 struct item_kernel {
@@ -49,14 +54,18 @@ inline constexpr int many_resident_blocks = 4;
 /// 0 leaves the number of registers to the compiler.
 template <class Body>
 inline constexpr int least_resident_blocks = wants_many_threads<Body> ? many_resident_blocks : 0;
+template <works_in_teams Body>
+inline constexpr int least_resident_blocks<Body> = min_of(Body::resident_blocks, many_resident_blocks);
 
 template <class Body>
 __global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)
     kernel(const __grid_constant__ Body body, const unsigned* veto) {
   if (veto != nullptr && *veto != 0) return;
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
-  if constexpr (has_phases<Body>) {
-    extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
+  extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
+  if constexpr (works_in_teams<Body>) {
+    body(id, fancy_shared);
+  } else if constexpr (has_phases<Body>) {
     body.template run<0>(id, fancy_shared);
     __syncthreads();
     body.template run<1>(id, fancy_shared);

@@ -1,7 +1,7 @@
 // What each reduction does with its elements.
 //
 // A reducer has `identity()`, `lift(element)`, an associative and commutative `merge(a, b)` of its states,
-// and `finish(state, count, faults)`.
+// and `finish(state, count, faults)`. It may have `append(state, element)`, if that is cheaper than a merge.
 #pragma once
 
 #include <fancy/base/arithmetic.hpp>
@@ -62,6 +62,15 @@ struct float_sum {
     return {sum, ((a.sum - (sum - from_b)) + (b.sum - from_b)) + (a.error + b.error)};
   }
 
+  /// Dekker's sum is half the work, and as exact once the total has outgrown the elements.
+  FANCY_MAY_CALL_HOST
+  template <class State, class U>
+  static FANCY_HD State append(const State& total, const U& element) {
+    const number next = detail::convert<number>(element);
+    const number sum = total.sum + next;
+    return {sum, total.error + (next - (sum - total.sum))};
+  }
+
   /// An infinite sum has a NaN error.
   static FANCY_HD result finish(const state& total, int64_t count, const fault_sink& /*faults*/) {
     const number sum = detail::is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
@@ -98,6 +107,21 @@ template <class Op, class T>
 struct extreme : fold<Op, compute_type<T>, 0, T> {
   static constexpr bool needs_elements = true;
   static FANCY_HD compute_type<T> identity() { return identity_of<Op, compute_type<T>>(); }
+
+  static FANCY_HD compute_type<T> merge(const compute_type<T>& a, const compute_type<T>& b) {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (std::is_same_v<compute_type<T>, float>) {
+      float winner;
+      if constexpr (std::is_same_v<Op, larger>) {
+        asm("max.NaN.f32 %0, %1, %2;" : "=f"(winner) : "f"(a), "f"(b));
+      } else {
+        asm("min.NaN.f32 %0, %1, %2;" : "=f"(winner) : "f"(a), "f"(b));
+      }
+      return winner;
+    }
+#endif
+    return Op{}(a, b);
+  }
 };
 
 template <class T>
@@ -131,7 +155,6 @@ struct extreme_position {
     return best.position;
   }
 
- private:
   static FANCY_HD bool beats(const compute_type<T>& a, const compute_type<T>& b) {
     return (std::is_same_v<Op, smaller> ? detail::precedes(a, b) : detail::precedes(b, a)) ||
            (detail::is_nan(a) && !detail::is_nan(b));

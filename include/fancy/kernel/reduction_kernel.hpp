@@ -1,230 +1,271 @@
-// The one kernel behind every reduction, fused with the value's tree and the target's.
+// The kernel behind every statement that holds a reduction. A team takes a row, runs one pass over it for
+// each reduction, keeps the results in registers, and ends with the statement's own pass.
 #pragma once
 
-#include <fancy/base/warp_merge.hpp>
-#include <fancy/kernel/walk.hpp>
+#include <fancy/base/tuple.hpp>
+#include <fancy/kernel/absorb.hpp>
+#include <fancy/kernel/parking.hpp>
 #include <fancy/node/prefetch.hpp>
-#include <fancy/node/statement.hpp>
+#include <fancy/node/reduced.hpp>
 
 namespace fancy::detail {
 
-/// Packs that a thread loads before it uses the first.
-inline constexpr int reduction_batch = 4;
+template <bool OnDevice, bool Across>
+struct pass_mode : walk_mode<uint64_t, OnDevice, OnDevice, false> {
+  static constexpr bool holds_results = true;
+  static constexpr bool lanes_share_results = !Across;
+  static constexpr bool parks_rows = OnDevice && !Across;
+};
 
-/// A reduction's target, with a first leaf that numbers the results in row-major order for the partial
-/// states.
-template <class Target>
-struct numbered {
-  using value_type = typename Target::value_type;
-  static constexpr tree_facts facts = tree_facts{.leaves = 1} + Target::facts;
+/// The states that the splits of each row have left, for a later launch to merge.
+struct partial_states {
+  void* data;
+  uint64_t row_step, split_step;
+  unsigned splits;
+};
 
-  Target places;
+/// What one launch does about a reduction. It reads the operand, unless there is a state to come `from`; and
+/// it holds the results, unless there is one to go `to`.
+struct stage_role {
+  partial_states from, to;
+  int64_t count;  // elements behind each result
+  int turn;       // of the blocks that run it, or -1 for all
+  bool stores;    // its results in scratch
+};
 
-  template <class Visitor>
-  void visit(Visitor& visitor, int first, role use) {
-    places.visit(visitor, first + 1, use);
+template <class Statement>
+struct pass {
+  union {  // So that a launch can leave it out.
+    Statement statement;
+  };
+  pass_walk<leaves_of<Statement>> walk;
+
+  pass() {}  // NOLINT(modernize-use-equals-default): the union would delete it
+};
+
+/// The reductions of one type. They share their code, and `Most` is how many a launch can run.
+template <class Stage, int Most>
+struct stage_passes {
+  using stage_type = Stage;
+  static constexpr int most = Most;
+
+  pass<Stage> passes[Most];
+  stage_role roles[Most];
+  int count;
+};
+
+template <class Stage, int Most, int Lanes>
+struct held_results {
+  pack<typename reducer_of<Stage>::result, Lanes> of_instance[Most];
+};
+
+template <class Mode, int Width, int Leaves, class Held>
+struct pass_cursor : run_cursor<Mode, Width, Leaves> {
+  const pass_walk<Leaves>& walk;
+  const Held& results;
+  const unsigned char* parked;  // this thread's first pack
+  unsigned trip = 0;
+  bool is_first = false;  // of its row
+
+  FANCY_HD pass_cursor(const pass_walk<Leaves>& tables, const fault_sink& sink, const Held& held_so_far,
+                       const unsigned char* own_packs)
+      : run_cursor<Mode, Width, Leaves>{tables.lanes, sink, 0, {}},
+        walk(tables),
+        results(held_so_far),
+        parked(own_packs) {}
+
+  FANCY_HD const pass_cursor& root() const { return *this; }
+
+  FANCY_HD bool holds_all() const { return walk.holds_all; }
+
+  template <int Leaf>
+  FANCY_HD bool holds() const {
+    return walk.holds_all || walk.uses[Leaf].held >= 0;
+  }
+
+  template <class Stage, int Leaf, int Lanes>
+  FANCY_HD auto held() const {
+    const auto chosen = instance_of<Stage>(results, walk.uses[Leaf].held);
+    return detail::generate<Lanes>([&](int lane) { return chosen[Mode::lanes_share_results ? 0 : lane]; });
+  }
+
+  template <int Leaf>
+  FANCY_HD bool is_parked() const {
+    return walk.uses[Leaf].parked_at >= 0 && this->active == all_lanes<Width>;
+  }
+
+  template <int Leaf, std::size_t Bytes>
+  FANCY_HD auto parked_words() const {
+    return detail::parked_words<Bytes>(parked + walk.uses[Leaf].parked_at, trip);
+  }
+
+  /// A target with one place for a whole row is written by the row's first element alone.
+  template <int Leaf>
+  FANCY_HD lane_mask writing_lanes() const {
+    if (!walk.uses[Leaf].is_one_place) return this->active;
+    return !is_first ? 0 : Mode::lanes_share_results ? this->active & (0 - this->active) : this->active;
+  }
+
+ private:
+  /// Registers cannot be indexed.
+  template <class Stage, int Most, int Lanes>
+  static FANCY_HD auto instance_of(const held_results<Stage, Most, Lanes>& all, int instance) {
+    auto chosen = all.of_instance[0];
+    FANCY_UNROLL
+    for (int k = 1; k < Most; ++k)
+      if (k == instance) chosen = all.of_instance[k];
+    return chosen;
   }
 };
 
-/// Stands where a statement has its writer. With `Merging`, the value is the partial states of an earlier
-/// step.
-template <class Reducer, bool Merging>
-struct reduce_with {
-  using reducer_type = Reducer;
-  static constexpr bool merges_states = Merging;
-
-  Reducer reducer;
+/// What a launch is, apart from its trees.
+struct row_launch {
+  team_layout teams;
+  row_items rows;
+  fault_sink faults;
+  parking parked;
+  pass_walk<1> anchor;  // its offset is that of a row's first element from an aligned one
+  bool runs_statement;
 };
 
-/// One launch of a reduction_plan, as its kernel reads it.
-template <class Offset, int Leaves>
-struct reduction_walk {
-  walk<Offset, Leaves> kept, reduced;
-  divider<Offset> results;
-  Offset parts, first_split, split_items;
-  int group_bits, spacing_bits;
-  bool packs_are_reduced;
-  bool adds_to_partials;             // an earlier launch has written them
-  run_layout<Offset, Leaves> packs;  // of the side that they run along
-  Offset plain_items;                // the full packs of the reduced side if it is one axis, and else 0
-  int64_t count;                     // elements behind each result
-  void* partials;                    // null unless the reduction is split; then leaf 0 says where in a split
-  int64_t partial_stride;
+/// `Stages` are stage_passes, each after those whose results it reads.
+template <class Statement, class... Stages>
+struct fused_passes {
+  row_launch launch;
+  subtrees<Stages...> stages;
+  pass<Statement> last;
 };
 
-template <class Statement, class Mode, int Width>
-struct reduction_kernel {
-  using offset = typename Mode::offset;
-  using reducer_type = typename Statement::writer_type::reducer_type;
-  using state = typename reducer_type::state;
-  using states = pack<state, Width>;
-  static constexpr int leaves = leaves_of<Statement>;
-  using cursor = run_cursor<Mode, Width, leaves>;
-  static constexpr int results_ahead = 2;
+template <bool OnDevice, bool Across, int Width, class Statement, class... Stages>
+struct reduction_kernel : fused_passes<Statement, Stages...> {
+  using mode = pass_mode<OnDevice, Across>;
+  using part_type = row_part<Across, Width>;
+  static constexpr int rows_in_item = Across ? Width : 1;
+  static constexpr int resident_blocks = 4;
 
-  Statement statement;
-  reduction_walk<offset, leaves> path;
+  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
 
-  FANCY_HD const reducer_type& reducer() const { return statement.writer.reducer; }
+  using fused_passes<Statement, Stages...>::launch;
+  using fused_passes<Statement, Stages...>::stages;
+  using fused_passes<Statement, Stages...>::last;
 
-  FANCY_HD void operator()(thread_id id) const {
-    const unsigned group = 1U << path.group_bits;
-    const unsigned member = id.thread >> path.spacing_bits & (group - 1);
-    const unsigned part_in_block =
-        path.packs_are_reduced ? id.thread >> path.group_bits : id.thread & ((1U << path.spacing_bits) - 1);
-    offset split = offset{id.block} * (block_threads >> path.group_bits) + part_in_block;
-    const bool exists = split < path.parts;
-    const offset result = path.results.split_off(split);
-    cursor origin = origin_of(result);
-#if defined(__CUDA_ARCH__)
-    states total = merge_group(folded(exists ? accumulate(origin, origin, split, member) : identities()),
-                               id.thread, member);
-    if (member != 0 || !exists) return;
-#else
-    if (member != 0 || !exists) return;
-    const cursor later =
-        origin_of(detail::min_of<offset>(result + results_ahead, path.results.divisor() - 1));
-    states total = folded(accumulate(origin, later, split, 0));
-    for (unsigned other = 1; other < group; ++other)
-      total = merged(total, folded(accumulate(origin, later, split, other)));
-#endif
-    if (path.packs_are_reduced) origin.active = 1;
-    if (path.partials != nullptr) {
-      detail::for_lanes<Width>(origin.active, [&](int lane) {
-        state& partial = static_cast<state*>(path.partials)[detail::widen(split) * path.partial_stride +
-                                                            detail::widen(origin.template at<0>(lane))];
-        partial = path.adds_to_partials ? reducer().merge(partial, total[lane]) : total[lane];
+  FANCY_HD void operator()(thread_id id, unsigned char* shared = nullptr) const {
+    const team<Across> place(launch.teams, id, shared);
+    if (place.is_idle()) return;
+    part_type part(place, launch.rows);
+    if constexpr (mode::parks_rows) {
+      if (launch.anchor.follows_lead) {
+        uint64_t misalignment[1];
+        launch.anchor.place(misalignment, launch.rows, part.item);
+        part.lead = misalignment[0] % Width;
+      }
+      launch.parked.park(part);
+    }
+    results held;
+    run_stages(part, held, std::index_sequence_for<Stages...>{});
+    if (launch.runs_statement)
+      for_each_pack(last, part, held, [&](const auto& cursor) { last.statement.run(cursor); });
+  }
+
+ private:
+  template <std::size_t... Ks>
+  FANCY_HD void run_stages(const part_type& part, results& held, std::index_sequence<Ks...> /*each*/) const {
+    (run_instances(detail::part<Ks>(stages), part, held), ...);
+  }
+
+  template <class Tree, class Visit>
+  FANCY_HD void for_each_pack(const pass<Tree>& over, const part_type& part, const results& held,
+                              const Visit& visit) const {
+    part.as_members([&](unsigned member, unsigned thread) {
+      const unsigned char* parked =
+          mode::parks_rows ? part.shared + launch.parked.first_byte + thread * vector_bytes : nullptr;
+      pass_cursor<mode, Width, leaves_of<Tree>, results> cursor(over.walk, launch.faults, held, parked);
+      part.for_each_item(over.walk, member, cursor.first, [&](lane_mask active, bool is_first) {
+        cursor.active = active;
+        cursor.is_first = is_first;
+        visit(cursor);
+        ++cursor.trip;
       });
-    } else {
-      const auto finished = detail::generate<Width>([&](int lane) {
-        return detail::has_lane(origin.active, lane)
-                   ? reducer().finish(total[lane], path.count, path.kept.faults)
-                   : zero<typename reducer_type::result>();
-      });
-      detail::write_to<1>(statement.target.places, origin, finished, overwrite{});
+    });
+  }
+
+  template <class Stage, int Most>
+  FANCY_HD void run_instances(const stage_passes<Stage, Most>& all, const part_type& part,
+                              results& held) const {
+    held_results<Stage, Most, rows_in_item>& own = held;
+    FANCY_NO_UNROLL
+    for (int k = 0; k < Most && k < all.count; ++k) {
+      const int instance = Most == 1 ? 0 : k;
+      const stage_role& role = all.roles[instance];
+      if (role.turn >= 0 && role.turn != static_cast<int>(part.turn)) continue;
+      const auto finished = run_stage(all.passes[instance], role, part, held);
+      FANCY_UNROLL
+      for (int slot = 0; slot < Most; ++slot)
+        if (slot == instance) own.of_instance[slot] = finished;
     }
   }
 
-  /// The cursor of a pack of results, or of one result whose packs run along the reduced side.
-  FANCY_HD cursor origin_of(offset item) const {
-    const offset pack = path.kept.strip_items.split_off(item);
-    return moved(cursor{path.packs, path.kept.faults, all_lanes<Width>, {}}, path.kept, item, pack,
-                 !path.packs_are_reduced);
-  }
-
-  static FANCY_HD cursor moved(cursor from, const walk<offset, leaves>& side, offset row, offset item,
-                               bool is_packed) {
-    const offset column = is_packed ? item * Width : item;
-    const auto by = side.template pack_at<Mode, 1, true>(row, column);
-    side.advance(from.first, 1, by.first);
-    if (is_packed && side.columns - column < Width)
-      from.active = (lane_mask{1} << (side.columns - column)) - 1;
-    return from;
-  }
-
-  /// A CPU asks meanwhile for what `later` will gather, which is too many rows for its hardware to follow.
-  FANCY_HD states accumulate(const cursor& origin, [[maybe_unused]] const cursor& later, offset split,
-                             unsigned member) const {
-    constexpr int batch = Mode::on_device ? reduction_batch : 1;
-    const offset group = offset{1} << path.group_bits;
-    const offset start = (path.first_split + split) * path.split_items;
-    const offset end = detail::min_of<offset>(path.reduced.items, start + path.split_items);
-    const auto load = [&](const cursor& at) { return statement.load(at); };
-    states total = identities();
-    const auto absorb = [&](lane_mask active, const auto& values) {
-      detail::for_lanes<Width>(
-          active, [&](int lane) { total[lane] = reducer().merge(total[lane], lifted(values[lane])); });
+  template <class Stage>
+  FANCY_HD auto run_stage(const pass<Stage>& over, const stage_role& role, const part_type& part,
+                          const results& held) const {
+    using reducer_type = reducer_of<Stage>;
+    using state = typename reducer_type::state;
+    const reducer_type& reducer = over.statement.writer.reducer;
+    const auto first_row = [&] {
+      uint64_t first[leaves_of<Stage>];
+      over.walk.place(first, launch.rows, part.item);
+      return first[0];
     };
-    offset item = start + member;
+    const auto for_rows = [&](uint64_t first, const auto& use) {
+      detail::for_lanes<rows_in_item>(part.row_lanes,
+                                      [&](int lane) { use(lane, first + lane * over.walk.lanes.step[0]); });
+    };
 
-    // Whole batches of full packs along one axis need no division and no predicate.
-    const offset plain_end = origin.active == all_lanes<Width> ? detail::min_of(end, path.plain_items) : 0;
-    const offset lanes = path.packs_are_reduced ? Width : 1;
-    FANCY_NO_UNROLL
-    for (; item + (batch - 1) * group < plain_end; item += batch * group) {
-      decltype(load(origin)) loaded[batch];
-      FANCY_UNROLL
-      for (int k = 0; k < batch; ++k) {
-        cursor at = origin;
-        at.active = all_lanes<Width>;
-        path.kept.advance(at.first, (item + k * group) * lanes, path.reduced.run.step);
-#if !defined(__CUDA_ARCH__)
-        if constexpr (!Mode::on_device && Width > 1) {
-          cursor ahead{path.packs, path.kept.faults, 1, {}};
-          FANCY_UNROLL
-          for (int leaf = 0; leaf < leaves; ++leaf)
-            ahead.first[leaf] = later.first[leaf] + (item + k * group) * lanes * path.reduced.run.step[leaf];
-          detail::look_ahead<Statement::value_leaf>(statement.value, ahead, ask_for_line{});
+    auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
+    if (role.from.data != nullptr) {
+      const auto* states = static_cast<const state*>(role.from.data);
+      const uint64_t row = first_row();
+      part.as_members([&](unsigned member, unsigned /*thread*/) {
+        FANCY_NO_UNROLL
+        for (unsigned split = member; split < role.from.splits; split += part.size())
+          for_rows(row, [&](int lane, uint64_t own) {
+            totals[lane] =
+                reducer.merge(totals[lane], states[own * role.from.row_step + split * role.from.split_step]);
+          });
+      });
+    } else if constexpr (Across) {
+      for_each_pack(over, part, held, [&](const auto& cursor) {
+        // A lane with no row may reduce zeros, unless the operation is the caller's.
+        detail::absorb_each(reducer, totals, over.statement.load(cursor),
+                            std::is_empty_v<reducer_type> ? all_lanes<Width> : cursor.active);
+      });
+    } else {
+      for_each_pack(over, part, held, [&](const auto& cursor) {
+        detail::absorb_all(reducer, totals[0], over.statement.load(cursor), cursor.active);
+      });
+    }
+    part.merge(totals, [&](const auto& a, const auto& b) {
+      return detail::generate<rows_in_item>([&](int lane) { return reducer.merge(a[lane], b[lane]); });
+    });
+
+    const bool is_whole = role.to.data == nullptr;
+    const auto finished = detail::generate<rows_in_item>([&](int lane) {
+      return is_whole && part.exists && detail::has_lane(part.row_lanes, lane)
+                 ? reducer.finish(totals[lane], role.count, launch.faults)
+                 : zero<typename reducer_type::result>();
+    });
+    if ((role.stores || !is_whole) && part.member == 0 && part.exists) {
+      for_rows(first_row(), [&](int lane, uint64_t row) {
+        if (is_whole) {
+          over.statement.target.data[row] = finished[lane];
+        } else {
+          static_cast<state*>(role.to.data)[row * role.to.row_step + part.split * role.to.split_step] =
+              totals[lane];
         }
-#endif
-        loaded[k] = load(at);
-      }
-      FANCY_UNROLL
-      for (int k = 0; k < batch; ++k) absorb(all_lanes<Width>, loaded[k]);
+      });
     }
-
-    FANCY_NO_UNROLL
-    for (; item < end; item += group) {
-      offset row = item;
-      const offset pack = path.reduced.strip_items.split_off(row);
-      const cursor at = moved(origin, path.reduced, row, pack, path.packs_are_reduced);
-      absorb(at.active, load(at));
-    }
-    return total;
+    return finished;
   }
-
-  template <class Element>
-  FANCY_HD state lifted(const Element& element) const {
-    if constexpr (Statement::writer_type::merges_states) {
-      return element;
-    } else {
-      return reducer().lift(element);
-    }
-  }
-
-  FANCY_HD states identities() const {
-    return detail::generate<Width>([&](int) { return reducer().identity(); });
-  }
-
-  /// Lanes along the reduced side belong to one result, which ends up in lane 0.
-  FANCY_HD states folded(states total) const {
-    if (path.packs_are_reduced)
-      detail::for_lanes<Width>(all_lanes<Width> - 1,
-                               [&](int lane) { total[0] = reducer().merge(total[0], total[lane]); });
-    return total;
-  }
-
-  FANCY_HD states merged(states a, const states& b) const {
-    detail::for_lanes<Width>(path.packs_are_reduced ? 1 : all_lanes<Width>,
-                             [&](int lane) { a[lane] = reducer().merge(a[lane], b[lane]); });
-    return a;
-  }
-
-#if defined(__CUDACC__)
-  /// A tree over the group: through shared memory between warps, then by shuffles. Member 0 gets the result.
-  __device__ states merge_group(states total, unsigned thread, unsigned member) const {
-    constexpr unsigned warp = 32;
-    struct alignas(states) bytes {
-      unsigned char each[sizeof(states)];
-    };
-    __shared__ bytes exchange[block_threads];
-    FANCY_NO_UNROLL
-    for (unsigned half = 1U << path.group_bits >> 1; half > 0; half /= 2) {
-      const unsigned distance = half << path.spacing_bits;
-      states other;
-      if (distance < warp) {
-        other = detail::from_later_thread(total, distance);
-      } else {
-        // Each slot is written in one round only, so one barrier a round is enough.
-        if (member >= half && member < 2 * half) ::memcpy(&exchange[thread], &total, sizeof(states));
-        __syncthreads();
-        if (member < half) ::memcpy(static_cast<void*>(&other), &exchange[thread + distance], sizeof(states));
-      }
-      if (member < half) total = merged(total, other);
-    }
-    return total;
-  }
-#endif
 };
 
 }  // namespace fancy::detail

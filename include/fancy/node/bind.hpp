@@ -17,7 +17,8 @@ struct slot {
       .leaves = Index::facts.leaves,
       .slots = Index::facts.slots + 1,
       .widest_index = detail::largest(Index::facts.widest, Index::facts.widest_index),
-      .indexed_leaves = Index::facts.indexed_leaves};
+      .indexed_leaves = Index::facts.indexed_leaves,
+      .reductions = Index::facts.reductions};
 
   Index index;
   Policy policy;

@@ -27,6 +27,10 @@ struct walk_mode {
   /// The two passes that take the indices out of a loop; see resolve.hpp.
   static constexpr bool resolves_indices = false;
   static constexpr bool indices_are_resolved = false;
+  /// What only the passes of a reduction's kernel do; see kernel/reduction_kernel.hpp.
+  static constexpr bool holds_results = false;
+  static constexpr bool lanes_share_results = false;
+  static constexpr bool parks_rows = false;
 };
 
 template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1, bool ReadsOnce = false>

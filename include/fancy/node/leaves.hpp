@@ -7,6 +7,11 @@
 
 namespace fancy::detail {
 
+/// Whether a pack of that size can wait in shared memory; see kernel/parking.hpp.
+FANCY_HD constexpr bool can_park(int pack_bytes) {
+  return pack_bytes == vector_bytes || pack_bytes == 2 * vector_bytes;
+}
+
 /// The elements that the lanes of a cursor stand for in one memory leaf.
 template <class T, int Leaf, class Cursor>
 struct places {
@@ -15,14 +20,22 @@ struct places {
   static constexpr int width = Cursor::width;
   static constexpr bool is_run = Cursor::is_run;
   static constexpr bool may_be_vector = is_run && is_power_of_two(sizeof(T));
+  static constexpr bool may_be_parked =
+      mode::parks_rows && can_park(sizeof(T) * width) && !requires(Cursor moved) { moved.parent; };
 
   T* data;
   const Cursor& cursor;
 
   FANCY_HD lane_mask active() const { return cursor.active; }
-  FANCY_HD T* operator[](int lane) const { return data + detail::widen(cursor.template at<Leaf>(lane)); }
+  FANCY_HD auto offset(int lane) const { return cursor.template at<Leaf>(lane); }
+  FANCY_HD T* operator[](int lane) const { return data + detail::widen(offset(lane)); }
   FANCY_HD bool is_vector() const {
     return cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
+  }
+
+  FANCY_HD bool is_parked() const {
+    if constexpr (may_be_parked) return cursor.template is_parked<Leaf>();
+    return false;
   }
 
   FANCY_HD auto load() const {
@@ -31,7 +44,9 @@ struct places {
       // The two paths meet as words. As single bytes, the vector would be taken apart only to be put
       // together.
       vector_words<sizeof(T) * width> words;
-      if (is_vector()) {
+      if (is_parked()) {
+        if constexpr (may_be_parked) words = cursor.template parked_words<Leaf, sizeof(words)>();
+      } else if (is_vector()) {
         constexpr bool read_once = mode::reads_once && !requires { cursor.parent; };
         words = detail::load_words<width, read_once>((*this)[0]);
       } else {
@@ -95,7 +110,8 @@ struct memory {
   using value_type = std::remove_const_t<T>;
   using space = Space;
   using element = T;
-  static constexpr tree_facts facts{.leaves = 1, .widest = sizeof(T)};
+  static constexpr tree_facts facts{
+      .leaves = 1, .widest = sizeof(T), .narrowest = std::is_same_v<value_type, bool> ? 0 : int{sizeof(T)}};
   static constexpr bool is_addressable = true;
   static constexpr bool only_moves = true;
   static constexpr bool is_writable = !std::is_const_v<T>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/invoke.hpp>
+#include <fancy/base/shared_divisor.hpp>
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/protocol.hpp>
 
@@ -23,7 +24,24 @@ struct mapped {
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    if constexpr (sizeof...(Children) == 1) {
+    if constexpr (Cursor::mode::lanes_share_results && Cursor::width > 1 && holds_reductions<mapped>) {
+      if constexpr (only_reductions<mapped>) {
+        if (cursor.root().holds_all())
+          return detail::generate<Cursor::width>(
+              [shared = load<First>(lead_cursor<Cursor>{cursor, cursor.active != 0 ? 1U : 0U})[0]](int) {
+                return shared;
+              });
+      }
+    }
+    if constexpr (divides_by_a_result<typename Cursor::mode>()) {
+      const auto dividends = detail::part<0>(children).template load<First>(cursor);
+      const auto divisors = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
+      if (pack<float, Cursor::width> quotients;
+          cursor.root().holds_all() && detail::divide_all(dividends, divisors[0], quotients))
+        return detail::generate<Cursor::width>(
+            [&](int lane) { return detail::convert<value_type>(quotients[lane]); });
+      return apply(cursor, dividends, divisors);
+    } else if constexpr (sizeof...(Children) == 1) {
       return apply(cursor, detail::part<0>(children).template load<First>(cursor));
     } else if constexpr (sizeof...(Children) == 2) {
       return apply(cursor, detail::part<0>(children).template load<First>(cursor),
@@ -44,6 +62,16 @@ struct mapped {
  private:
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
+
+  template <class Mode>
+  static FANCY_HD constexpr bool divides_by_a_result() {
+    if constexpr (Mode::lanes_share_results && Mode::on_device &&
+                  std::is_same_v<F, in_type<divides, value_type>>) {
+      return std::is_same_v<compute_type<value_type>, float> && only_reductions<type_at<1, Children...>> &&
+             !only_reductions<mapped> && (converts_exactly<typename Children::value_type, value_type> && ...);
+    }
+    return false;
+  }
 
   template <int First, class Cursor, std::size_t... Ks>
   FANCY_HD auto load_children(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {

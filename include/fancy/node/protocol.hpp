@@ -25,6 +25,8 @@ struct tree_facts {
   int gathered_leaf = -1;  // the first memory leaf that an index array is applied to directly
   int gathered_bytes = 0;
   uint64_t indexed_leaves = 0;  // a bit for each of the first 64 leaves that an index moves
+  int reductions = 0;           // leaves that are the results of a reduction
+  int narrowest = 0;            // bytes of the narrowest element, other than bool, that is read as a value
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -35,7 +37,10 @@ struct tree_facts {
             largest(widest_index, other.widest_index),
             gathers_later ? leaves + other.gathered_leaf : gathered_leaf,
             gathers_later ? other.gathered_bytes : gathered_bytes,
-            indexed_leaves | (leaves < 64 ? other.indexed_leaves << leaves : 0)};
+            indexed_leaves | (leaves < 64 ? other.indexed_leaves << leaves : 0),
+            reductions + other.reductions,
+            narrowest == 0 || (other.narrowest != 0 && other.narrowest < narrowest) ? other.narrowest
+                                                                                    : narrowest};
   }
 };
 
@@ -65,6 +70,14 @@ concept writable = N::is_writable;
 /// It holds an index array. A constant index adds no leaf, so counting those does not tell.
 template <class N>
 concept indexed = N::facts.slots > 0;
+
+/// It reads the results of a reduction that may not have run yet.
+template <class N>
+concept holds_reductions = N::facts.reductions > 0;
+
+/// It reads nothing else, so it has one value wherever those results have.
+template <class N>
+concept only_reductions = holds_reductions<N> && N::facts.reductions == leaves_of<N>;
 
 template <class N>
 concept bare_memory = addressable<N> && leaves_of<N> == 1 && !indexed<N>;

@@ -49,7 +49,7 @@ struct accumulate {
         const auto merge_packs = [&](const auto& a, const auto& b) {
           return detail::generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
         };
-        if (merger.leads(where.is_vector(), where.cursor.template at<0>(0), total, merge_packs))
+        if (merger.leads(where.is_vector(), where.offset(0), total, merge_packs))
           detail::vector_atomic(where[0], total, op);
         if (where.is_vector()) return;
       }
@@ -71,7 +71,7 @@ struct accumulate {
         bool updates = has_lane(pending, lane);
         // The lanes of a run are one thread's, so only other cursors have neighbours to merge with.
         if constexpr (can_merge_updates<Op, T, U> && !Places::is_run)
-          updates = merger.leads(updates, where.cursor.template at<0>(lane), value, merge);
+          updates = merger.leads(updates, where.offset(lane), value, merge);
         if constexpr (half_float<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus> && !Places::is_run)
           updates = detail::add_halves_together(updates, where[lane], value);
         if constexpr (looks_first) {

@@ -28,8 +28,14 @@ struct zip {
   template <int First, std::size_t K = 0, class Cursor, class Values, class Writer>
   FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
     if constexpr (K < sizeof...(Parts)) {
-      detail::write_to<First + leaves_before<K>>(detail::part<K>(parts), cursor, detail::part<K>(values),
-                                                 writer);
+      constexpr int leaf = First + leaves_before<K>;
+      if constexpr (Cursor::mode::holds_results) {
+        const moved_cursor<Cursor, leaf, 0, 1> writing{cursor, cursor.template writing_lanes<leaf>(), {}};
+        if (writing.active != 0)
+          detail::write_to<leaf>(detail::part<K>(parts), writing, detail::part<K>(values), writer);
+      } else {
+        detail::write_to<leaf>(detail::part<K>(parts), cursor, detail::part<K>(values), writer);
+      }
       write_each<First, K + 1>(cursor, values, writer);
     }
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fancy/op/evaluate.hpp>
+#include <fancy/op/reduction_axes.hpp>
 #include <fancy/op/reshape.hpp>
 
 namespace fancy {
@@ -45,18 +46,21 @@ struct preparing {
   static auto run(const auto& /*exec*/, const auto& index, int64_t /*extent*/) { return index; }
 };
 
+template <reduction_kind Kind, class E, class Axes>
+auto reduce_over(const char* operation, const E& source, const Axes& axes) {
+  return reductions<E>::template named<Kind>(operation, source, axes);
+}
+
 }  // namespace detail
 
 // Over the axes given, or all. The result is lazy; given an executor, it is evaluated into an array.
-#define FANCY_DEFINE_REDUCTION(name)                                                                     \
-  template <detail::operand E, detail::integer... Axes>                                                  \
-  auto name(const E& source, Axes... axes) {                                                             \
-    return detail::reductions<E>::template named<detail::reduction_kind::name>(+#name, source, axes...); \
-  }                                                                                                      \
-  template <detail::executor Executor, detail::operand E, detail::integer... Axes>                       \
-  auto name(const Executor& exec, const E& source, Axes... axes) {                                       \
-    return fancy::eval(exec, fancy::name(source, axes...));                                              \
-  }
+#define FANCY_DEFINE_REDUCTION(name)                                             \
+  template <detail::operand E, detail::reduction_argument... Arguments>          \
+  auto name(const E& source, Arguments... arguments) {                           \
+    return detail::reductions<E>::template named<detail::reduction_kind::name>(  \
+        +#name, source, detail::reduced_axes_of<E::rank>(+#name, arguments...)); \
+  }                                                                              \
+  FANCY_DEFINE_REDUCTION_SPELLINGS(name)
 
 FANCY_DEFINE_REDUCTION(sum)
 FANCY_DEFINE_REDUCTION(prod)
@@ -73,15 +77,32 @@ FANCY_DEFINE_REDUCTION(count_nonzero)
 
 /// `op` must be associative and commutative. `initial` enters each result once, and a built-in scalar is
 /// weak.
-template <detail::operand E, class Op, class Initial, detail::integer... Axes>
-auto reduce(const E& source, const Op& op, const Initial& initial, Axes... axes) {
-  return detail::reductions<E>::folded(
-      source, op, detail::scalar_as<detail::common_element<E, Initial>>(initial), axes...);
+template <detail::operand E, class Op, class Initial, detail::reduction_argument... Arguments>
+auto reduce(const E& source, const Op& op, const Initial& initial, Arguments... arguments) {
+  return detail::reductions<E>::folded(source, op,
+                                       detail::scalar_as<detail::common_element<E, Initial>>(initial),
+                                       detail::reduced_axes_of<E::rank>("reduce", arguments...));
 }
 
-template <detail::executor Executor, detail::operand E, class Op, class Initial, detail::integer... Axes>
-auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& initial, Axes... axes) {
-  return fancy::eval(exec, fancy::reduce(source, op, initial, axes...));
+template <detail::operand E, class Op, class Initial, detail::integer I, std::size_t Count,
+          detail::reduction_argument... Arguments>
+auto reduce(const E& source, const Op& op, const Initial& initial, const I (&axes)[Count],
+            Arguments... arguments) {
+  return fancy::reduce(source, op, initial, detail::list_of_axes(axes), arguments...);
+}
+
+template <detail::executor Executor, detail::operand E, class Op, class Initial,
+          detail::reduction_argument... Arguments>
+auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& initial,
+            Arguments... arguments) {
+  return fancy::eval(exec, fancy::reduce(source, op, initial, arguments...));
+}
+
+template <detail::executor Executor, detail::operand E, class Op, class Initial, detail::integer I,
+          std::size_t Count, detail::reduction_argument... Arguments>
+auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& initial,
+            const I (&axes)[Count], Arguments... arguments) {
+  return fancy::reduce(exec, source, op, initial, detail::list_of_axes(axes), arguments...);
 }
 
 // Along an axis, into a new array. Sorts are stable, with NaN last.

@@ -63,10 +63,13 @@ void add_statement(scheduler<Executor>& work, const char* operation, const Write
   detail::require_executor_for<Executor, space_of<Target>, space_of<Value>>();
   const auto target = detail::settle_target<rank_of<Value>>(work, unsettled_target);
   if constexpr (detail::is_valid_statement<Executor, std::remove_const_t<decltype(target)>, Value>()) {
-    if constexpr (writes_itself<Value> && !Writer::accumulates && std::is_same_v<Strict, Executor>) {
-      if (access::recipe(unsettled_value).try_write(work, target)) return;
-    }
-    const auto& settled = detail::settle(work, unsettled_value);
+    using node = typename decltype(target)::node_type;
+    // These statements check, sort or read before they write, so their reductions run first.
+    constexpr bool has_earlier_steps = is_validated<Strict> || (is_deterministic<Strict> && indexed<node>) ||
+                                       (Writer::accumulates && accumulates_itself<node>) ||
+                                       (Reading == reading::old_value && !names_places_once<node>);
+    const auto& settled =
+        detail::settle<has_earlier_steps ? purpose::reading : purpose::fusing>(work, unsettled_value);
     const auto& value = detail::as_expression(settled);
     detail::require_fit(operation, value.shape(), target.shape(),
                         !Writer::accumulates && Reading == reading::anything);
@@ -75,8 +78,9 @@ void add_statement(scheduler<Executor>& work, const char* operation, const Write
     const auto places = detail::at_full_rank(target, extents);
     const auto values = detail::at_full_rank(value, extents);
     if constexpr (is_validated<Strict>) detail::add_check(work, places, values);
-    detail::add_terms<Reading, kernels_for_rank<decltype(target)::rank>, is_deterministic<Strict>>(
-        work, writer, places, values);
+    constexpr kernel_set kernels = detail::unless_fused<Executor, typename decltype(values)::node_type>(
+        kernels_for_rank<decltype(target)::rank>);
+    detail::add_terms<Reading, kernels, is_deterministic<Strict>>(work, writer, places, values);
   }
 }
 

@@ -6,6 +6,15 @@
 #include <fancy/view/deferred.hpp>
 
 namespace fancy {
+
+/// An axis by name, for joins and reductions.
+struct axis {
+  std::int64_t value;
+
+  template <detail::integer I>
+  explicit axis(I number) : value(detail::as_int64(number)) {}
+};
+
 namespace detail {
 
 template <class E>

@@ -5,14 +5,6 @@
 
 namespace fancy {
 
-/// An axis, for functions whose other arguments are a list.
-struct axis {
-  std::int64_t value;
-
-  template <detail::integer I>
-  explicit axis(I number) : value(detail::as_int64(number)) {}
-};
-
 namespace detail {
 
 template <class First, class... Rest>

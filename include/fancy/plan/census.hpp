@@ -25,6 +25,8 @@ struct missing_memory : shape_error {
                           " of work that really runs, such as counting a mask in the same dry run"));
 }
 
+struct pending_reduction;
+
 struct leaf_info {
   affine<max_rank> map;
   std::uintptr_t address = 0;  // or an iota's origin
@@ -34,6 +36,8 @@ struct leaf_info {
   // The node's pointer or origin, which `rebase` sets to `address + scale * lowest`.
   void* field = nullptr;
   uint64_t scale = 0;
+
+  pending_reduction* reduction = nullptr;  // whose results it reads
 
   // The planner's findings.
   int64_t lowest = 0;  // of the offsets it can reach
@@ -67,6 +71,25 @@ struct list_ref {
   T* begin() const { return items; }
   T* end() const { return items + size; }
   T& operator[](int k) const { return items[k]; }
+};
+
+struct census;
+
+/// A reduction that a schedule knows of. It runs when a step needs it: within that step, or into scratch.
+struct pending_reduction {
+  census* tree;  // of its stage
+  int64_t rows, count;
+  const void* type;
+  int state_bytes, result_bytes;
+  void* stored = nullptr;
+
+  pending_reduction(census* stage, const full_shape& results, const void* stage_type, int state, int result);
+
+  /// Results are in no memory until they are stored.
+  void show_in(leaf_info& leaf) const {
+    leaf.address = reinterpret_cast<std::uintptr_t>(stored);
+    leaf.element_bytes = stored != nullptr ? result_bytes : 0;
+  }
 };
 
 struct census {
@@ -153,5 +176,16 @@ struct census {
     return false;
   }
 };
+
+inline pending_reduction::pending_reduction(census* stage, const full_shape& results, const void* stage_type,
+                                            int state, int result)
+    : tree(stage),
+      rows(element_count(results)),
+      count(rows > 0 ? element_count(stage->extents) / rows : 0),
+      type(stage_type),
+      state_bytes(state),
+      result_bytes(result) {
+  show_in(tree->leaves[0]);
+}
 
 }  // namespace fancy::detail

@@ -32,6 +32,10 @@ struct comparer {
     parameter(scale);
   }
 
+  void reduction(pending_reduction* const& source, int /*leaf*/) {
+    compare(static_cast<const void*>(&source), sizeof(void*));
+  }
+
   template <class Slot>
   void slot(const Slot& slot, int /*body_first*/, int /*body_count*/, int /*index_first*/) {
     parameter(slot.policy);

@@ -116,8 +116,8 @@ struct hazards {
   bool any() const { return value || index; }
 };
 
-/// `mirror` is the leaf that reads the target's old value through the same, unique, indices; or -1.
-FANCY_OUT_OF_LINE inline hazards find_hazards(const census& tree, int value_leaf, int mirror = -1) {
+/// `mirrors` has a bit for each leaf that reads the target's old value through the same, unique, indices.
+FANCY_OUT_OF_LINE inline hazards find_hazards(const census& tree, int value_leaf, uint64_t mirrors = 0) {
   hazards found;
   for (int written = 0; written < value_leaf; ++written) {
     if (tree.leaves[written].use != role::written) continue;
@@ -125,8 +125,9 @@ FANCY_OUT_OF_LINE inline hazards find_hazards(const census& tree, int value_leaf
     for (int read = 0; read < tree.leaves.size; ++read) {
       // Another target counts as read: where two meet, the later one must win.
       if (!tree.leaves[read].touches_memory() || read == written) continue;
-      const bool in_place = read == mirror || same_positions(tree, written, read);
-      if (in_place ? !is_one_to_one(tree, written, read == mirror)
+      const bool is_mirror = read < 64 && (mirrors >> read & 1) != 0;
+      const bool in_place = is_mirror || same_positions(tree, written, read);
+      if (in_place ? !is_one_to_one(tree, written, is_mirror)
                    : may_share_bytes(tree, written, bytes, tree, read))
         (read < value_leaf ? found.index : found.value) = true;
     }

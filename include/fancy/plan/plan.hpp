@@ -10,6 +10,9 @@
 
 namespace fancy::detail {
 
+/// The two ways in which a statement with reductions runs.
+inline constexpr std::string_view along_rows = "reduce along rows", down_columns = "reduce down columns";
+
 /// Overrides for tests and benchmarks. A strategy that does not apply is ignored, and 0 means automatic.
 struct tuning {
   std::string_view strategy = {};
@@ -17,13 +20,21 @@ struct tuning {
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;
-  bool uncached = false;  // the CPU plans as if no operand fitted its caches
+  bool uncached = false;  // the CPU plans as if no operand fitted its caches, and a GPU parks no row
+  int splits = 0;         // of each row of a reduction
 };
 
 struct device_properties {
   int compute_capability;  // 90 for sm_90
   int multiprocessors;
   int64_t l2_bytes;
+  int shared_bytes;  // the most that a block can ask for
+};
+
+/// What the blocks of a kernel that works in teams need.
+struct block_needs {
+  int shared_bytes;
+  int cluster_blocks;
 };
 
 inline constexpr int64_t most_grid_rows = 65535;  // the limit of a grid's second dimension

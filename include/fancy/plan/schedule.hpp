@@ -91,6 +91,9 @@ class schedule {
     return hold(source.node, source);
   }
 
+  /// The same for a tree that is in `storage` already.
+  FANCY_OUT_OF_LINE void add_tree(census& tree) { trees_.append(storage, &tree); }
+
   /// Names the steps that follow, and keeps the arrays that they use.
   template <int Rank, int... Counts>
   void begin_operation([[maybe_unused]] const char* name, [[maybe_unused]] const shape<Rank>& extents,
@@ -142,8 +145,6 @@ class schedule {
 
  private:
   static constexpr std::uintptr_t first_scratch = 2 * first_placeholder;
-
-  FANCY_OUT_OF_LINE void add_tree(census& tree) { trees_.append(storage, &tree); }
 
   FANCY_OUT_OF_LINE void set_label(const char* name, const int64_t* extents, int rank) {
     auto& label = storage.make<step_label>(step_label{name, {}, rank});

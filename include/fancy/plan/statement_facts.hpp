@@ -65,7 +65,7 @@ inline constexpr statement_facts facts_of = [] {
                         .only_gathers = plain_gather<value>,
                         .overwrites = std::is_same_v<writer, overwrite>,
                         .accumulates = writer::accumulates};
-  if constexpr (writer::accumulates) {
+  if constexpr (writer::accumulates && !has_several_targets<target>) {
     using operation = typename writer::operation;
     constexpr bool merges = can_merge_updates<operation, element, typename value::value_type>;
     facts.merges_updates = merges && !complex_number<element>;

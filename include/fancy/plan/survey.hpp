@@ -15,6 +15,11 @@ struct census_taker {
 
   void iota(int64_t& origin, uint64_t scale, int leaf, role use) { note(leaf, use, &origin, scale, 0); }
 
+  void reduction(pending_reduction* source, int leaf) const {
+    result.leaves[leaf].reduction = source;
+    source->show_in(result.leaves[leaf]);
+  }
+
   template <class Slot>
   void slot(Slot& slot, int body_first, int body_count, int index_first) {
     ::new (&result.slots[result.slots.size++])

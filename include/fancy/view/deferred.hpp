@@ -15,7 +15,11 @@ class deferred;
 
 namespace detail {
 
-enum class purpose : std::uint8_t { reading, writing };
+enum class purpose : std::uint8_t {
+  reading,
+  writing,
+  fusing,  // reading, by a tree that runs the reductions that it holds
+};
 
 template <class T>
 inline constexpr bool is_deferred = false;
@@ -30,9 +34,9 @@ inline constexpr bool is_deferred<qualified_index<Index, Policy, Unique>> = is_d
 template <class E>
 concept fills_an_array = E::recipe_type::fills_an_array;
 
-/// `try_write(work, target)` may put its result straight into a target, with no array in between.
+/// It can be settled for fusing.
 template <class E>
-concept writes_itself = E::recipe_type::writes_itself;
+concept fuses = E::recipe_type::fuses;
 
 /// `block(start, extents)` is a deferred for a part of its result, at a part of the cost.
 template <class E>
@@ -49,7 +53,10 @@ decltype(auto) settle(scheduler<Executor>& work, const T& x) {
   if constexpr (!is_deferred<T>) {
     return (x);
   } else if constexpr (is_qualified<T>) {
-    return detail::with_index(x, detail::settle(work, x.index));
+    return detail::with_index(
+        x, detail::settle < Purpose == purpose::fusing ? Purpose : purpose::reading > (work, x.index));
+  } else if constexpr (Purpose == purpose::fusing && !fuses<T>) {
+    return detail::settle(work, x);
   } else {
     return access::recipe(x).template settle<Purpose>(work);
   }
@@ -73,7 +80,7 @@ class deferred {
   /// If a mask decides the shape, this counts it on the default executor, and waits.
   fancy::shape<Rank> shape() const {
     detail::scheduler never_submitted(detail::default_executor<Space>());
-    return detail::settle(never_submitted, *this).shape();
+    return detail::settle<detail::purpose::fusing>(never_submitted, *this).shape();
   }
   std::int64_t extent(int axis) const { return shape()[axis]; }
   std::int64_t size() const { return detail::element_count(shape()); }
@@ -133,6 +140,8 @@ struct stand_in<qualified_index<Index, Policy, Unique>>
 
 template <class Build, class First, class... Rest>
 struct lifted {
+  static constexpr bool fuses = true;
+
   Build build;
   First first;
   tuple<Rest...> rest;
@@ -145,7 +154,9 @@ struct lifted {
 
   template <purpose Purpose, class Executor, std::size_t... Ks>
   auto settle_each(scheduler<Executor>& work, std::index_sequence<Ks...> /*each*/) const {
-    return build(detail::settle<Purpose>(work, first), detail::settle(work, detail::part<Ks>(rest))...);
+    constexpr purpose others = Purpose == purpose::writing ? purpose::reading : Purpose;
+    return build(detail::settle<Purpose>(work, first),
+                 detail::settle<others>(work, detail::part<Ks>(rest))...);
   }
 };
 

@@ -1,0 +1,184 @@
+// A row group as steps of a schedule: one launch if a team can finish a row, and else one for each link in
+// its chain of reductions.
+#pragma once
+
+#include <fancy/exec/scratch.hpp>
+#include <fancy/plan/row_tables.hpp>
+
+namespace fancy::detail {
+
+/// All that scheduling knows of the type of a statement that holds reductions.
+template <class Machine>
+struct reduction_kernels {
+  list_ref<const stage_kind> stages;
+  int width_along, width_across;
+  void (*launch)(Machine& machine, const row_round& round);
+  bool (*has_clusters)();
+};
+
+template <class Executor>
+class row_steps {
+  using machine = machine_of<Executor>;
+
+ public:
+  /// Runs a reduction into scratch, unless that has been done.
+  FANCY_OUT_OF_LINE static void store(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
+                                      pending_reduction& reduction,
+                                      const char* purpose = "reduce into scratch") {
+    if (reduction.stored != nullptr || reduction.rows == 0) return;
+    const row_group& group = group_of(work, kernels, *reduction.tree, &reduction, 0);
+    reduction.stored =
+        work.add_scratch(detail::bytes_for<char>("scratch", shape{reduction.rows, reduction.result_bytes}));
+    reduction.show_in(reduction.tree->leaves[0]);
+    row_steps(work, kernels, group).add(purpose);
+  }
+
+  /// Runs a statement with the reductions that share the rows of its leaf `numbering`.
+  FANCY_OUT_OF_LINE static void fuse(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
+                                     census& statement, int numbering, uint64_t one_place_targets) {
+    const row_group& group = group_of(work, kernels, statement, nullptr, numbering);
+    for (int leaf = 0; one_place_targets != 0; ++leaf, one_place_targets /= 2)
+      group.root().uses[leaf].is_one_place = one_place_targets % 2 != 0;
+    row_steps(work, kernels, group).add("fused");
+  }
+
+ private:
+  static const row_group& group_of(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
+                                   census& root, pending_reduction* reduction, int numbering) {
+    return work.storage.template make<row_group>(
+        &work.storage, kernels.stages, &root, reduction, numbering,
+        [&](pending_reduction& other) { store(work, kernels, other); });
+  }
+
+  row_steps(scheduler<Executor>& work, const reduction_kernels<machine>& kernels, const row_group& group)
+      : work_(work),
+        kernels_(kernels),
+        group_(group),
+        forced_(work.exec.settings.forced),
+        lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
+                                                     machine::on_device, forced_)),
+        left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
+    if constexpr (machine::on_device) device_ = machine::properties();
+    std::fill_n(left_, group.passes.size, partial_states{});
+    for (const grouped_pass& each : group.passes) work.add_tree(*each.tree);
+  }
+
+  void add(const char* purpose) {
+    const int last = group_.root().depth;
+    const team_plan whole = plan_whole_rows();
+    if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows())
+      return add_round(purpose, whole, last, false);
+    const bool stores = group_.root().reduction != nullptr;
+    for (int depth = 0; depth < last + (stores ? 1 : 0); ++depth) add_walk("reduce in splits", depth, true);
+    if (stores) return add_round(purpose, plan_merge(last + 1), last, false);
+    add_walk(purpose, last, false);
+  }
+
+  team_plan plan(const row_work& asked) const {
+    return detail::plan_teams(asked, machine::on_device ? &device_ : nullptr, forced_);
+  }
+
+  row_work work_of(int64_t items) const {
+    return {lanes_.row_items(), items, lanes_.width, lanes_.is_across};
+  }
+
+  team_plan plan_whole_rows() {
+    row_work asked = work_of(0);
+    for (const grouped_pass& each : group_.passes)
+      asked.items = max_of(asked.items, lanes_.items_along(each));
+    if (machine::on_device && !lanes_.is_across) {
+      const int shared_bytes = lanes_.find_shared_leaves();
+      asked.can_park = shared_bytes > 0;
+      asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
+      asked.may_cluster = device_.compute_capability >= 90;
+    }
+    const team_plan chosen = plan(asked);
+    if (!chosen.is_cluster || kernels_.has_clusters()) return chosen;
+    asked.may_cluster = false;
+    return plan(asked);
+  }
+
+  int64_t most_splits_before(int depth) const {
+    int64_t most = 1;
+    for (int k = 0; k < group_.passes.size; ++k)
+      if (group_.passes[k].depth < depth) most = max_of<int64_t>(most, left_[k].splits);
+    return most;
+  }
+
+  team_plan plan_merge(int depth) const {
+    row_work asked = work_of(most_splits_before(depth));
+    asked.may_split = false;
+    asked.only_merges = true;
+    return plan(asked);
+  }
+
+  /// Walks the passes of one depth. Every team merges its row's earlier splits again, unless they are so many
+  /// that a launch to merge them once costs less.
+  void add_walk(const char* purpose, int depth, bool leaves_states) {
+    int64_t items = 0;
+    for (const grouped_pass& each : group_.passes)
+      if (each.depth == depth) items = max_of(items, lanes_.items_along(each));
+    if (items <= 1 && depth > 0) return add_round(purpose, plan_merge(depth), depth, leaves_states);
+    const team_plan teams = plan(work_of(items));
+    if (most_splits_before(depth) > 8 * teams.members)
+      add_round("merge the partial results", plan_merge(depth), depth - 1, true);
+    add_round(purpose, teams, depth, leaves_states);
+  }
+
+  /// A launch of the passes up to `depth`. With `leaves_states`, the deepest do not finish.
+  void add_round(const char* purpose, const team_plan& teams, int depth, bool leaves_states) {
+    auto* roles = work_.storage.template uninitialised<stage_role>(group_.passes.size);
+    auto& round = work_.storage.template make<row_round>(row_round{group_, lanes_, teams, roles, depth + 1});
+    int siblings = 0;
+    int64_t elements = 0;
+    for (int k = 0; k < group_.passes.size; ++k) {
+      const grouped_pass& each = group_.passes[k];
+      if (!round.runs(each)) continue;
+      if (left_[k].data == nullptr) elements = max_of(elements, each.length());
+      if (each.reduction == nullptr) continue;
+      roles[k] = {left_[k], {}, each.reduction->count, -1, &each == &group_.root()};
+      const int state_bytes = each.reduction->state_bytes;
+      const int exchanged = lanes_.is_across ? team<true>::exchange_bytes(state_bytes * lanes_.width)
+                                             : team<false>::exchange_bytes(state_bytes);
+      if (machine::on_device && teams.members > 1)
+        round.exchange_bytes = max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
+      if (!leaves_states || each.depth < depth) continue;
+      // Siblings run in neighbouring blocks, so the second finds in cache what the first has read.
+      roles[k].turn = siblings++;
+      const auto splits = static_cast<unsigned>(teams.splits);
+      const auto rows = static_cast<uint64_t>(group_.rows());
+      roles[k].to = left_[k] = {work_.add_scratch(detail::bytes_for<char>(
+                                    "scratch", shape{group_.rows(), teams.splits, state_bytes})),
+                                lanes_.is_across ? 1 : splits, lanes_.is_across ? rows : 1, splits};
+    }
+    round.turns = largest(siblings, 1);
+    round.shared_bytes = round.exchange_bytes;
+    if (teams.parks) round.shared_bytes += lanes_.park(teams);
+    work_.add({.purpose = purpose,
+               .method = lanes_.is_across ? down_columns : along_rows,
+               .items = elements * group_.rows()},
+              [&round, launch = kernels_.launch, elements](const running<Executor>& now) {
+                for (int k = 0; k < round.group.passes.size; ++k) {
+                  if (!round.runs(round.group.passes[k]) || round.group.passes[k].reduction == nullptr)
+                    continue;
+                  round.roles[k].from.data = now.real(round.roles[k].from.data);
+                  round.roles[k].to.data = now.real(round.roles[k].to.data);
+                }
+                if constexpr (!machine::on_device)
+                  now.machine.expect_elements_per_item(
+                      elements / round.teams.splits * round.teams.block_parts *
+                      (round.lanes.is_across ? round.lanes.width : 1) / block_threads);
+                launch(now.machine, round);
+              });
+  }
+
+  scheduler<Executor>& work_;
+  const reduction_kernels<machine>& kernels_;
+  const row_group& group_;
+  const tuning& forced_;
+  row_lanes& lanes_;
+  partial_states* left_;  // by each pass, so far
+  device_properties device_ = {};
+};
+
+}  // namespace fancy::detail

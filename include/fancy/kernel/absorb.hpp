@@ -1,0 +1,81 @@
+// Taking a pack of elements into a reducer's state, for less than a merge each where the reducer allows.
+#pragma once
+
+#include <fancy/base/pack.hpp>
+#include <fancy/kernel/reducers.hpp>
+
+namespace fancy::detail {
+
+/// Each active lane into a state of its own.
+template <class Reducer, class State, class T, int Width>
+FANCY_HD void absorb_each(const Reducer& reducer, pack<State, Width>& totals, const pack<T, Width>& values,
+                          lane_mask active) {
+  detail::for_lanes<Width>(active, [&](int lane) {
+    if constexpr (requires { reducer.append(totals[lane], values[lane]); }) {
+      totals[lane] = reducer.append(totals[lane], values[lane]);
+    } else {
+      totals[lane] = reducer.merge(totals[lane], reducer.lift(values[lane]));
+    }
+  });
+}
+
+/// `join` over all lanes as a tree, whose steps overlap in a pipeline and make vector code on a CPU.
+template <class T, int Width, class Join>
+FANCY_HD T joined_lanes(const pack<T, Width>& values, const Join& join) {
+  if constexpr (Width == 1) {
+    return values[0];
+  } else {
+    return detail::joined_lanes(
+        detail::generate<Width / 2>([&](int lane) { return join(values[lane], values[lane + Width / 2]); }),
+        join);
+  }
+}
+
+/// `each(lane)` where a lane is active, and `neutral` elsewhere.
+template <int Width, class T, class Each>
+FANCY_HD pack<T, Width> active_or(const T& neutral, lane_mask active, const Each& each) {
+  pack<T, Width> lanes = detail::generate<Width>(each);
+  if (active != all_lanes<Width>) detail::for_lanes<Width>(~active, [&](int lane) { lanes[lane] = neutral; });
+  return lanes;
+}
+
+/// All active lanes into one state.
+template <class Reducer, class State, class T, int Width>
+FANCY_HD void absorb_all(const Reducer& reducer, State& total, const pack<T, Width>& values,
+                         lane_mask active) {
+  const auto merge = [&](const State& a, const State& b) { return reducer.merge(a, b); };
+  const auto lifted = detail::active_or<Width>(reducer.identity(), active,
+                                               [&](int lane) { return reducer.lift(values[lane]); });
+  total = merge(total, detail::joined_lanes(lifted, merge));
+}
+
+/// The few lanes of a pack are added plainly, as the leaves of NumPy's pairwise sum are.
+template <class Result, bool Mean, class State, class T, int Width>
+FANCY_HD void absorb_all(const float_sum<Result, Mean>& reducer, State& total, const pack<T, Width>& values,
+                         lane_mask active) {
+  using number = compute_type<Result>;
+  const auto numbers = detail::active_or<Width>(
+      zero<number>(), active, [&](int lane) { return detail::convert<number>(values[lane]); });
+  total = reducer.append(total, detail::joined_lanes(numbers, plus{}));
+}
+
+/// Most packs hold no new extreme, and then their positions are never made. Positions grow along a pack.
+template <class Op, class T, class State, int Width>
+FANCY_HD void absorb_all(const extreme_position<Op, T>& reducer, State& total,
+                         const pack<positioned<T>, Width>& values, lane_mask active) {
+  using number = compute_type<T>;
+  const auto numbers = detail::active_or<Width>(extreme<Op, T>::identity(), active, [&](int lane) {
+    return detail::convert<number>(values[lane].value);
+  });
+  const number best = detail::joined_lanes(
+      numbers, [](const number& a, const number& b) { return extreme<Op, T>::merge(a, b); });
+  if (reducer.beats(total.value, best)) return;
+  int64_t position = INT64_MAX;
+  FANCY_UNROLL
+  for (int lane = Width - 1; lane >= 0; --lane)
+    if (detail::has_lane(active, lane) && !reducer.beats(best, numbers[lane]))
+      position = values[lane].position;
+  total = reducer.merge(total, {best, position});
+}
+
+}  // namespace fancy::detail

@@ -1,0 +1,140 @@
+// A team is the threads that share a row of a fused reduction: one, part of a warp, a block or a cluster.
+#pragma once
+
+#include <fancy/base/divider.hpp>
+#include <fancy/kernel/grid.hpp>
+
+namespace fancy::detail {
+
+inline constexpr int warp_threads = 32;
+
+/// How a grid is shared out. A part is one range of one item of rows, and a team takes one part.
+struct team_layout {
+  uint64_t parts;
+  divider<uint64_t> inner;  // of the two numbers that make a part's: the split along rows, else the item
+  divider<uint32_t> turns;  // neighbouring blocks that run sibling reductions over the same parts
+  unsigned splits;
+  int member_bits;
+  int part_bits;    // of the parts in a block
+  bool is_cluster;  // a row's splits are the blocks of a cluster, and merge within the launch
+};
+
+#if defined(__CUDACC__)
+/// What the thread holds whose lane differs in the bit `distance`. The whole warp must call it.
+template <class Value>
+__device__ __forceinline__ Value from_partner(const Value& value, unsigned distance) {
+  unsigned words[(sizeof(Value) + 3) / 4] = {};
+  ::memcpy(words, &value, sizeof(Value));
+  FANCY_UNROLL
+  for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, distance);
+  Value other = value;
+  ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
+  return other;
+}
+#endif
+
+/// A thread's place. Threads that are neighbours load neighbours in memory: they are members of one team if
+/// lanes run along a row, and of neighbouring teams if they run `Across` rows.
+template <bool Across>
+struct team {
+  const team_layout& layout;
+  unsigned char* shared;
+  unsigned thread;
+  unsigned member;
+  unsigned turn = 0;
+  unsigned split = 0;
+  uint64_t item;
+  bool exists;
+
+  FANCY_HD team(const team_layout& teams, thread_id id, unsigned char* shared_memory)
+      : layout(teams), shared(shared_memory), thread(id.thread) {
+    if (layout.turns.divisor() > 1) turn = layout.turns.split_off(id.block);
+    member = Across ? thread >> layout.part_bits : thread & (size() - 1);
+    const unsigned part = Across ? thread & (spacing() - 1) : thread >> layout.member_bits;
+    item = (uint64_t{id.block} << layout.part_bits) + part;
+    exists = item < layout.parts;
+    if (layout.splits > 1) {
+      const uint64_t inner = layout.inner.split_off(item);
+      split = static_cast<unsigned>(Across ? item : inner);
+      if (Across) item = inner;
+    }
+  }
+
+  FANCY_HD unsigned size() const { return 1U << layout.member_bits; }
+  FANCY_HD unsigned spacing() const { return Across ? 1U << layout.part_bits : 1; }
+
+  /// A CPU has no barriers, so there a team's first member does the work of all.
+  FANCY_HD bool is_idle() const {
+#if defined(__CUDA_ARCH__)
+    return false;
+#else
+    return member != 0 || !exists || thread >> (layout.part_bits + layout.member_bits) != 0;
+#endif
+  }
+
+  /// Calls `work(member, thread)` for the members that this thread acts as.
+  template <class Work>
+  FANCY_HD void as_members(const Work& work) const {
+#if defined(__CUDA_ARCH__)
+    if (exists) work(member, thread);
+#else
+    for (unsigned each = 0; each < size(); ++each) work(each, thread + each * spacing());
+#endif
+  }
+
+  /// Gives every member the merge of all members' totals, in an order that depends only on the layout. The
+  /// whole block must call it.
+  template <class Total, class Merge>
+  FANCY_HD void merge([[maybe_unused]] Total& total, [[maybe_unused]] const Merge& merged) const {
+#if defined(__CUDA_ARCH__)
+    const unsigned span = size() * spacing();
+    FANCY_NO_UNROLL
+    for (unsigned distance = spacing(); distance < detail::min_of<unsigned>(span, warp_threads);
+         distance *= 2)
+      total = merged(total, detail::from_partner(total, distance));
+    if (span <= warp_threads || size() == 1) return;
+    // Along rows, a warp has one total.
+    constexpr unsigned sharing = Across ? 1 : warp_threads;
+    const unsigned apart = detail::max_of<unsigned>(spacing(), warp_threads) / sharing;
+    const unsigned first = Across ? thread & (spacing() - 1) : (thread & ~(span - 1)) / sharing;
+    auto* totals = reinterpret_cast<Total*>(shared);
+    __syncthreads();
+    if (thread % sharing == 0) totals[thread / sharing] = total;
+    __syncthreads();
+    total = totals[first];
+    FANCY_NO_UNROLL
+    for (unsigned next = apart; next < span / sharing; next += apart)
+      total = merged(total, totals[first + next]);
+#if __CUDA_ARCH__ >= 900
+    if (!Across && layout.is_cluster) merge_blocks(total, totals + block_threads / sharing, merged);
+#endif
+#endif
+  }
+
+  /// The shared memory that `merge` needs, at the start.
+  static constexpr int exchange_bytes(int total_bytes) {
+    return total_bytes * (Across ? block_threads : block_threads / warp_threads + 1);
+  }
+
+ private:
+#if __CUDA_ARCH__ >= 900
+  template <class Total, class Merge>
+  __device__ void merge_blocks(Total& total, Total* own, const Merge& merged) const {
+    const auto of_block = [&](unsigned rank) {
+      return *static_cast<const Total*>(__cluster_map_shared_rank(own, rank));
+    };
+    if (thread == 0) *own = total;
+    __cluster_barrier_arrive();
+    __cluster_barrier_wait();
+    total = of_block(thread & (layout.splits - 1));
+    // No block may go on, or end, while another still reads its total.
+    __cluster_barrier_arrive();
+    FANCY_NO_UNROLL
+    for (unsigned distance = 1; distance < layout.splits; distance *= 2)
+      total = merged(total, detail::from_partner(total, distance));
+    __cluster_barrier_wait();
+  }
+#endif
+};
+
+}  // namespace fancy::detail

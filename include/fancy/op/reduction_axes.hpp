@@ -1,0 +1,120 @@
+// The arguments that say which axes a reduction runs over.
+#pragma once
+
+#include <fancy/op/axes.hpp>
+
+namespace fancy {
+
+/// Leaves each reduced axis in the result, with one element.
+struct keepdims_t {};
+inline constexpr keepdims_t keepdims{};
+
+/// `var` and `stddev` divide by the number of elements less this.
+struct ddof {
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  explicit ddof(Number degrees) : value(static_cast<double>(degrees)) {}
+
+  double value;
+};
+
+namespace detail {
+
+template <int Count>
+struct axis_list {
+  int64_t values[Count];
+};
+
+template <class T>
+inline constexpr int axes_named_by = integer<T> || std::is_same_v<T, axis> ? 1 : 0;
+template <int Count>
+inline constexpr int axes_named_by<axis_list<Count>> = Count;
+
+template <class T>
+concept reduction_argument = axes_named_by<T> > 0 || is_one_of<T, keepdims_t, ddof>;
+
+/// With no axis named, all are reduced.
+template <int Rank, int Count, bool Keeps>
+struct reduced_axes {
+  static_assert(Count <= Rank, "fancy: more axes to reduce than the expression has");
+  static constexpr int left = Count == 0 ? 0 : largest(Rank - Count);
+
+  axis_set<Rank> axes;
+  double lost_degrees = 0;
+
+  bool contains(int d) const { return Count == 0 || axes.named[d]; }
+
+  template <bool Keeping>
+  reduced_axes<Rank, Count, Keeping> keeping() const {
+    return {axes, lost_degrees};
+  }
+
+  /// Results of rank `left`, with the reduced axes put back if they are to be kept.
+  template <class Results>
+  auto shaped(const Results& results) const {
+    if constexpr (Keeps) {
+      return detail::remap(results, [own = *this](const shape<left>& extents) {
+        axis_map<left, Rank> map;
+        for (int d = 0, from = 0; d < Rank; ++d) {
+          map.extents[d] = 1;
+          if (own.contains(d)) continue;
+          map.connect(d, from, extents[from]);
+          ++from;
+        }
+        return map;
+      });
+    } else {
+      return results;
+    }
+  }
+
+  template <class Argument>
+  void take([[maybe_unused]] const char* operation, [[maybe_unused]] const Argument& argument) {
+    if constexpr (integer<Argument>) {
+      axes.add(operation, detail::as_int64(argument));
+    } else if constexpr (std::is_same_v<Argument, axis>) {
+      axes.add(operation, argument.value);
+    } else if constexpr (std::is_same_v<Argument, ddof>) {
+      lost_degrees = argument.value;
+    } else if constexpr (!std::is_same_v<Argument, keepdims_t>) {
+      for (const int64_t each : argument.values) axes.add(operation, each);
+    }
+  }
+};
+
+template <int Rank, bool TakesDdof = false, class... Arguments>
+auto reduced_axes_of(const char* operation, const Arguments&... arguments) {
+  static_assert(TakesDdof || !is_one_of<ddof, Arguments...>, "fancy: only var and stddev take fx::ddof");
+  reduced_axes<Rank, (axes_named_by<Arguments> + ... + 0), is_one_of<keepdims_t, Arguments...>> chosen{
+      axis_set<Rank>(operation)};
+  (chosen.take(operation, arguments), ...);
+  return chosen;
+}
+
+template <integer I, std::size_t Count>
+axis_list<Count> list_of_axes(const I (&axes)[Count]) {
+  axis_list<Count> list{};
+  for (std::size_t k = 0; k < Count; ++k) list.values[k] = detail::as_int64(axes[k]);
+  return list;
+}
+
+}  // namespace detail
+}  // namespace fancy
+
+// The other spellings of a lazy `name(source, arguments...)`: with axes in braces, and with an executor that
+// evaluates it into an array.
+#define FANCY_DEFINE_REDUCTION_SPELLINGS(name)                                                      \
+  template <detail::operand E, detail::integer I, std::size_t Count,                                \
+            detail::reduction_argument... Arguments>                                                \
+  auto name(const E& source, const I(&axes)[Count], Arguments... arguments) {                       \
+    return fancy::name(source, detail::list_of_axes(axes), arguments...);                           \
+  }                                                                                                 \
+  template <detail::executor Executor, detail::operand E, detail::reduction_argument... Arguments>  \
+  auto name(const Executor& exec, const E& source, Arguments... arguments) {                        \
+    return fancy::eval(exec, fancy::name(source, arguments...));                                    \
+  }                                                                                                 \
+  template <detail::executor Executor, detail::operand E, detail::integer I, std::size_t Count,     \
+            detail::reduction_argument... Arguments>                                                \
+  auto name(const Executor& exec, const E& source, const I(&axes)[Count], Arguments... arguments) { \
+    return fancy::name(exec, source, detail::list_of_axes(axes), arguments...);                     \
+  }

@@ -1,0 +1,234 @@
+// Which reductions can run in one kernel with the tree that reads them: those that have the same rows. A row
+// is the elements behind one result, and is known by that result's number.
+#pragma once
+
+#include <algorithm>
+
+#include <fancy/kernel/reduction_kernel.hpp>
+#include <fancy/plan/overlap.hpp>
+#include <fancy/plan/pieces.hpp>
+
+namespace fancy::detail {
+
+/// A type of reduction that a kernel has code for, and how many of them it can run in a launch.
+struct stage_kind {
+  const void* type;
+  int most;
+};
+
+/// One tree of a group, as two walks whose offsets add up.
+struct grouped_pass {
+  census* tree;
+  pending_reduction* reduction;  // null for the statement itself
+  strides<max_rank> row_step;    // of the row's number
+  leaf_use* uses;
+  int instance = 0;  // among the group's reductions of its type
+  int depth = 0;     // the longest chain of reductions that must end before it starts
+  census across{}, along{};
+  int along_rank = 1;
+
+  int64_t length() const { return element_count(along.extents); }
+  int64_t columns() const { return along.extents[inner_axis]; }
+};
+
+/// Whether a leaf takes each of a reduction's results once along the axes that move it.
+inline bool numbers_rows(const census& tree, int leaf, int64_t rows) {
+  if (tree.leaves[leaf].map.base != 0 || tree.is_indexed(leaf)) return false;
+  int64_t elements = 1;
+  bool ascends = true;
+  tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
+    elements *= extent;
+    ascends = ascends && step > 0;
+  });
+  return ascends && elements == rows && moves_are_distinct(tree, leaf);
+}
+
+/// The leaf of the largest reduction that a statement can run itself, or -1.
+inline int leading_reduction(const census& tree) {
+  int best = -1;
+  int64_t largest_operand = -1;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const pending_reduction* each = tree.leaves[leaf].reduction;
+    if (each == nullptr || each->stored != nullptr || !numbers_rows(tree, leaf, each->rows)) continue;
+    if (each->rows * each->count > largest_operand) best = leaf, largest_operand = each->rows * each->count;
+  }
+  return best;
+}
+
+class row_group {
+ public:
+  /// `root` is a statement, or the tree of `reduction`. `numbering` is a leaf of it that numbers the rows.
+  /// Calls `store(reduction)` for each that must run before the group.
+  template <class Store>
+  row_group(arena* storage, list_ref<const stage_kind> kinds, census* root, pending_reduction* reduction,
+            int numbering, const Store& store)
+      : storage_(*storage),
+        kinds_(kinds),
+        rows_((reduction != nullptr ? reduction : root->leaves[numbering].reduction)->rows) {
+    int capacity = 1;
+    for (const stage_kind& kind : kinds) capacity += kind.most;
+    passes.items = storage_.uninitialised<grouped_pass>(capacity);
+    try_cut_like(*root, numbering);
+    add(*root, reduction, numbering, store);
+    take_sides();
+  }
+
+  /// Each comes after those that it reads, so the root is the last.
+  list_ref<grouped_pass> passes;
+  census rows_axes{};  // with the leaves of every pass
+  int rows_rank = 1;
+
+  int64_t rows() const { return rows_; }
+  const grouped_pass& root() const { return passes[passes.size - 1]; }
+
+  /// Whether one team may write what another still has to reduce.
+  FANCY_OUT_OF_LINE bool writes_other_rows() const {
+    const grouped_pass& last = root();
+    for (int written = 0; written < last.tree->leaves.size && last.reduction == nullptr; ++written) {
+      if (last.tree->leaves[written].use != role::written) continue;
+      for (const grouped_pass& each : list_ref<grouped_pass>{passes.items, passes.size - 1})
+        for (int read = 1; read < each.tree->leaves.size && each.length() > 0; ++read)
+          if (each.tree->leaves[read].touches_memory() &&
+              may_share_bytes(*last.tree, written, *each.tree, read) &&
+              !(same_elements(last, written, each, read) && is_one_to_one(*last.tree, written)))
+            return true;
+    }
+    return false;
+  }
+
+  /// Whether two leaves are the same memory, met in the same order.
+  FANCY_OUT_OF_LINE static bool same_elements(const grouped_pass& a, int x, const grouped_pass& b, int y) {
+    const leaf_info &one = a.across.leaves[x], &other = b.across.leaves[y];
+    return one.address + one.map.base * one.element_bytes ==
+               other.address + other.map.base * other.element_bytes &&
+           one.element_bytes == other.element_bytes && one.map.step == other.map.step &&
+           a.along.extents == b.along.extents && a.along.leaves[x].map.step == b.along.leaves[y].map.step &&
+           !a.tree->is_indexed(x) && !b.tree->is_indexed(y);
+  }
+
+ private:
+  template <class Store>
+  grouped_pass& add(census& tree, pending_reduction* reduction, int numbering, const Store& store) {
+    grouped_pass added{&tree, reduction, {}, storage_.uninitialised<leaf_use>(tree.leaves.size)};
+    for (int d = 0; d < max_rank; ++d)
+      added.row_step[d] = tree.extents[d] > 1 ? tree.leaves[numbering].map.step[d] : 0;
+    for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+      added.uses[leaf] = {-1, -1, false};
+      pending_reduction* source = tree.leaves[leaf].reduction;
+      if (source == nullptr) continue;
+      const grouped_pass* holder = nullptr;
+      if (source->stored == nullptr && source->rows == rows_ && follows_rows(added, leaf)) {
+        holder = find(source);
+        if (holder == nullptr && has_room_for(*source) && try_cut_like(*source->tree, 0))
+          holder = &add(*source->tree, source, 0, store);
+      }
+      if (holder != nullptr) {
+        added.uses[leaf].held = static_cast<std::int8_t>(holder->instance);
+        added.depth = max_of(added.depth, holder->depth + 1);
+      } else {
+        store(*source);
+        source->show_in(tree.leaves[leaf]);
+      }
+    }
+    if (reduction != nullptr) added.instance = instances_of(reduction->type);
+    return passes[passes.size++] = added;
+  }
+
+  static bool follows_rows(const grouped_pass& pass, int leaf) {
+    const affine<max_rank>& map = pass.tree->leaves[leaf].map;
+    for (int d = 0; d < max_rank; ++d)
+      if (pass.tree->extents[d] > 1 && map.step[d] != pass.row_step[d]) return false;
+    return map.base == 0 && !pass.tree->is_indexed(leaf);
+  }
+
+  const grouped_pass* find(const pending_reduction* reduction) const {
+    for (const grouped_pass& each : passes)
+      if (each.reduction == reduction) return &each;
+    return nullptr;
+  }
+
+  int instances_of(const void* type) const {
+    int count = 0;
+    for (const grouped_pass& each : passes) count += each.reduction->type == type;
+    return count;
+  }
+
+  bool has_room_for(const pending_reduction& reduction) const {
+    for (const stage_kind& kind : kinds_)
+      if (kind.type == reduction.type) return instances_of(kind.type) < kind.most;
+    return false;
+  }
+
+  /// A reshape may have cut the rows' numbers into other axes. The group has the cuts of all its trees, if
+  /// each divides the next.
+  FANCY_OUT_OF_LINE bool try_cut_like(const census& tree, int numbering) {
+    int64_t cuts[2 * max_rank];
+    int count = cut_count_;
+    std::copy_n(cuts_, count, cuts);
+    int along = 0;
+    for (int d = 0; d < max_rank; ++d) {
+      const int64_t step = tree.leaves[numbering].map.step[d];
+      along += tree.extents[d] != 1 && step == 0;
+      if (tree.extents[d] <= 1 || step == 0 || std::count(cuts, cuts + count, step) > 0) continue;
+      int place = count++;
+      for (; place > 0 && cuts[place - 1] > step; --place) cuts[place] = cuts[place - 1];
+      cuts[place] = step;
+    }
+    along = largest(along, most_along_);
+    for (int k = 1; k < count; ++k)
+      if (cuts[k] % cuts[k - 1] != 0) return false;
+    if (count > max_rank || count + along > pass_axes) return false;
+    std::copy_n(cuts, cut_count_ = count, cuts_);
+    most_along_ = along;
+    return true;
+  }
+
+  FANCY_OUT_OF_LINE void take_sides() {
+    int leaves = 0;
+    for (const grouped_pass& each : passes) leaves += each.tree->leaves.size;
+    rows_axes = {at_full_rank(shape<0>{}), {storage_.uninitialised<leaf_info>(leaves), 0}, {}};
+    for (int k = 0; k < cut_count_; ++k)
+      rows_axes.extents[inner_axis - k] = (k + 1 < cut_count_ ? cuts_[k + 1] : rows_) / cuts_[k];
+    for (grouped_pass& each : passes) {
+      each.along = copy_of(*each.tree, storage_);
+      each.across = {{}, {rows_axes.leaves.end(), each.tree->leaves.size}, each.tree->slots};
+      for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf) {
+        leaf_info& info = each.along.leaves[leaf];
+        if (each.uses[leaf].held >= 0 || (each.reduction != nullptr && leaf == 0)) info.element_bytes = 0;
+        leaf_info& across = *::new (&rows_axes.leaves[rows_axes.leaves.size++]) leaf_info(info);
+        across.map.step = steps_across(each, leaf);
+      }
+      for (int d = 0; d < max_rank; ++d)
+        if (each.row_step[d] != 0) each.along.extents[d] = 1;
+      // An empty operand has one axis, however long its others are.
+      if (each.length() == 0) (each.along.extents = at_full_rank(shape<0>{}))[inner_axis] = 0;
+      each.along_rank = simplify_axes(each.along, false);
+    }
+    rows_rank = simplify_axes(rows_axes, false);
+    for (grouped_pass& each : passes) {
+      each.across.extents = rows_axes.extents;
+      each.across.first_axis = rows_axes.first_axis;
+    }
+  }
+
+  strides<max_rank> steps_across(const grouped_pass& pass, int leaf) const {
+    strides<max_rank> steps;
+    for (int d = pass.tree->first_axis; d < max_rank; ++d) {
+      const int64_t first = pass.row_step[d];
+      for (int k = 0; k < cut_count_ && first != 0; ++k)
+        if (cuts_[k] >= first && cuts_[k] < first * pass.tree->extents[d])
+          steps[inner_axis - k] =
+              pass.tree->leaves[leaf].map.step[d] * (cuts_[k] == first ? 1 : cuts_[k] / first);
+    }
+    return steps;
+  }
+
+  arena& storage_;
+  list_ref<const stage_kind> kinds_;
+  int64_t rows_;
+  int64_t cuts_[max_rank] = {};  // the steps of the row's number along the group's axes, rising
+  int cut_count_ = 0;
+  int most_along_ = 1;
+};
+
+}  // namespace fancy::detail

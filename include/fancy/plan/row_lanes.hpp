@@ -1,0 +1,187 @@
+// Which way the lanes of a row group run, which of its leaves are vectors, and which are parked.
+#pragma once
+
+#include <fancy/plan/row_group.hpp>
+#include <fancy/plan/teams.hpp>
+
+namespace fancy::detail {
+
+struct leaf_of_pass {
+  const grouped_pass* pass = nullptr;
+  int leaf = 0;
+
+  const leaf_info& across() const { return pass->across.leaves[leaf]; }
+  int bytes() const { return across().element_bytes; }
+};
+
+class row_lanes {
+ public:
+  FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across, bool on_device,
+                              const tuning& forced)
+      : group_(*group), on_device_(on_device) {
+    const grouped_pass* longest = group_.passes.items;
+    for (const grouped_pass& each : group_.passes)
+      if (each.length() > longest->length()) longest = &each;
+    is_across = forced.strategy == down_columns ||
+                (forced.strategy != along_rows && prefers_across(*longest, width_along, width_across));
+    width = is_across ? width_across : width_along;
+    if (is_across) is_spaced = prefers_spacing(*longest);
+    if (!is_across && on_device) find_anchor(*longest);
+    for (const grouped_pass& each : group_.passes) {
+      long_passes += 2 * each.length() > longest->length();
+      for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
+        each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
+    }
+  }
+
+  bool is_across;
+  /// Lanes across rows are far apart along the outermost axis, so that threads are neighbours where lanes
+  /// could not be one vector.
+  bool is_spaced = false;
+  int width;
+  int long_passes = 0;
+  leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
+  leaf_of_pass parked[most_parked_leaves];
+  int parked_count = 0;
+
+  bool follows_lead(const grouped_pass& pass) const { return anchor.pass != nullptr && could_follow(pass); }
+
+  int64_t line_items(const grouped_pass& pass) const {
+    return is_across ? pass.columns()
+                     : packs_for(pass.columns() + (follows_lead(pass) ? width - 1 : 0), width);
+  }
+
+  int64_t items_along(const grouped_pass& pass) const { return line_items(pass) * row_count(pass.along); }
+
+  /// The anchor's offset in each row, in elements from address 0.
+  affine<max_rank> anchor_map() const {
+    affine<max_rank> map = anchor.across().map;
+    map.base += static_cast<int64_t>(anchor.across().address / anchor.bytes());
+    return map;
+  }
+
+  /// The axis of the rows that lanes run along.
+  int lane_axis() const { return is_spaced ? max_rank - group_.rows_rank : inner_axis; }
+
+  int64_t row_items() const {
+    const int64_t extent = group_.rows_axes.extents[lane_axis()];
+    return is_across ? group_.rows() / extent * packs_for(extent, width) : group_.rows();
+  }
+
+  /// Finds the leaves that several passes read, and returns the bytes of one pack of each.
+  FANCY_OUT_OF_LINE int find_shared_leaves() {
+    int bytes = 0;
+    for (const grouped_pass& first : group_.passes) {
+      for (int leaf = 0; leaf < first.tree->leaves.size && parked_count < most_parked_leaves; ++leaf) {
+        const leaf_of_pass candidate{&first, leaf};
+        bool is_new = may_park(candidate);
+        for (int k = 0; k < parked_count; ++k) is_new = is_new && !is_same(parked[k], candidate);
+        if (!is_new || !is_read_later(candidate)) continue;
+        parked[parked_count++] = candidate;
+        bytes += candidate.bytes() * width;
+      }
+    }
+    return bytes;
+  }
+
+  /// Gives each parked leaf its room, and returns all the bytes.
+  FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
+    int offset = 0;
+    for (int k = 0; k < parked_count; ++k) {
+      for (const grouped_pass& each : group_.passes)
+        for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
+          if (may_park({&each, leaf}) && is_same(parked[k], {&each, leaf}))
+            each.uses[leaf].parked_at = offset;
+      const int64_t trips = teams.split_items(items_along(*parked[k].pass)) / teams.members;
+      offset += static_cast<int>(trips) * parked[k].bytes() * width * block_threads;
+    }
+    return offset;
+  }
+
+ private:
+  static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
+
+  bool prefers_across(const grouped_pass& pass, int width_along, int width_across) const {
+    if (group_.rows() == 1 || pass.length() <= 1) return group_.rows() > 1;
+    // Packs along so short an axis would be part empty.
+    if (pass.columns() < width_along && group_.rows() >= 4 * width_across) return true;
+    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+      const int64_t across = magnitude(pass.across.leaves[leaf].map.step[inner_axis]);
+      const int64_t along = magnitude(pass.along.leaves[leaf].map.step[inner_axis]);
+      if (pass.along.leaves[leaf].touches_memory() && across != 0 && along != 0) return across < along;
+    }
+    // Gathered rows, or no memory at all: the operand's last axis decides.
+    int last = inner_axis;
+    while (pass.tree->extents[last] == 1) --last;
+    return pass.row_step[last] != 0;
+  }
+
+  bool prefers_spacing(const grouped_pass& pass) const {
+    if (!on_device_ || group_.rows_axes.extents[max_rank - group_.rows_rank] < 4 * width) return false;
+    if (group_.rows_axes.extents[inner_axis] < width) return true;
+    bool is_strided = false;
+    for (const leaf_info& leaf : pass.across.leaves) {
+      if (!leaf.touches_memory() || leaf.use != role::value) continue;
+      if (leaf.map.step[inner_axis] == 1) return false;
+      is_strided = is_strided || leaf.map.step[inner_axis] != 0;
+    }
+    return is_strided;
+  }
+
+  bool could_follow(const grouped_pass& pass) const {
+    return pass.along_rank == 1 && pass.columns() >= 4 * width;
+  }
+
+  void find_anchor(const grouped_pass& pass) {
+    for (int leaf = 0; leaf < pass.tree->leaves.size && could_follow(pass); ++leaf) {
+      const leaf_info& info = pass.along.leaves[leaf];
+      if (!is_read(info) || !can_be_vector(pass.along, leaf, width, false) || !info.is_aligned_to_size() ||
+          pass.tree->is_indexed(leaf))
+        continue;
+      if (!is_vector({&pass, leaf})) anchor = {&pass, leaf};
+      return;
+    }
+  }
+
+  bool is_vector(leaf_of_pass of) const {
+    const census& packed = is_across ? of.pass->across : of.pass->along;
+    if (width == 1 || is_spaced || !can_be_vector(packed, of.leaf, width, false)) return false;
+    if (!on_device_) return true;
+    // Packs start where the anchor is aligned, so what counts is a leaf's distance from it.
+    affine<max_rank> lead;
+    if (!is_across && follows_lead(*of.pass)) lead = anchor_map();
+    const leaf_info& across = of.across();
+    uint64_t elements = across.address / of.bytes() + across.map.base - lead.base;
+    for (int d = 0; d < max_rank; ++d) {
+      if (d < inner_axis || !is_across) elements |= across.map.step[d] - lead.step[d];
+      if (d < inner_axis || is_across) elements |= of.pass->along.leaves[of.leaf].map.step[d];
+    }
+    for (const slot_info& slot : packed.slots) elements |= slot.step_of(of.leaf);
+    return across.is_aligned_to_size() &&
+           elements * of.bytes() % min_of(width * of.bytes(), vector_bytes) == 0;
+  }
+
+  /// What all rows share stays in L1 by itself.
+  bool may_park(leaf_of_pass of) const {
+    const leaf_info& info = of.pass->along.leaves[of.leaf];
+    return is_read(info) && info.is_vector && can_park(of.bytes() * width) &&
+           !of.pass->tree->is_indexed(of.leaf) &&
+           (group_.rows() == 1 || of.pass->across.moves_along({of.leaf, 1}, inner_axis));
+  }
+
+  static bool is_same(leaf_of_pass a, leaf_of_pass b) {
+    return row_group::same_elements(*a.pass, a.leaf, *b.pass, b.leaf);
+  }
+
+  bool is_read_later(leaf_of_pass first) const {
+    for (const grouped_pass* later = first.pass + 1; later != group_.passes.end(); ++later)
+      for (int leaf = 0; leaf < later->tree->leaves.size; ++leaf)
+        if (may_park({later, leaf}) && is_same(first, {later, leaf})) return true;
+    return false;
+  }
+
+  const row_group& group_;
+  bool on_device_;
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,134 @@
+// How many threads share a row, and into how many splits it is cut.
+#pragma once
+
+#include <fancy/kernel/team.hpp>
+#include <fancy/plan/plan.hpp>
+
+namespace fancy::detail {
+
+/// What one launch has to do.
+struct row_work {
+  int64_t row_items;
+  int64_t items;  // along a row, in its longest pass
+  int width;
+  bool is_across;
+  bool may_split = true;
+  bool only_merges = false;  // its items are partial states, which are few and in cache
+  int reread_bytes = 0;      // of an item, that a later pass of the launch reads again
+  bool can_park = false;     // those bytes
+  bool may_cluster = false;
+};
+
+struct team_plan {
+  int members = 1;
+  int block_parts = block_threads;
+  int64_t splits = 1;
+  bool is_cluster = false;
+  bool parks = false;
+
+  /// Whole trips of a team, so that every split starts as well aligned as the first.
+  int64_t split_items(int64_t items) const { return ceil_div(ceil_div(items, splits), members) * members; }
+};
+
+inline constexpr int most_cluster_blocks = 8;
+inline constexpr int most_splits = 1024;
+
+/// The threads that keep a device busy, at the registers that a reduction's kernel may take.
+inline int64_t busy_threads(const device_properties& device) {
+  return int64_t{1024} * device.multiprocessors;
+}
+
+/// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
+inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
+                                  const tuning& forced) {
+  constexpr int parked_thread_bytes = 128, cached_trips = 2, streamed_trips = 8;
+  const bool wants_parking = work.can_park && !forced.uncached;
+  const int64_t trips = forced.trips > 0         ? forced.trips
+                        : work.reread_bytes == 0 ? streamed_trips
+                        : wants_parking          ? parked_thread_bytes / work.reread_bytes
+                                                 : cached_trips;
+  const int64_t busy = busy_threads(device);
+  team_plan chosen;
+  const auto threads = [&] { return chosen.members * chosen.splits; };
+  // Fewer than four neighbours would use half of each line that they ask for.
+  while (chosen.members < block_threads && chosen.members < work.items &&
+         (work.items > trips * chosen.members || work.row_items * chosen.members < busy ||
+          (chosen.members < 4 && work.items >= 4 * chosen.members)))
+    chosen.members *= 2;
+  chosen.block_parts = block_threads / chosen.members;
+
+  const auto parked_bytes = [&] {
+    return ceil_div(work.items, threads()) * work.reread_bytes * block_threads;
+  };
+  const auto is_short_of_threads = [&] {
+    return 2 * work.row_items * threads() <= busy && work.items > 4 * threads();
+  };
+  if (work.may_cluster) {
+    while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
+           (is_short_of_threads() || (work.reread_bytes > 0 && 2 * work.items > 3 * trips * threads())))
+      chosen.splits *= 2;
+    chosen.is_cluster = chosen.splits > 1;
+  }
+  // A second launch costs about as much as this many trips of a thread.
+  constexpr int64_t launch_trips = 16;
+  if (work.may_split && 2 * work.row_items * threads() <= busy &&
+      work.items > (chosen.is_cluster ? launch_trips : streamed_trips) * threads()) {
+    chosen.is_cluster = false;
+    chosen.splits = min_of<int64_t>(
+        min_of(2 * busy / (work.row_items * block_threads), work.items / (4 * block_threads)), most_splits);
+    return chosen;
+  }
+  chosen.parks = wants_parking && ceil_div(work.items, threads()) > 1 &&
+                 parked_bytes() <= device.shared_bytes / 2 - (2 << 10);
+  return chosen;
+}
+
+/// Neighbouring teams stay a warp wide where there are enough, so that their loads coalesce.
+inline team_plan teams_across_rows(const row_work& work, const device_properties& device) {
+  const int64_t busy = busy_threads(device);
+  int most = block_threads;
+  for (int wide = 1; !work.only_merges && wide < min_of<int64_t>(work.row_items, warp_threads); wide *= 2)
+    most /= 2;
+  team_plan chosen;
+  while (chosen.members < most && work.row_items * chosen.members < 2 * busy &&
+         2 * chosen.members < work.items)
+    chosen.members *= 2;
+  chosen.block_parts = block_threads / chosen.members;
+  if (work.may_split && work.row_items * chosen.members < busy) {
+    const int64_t splits =
+        min_of(busy / (work.row_items * chosen.members), work.items / (8 * chosen.members));
+    chosen.splits = min_of<int64_t>(max_of<int64_t>(splits, 1), most_splits);
+  }
+  return chosen;
+}
+
+/// Short splits keep a sweep down columns in cache. They do not depend on the threads, so neither do the
+/// bits.
+inline team_plan teams_on_cpu(const row_work& work) {
+  constexpr int64_t spare_states = 1 << 18, block_items = 1 << 12;
+  team_plan chosen;
+  if (work.may_split && !work.only_merges) {
+    const int64_t affordable = spare_states / (work.row_items * (work.is_across ? work.width : 1));
+    const int64_t wanted = work.is_across ? work.items / 64 : work.items / (4 * block_items);
+    chosen.splits =
+        max_of<int64_t>(min_of(wanted, work.is_across ? affordable : min_of<int64_t>(affordable, 256)), 1);
+  }
+  while (chosen.block_parts > 1 && chosen.block_parts * (work.items / chosen.splits) > 2 * block_items)
+    chosen.block_parts /= 2;
+  return chosen;
+}
+
+/// `device` is null on the CPU.
+FANCY_OUT_OF_LINE inline team_plan plan_teams(const row_work& work, const device_properties* device,
+                                              const tuning& forced) {
+  team_plan chosen = device == nullptr ? teams_on_cpu(work)
+                     : work.is_across  ? teams_across_rows(work, *device)
+                                       : teams_along_rows(work, *device, forced);
+  if (forced.splits > 0 && work.may_split && !work.only_merges) {
+    chosen.splits = forced.splits;
+    chosen.is_cluster = chosen.parks = false;
+  }
+  return chosen;
+}
+
+}  // namespace fancy::detail
