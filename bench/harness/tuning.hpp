@@ -43,6 +43,8 @@ inline fancy::detail::tuning parse_tuning(const std::string& settings) {
       tuning.trips = parse_count(value);
     } else if (key == "strip_bytes") {
       tuning.strip_bytes = parse_count(value);
+    } else if (key == "members") {
+      tuning.members = parse_count(value);
     } else if (key == "splits") {
       tuning.splits = parse_count(value);
     } else if (key == "uncached") {

@@ -47,7 +47,7 @@ TEST_CASE("a reduction is an operand, an index, and the operand of another") {
   const auto x = upload<int64_t>(fx::shape{2, 3}, {4, 9, 1, 7, 3, 8});
   const auto centred = x - fx::max(x, 1)(_, newaxis);
   CHECK(values_of(centred) == int64s{-5, 0, -8, -1, -5, 0});
-  CHECK(fx::explain(zeros<int64_t>(2, 3), centred).launches.size() == 2);
+  CHECK(fx::explain(zeros<int64_t>(2, 3), centred).launches.size() == 1);
   CHECK(fx::item(fx::max(fx::sum(x, 0))) == 12);
   CHECK(values_of(counting<int64_t>(10)(fx::max(x, 0))) == int64s{7, 9, 8});
 }

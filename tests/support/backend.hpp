@@ -80,4 +80,26 @@ inline void copy_bytes(void* to, const void* from, std::size_t count) {
 
 #endif
 
+/// Runs `body(exec)` on every executor, with each way to share out the rows of a reduction forced.
+template <class Body>
+void for_each_reduction_plan(const Body& body) {
+  const detail::tuning plans[] = {{},
+                                  {.strategy = detail::along_rows},
+                                  {.strategy = detail::along_rows, .trips = 1},
+                                  {.strategy = detail::along_rows, .uncached = true},
+                                  {.strategy = detail::along_rows, .splits = 3},
+                                  {.strategy = detail::along_rows, .members = 2},
+                                  {.strategy = detail::down_columns},
+                                  {.strategy = detail::down_columns, .members = 1},
+                                  {.strategy = detail::down_columns, .splits = 20}};
+  for (const detail::tuning& forced : plans) {
+    INFO("forced plan ", &forced - plans);
+    body(gpu_like_executor{}.forcing(forced));
+#ifndef __CUDACC__
+    INFO("cpu");
+    if (forced.trips == 0 && !forced.uncached && forced.members == 0) body(cpu{3}.forcing(forced));
+#endif
+  }
+}
+
 }  // namespace fancy::test

@@ -73,6 +73,16 @@ FANCY_HD Words& words_at(T* address) {
   return *reinterpret_cast<Words*>(address);
 }
 
+/// An address in global memory that the optimiser cannot work out again from its parts.
+template <class T>
+FANCY_HD T* opaque(T* address) {
+#if defined(__CUDA_ARCH__)
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
+}
+
 /// `ReadOnce` lets the caches evict these bytes first.
 template <int Width, bool ReadOnce = false, class T>
 FANCY_HD auto load_words(const T* from) {

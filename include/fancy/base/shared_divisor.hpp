@@ -25,7 +25,9 @@ FANCY_HD bool divide_all(const pack<T, Width>& dividends, const U& by, pack<floa
     const float estimate = dividend * reciprocal;
     quotients[lane] = ::fmaf(::fmaf(-estimate, divisor, dividend), reciprocal, estimate);
   }
-  return least >= 0x1p-80F && most <= 0x1p80F && ::fabsf(divisor) >= 0x1p-40F && ::fabsf(divisor) <= 0x1p40F;
+  // With &, it is one branch.
+  const float size = ::fabsf(divisor);
+  return (int{least >= 0x1p-80F} & int{most <= 0x1p80F} & int{size >= 0x1p-40F} & int{size <= 0x1p40F}) != 0;
 }
 
 }  // namespace fancy::detail

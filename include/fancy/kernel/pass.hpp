@@ -32,9 +32,10 @@ struct pass_extents {
   uint64_t columns;
   uint64_t line_items;  // along the innermost axis
   uint64_t items;
-  uint64_t split_items;
-  bool follows_lead;  // its packs start before the row, where the row's anchor is aligned
-  bool holds_all;     // it reads no reduction's results from memory
+  unsigned split_items;    // few enough for an int to count their elements
+  unsigned stepped_lines;  // the extent of the second axis, or 0 if a trip can pass over a whole line
+  bool follows_lead;       // its packs start before the row, where the row's anchor is aligned
+  bool holds_all;          // it reads no reduction's results from memory
 };
 
 /// What a pass does about a leaf, besides reading it from memory.
@@ -48,8 +49,9 @@ template <int Leaves>
 struct pass_walk : pass_extents {
   uint64_t base[Leaves];
   uint64_t steps[pass_axes]
-                [Leaves];  // the rows' outermost axis, and their others; from the back, those along a row
-  uint64_t trip[Leaves];   // from a member's item to its next
+                [Leaves];      // the rows' outermost axis, and their others; from the back, those along a row
+  uint64_t trip[Leaves];       // from a member's item to its next
+  uint64_t next_line[Leaves];  // from a line's end to the start of the next
   run_layout<uint64_t, Leaves> lanes;
   leaf_use uses[Leaves];
 
@@ -66,6 +68,19 @@ struct pass_walk : pass_extents {
     for (int a = 1; a < rows.axes.rank; ++a)
       advance(offsets, rows.axes.extent[a - 1].split_off(item), steps[a]);
     advance(offsets, item, steps[0]);
+  }
+
+  /// Moves to the line that holds an item, and leaves its column in `item`. Returns how many lines follow
+  /// along the second axis.
+  FANCY_HD unsigned place_line(uint64_t (&offsets)[Leaves], uint64_t& item) const {
+    uint64_t line = item;
+    item = axes.extent[0].split_off(line);
+    const uint64_t second = axes.rank > 2 ? axes.extent[1].remainder(line) : line;
+    FANCY_NO_UNROLL
+    for (int a = 1; a < axes.rank - 1; ++a)
+      advance(offsets, axes.extent[a].split_off(line), steps[pass_axes - 1 - a]);
+    advance(offsets, line, steps[pass_axes - axes.rank]);
+    return stepped_lines > 0 ? stepped_lines - 1 - static_cast<unsigned>(second) : 0;
   }
 };
 
@@ -88,49 +103,61 @@ struct row_part : team<Across> {
     }
   }
 
-  /// Calls `visit(active, is_first)` for each of a member's items, with `offsets` at its first lane.
+  /// Calls `visit(is_plain, active, is_first)` for each of a member's items, with `offsets` at its first
+  /// lane. The type of `is_plain` says that the pack is full and, along rows, that the pass holds all its
+  /// results.
   template <int Leaves, class Visit>
   FANCY_HD void for_each_item(const pass_walk<Leaves>& pass, unsigned member, uint64_t (&offsets)[Leaves],
                               const Visit& visit) const {
+    constexpr int lanes = Across ? 1 : Width;
+    const unsigned size = this->size();
     const unsigned before = !Across && pass.follows_lead ? lead : 0;
-    // With a lead, the plan has counted the most items that a row can have.
-    const uint64_t line_items = Across ? pass.line_items : (pass.columns + before + Width - 1) / Width;
-    const lane_mask head = Across ? row_lanes : all_lanes<Width> << before & all_lanes<Width>;
-    const lane_mask tail =
-        Across ? row_lanes : all_lanes<Width> >> (line_items * Width - pass.columns - before);
-    const uint64_t start = this->split * pass.split_items;
-    const uint64_t end = detail::min_of(
-        pass.axes.rank > 1 ? pass.items : detail::min_of(line_items, pass.items), start + pass.split_items);
+    const uint64_t start = uint64_t{this->split} * pass.split_items;
+    // The items from this member's next one to the end of its split.
+    auto left =
+        static_cast<int>(detail::min_of<int64_t>(detail::widen(pass.items - start), pass.split_items)) -
+        static_cast<int>(member);
+    uint64_t next = start + member;
+    uint64_t column = 0;
+    unsigned lines = 0;  // that follow by a step, with no division
     FANCY_NO_UNROLL
-    for (uint64_t next = start + member; next < end;) {
-      pass.place(offsets, rows, this->item);
-      uint64_t column = next;
-      if (pass.axes.rank > 1) {
-        uint64_t line = next;
-        column = pass.axes.extent[0].split_off(line);
-        FANCY_NO_UNROLL
-        for (int a = 1; a < pass.axes.rank; ++a)
-          pass.advance(offsets, a + 1 < pass.axes.rank ? pass.axes.extent[a].split_off(line) : line,
-                       pass.steps[pass_axes - 1 - a]);
+    while (left > 0) {
+      if (lines > 0) {
+        --lines;
+        column -= pass.line_items;
+        pass.advance(offsets, 1, pass.next_line);
+      } else {
+        pass.place(offsets, rows, this->item);
+        column = next;
+        if (pass.axes.rank > 1) lines = pass.place_line(offsets, column);
+        pass.advance(offsets, column * lanes - before, pass.steps[pass_axes - 1]);
       }
-      pass.advance(offsets, Across ? column : column * Width - before, pass.steps[pass_axes - 1]);
-
-      // Within a line nothing is divided, and 32 bits count.
-      const uint64_t in_line = line_items - column;
-      const auto count =
-          static_cast<unsigned>(detail::min_of<uint64_t>(detail::min_of(in_line, end - next), 1U << 30));
-      const unsigned last = in_line == count ? count - 1 : count;
-      lane_mask active = column == 0 ? head : row_lanes;
+      auto elements = static_cast<int>(
+          detail::min_of<int64_t>(detail::widen(pass.columns + before - column * lanes), left * lanes));
+      lane_mask active = Across || column != 0 ? row_lanes : all_lanes<Width> << before & all_lanes<Width>;
       bool is_first = next == 0;
       unsigned done = 0;
-      FANCY_NO_UNROLL
-      for (; done < count; done += this->size()) {
-        visit(!Across && done == last ? active & tail : active, is_first);
+      const auto step = [&] {
         pass.advance(offsets, 1, pass.trip);
+        elements -= static_cast<int>(size) * lanes;
+        done += size;
         active = row_lanes;
         is_first = false;
+      };
+      FANCY_NO_UNROLL
+      while (elements > 0) {
+        if (active == all_lanes<Width> && (Across || pass.holds_all)) {
+          FANCY_NO_UNROLL
+          for (; elements >= lanes; step()) visit(std::true_type{}, all_lanes<Width>, is_first);
+          if (elements <= 0) break;
+        }
+        visit(std::false_type{}, elements < lanes ? active & ((1U << elements) - 1) : active, is_first);
+        step();
       }
+      if (pass.axes.rank == 1) break;
+      left -= static_cast<int>(done);
       next += done;
+      column += done;
     }
   }
 };

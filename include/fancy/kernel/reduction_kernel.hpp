@@ -10,11 +10,15 @@
 
 namespace fancy::detail {
 
-template <bool OnDevice, bool Across>
+/// A pass has its tree twice: `Plain`, for full packs, with few tests; and for the rest, with little code.
+template <bool OnDevice, bool Across, bool Plain>
 struct pass_mode : walk_mode<uint64_t, OnDevice, OnDevice, false> {
+  static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
-  static constexpr bool lanes_share_results = !Across;
-  static constexpr bool parks_rows = OnDevice && !Across;
+  static constexpr bool lanes_share_results = Plain && !Across;
+  static constexpr bool parks_rows = OnDevice && Plain && !Across;
+  static constexpr bool has_vectors = Plain || !OnDevice;
+  static constexpr bool steps_through_lanes = OnDevice;
 };
 
 /// The states that the splits of each row have left, for a later launch to merge.
@@ -63,47 +67,49 @@ template <class Mode, int Width, int Leaves, class Held>
 struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   const pass_walk<Leaves>& walk;
   const Held& results;
-  const unsigned char* parked;  // this thread's first pack
-  unsigned trip = 0;
-  bool is_first = false;  // of its row
+  parked_place parked;  // this thread's packs of this item
+  bool is_first;        // of its row
 
   FANCY_HD pass_cursor(const pass_walk<Leaves>& tables, const fault_sink& sink, const Held& held_so_far,
-                       const unsigned char* own_packs)
-      : run_cursor<Mode, Width, Leaves>{tables.lanes, sink, 0, {}},
+                       parked_place packs, lane_mask lanes, bool starts_row,
+                       const uint64_t (&offsets)[Leaves])
+      : run_cursor<Mode, Width, Leaves>{tables.lanes, sink, lanes, {}},
         walk(tables),
         results(held_so_far),
-        parked(own_packs) {}
+        parked(packs),
+        is_first(starts_row) {
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < Leaves; ++leaf) this->first[leaf] = offsets[leaf];
+  }
 
   FANCY_HD const pass_cursor& root() const { return *this; }
 
-  FANCY_HD bool holds_all() const { return walk.holds_all; }
-
   template <int Leaf>
   FANCY_HD bool holds() const {
-    return walk.holds_all || walk.uses[Leaf].held >= 0;
+    return Mode::lanes_share_results || walk.uses[Leaf].held >= 0;
   }
 
   template <class Stage, int Leaf, int Lanes>
   FANCY_HD auto held() const {
     const auto chosen = instance_of<Stage>(results, walk.uses[Leaf].held);
-    return detail::generate<Lanes>([&](int lane) { return chosen[Mode::lanes_share_results ? 0 : lane]; });
+    return detail::generate<Lanes>([&](int lane) { return chosen[Mode::is_across ? lane : 0]; });
   }
 
   template <int Leaf>
   FANCY_HD bool is_parked() const {
-    return walk.uses[Leaf].parked_at >= 0 && this->active == all_lanes<Width>;
+    return walk.uses[Leaf].parked_at >= 0;
   }
 
   template <int Leaf, std::size_t Bytes>
   FANCY_HD auto parked_words() const {
-    return detail::parked_words<Bytes>(parked + walk.uses[Leaf].parked_at, trip);
+    return detail::parked_words<Bytes>(parked + walk.uses[Leaf].parked_at);
   }
 
   /// A target with one place for a whole row is written by the row's first element alone.
   template <int Leaf>
   FANCY_HD lane_mask writing_lanes() const {
     if (!walk.uses[Leaf].is_one_place) return this->active;
-    return !is_first ? 0 : Mode::lanes_share_results ? this->active & (0 - this->active) : this->active;
+    return !is_first ? 0 : Mode::is_across ? this->active : this->active & (0 - this->active);
   }
 
  private:
@@ -138,7 +144,7 @@ struct fused_passes {
 
 template <bool OnDevice, bool Across, int Width, class Statement, class... Stages>
 struct reduction_kernel : fused_passes<Statement, Stages...> {
-  using mode = pass_mode<OnDevice, Across>;
+  static constexpr bool parks_rows = OnDevice && !Across;
   using part_type = row_part<Across, Width>;
   static constexpr int rows_in_item = Across ? Width : 1;
   static constexpr int resident_blocks = 4;
@@ -153,7 +159,7 @@ struct reduction_kernel : fused_passes<Statement, Stages...> {
     const team<Across> place(launch.teams, id, shared);
     if (place.is_idle()) return;
     part_type part(place, launch.rows);
-    if constexpr (mode::parks_rows) {
+    if constexpr (parks_rows) {
       if (launch.anchor.follows_lead) {
         uint64_t misalignment[1];
         launch.anchor.place(misalignment, launch.rows, part.item);
@@ -177,14 +183,12 @@ struct reduction_kernel : fused_passes<Statement, Stages...> {
   FANCY_HD void for_each_pack(const pass<Tree>& over, const part_type& part, const results& held,
                               const Visit& visit) const {
     part.as_members([&](unsigned member, unsigned thread) {
-      const unsigned char* parked =
-          mode::parks_rows ? part.shared + launch.parked.first_byte + thread * vector_bytes : nullptr;
-      pass_cursor<mode, Width, leaves_of<Tree>, results> cursor(over.walk, launch.faults, held, parked);
-      part.for_each_item(over.walk, member, cursor.first, [&](lane_mask active, bool is_first) {
-        cursor.active = active;
-        cursor.is_first = is_first;
-        visit(cursor);
-        ++cursor.trip;
+      parked_place parked = parks_rows ? launch.parked.first_place(part.shared, thread) : parked_place{};
+      uint64_t offsets[leaves_of<Tree>] = {};
+      part.for_each_item(over.walk, member, offsets, [&](auto is_plain, lane_mask active, bool is_first) {
+        visit(pass_cursor<pass_mode<OnDevice, Across, decltype(is_plain)::value>, Width, leaves_of<Tree>,
+                          results>(over.walk, launch.faults, held, parked, active, is_first, offsets));
+        if constexpr (parks_rows) parked += launch.parked.trip_bytes;
       });
     });
   }

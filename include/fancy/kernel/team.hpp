@@ -14,6 +14,7 @@ struct team_layout {
   divider<uint64_t> inner;  // of the two numbers that make a part's: the split along rows, else the item
   divider<uint32_t> turns;  // neighbouring blocks that run sibling reductions over the same parts
   unsigned splits;
+  unsigned members;
   int member_bits;
   int part_bits;    // of the parts in a block
   bool is_cluster;  // a row's splits are the blocks of a cluster, and merge within the launch
@@ -60,7 +61,7 @@ struct team {
     }
   }
 
-  FANCY_HD unsigned size() const { return 1U << layout.member_bits; }
+  FANCY_HD unsigned size() const { return layout.members; }
   FANCY_HD unsigned spacing() const { return Across ? 1U << layout.part_bits : 1; }
 
   /// A CPU has no barriers, so there a team's first member does the work of all.

@@ -19,7 +19,7 @@ struct places {
   using mode = typename Cursor::mode;
   static constexpr int width = Cursor::width;
   static constexpr bool is_run = Cursor::is_run;
-  static constexpr bool may_be_vector = is_run && is_power_of_two(sizeof(T));
+  static constexpr bool may_be_vector = is_run && mode::has_vectors && is_power_of_two(sizeof(T));
   static constexpr bool may_be_parked =
       mode::parks_rows && can_park(sizeof(T) * width) && !requires(Cursor moved) { moved.parent; };
 
@@ -63,6 +63,22 @@ struct places {
 
   FANCY_HD auto load_lanes() const {
     using value = std::remove_const_t<T>;
+    if constexpr (is_run && mode::steps_through_lanes) {
+      const T* next = (*this)[0];
+      const int64_t step = detail::widen(cursor.root().layout.step[Leaf]);
+      if (mode::has_vectors && step == 0 && active() == all_lanes<width>)
+        return detail::generate<width>([shared = *next](int) { return shared; });
+      return detail::generate<width>([&](int lane) {
+        if (lane > 0) next = detail::opaque(next + step);
+        return detail::has_lane(active(), lane) ? *next : zero<value>();
+      });
+    } else {
+      return load_offsets();
+    }
+  }
+
+  FANCY_HD auto load_offsets() const {
+    using value = std::remove_const_t<T>;
     // Full packs are the rule, and predicated loads take twice the instructions.
     if (width > 1 && active() == all_lanes<width>) {
       if constexpr (is_run) {
@@ -101,7 +117,15 @@ struct places {
       return;
     }
 #endif
-    detail::for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+    if constexpr (is_run && mode::steps_through_lanes) {
+      T* next = (*this)[0];
+      detail::for_lanes<width>(all_lanes<width>, [&](int lane) {
+        if (lane > 0) next = detail::opaque(next + detail::widen(cursor.root().layout.step[Leaf]));
+        if (detail::has_lane(active(), lane)) *next = values[lane];
+      });
+    } else {
+      detail::for_lanes<width>(active(), [&](int lane) { *(*this)[lane] = values[lane]; });
+    }
   }
 };
 

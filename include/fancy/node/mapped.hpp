@@ -24,20 +24,10 @@ struct mapped {
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    if constexpr (Cursor::mode::lanes_share_results && Cursor::width > 1 && holds_reductions<mapped>) {
-      if constexpr (only_reductions<mapped>) {
-        if (cursor.root().holds_all())
-          return detail::generate<Cursor::width>(
-              [shared = load<First>(lead_cursor<Cursor>{cursor, cursor.active != 0 ? 1U : 0U})[0]](int) {
-                return shared;
-              });
-      }
-    }
     if constexpr (divides_by_a_result<typename Cursor::mode>()) {
       const auto dividends = detail::part<0>(children).template load<First>(cursor);
       const auto divisors = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
-      if (pack<float, Cursor::width> quotients;
-          cursor.root().holds_all() && detail::divide_all(dividends, divisors[0], quotients))
+      if (pack<float, Cursor::width> quotients; detail::divide_all(dividends, divisors[0], quotients))
         return detail::generate<Cursor::width>(
             [&](int lane) { return detail::convert<value_type>(quotients[lane]); });
       return apply(cursor, dividends, divisors);

@@ -22,6 +22,7 @@ struct tuning {
   bool patches = false;
   bool uncached = false;  // the CPU plans as if no operand fitted its caches, and a GPU parks no row
   int splits = 0;         // of each row of a reduction
+  int members = 0;        // threads on each, a power of two
 };
 
 struct device_properties {

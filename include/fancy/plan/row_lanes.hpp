@@ -87,15 +87,16 @@ class row_lanes {
   /// Gives each parked leaf its room, and returns all the bytes.
   FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
     int offset = 0;
+    int64_t trips = 0;
     for (int k = 0; k < parked_count; ++k) {
       for (const grouped_pass& each : group_.passes)
         for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
           if (may_park({&each, leaf}) && is_same(parked[k], {&each, leaf}))
             each.uses[leaf].parked_at = offset;
-      const int64_t trips = teams.split_items(items_along(*parked[k].pass)) / teams.members;
-      offset += static_cast<int>(trips) * parked[k].bytes() * width * block_threads;
+      trips = max_of(trips, teams.split_items(items_along(*parked[k].pass)) / teams.members);
+      offset += parked[k].bytes() * width * block_threads;
     }
-    return offset;
+    return offset * static_cast<int>(trips);
   }
 
  private:

@@ -13,13 +13,14 @@ struct walk_tables {
         base(walk.base),
         steps(reinterpret_cast<uint64_t*>(&walk.steps)),
         trip(walk.trip),
+        next_line(walk.next_line),
         lane_step(walk.lanes.step),
         is_vector(walk.lanes.is_vector),
         uses(walk.uses),
         leaves(Leaves) {}
 
   pass_extents& extents;
-  uint64_t *base, *steps, *trip, *lane_step;
+  uint64_t *base, *steps, *trip, *next_line, *lane_step;
   bool* is_vector;
   leaf_use* uses;
   int leaves;
@@ -42,13 +43,18 @@ struct row_round {
     return grid_size(ceil_div(lanes.row_items() * teams.splits, teams.block_parts) * turns);
   }
 
-  /// The tables of a pass's leaves from `first` on.
-  FANCY_OUT_OF_LINE void fill(const walk_tables& to, const grouped_pass& pass, int first = 0) const {
+  /// The tables of a pass's leaves from `first` on, with offsets multiplied by `scale`.
+  FANCY_OUT_OF_LINE void fill(const walk_tables& to, const grouped_pass& pass, int first = 0,
+                              uint64_t scale = 1) const {
     pass_extents& extents = to.extents;
     extents.columns = pass.columns();
     extents.line_items = lanes.line_items(pass);
     extents.items = lanes.items_along(pass);
-    extents.split_items = teams.split_items(lanes.items_along(pass));
+    extents.split_items = static_cast<unsigned>(teams.split_items(lanes.items_along(pass)));
+    const int64_t lines = pass.along.extents[inner_axis - 1];
+    extents.stepped_lines =
+        teams.members <= lanes.line_items(pass) && lines <= INT32_MAX ? static_cast<unsigned>(lines) : 0;
+    const int item_elements = lanes.is_across ? 1 : lanes.width;
     extents.follows_lead = lanes.follows_lead(pass);
     extents.holds_all = true;
     extents.axes.rank = pass.along_rank;
@@ -57,11 +63,12 @@ struct row_round {
           divider<uint64_t>(a == 0 ? extents.line_items : pass.along.extents[inner_axis - a]);
     for (int k = 0; k < to.leaves; ++k) {
       const leaf_info& along = pass.along.leaves[first + k];
-      const uint64_t step = along.map.step[inner_axis];
-      fill_across(to, k, pass.across.leaves[first + k].map);
+      const uint64_t step = scale * along.map.step[inner_axis];
+      fill_across(to, k, pass.across.leaves[first + k].map, scale);
       for (int a = 0; a < pass.along_rank; ++a)
-        to.steps[(pass_axes - 1 - a) * to.leaves + k] = along.map.step[inner_axis - a];
-      to.trip[k] = step * teams.members * (lanes.is_across ? 1 : lanes.width);
+        to.steps[(pass_axes - 1 - a) * to.leaves + k] = scale * along.map.step[inner_axis - a];
+      to.trip[k] = step * teams.members * item_elements;
+      to.next_line[k] = scale * along.map.step[inner_axis - 1] - step * extents.line_items * item_elements;
       if (!lanes.is_across) to.lane_step[k] = step;
       to.is_vector[k] = along.is_vector;
       to.uses[k] = pass.uses[first + k];
@@ -76,6 +83,7 @@ struct row_round {
                 {},
                 {},
                 static_cast<unsigned>(teams.splits),
+                static_cast<unsigned>(teams.members),
                 __builtin_ctz(teams.members),
                 __builtin_ctz(teams.block_parts),
                 teams.is_cluster};
@@ -96,12 +104,15 @@ struct row_round {
       to.rows.packs = divider<uint64_t>(lanes.is_spaced ? lanes.row_items() / lane_packs() : lane_packs());
 
     to.anchor.follows_lead = lanes.anchor.pass != nullptr;
-    if (to.anchor.follows_lead) fill_across(walk_tables(to.anchor), 0, lanes.anchor_map());
+    if (to.anchor.follows_lead) fill_across(walk_tables(to.anchor), 0, lanes.anchor_map(), 1);
     to.parked.count = teams.parks ? lanes.parked_count : 0;
+    to.parked.trip_bytes = 0;
     to.parked.first_byte = exchange_bytes;
     for (int k = 0; k < to.parked.count; ++k) {
       const leaf_of_pass& of = lanes.parked[k];
-      fill(walk_tables(to.parked.leaves[k].walk), *of.pass, of.leaf);
+      fill(walk_tables(to.parked.leaves[k].walk), *of.pass, of.leaf, of.bytes());
+      to.parked.leaves[k].walk.holds_all = true;
+      to.parked.trip_bytes += of.bytes() * lanes.width * block_threads;
       to.parked.leaves[k].data =
           reinterpret_cast<const unsigned char*>(of.pass->tree->leaves[of.leaf].address);
       to.parked.leaves[k].element_bytes = of.bytes();
@@ -114,14 +125,14 @@ struct row_round {
   int64_t pack_rows() const { return lanes.is_across && !lanes.is_spaced ? lanes.width : 1; }
   int64_t lane_rows() const { return lanes.is_spaced ? lane_packs() : 1; }
 
-  void fill_across(const walk_tables& to, int k, const affine<max_rank>& map) const {
-    to.base[k] = map.base;
+  void fill_across(const walk_tables& to, int k, const affine<max_rank>& map, uint64_t scale) const {
+    to.base[k] = scale * map.base;
     for (int a = 0; a < group.rows_rank; ++a) {
       const int d = inner_axis - a;
       to.steps[(a + 1 == group.rows_rank ? 0 : a + 1) * to.leaves + k] =
-          static_cast<uint64_t>(map.step[d]) * (d == lanes.lane_axis() ? pack_rows() : 1);
+          scale * map.step[d] * (d == lanes.lane_axis() ? pack_rows() : 1);
     }
-    to.lane_step[k] = static_cast<uint64_t>(map.step[lanes.lane_axis()]) * lane_rows();
+    to.lane_step[k] = scale * map.step[lanes.lane_axis()] * lane_rows();
   }
 };
 

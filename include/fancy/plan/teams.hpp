@@ -55,6 +55,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
          (work.items > trips * chosen.members || work.row_items * chosen.members < busy ||
           (chosen.members < 4 && work.items >= 4 * chosen.members)))
     chosen.members *= 2;
+  if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
 
   const auto parked_bytes = [&] {
@@ -75,7 +76,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
       work.items > (chosen.is_cluster ? launch_trips : streamed_trips) * threads()) {
     chosen.is_cluster = false;
     chosen.splits = min_of<int64_t>(
-        min_of(2 * busy / (work.row_items * block_threads), work.items / (4 * block_threads)), most_splits);
+        min_of(2 * busy / (work.row_items * chosen.members), work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
   chosen.parks = wants_parking && ceil_div(work.items, threads()) > 1 &&
@@ -84,7 +85,8 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
 }
 
 /// Neighbouring teams stay a warp wide where there are enough, so that their loads coalesce.
-inline team_plan teams_across_rows(const row_work& work, const device_properties& device) {
+inline team_plan teams_across_rows(const row_work& work, const device_properties& device,
+                                   const tuning& forced) {
   const int64_t busy = busy_threads(device);
   int most = block_threads;
   for (int wide = 1; !work.only_merges && wide < min_of<int64_t>(work.row_items, warp_threads); wide *= 2)
@@ -93,6 +95,7 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   while (chosen.members < most && work.row_items * chosen.members < 2 * busy &&
          2 * chosen.members < work.items)
     chosen.members *= 2;
+  if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < busy) {
     const int64_t splits =
@@ -122,11 +125,16 @@ inline team_plan teams_on_cpu(const row_work& work) {
 FANCY_OUT_OF_LINE inline team_plan plan_teams(const row_work& work, const device_properties* device,
                                               const tuning& forced) {
   team_plan chosen = device == nullptr ? teams_on_cpu(work)
-                     : work.is_across  ? teams_across_rows(work, *device)
+                     : work.is_across  ? teams_across_rows(work, *device, forced)
                                        : teams_along_rows(work, *device, forced);
   if (forced.splits > 0 && work.may_split && !work.only_merges) {
     chosen.splits = forced.splits;
     chosen.is_cluster = chosen.parks = false;
+  }
+  constexpr int64_t longest_split = 1 << 26;
+  if (work.items > longest_split * chosen.splits) {
+    chosen.splits = ceil_div(work.items, longest_split);
+    chosen.is_cluster = false;
   }
   return chosen;
 }

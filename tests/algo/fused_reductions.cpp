@@ -1,0 +1,185 @@
+// Statements that hold reductions, against plain loops: how many launches they take, and what they give
+// under every plan.
+#include <cmath>
+#include <fancy/reduce.hpp>
+#include <limits>
+
+#include "support/harness.hpp"
+#include "support/matrix.hpp"
+
+namespace {
+
+const auto softmax_of = [](const auto& x, int axis) {
+  const auto e = fx::exp(x - fx::max(x, axis, fx::keepdims));
+  return e / fx::sum(e, axis, fx::keepdims);
+};
+
+matrix plain_softmax(const matrix& x) {
+  return x.map([&, totals = x.per_row([](double a, double b) { return a + std::exp(b); })](
+                   int64_t i, int64_t j) { return std::exp(x(i, j)) / totals[i]; });
+}
+
+TEST_CASE("softmax is right at every width, along either axis, and at any alignment") {
+  for (const auto& [rows, columns] : {std::pair{1, 1}, {37, 3}, {5, 16}, {70, 33}, {3, 1027}, {2, 9000}}) {
+    INFO(rows, " x ", columns);
+    const matrix x = matrix::drawn(rows, columns + 1);
+    const auto data = x.on_backend<float>();
+    const matrix expected = plain_softmax(x.columns_from(1));
+    const auto y = zeros<float>(rows, columns + 1);
+    for_each_reduction_plan([&](const auto& exec) {
+      fx::assign(exec, y(_, "1:"_s), softmax_of(data(_, "1:"_s), 1));
+      CHECK(matrix::of(y).columns_from(1).is_close_to(expected));
+      CHECK(matrix::of(fx::eval(exec, softmax_of(fx::transpose(data)("1:"_s), 0)))
+                .is_close_to(expected.transposed()));
+    });
+  }
+}
+
+TEST_CASE("a statement with its reductions is one launch, with no scratch") {
+  const auto x = zeros<float>(600, 256);
+  const auto y = zeros<float>(600, 256);
+  const auto per_row = zeros<float>(600);
+  const auto label = zeros<int>(600);
+  const auto check = [&](const auto& statement) {
+    const auto plan = fx::explain(gpu_like_executor{}, statement);
+    CHECK(plan.launches.size() == 1);
+    CHECK(plan.scratch_bytes == 0);
+  };
+  check([&](auto exec) { fx::assign(exec, y, softmax_of(x, 1)); });
+  check([&](auto exec) { fx::assign(exec, x, softmax_of(x, 1)); });
+  check([&](auto exec) { fx::assign(exec, per_row, fx::logsumexp(x, 1) - x(fx::arange(600), label)); });
+  check([&](auto exec) { fx::update(exec, per_row, fx::sum(x, 1), fx::plus{}); });
+  check([&](auto exec) {
+    fx::assign(exec, fx::tie(y, per_row), x / fx::max(x, 1, fx::keepdims), fx::max(x, 1));
+  });
+  check([&](auto exec) {
+    fx::assign(exec, per_row, fx::sum(x * y, 1) / fx::sqrt(fx::sum(x * x, 1) * fx::sum(y * y, 1)));
+  });
+}
+
+TEST_CASE("reductions of one type are told apart, however many there are") {
+  const matrix a = matrix::drawn(9, 70);
+  const matrix b = matrix::drawn(9, 70, 2);
+  const auto x = a.on_backend<float>();
+  const auto y = b.on_backend<float>();
+  const auto dot = [](const matrix& p, const matrix& q) {
+    return p.map([&](int64_t i, int64_t j) { return p(i, j) * q(i, j); }).per_row(std::plus{});
+  };
+  const matrix expected = matrix(9, 1).map([&](int64_t i, int64_t) {
+    return dot(a, b)[i] + 2 * dot(a, a)[i] + 3 * dot(b, b)[i] + 4 * dot(b, a)[8 - i] + 5 * dot(b, a)[i];
+  });
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto total = fx::sum(x * y, 1) + 2 * fx::sum(x * x, 1) + 3 * fx::sum(y * y, 1) +
+                       4 * fx::sum(y * x, 1)("::-1"_s) + 5 * fx::sum(y * x, 1);
+    CHECK(matrix::of(fx::eval(exec, total(_, newaxis))).is_close_to(expected));
+  });
+}
+
+TEST_CASE("reductions along different axes meet in one statement, and inside one another") {
+  const matrix a = matrix::drawn(40, 52);
+  const auto x = a.on_backend<float>();
+  const auto rows = a.per_row(std::plus{});
+  const auto columns = a.transposed().per_row(std::plus{});
+  const matrix centred = a.map([&](int64_t i, int64_t j) { return a(i, j) - rows[i] - columns[j]; });
+  const auto squares = centred.per_row([](double total, double each) { return total + each * each; });
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto c = x - fx::sum(x, 1, fx::keepdims) - fx::sum(x, 0);
+    CHECK(matrix::of(fx::eval(exec, c)).is_close_to(centred));
+    CHECK(matrix::of(fx::eval(exec, fx::sum(c * c, 1, fx::keepdims)))
+              .is_close_to(matrix(40, 1).map([&](int64_t i, int64_t) { return squares[i]; })));
+  });
+}
+
+TEST_CASE("a row may span several axes that do not merge, and be cut differently by a reshape") {
+  const matrix a = matrix::drawn(5, 6 * 44);
+  const auto x = fx::reshape(a.on_backend<float>(), 5, 6, 44);
+  std::vector<double> channel(6);
+  std::vector<double> group(15);
+  a.map([&](int64_t i, int64_t j) { return channel[j / 44] += a(i, j), group[i * 3 + j / 88] += a(i, j); });
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto by_channel = fx::eval(exec, x - fx::sum(x, {0, 2}, fx::keepdims));
+    CHECK(matrix::of(by_channel).is_close_to(a.map([&](int64_t i, int64_t j) {
+      return a(i, j) - channel[j / 44];
+    })));
+    const auto totals = fx::sum(fx::reshape(x, 15, 88), 1);
+    const auto by_group = fx::eval(exec, fx::reshape(x, 5, 3, 88) - fx::reshape(totals, 5, 3, 1));
+    CHECK(matrix::of(by_group).is_close_to(
+        a.map([&](int64_t i, int64_t j) { return a(i, j) - group[i * 3 + j / 88]; })));
+  });
+}
+
+TEST_CASE("a target that its reductions read gets the answer from the old values") {
+  const matrix a = matrix::drawn(48, 48);
+  const auto rows = a.per_row(std::plus{});
+  for_each_reduction_plan([&](const auto& exec) {
+    auto x = a.on_backend<float>();
+    fx::assign(exec, x, softmax_of(x, 1));
+    CHECK(matrix::of(x).is_close_to(plain_softmax(a)));
+    x = a.on_backend<float>();
+    fx::assign(exec, x, x - fx::sum(fx::transpose(x), 0)(newaxis, _));
+    CHECK(matrix::of(x).is_close_to(a.map([&](int64_t i, int64_t j) { return a(i, j) - rows[j]; })));
+    x = a.on_backend<float>();
+    fx::assign(exec, x, x - fx::sum(x("::-1"_s), 1, fx::keepdims));
+    CHECK(matrix::of(x).is_close_to(a.map([&](int64_t i, int64_t j) { return a(i, j) - rows[47 - i]; })));
+    x = a.on_backend<float>();
+    fx::assign(exec, x, x("::-1"_s) - fx::sum(x, 1, fx::keepdims));
+    CHECK(matrix::of(x).is_close_to(a.map([&](int64_t i, int64_t j) { return a(47 - i, j) - rows[i]; })));
+  });
+}
+
+TEST_CASE("a tie takes a row's result beside a reduced one") {
+  for (const int columns : {0, 3, 37, 2050}) {
+    const matrix a = matrix::drawn(21, columns);
+    const auto x = a.on_backend<float>();
+    const auto rows = a.per_row(std::plus{});
+    for_each_reduction_plan([&](const auto& exec) {
+      const auto y = zeros<float>(21, columns);
+      const auto kept = matrix::drawn(21, 1).on_backend<float>();
+      const auto flat = upload(floats(21, 7));
+      const auto total = fx::sum(x, 1, fx::keepdims);
+      fx::assign(exec, fx::tie(kept, y, flat), total, x - total, fx::sum(x, 1));
+      const matrix totals = matrix(21, 1).map([&](int64_t i, int64_t) { return rows[i]; });
+      CHECK(matrix::of(y).is_close_to(a.map([&](int64_t i, int64_t j) { return a(i, j) - rows[i]; })));
+      CHECK(matrix::of(kept).is_close_to(totals));
+      CHECK(matrix::of(flat).is_close_to(totals));
+    });
+  }
+  CHECK(contains(message_of<fx::shape_error>([] { fx::assign(fx::tie(zeros(4, 3), zeros(5)), 1, 2); }),
+                 "tied targets have the shapes (4, 3) and (5,)"));
+}
+
+TEST_CASE("results are scattered, added and used as indices, and a bad index under one is reported") {
+  const auto x = counting(4, 3);  // its rows sum to 3, 12, 21 and 30
+  const auto to = array_of({1, 0, 1, 1});
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto y = zeros<int64_t>(2);
+    fx::add_at(exec, y(to), fx::sum(x, 1));
+    CHECK(contents(y) == int64s{12, 54});
+    CHECK(values_of(exec, x(fx::arange(4), fx::argmin(x * (1 - 2 * to)(_, newaxis), 1))) ==
+          ints{2, 3, 8, 11});
+    CHECK(values_of(exec, fx::sum(x, 1)(to)) == int64s{12, 3, 12, 12});
+    CHECK(index_error_of([&] { fx::eval(exec, x - fx::max(x(to * 4), 1, fx::keepdims)); }) ==
+          bad_index(4, 0, 4));
+  });
+}
+
+TEST_CASE("dividing by a row's result gives the bits of true division") {
+  constexpr float inf = std::numeric_limits<float>::infinity();
+  const floats divisors{3, -7.1F, 1e-30F, 1e30F, 1e-42F, 0, inf, 0.99999994F, 1.9999999F};
+  floats dividends{0, -0.0F, 1e-44F, 1e-37F, 3e38F, inf, -inf, 1};
+  for (int k = 0; k < 2040; ++k)
+    dividends.push_back(std::ldexp(std::sin(1.0F + static_cast<float>(k)), k / 16 - 64));
+  const auto quotients = values_of(
+      gpu_like_executor{},
+      upload(dividends) / fx::max(upload(divisors)(_, newaxis, newaxis) * upload(floats(2048, 1)), 2));
+  int wrong = 0;
+  for (std::size_t k = 0; k < quotients.size(); ++k) {
+    const float expected = dividends[k % 2048] / divisors[k / 2048];
+    wrong += std::isnan(expected)
+                 ? !std::isnan(quotients[k])
+                 : expected != quotients[k] || std::signbit(expected) != std::signbit(quotients[k]);
+  }
+  CHECK(wrong == 0);
+}
+
+}  // namespace
