@@ -221,4 +221,24 @@ struct larger : detail::ufunc {
   }
 };
 
+namespace detail {
+
+/// `smaller` or `larger`, where it does not matter which of two zeros or two NaNs wins.
+template <class Op, class T>
+FANCY_HD T extreme_of(const T& a, const T& b) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) {
+    float winner;
+    if constexpr (std::is_same_v<Op, larger>) {
+      asm("max.NaN.f32 %0, %1, %2;" : "=f"(winner) : "f"(a), "f"(b));
+    } else {
+      asm("min.NaN.f32 %0, %1, %2;" : "=f"(winner) : "f"(a), "f"(b));
+    }
+    return winner;
+  }
+#endif
+  return Op{}(a, b);
+}
+
+}  // namespace detail
 }  // namespace fancy

@@ -1,6 +1,7 @@
 // Dividing a pack of floats by one number, for one reciprocal and with the bits of true division.
 #pragma once
 
+#include <fancy/base/arithmetic.hpp>
 #include <fancy/base/pack.hpp>
 
 namespace fancy::detail {
@@ -15,19 +16,15 @@ template <class T, class U, int Width>
 FANCY_HD bool divide_all(const pack<T, Width>& dividends, const U& by, pack<float, Width>& quotients) {
   const auto divisor = detail::convert<float>(by);
   const float reciprocal = 1.0F / divisor;
-  float least = INFINITY;
-  float most = 0;
+  float least = INFINITY;  // of the quotients, or NaN where a step has overflowed
   FANCY_UNROLL
   for (int lane = 0; lane < Width; ++lane) {
     const auto dividend = detail::convert<float>(dividends[lane]);
-    least = ::fminf(least, ::fabsf(dividend));
-    most = ::fmaxf(most, ::fabsf(dividend));
     const float estimate = dividend * reciprocal;
     quotients[lane] = ::fmaf(::fmaf(-estimate, divisor, dividend), reciprocal, estimate);
+    least = detail::extreme_of<smaller>(least, ::fabsf(quotients[lane]));
   }
-  // With &, it is one branch.
-  const float size = ::fabsf(divisor);
-  return (int{least >= 0x1p-80F} & int{most <= 0x1p80F} & int{size >= 0x1p-40F} & int{size <= 0x1p40F}) != 0;
+  return least >= (::fabsf(divisor) >= 0x1p-30F && ::fabsf(divisor) <= 0x1p60F ? 0x1p-70F : NAN);
 }
 
 }  // namespace fancy::detail

@@ -151,6 +151,7 @@ class row_steps {
                                     "scratch", shape{group_.rows(), teams.splits, state_bytes})),
                                 lanes_.is_across ? 1 : splits, lanes_.is_across ? rows : 1, splits};
     }
+    round.fetched_trips = forced_.strip_bytes > 0 ? forced_.strip_bytes - 1 : machine::on_device ? 8 : 32;
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) round.shared_bytes += lanes_.park(teams);

@@ -78,4 +78,22 @@ FANCY_HD void absorb_all(const extreme_position<Op, T>& reducer, State& total,
   total = reducer.merge(total, {best, position});
 }
 
+/// Gives each member of a team the totals of all.
+template <class Reducer, class State, int Rows, class Team>
+FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, const Team& team) {
+  team.merge(totals, [&](const pack<State, Rows>& a, const pack<State, Rows>& b) {
+    return detail::generate<Rows>([&](int lane) { return reducer.merge(a[lane], b[lane]); });
+  });
+}
+
+/// A tree of additions is accurate without their errors.
+template <class Result, bool Mean, class State, int Rows, class Team>
+FANCY_HD void merge_team(const float_sum<Result, Mean>& reducer, pack<State, Rows>& totals,
+                         const Team& team) {
+  auto sums = detail::generate<Rows>([&](int lane) { return reducer.corrected(totals[lane]); });
+  using number = compute_type<Result>;
+  detail::merge_team(fold<plus, number, 0>{}, sums, team);
+  totals = detail::generate<Rows>([&](int lane) { return reducer.lift(sums[lane]); });
+}
+
 }  // namespace fancy::detail

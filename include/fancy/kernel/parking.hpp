@@ -19,56 +19,39 @@ using parked_place = unsigned;
 using parked_place = unsigned char*;
 #endif
 
-struct parked_leaf {
-  pass_walk<1> walk;  // in bytes
-  const unsigned char* data;
-  int element_bytes;
+/// What a thread has parked.
+struct parking {
+  /// Gathered leaves share a place only if their indices turn out the same.
+  uint64_t distances[most_parked_leaves] = {};
+  bool is_sound = true;  // every pack that a later pass looks for is there
+
+  FANCY_HD void check(const leaf_use& use, uint64_t distance) {
+    static_assert(most_parked_leaves == 2);
+    const bool is_second = use.parked_at > 0;
+    if (use.fetched == fetch::to_parking) {
+      distances[0] = is_second ? distances[0] : distance;
+      distances[1] = is_second ? distance : distances[1];
+    } else if (use.parked_at >= 0 && distance != (is_second ? distances[1] : distances[0])) {
+      is_sound = false;
+    }
+  }
 };
 
-struct parking {
-  parked_leaf leaves[most_parked_leaves];
-  int count;
-  int first_byte;  // in shared memory
-  int trip_bytes;  // of all leaves and threads
-
-  FANCY_HD parked_place first_place(unsigned char* shared, unsigned thread) const {
+FANCY_HD parked_place first_parked_place(unsigned char* start, unsigned thread) {
 #if defined(__CUDA_ARCH__)
-    auto place = static_cast<unsigned>(__cvta_generic_to_shared(shared)) + first_byte + thread * vector_bytes;
-    asm("" : "+r"(place));  // Keeps it in a register, where it would be worked out again for each pack.
-    return place;
+  auto place = static_cast<unsigned>(__cvta_generic_to_shared(start)) + thread * vector_bytes;
+  asm("" : "+r"(place));  // Keeps it in a register, where it would be worked out again for each pack.
+  return place;
 #else
-    return shared + first_byte + std::size_t{thread} * vector_bytes;
+  return start + std::size_t{thread} * vector_bytes;
 #endif
-  }
+}
 
-  /// Packs that are part empty stay where they are.
-  template <int Width>
-  FANCY_HD void park(const row_part<false, Width>& part) const {
-    FANCY_NO_UNROLL
-    for (int k = 0; k < count; ++k) {
-      const parked_leaf& leaf = leaves[k];
-      const bool has_two_units = leaf.element_bytes * Width > vector_bytes;
-      part.as_members([&](unsigned member, unsigned thread) {
-        parked_place to = first_place(part.shared, thread) + leaf.walk.uses[0].parked_at;
-        uint64_t offset[1] = {};
-        part.for_each_item(
-            leaf.walk, member, offset, [&](auto is_plain, lane_mask /*active*/, bool /*is_first*/) {
-              if constexpr (decltype(is_plain)::value) {
-                start_copy(to, leaf.data + detail::widen(offset[0]));
-                if (has_two_units)
-                  start_copy(to + parked_unit_bytes, leaf.data + detail::widen(offset[0]) + vector_bytes);
-              }
-              to += trip_bytes;
-            });
-      });
-    }
-#if __CUDA_ARCH__ >= 800
-    if (count > 0) asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-  }
-
- private:
-  static FANCY_HD void start_copy(parked_place to, const unsigned char* from) {
+template <std::size_t Bytes>
+FANCY_HD void start_parking(parked_place to, const void* pack) {
+  const auto* from = static_cast<const unsigned char*>(pack);
+  FANCY_UNROLL
+  for (unsigned k = 0; k < Bytes / vector_bytes; ++k, to += parked_unit_bytes, from += vector_bytes) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
 #elif defined(__CUDA_ARCH__)
@@ -78,7 +61,13 @@ struct parking {
     detail::words_at<unit>(to) = detail::words_at<const unit>(from);
 #endif
   }
-};
+}
+
+FANCY_HD void finish_parking() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
 
 template <std::size_t Bytes>
 FANCY_HD vector_words<Bytes> parked_words(parked_place start) {

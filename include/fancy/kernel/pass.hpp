@@ -35,23 +35,29 @@ struct pass_extents {
   unsigned split_items;    // few enough for an int to count their elements
   unsigned stepped_lines;  // the extent of the second axis, or 0 if a trip can pass over a whole line
   bool follows_lead;       // its packs start before the row, where the row's anchor is aligned
-  bool holds_all;          // it reads no reduction's results from memory
+  bool may_be_plain;  // its lanes share their indices and, along rows, it holds all the results that it reads
+  bool parks;         // some leaf
+  int fetched_trips;  // how many it asks for at a time, before it makes them; or 0
 };
+
+/// Where a leaf's packs are sent ahead of their use. A thread waits for one load at a time, which alone would
+/// leave the memory idle.
+enum class fetch : std::uint8_t { nothing, to_cache, to_parking };
 
 /// What a pass does about a leaf, besides reading it from memory.
 struct leaf_use {
-  int parked_at;      // its offset among the rows that are parked in shared memory, or -1
-  std::int8_t held;   // which of its stage's instances has its results in registers, or -1
-  bool is_one_place;  // it is a target with one place for a whole row
+  int parked_at = -1;  // its offset among the packs that are parked in shared memory
+  fetch fetched = fetch::nothing;
+  std::int8_t held = -1;      // which of its stage's instances has its results in registers
+  bool is_one_place = false;  // it is a target with one place for a whole row
 };
 
 template <int Leaves>
 struct pass_walk : pass_extents {
   uint64_t base[Leaves];
   uint64_t steps[pass_axes]
-                [Leaves];      // the rows' outermost axis, and their others; from the back, those along a row
-  uint64_t trip[Leaves];       // from a member's item to its next
-  uint64_t next_line[Leaves];  // from a line's end to the start of the next
+                [Leaves];  // the rows' outermost axis, and their others; from the back, those along a row
+  uint64_t trip[Leaves];   // from a member's item to its next
   run_layout<uint64_t, Leaves> lanes;
   leaf_use uses[Leaves];
 
@@ -84,6 +90,17 @@ struct pass_walk : pass_extents {
   }
 };
 
+/// One member's items in one line. It makes a trip for each.
+template <int Leaves>
+struct stretch {
+  uint64_t line[Leaves];   // the offsets of the line's first element
+  uint64_t first_element;  // of its first item, in the line; it is negative in a lead
+  int elements;            // from there to the end of the line or the split
+  int trips, full_trips;   // the last item may end early
+  lane_mask first_lanes;
+  bool starts_row;
+};
+
 /// A thread's part in a launch, which is the same for every pass.
 template <bool Across, int Width>
 struct row_part : team<Across> {
@@ -103,14 +120,11 @@ struct row_part : team<Across> {
     }
   }
 
-  /// Calls `visit(is_plain, active, is_first)` for each of a member's items, with `offsets` at its first
-  /// lane. The type of `is_plain` says that the pack is full and, along rows, that the pass holds all its
-  /// results.
+  /// Calls `visit(stretch)` for each line that a member has items in.
   template <int Leaves, class Visit>
-  FANCY_HD void for_each_item(const pass_walk<Leaves>& pass, unsigned member, uint64_t (&offsets)[Leaves],
-                              const Visit& visit) const {
+  FANCY_HD void for_each_line(const pass_walk<Leaves>& pass, unsigned member, const Visit& visit) const {
     constexpr int lanes = Across ? 1 : Width;
-    const unsigned size = this->size();
+    const int member_bits = this->layout.member_bits;
     const unsigned before = !Across && pass.follows_lead ? lead : 0;
     const uint64_t start = uint64_t{this->split} * pass.split_items;
     // The items from this member's next one to the end of its split.
@@ -120,45 +134,44 @@ struct row_part : team<Across> {
     uint64_t next = start + member;
     uint64_t column = 0;
     unsigned lines = 0;  // that follow by a step, with no division
+    stretch<Leaves> own{};
     FANCY_NO_UNROLL
     while (left > 0) {
       if (lines > 0) {
         --lines;
         column -= pass.line_items;
-        pass.advance(offsets, 1, pass.next_line);
+        pass.advance(own.line, 1, pass.steps[pass_axes - 2]);
       } else {
-        pass.place(offsets, rows, this->item);
+        pass.place(own.line, rows, this->item);
         column = next;
-        if (pass.axes.rank > 1) lines = pass.place_line(offsets, column);
-        pass.advance(offsets, column * lanes - before, pass.steps[pass_axes - 1]);
+        if (pass.axes.rank > 1) lines = pass.place_line(own.line, column);
       }
-      auto elements = static_cast<int>(
-          detail::min_of<int64_t>(detail::widen(pass.columns + before - column * lanes), left * lanes));
-      lane_mask active = Across || column != 0 ? row_lanes : all_lanes<Width> << before & all_lanes<Width>;
-      bool is_first = next == 0;
-      unsigned done = 0;
-      const auto step = [&] {
-        pass.advance(offsets, 1, pass.trip);
-        elements -= static_cast<int>(size) * lanes;
-        done += size;
-        active = row_lanes;
-        is_first = false;
-      };
-      FANCY_NO_UNROLL
-      while (elements > 0) {
-        if (active == all_lanes<Width> && (Across || pass.holds_all)) {
-          FANCY_NO_UNROLL
-          for (; elements >= lanes; step()) visit(std::true_type{}, all_lanes<Width>, is_first);
-          if (elements <= 0) break;
-        }
-        visit(std::false_type{}, elements < lanes ? active & ((1U << elements) - 1) : active, is_first);
-        step();
-      }
+      own.first_element = column * lanes - before;
+      own.elements = static_cast<int>(
+          detail::min_of<int64_t>(detail::widen(pass.columns - own.first_element), left * lanes));
+      if (own.elements <= 0) break;
+      own.trips = static_cast<int>((own.elements - 1U) / lanes >> member_bits) + 1;
+      own.full_trips = own.elements < lanes
+                           ? 0
+                           : static_cast<int>((own.elements - unsigned{lanes}) / lanes >> member_bits) + 1;
+      own.first_lanes = Across || column != 0 ? row_lanes : all_lanes<Width> << before & all_lanes<Width>;
+      own.starts_row = next == 0;
+      visit(own);
       if (pass.axes.rank == 1) break;
-      left -= static_cast<int>(done);
+      const int done = own.trips << member_bits;
+      left -= done;
       next += done;
       column += done;
     }
+  }
+
+  /// The lanes of a stretch's item that have an element.
+  template <int Leaves>
+  FANCY_HD lane_mask lanes_of(const stretch<Leaves>& own, int trip) const {
+    if constexpr (Across) return row_lanes;
+    const int elements = own.elements - (trip << this->layout.member_bits) * Width;
+    return (trip == 0 ? own.first_lanes : all_lanes<Width>)&(elements < Width ? (1U << elements) - 1
+                                                                              : all_lanes<Width>);
   }
 };
 

@@ -72,8 +72,12 @@ struct float_sum {
   }
 
   /// An infinite sum has a NaN error.
+  static FANCY_HD number corrected(const state& total) {
+    return detail::is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
+  }
+
   static FANCY_HD result finish(const state& total, int64_t count, const fault_sink& /*faults*/) {
-    const number sum = detail::is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
+    const number sum = corrected(total);
     return detail::convert<T>(Mean ? divides{}(sum, detail::convert<number>(count)) : sum);
   }
 };
@@ -109,18 +113,7 @@ struct extreme : fold<Op, compute_type<T>, 0, T> {
   static FANCY_HD compute_type<T> identity() { return identity_of<Op, compute_type<T>>(); }
 
   static FANCY_HD compute_type<T> merge(const compute_type<T>& a, const compute_type<T>& b) {
-#if __CUDA_ARCH__ >= 800
-    if constexpr (std::is_same_v<compute_type<T>, float>) {
-      float winner;
-      if constexpr (std::is_same_v<Op, larger>) {
-        asm("max.NaN.f32 %0, %1, %2;" : "=f"(winner) : "f"(a), "f"(b));
-      } else {
-        asm("min.NaN.f32 %0, %1, %2;" : "=f"(winner) : "f"(a), "f"(b));
-      }
-      return winner;
-    }
-#endif
-    return Op{}(a, b);
+    return detail::extreme_of<Op>(a, b);
   }
 };
 

@@ -1,4 +1,4 @@
-// The rows that a tree will gather at a cursor, for asking the CPU's cache ahead of time.
+// What a tree will read at a cursor, for asking the caches ahead of time.
 #pragma once
 
 #include <fancy/base/tuple.hpp>
@@ -35,12 +35,44 @@ void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, 
   }(std::make_integer_sequence<int, Leaves>{});
 }
 
-struct ask_for_line {
-  void operator()([[maybe_unused]] std::uintptr_t place, int /*leaf*/) const {
-#if !defined(__CUDA_ARCH__)
-    __builtin_prefetch(reinterpret_cast<const void*>(place));
+FANCY_HD void ask_for(const void* place) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
+#else
+  __builtin_prefetch(place);
 #endif
+}
+
+struct ask_for_line {
+  void operator()(std::uintptr_t place, int /*leaf*/) const {
+    detail::ask_for(reinterpret_cast<const void*>(place));
   }
 };
+
+template <int First, class Node, class Cursor>
+FANCY_HD void fetch_ahead(const Node& node, const Cursor& cursor);
+
+template <int First, std::size_t... Ks, class... Parts, class Cursor>
+FANCY_HD void fetch_each_ahead(
+    [[maybe_unused]] const tuple_parts<std::index_sequence<Ks...>, Parts...>& parts,
+    [[maybe_unused]] const Cursor& cursor) {
+  (detail::fetch_ahead<First + sum_of_first<Ks, leaves_of<Parts>...>>(detail::part<Ks>(parts), cursor), ...);
+}
+
+/// Shows a cursor the first address of each pack of values that a tree reads there.
+template <int First, class Node, class Cursor>
+FANCY_HD void fetch_ahead([[maybe_unused]] const Node& node, [[maybe_unused]] const Cursor& cursor) {
+  if constexpr (plain_gather<Node>) {
+    node.template locate<First>(cursor, [&](const auto& where) {
+      if (where.active() != 0) cursor.template fetch_ahead<First>(where[0]);
+    });
+  } else if constexpr (has_children<Node>) {
+    detail::fetch_each_ahead<First>(node.children, cursor);
+  } else if constexpr (has_several_targets<Node>) {
+    detail::fetch_each_ahead<First>(node.parts, cursor);
+  } else if constexpr (has_body<Node> && Cursor::mode::indices_are_resolved) {
+    detail::fetch_ahead<First>(node.body, cursor);
+  }
+}
 
 }  // namespace fancy::detail

@@ -29,7 +29,7 @@ struct zip {
   FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
     if constexpr (K < sizeof...(Parts)) {
       constexpr int leaf = First + leaves_before<K>;
-      if constexpr (Cursor::mode::holds_results) {
+      if constexpr (Cursor::mode::holds_results && !Cursor::mode::resolves_indices) {
         const moved_cursor<Cursor, leaf, 0, 1> writing{cursor, cursor.template writing_lanes<leaf>(), {}};
         if (writing.active != 0)
           detail::write_to<leaf>(detail::part<K>(parts), writing, detail::part<K>(values), writer);

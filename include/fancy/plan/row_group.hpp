@@ -90,20 +90,20 @@ class row_group {
         for (int read = 1; read < each.tree->leaves.size && each.length() > 0; ++read)
           if (each.tree->leaves[read].touches_memory() &&
               may_share_bytes(*last.tree, written, *each.tree, read) &&
-              !(same_elements(last, written, each, read) && is_one_to_one(*last.tree, written)))
+              !(walk_alike(last, written, each, read) && !each.tree->is_indexed(read) &&
+                is_one_to_one(*last.tree, written)))
             return true;
     }
     return false;
   }
 
-  /// Whether two leaves are the same memory, met in the same order.
-  FANCY_OUT_OF_LINE static bool same_elements(const grouped_pass& a, int x, const grouped_pass& b, int y) {
+  /// Whether two leaves are the same memory, met in the same order, but for their indices.
+  FANCY_OUT_OF_LINE static bool walk_alike(const grouped_pass& a, int x, const grouped_pass& b, int y) {
     const leaf_info &one = a.across.leaves[x], &other = b.across.leaves[y];
     return one.address + one.map.base * one.element_bytes ==
                other.address + other.map.base * other.element_bytes &&
            one.element_bytes == other.element_bytes && one.map.step == other.map.step &&
-           a.along.extents == b.along.extents && a.along.leaves[x].map.step == b.along.leaves[y].map.step &&
-           !a.tree->is_indexed(x) && !b.tree->is_indexed(y);
+           a.along.extents == b.along.extents && a.along.leaves[x].map.step == b.along.leaves[y].map.step;
   }
 
  private:
@@ -113,7 +113,7 @@ class row_group {
     for (int d = 0; d < max_rank; ++d)
       added.row_step[d] = tree.extents[d] > 1 ? tree.leaves[numbering].map.step[d] : 0;
     for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
-      added.uses[leaf] = {-1, -1, false};
+      added.uses[leaf] = {};
       pending_reduction* source = tree.leaves[leaf].reduction;
       if (source == nullptr) continue;
       const grouped_pass* holder = nullptr;

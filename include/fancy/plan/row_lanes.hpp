@@ -84,6 +84,34 @@ class row_lanes {
     return bytes;
   }
 
+  int parked_trip_bytes() const {
+    int bytes = 0;
+    for (int k = 0; k < parked_count; ++k) bytes += parked[k].bytes() * width * block_threads;
+    return bytes;
+  }
+
+  FANCY_OUT_OF_LINE bool may_be_plain(const grouped_pass& pass) const {
+    if (is_across) return !pass.across.any_index_varies_along(lane_axis());
+    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf)
+      if (pass.along.leaves[leaf].reduction != nullptr && pass.uses[leaf].held < 0) return false;
+    return !pass.along.any_index_varies_along(inner_axis);
+  }
+
+  /// Whether a leaf's packs come from beyond the caches: each is one row's own, and the launch has not met it
+  /// yet. A CPU follows all but gathers by itself.
+  FANCY_OUT_OF_LINE bool streams(leaf_of_pass of, bool is_alone) const {
+    const grouped_pass& pass = *of.pass;
+    const leaf_info& info = pass.along.leaves[of.leaf];
+    const bool is_gathered = pass.along.is_indexed_along(of.leaf, inner_axis);
+    if (info.use != role::value || !info.is_vector ||
+        !(is_gathered || (on_device_ && info.map.step[inner_axis] != 0 && differs_by_row(of))))
+      return false;
+    for (const grouped_pass* earlier = is_alone ? &pass : group_.passes.items; earlier <= &pass; ++earlier)
+      for (int leaf = 0; leaf < (earlier == &pass ? of.leaf : earlier->tree->leaves.size); ++leaf)
+        if (is_same({earlier, leaf}, of)) return false;
+    return true;
+  }
+
   /// Gives each parked leaf its room, and returns all the bytes.
   FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
     int offset = 0;
@@ -94,6 +122,7 @@ class row_lanes {
           if (may_park({&each, leaf}) && is_same(parked[k], {&each, leaf}))
             each.uses[leaf].parked_at = offset;
       trips = max_of(trips, teams.split_items(items_along(*parked[k].pass)) / teams.members);
+      parked[k].pass->uses[parked[k].leaf].fetched = fetch::to_parking;
       offset += parked[k].bytes() * width * block_threads;
     }
     return offset * static_cast<int>(trips);
@@ -163,15 +192,28 @@ class row_lanes {
   }
 
   /// What all rows share stays in L1 by itself.
+  bool differs_by_row(leaf_of_pass of) const {
+    const census& across = of.pass->across;
+    return group_.rows() == 1 || across.moves_along({of.leaf, 1}, inner_axis) ||
+           across.is_indexed_along(of.leaf, inner_axis);
+  }
+
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
-    return is_read(info) && info.is_vector && can_park(of.bytes() * width) &&
-           !of.pass->tree->is_indexed(of.leaf) &&
-           (group_.rows() == 1 || of.pass->across.moves_along({of.leaf, 1}, inner_axis));
+    return info.use == role::value && info.is_vector && can_park(of.bytes() * width) && differs_by_row(of) &&
+           (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf)) && may_be_plain(*of.pass);
+  }
+
+  /// The memory that a leaf's first index reads. Whether two gathers are really one is left to the kernel.
+  static std::uintptr_t index_of(leaf_of_pass of) {
+    for (const slot_info& slot : of.pass->tree->slots)
+      if (slot.body.contains(of.leaf))
+        return slot.index.count > 0 ? of.pass->along.leaves[slot.index.first].address + 1 : 1;
+    return 0;
   }
 
   static bool is_same(leaf_of_pass a, leaf_of_pass b) {
-    return row_group::same_elements(*a.pass, a.leaf, *b.pass, b.leaf);
+    return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b);
   }
 
   bool is_read_later(leaf_of_pass first) const {

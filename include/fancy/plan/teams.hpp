@@ -41,7 +41,7 @@ inline int64_t busy_threads(const device_properties& device) {
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
 inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
                                   const tuning& forced) {
-  constexpr int parked_thread_bytes = 128, cached_trips = 2, streamed_trips = 8;
+  constexpr int parked_thread_bytes = 128, cached_trips = 2, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
   const int64_t trips = forced.trips > 0         ? forced.trips
                         : work.reread_bytes == 0 ? streamed_trips
@@ -73,7 +73,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   // A second launch costs about as much as this many trips of a thread.
   constexpr int64_t launch_trips = 16;
   if (work.may_split && 2 * work.row_items * threads() <= busy &&
-      work.items > (chosen.is_cluster ? launch_trips : streamed_trips) * threads()) {
+      work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads()) {
     chosen.is_cluster = false;
     chosen.splits = min_of<int64_t>(
         min_of(2 * busy / (work.row_items * chosen.members), work.items / (4 * chosen.members)), most_splits);

@@ -154,7 +154,7 @@ struct lifted {
 
   template <purpose Purpose, class Executor, std::size_t... Ks>
   auto settle_each(scheduler<Executor>& work, std::index_sequence<Ks...> /*each*/) const {
-    constexpr purpose others = Purpose == purpose::writing ? purpose::reading : Purpose;
+    [[maybe_unused]] constexpr purpose others = Purpose == purpose::writing ? purpose::reading : Purpose;
     return build(detail::settle<Purpose>(work, first),
                  detail::settle<others>(work, detail::part<Ks>(rest))...);
   }

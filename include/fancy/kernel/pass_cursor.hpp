@@ -1,0 +1,103 @@
+// The cursor of a pass. It also knows the results that its thread holds, and the packs that it has parked.
+#pragma once
+
+#include <fancy/kernel/parking.hpp>
+#include <fancy/node/prefetch.hpp>
+#include <fancy/node/reduced.hpp>
+
+namespace fancy::detail {
+
+/// A pass has its tree more than once.
+enum class pass_code : std::uint8_t {
+  plain,      // for full packs, with few tests
+  general,    // for the rest, with little code
+  resolving,  // for the indices that a whole line shares; see node/resolve.hpp
+};
+
+template <bool OnDevice, bool Across, pass_code Code>
+struct pass_mode : walk_mode<uint64_t, OnDevice, OnDevice, Code == pass_code::plain> {
+  static constexpr bool is_across = Across;
+  static constexpr bool holds_results = true;
+  static constexpr bool lanes_share_results = Code != pass_code::general && !Across;
+  static constexpr bool resolves_indices = Code == pass_code::resolving;
+  static constexpr bool indices_are_resolved = Code == pass_code::plain && !Across;
+  static constexpr bool parks_rows = OnDevice && indices_are_resolved;
+  static constexpr bool has_vectors = Code == pass_code::plain || !OnDevice;
+  static constexpr bool steps_through_lanes = OnDevice;
+};
+
+template <class Stage, int Most, int Lanes>
+struct held_results {
+  pack<typename reducer_of<Stage>::result, Lanes> of_instance[Most];
+};
+
+template <class Mode, int Width, int Leaves, class Held>
+struct pass_cursor : run_cursor<Mode, Width, Leaves> {
+  const pass_walk<Leaves>& walk;
+  const Held& results;
+  parked_place parked = {};  // this thread's packs of this item
+  bool is_first = false;     // of its row
+  // Only while resolving.
+  uint64_t* resolved = nullptr;
+  bool* missed = nullptr;
+
+  FANCY_HD pass_cursor(const pass_walk<Leaves>& tables, const fault_sink& sink, const Held& held_so_far,
+                       lane_mask lanes, const uint64_t (&offsets)[Leaves], unsigned trip = 0)
+      : run_cursor<Mode, Width, Leaves>{tables.lanes, sink, lanes, {}}, walk(tables), results(held_so_far) {
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < Leaves; ++leaf) this->first[leaf] = offsets[leaf] + trip * tables.trip[leaf];
+  }
+
+  FANCY_HD const pass_cursor& root() const { return *this; }
+
+  template <int Leaf>
+  FANCY_HD bool holds() const {
+    return Mode::lanes_share_results || walk.uses[Leaf].held >= 0;
+  }
+
+  template <class Stage, int Leaf, int Lanes>
+  FANCY_HD auto held() const {
+    const auto chosen = instance_of<Stage>(results, walk.uses[Leaf].held);
+    return detail::generate<Lanes>([&](int lane) { return chosen[Mode::is_across ? lane : 0]; });
+  }
+
+  template <int Leaf>
+  FANCY_HD bool is_parked() const {
+    return walk.uses[Leaf].parked_at >= 0;
+  }
+
+  template <int Leaf, std::size_t Bytes>
+  FANCY_HD auto parked_words() const {
+    return detail::parked_words<Bytes>(parked + walk.uses[Leaf].parked_at);
+  }
+
+  /// Sends the pack at `address` on its way.
+  template <int Leaf, class T>
+  FANCY_HD void fetch_ahead(const T* address) const {
+    if constexpr (Mode::parks_rows && can_park(sizeof(T) * Width)) {
+      if (walk.uses[Leaf].fetched == fetch::to_parking)
+        detail::start_parking<sizeof(T) * Width>(parked + walk.uses[Leaf].parked_at, address);
+    }
+    if (walk.uses[Leaf].fetched == fetch::to_cache) detail::ask_for(address);
+  }
+
+  /// A target with one place for a whole row is written by the row's first element alone.
+  template <int Leaf>
+  FANCY_HD lane_mask writing_lanes() const {
+    if (!walk.uses[Leaf].is_one_place) return this->active;
+    return !is_first ? 0 : Mode::is_across ? this->active : this->active & (0 - this->active);
+  }
+
+ private:
+  /// Registers cannot be indexed.
+  template <class Stage, int Most, int Lanes>
+  static FANCY_HD auto instance_of(const held_results<Stage, Most, Lanes>& all, int instance) {
+    auto chosen = all.of_instance[0];
+    FANCY_UNROLL
+    for (int k = 1; k < Most; ++k)
+      if (k == instance) chosen = all.of_instance[k];
+    return chosen;
+  }
+};
+
+}  // namespace fancy::detail
