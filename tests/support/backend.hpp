@@ -89,6 +89,8 @@ void for_each_reduction_plan(const Body& body) {
                                   {.strategy = detail::along_rows, .uncached = true},
                                   {.strategy = detail::along_rows, .splits = 3},
                                   {.strategy = detail::along_rows, .members = 2},
+                                  {.strategy = detail::along_rows, .wide_offsets = true},
+                                  {.strategy = detail::down_columns, .wide_offsets = true, .splits = 2},
                                   {.strategy = detail::down_columns},
                                   {.strategy = detail::down_columns, .members = 1},
                                   {.strategy = detail::down_columns, .splits = 20}};

@@ -40,7 +40,7 @@ auto count_mask(scheduler<Executor>& work, const Mask& unsettled) {
   const int64_t count = detail::once_by_value(work, flags, nonzero_counter{}, 0, [&] {
     work.begin_operation("count", mask.shape(), access::arrays(mask));
     const auto total =
-        detail::pending_results(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
+        detail::pending_results<false>(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
     int64_t read = 0;
     work.add_read(&read, detail::stored_results(work, total, "count the mask, and wait"), sizeof(read));
     work.run_now(its_steps);

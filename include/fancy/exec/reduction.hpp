@@ -14,6 +14,7 @@ struct reduction_launcher;
 template <class Machine, class Statement, class... Stages>
 struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   static constexpr bool on_device = Machine::on_device;
+  static constexpr bool has_rows = (Stages::stage_type::writer_type::has_rows || ...);
   static constexpr tree_facts operands = (Stages::stage_type::value_node::facts + ...);
   static constexpr int widest_state =
       detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
@@ -29,17 +30,21 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   static constexpr int width_across = detail::min_of(
       width_along, 1 << (31 - __builtin_clz(detail::largest((on_device ? 64 : 128) / widest_state, 1))));
 
-  template <bool Across>
-  using body = reduction_kernel<on_device, Across, Across ? width_across : width_along, Statement, Stages...>;
+  template <row_kernel Kind>
+  using body = reduction_kernel<on_device, Kind,
+                                Kind == row_kernel::along    ? width_along
+                                : Kind == row_kernel::across ? width_across
+                                                             : general_width,
+                                Statement, Stages...>;
 
-  template <class Tree>
-  static void fill(pass<Tree>& to, const grouped_pass& from, const row_round& round) {
+  template <class Offset, class Tree>
+  static void fill(pass<Offset, Tree>& to, const grouped_pass& from, const row_round& round) {
     ::memcpy(static_cast<void*>(&to.statement), from.tree->node, sizeof(Tree));
-    round.fill(walk_tables(to.walk), from);
+    round.fill(walk_tables<Offset>(to.walk), from);
   }
 
-  template <class Stage, int Most>
-  static void fill(stage_passes<Stage, Most>& to, const row_round& round) {
+  template <class Offset, class Stage, int Most>
+  static void fill(stage_passes<Offset, Stage, Most>& to, const row_round& round) {
     to.count = 0;
     for (int k = 0; k < round.group.passes.size; ++k) {
       const grouped_pass& each = round.group.passes[k];
@@ -54,33 +59,48 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
     }
   }
 
-  static void launch(Machine& machine, const row_round& round) {
-    fused_passes<Statement, Stages...> all;
+  template <class Offset>
+  FANCY_OUT_OF_LINE static void fill(fused_passes<Offset, Statement, Stages...>& all, Machine& machine,
+                                     const row_round& round) {
     round.fill(all.launch);
     all.launch.faults = machine.faults();
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
       (fill(detail::part<Ks>(all.stages), round), ...);
     }(std::index_sequence_for<Stages...>{});
     if (all.launch.runs_statement) fill(all.last, round.group.root(), round);
-    const block_needs needs{round.shared_bytes,
-                            round.teams.is_cluster ? static_cast<int>(round.teams.splits) : 1};
-    if (round.lanes.is_across) return machine.run_teams(round.grid(), body<true>{all}, needs);
-    machine.run_teams(round.grid(), body<false>{all}, needs);
+  }
+
+  template <row_kernel Kind>
+  static void launch_as(Machine& machine, const row_round& round) {
+    body<Kind> kernel;
+    fill(kernel.all, machine, round);
+    machine.run_teams(
+        round.grid(), kernel,
+        {round.shared_bytes, round.teams.is_cluster ? static_cast<int>(round.teams.splits) : 1});
+  }
+
+  static void launch(Machine& machine, const row_round& round) {
+    if (round.lanes.kernel == row_kernel::along) return launch_as<row_kernel::along>(machine, round);
+    if constexpr (has_rows) {
+      if (round.lanes.kernel == row_kernel::across) return launch_as<row_kernel::across>(machine, round);
+    }
+    launch_as<row_kernel::general>(machine, round);
   }
 
   static constexpr stage_kind kinds[] = {{&type_mark<typename Stages::stage_type>, Stages::most}...};
-  static constexpr reduction_kernels<Machine> kernels{{kinds, sizeof...(Stages)},
-                                                      width_along,
-                                                      width_across,
-                                                      launch,
-                                                      Machine::template has_clusters<body<false>>};
+  static constexpr reduction_kernels<Machine> kernels{
+      {kinds, sizeof...(Stages)},
+      width_along,
+      has_rows ? width_across : 0,
+      launch,
+      Machine::template has_clusters<body<row_kernel::along>>};
 };
 
 /// The results of reducing `value` along the axes where `results` has one element. Nothing runs yet.
-template <class Executor, class Value, class Reducer>
+template <bool HasRows, class Executor, class Value, class Reducer>
 auto pending_results(scheduler<Executor>& work, const full_shape& results, const full_term<Value>& value,
                      const Reducer& reducer) {
-  using root = stage<Reducer, Value, typename Executor::space>;
+  using root = stage<Reducer, HasRows, Value, typename Executor::space>;
   using numbers = typename root::target_type;
   auto& tree = work.storage.template make<surveyed<root>>(
       root{{reducer}, {}, value.node},

@@ -11,7 +11,8 @@ namespace fancy::detail {
 template <class Machine>
 struct reduction_kernels {
   list_ref<const stage_kind> stages;
-  int width_along, width_across;
+  int width_along;
+  int width_across;  // or 0, if there is only ever one row
   void (*launch)(Machine& machine, const row_round& round);
   bool (*has_clusters)();
 };
@@ -79,14 +80,14 @@ class row_steps {
   }
 
   row_work work_of(int64_t items) const {
-    return {lanes_.row_items(), items, lanes_.width, lanes_.is_across};
+    return {lanes_.row_items(), items, lanes_.item_rows(), lanes_.is_across};
   }
 
   team_plan plan_whole_rows() {
     row_work asked = work_of(0);
     for (const grouped_pass& each : group_.passes)
       asked.items = max_of(asked.items, lanes_.items_along(each));
-    if (machine::on_device && !lanes_.is_across) {
+    if (machine::on_device && lanes_.kernel == row_kernel::along) {
       const int shared_bytes = lanes_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
@@ -138,8 +139,7 @@ class row_steps {
       if (each.reduction == nullptr) continue;
       roles[k] = {left_[k], {}, each.reduction->count, -1, &each == &group_.root()};
       const int state_bytes = each.reduction->state_bytes;
-      const int exchanged = lanes_.is_across ? team<true>::exchange_bytes(state_bytes * lanes_.width)
-                                             : team<false>::exchange_bytes(state_bytes);
+      const int exchanged = detail::exchange_bytes(state_bytes * lanes_.item_rows(), lanes_.is_across);
       if (machine::on_device && teams.members > 1)
         round.exchange_bytes = max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
       if (!leaves_states || each.depth < depth) continue;
@@ -151,7 +151,6 @@ class row_steps {
                                     "scratch", shape{group_.rows(), teams.splits, state_bytes})),
                                 lanes_.is_across ? 1 : splits, lanes_.is_across ? rows : 1, splits};
     }
-    round.fetched_trips = forced_.strip_bytes > 0 ? forced_.strip_bytes - 1 : machine::on_device ? 8 : 32;
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) round.shared_bytes += lanes_.park(teams);
@@ -166,9 +165,9 @@ class row_steps {
                   round.roles[k].to.data = now.real(round.roles[k].to.data);
                 }
                 if constexpr (!machine::on_device)
-                  now.machine.expect_elements_per_item(
-                      elements / round.teams.splits * round.teams.block_parts *
-                      (round.lanes.is_across ? round.lanes.width : 1) / block_threads);
+                  now.machine.expect_elements_per_item(elements / round.teams.splits *
+                                                       round.teams.block_parts * round.lanes.item_rows() /
+                                                       block_threads);
                 launch(now.machine, round);
               });
   }

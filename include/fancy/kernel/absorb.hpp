@@ -59,7 +59,8 @@ FANCY_HD void absorb_all(const float_sum<Result, Mean>& reducer, State& total, c
   total = reducer.append(total, detail::joined_lanes(numbers, plus{}));
 }
 
-/// Most packs hold no new extreme, and then their positions are never made. Positions grow along a pack.
+/// Most packs hold no new extreme, and then their positions are never made. Positions grow evenly along a
+/// pack.
 template <class Op, class T, class State, int Width>
 FANCY_HD void absorb_all(const extreme_position<Op, T>& reducer, State& total,
                          const pack<positioned<T>, Width>& values, lane_mask active) {
@@ -69,13 +70,18 @@ FANCY_HD void absorb_all(const extreme_position<Op, T>& reducer, State& total,
   });
   const number best = detail::joined_lanes(
       numbers, [](const number& a, const number& b) { return extreme<Op, T>::merge(a, b); });
-  if (reducer.beats(total.value, best)) return;
-  int64_t position = INT64_MAX;
-  FANCY_UNROLL
-  for (int lane = Width - 1; lane >= 0; --lane)
-    if (detail::has_lane(active, lane) && !reducer.beats(best, numbers[lane]))
-      position = values[lane].position;
-  total = reducer.merge(total, {best, position});
+  if (reducer.loses(best, total.value)) return;
+  unsigned winner = 0;
+  if (active == all_lanes<Width> && !detail::is_nan(best)) {
+    FANCY_UNROLL
+    for (int lane = Width - 1; lane >= 0; --lane) winner = reducer.loses(numbers[lane], best) ? winner : lane;
+  } else {
+    const lane_mask winners =
+        active & detail::lanes_where<Width>([&](int lane) { return !reducer.beats(best, numbers[lane]); });
+    while (!detail::has_lane(winners, winner)) ++winner;
+  }
+  const int64_t apart = values[Width > 1 ? 1 : 0].position - values[0].position;
+  total = reducer.merge(total, {best, values[0].position + winner * apart});
 }
 
 /// Gives each member of a team the totals of all.

@@ -20,15 +20,16 @@ using parked_place = unsigned char*;
 #endif
 
 /// What a thread has parked.
+template <class Offset>
 struct parking {
   /// Gathered leaves share a place only if their indices turn out the same.
-  uint64_t distances[most_parked_leaves] = {};
+  Offset distances[most_parked_leaves] = {};
   bool is_sound = true;  // every pack that a later pass looks for is there
 
-  FANCY_HD void check(const leaf_use& use, uint64_t distance) {
+  FANCY_HD void check(const leaf_use& use, Offset distance) {
     static_assert(most_parked_leaves == 2);
     const bool is_second = use.parked_at > 0;
-    if (use.fetched == fetch::to_parking) {
+    if (use.fetches) {
       distances[0] = is_second ? distances[0] : distance;
       distances[1] = is_second ? distance : distances[1];
     } else if (use.parked_at >= 0 && distance != (is_second ? distances[1] : distances[0])) {

@@ -7,22 +7,29 @@
 
 namespace fancy::detail {
 
-/// A pass has its tree more than once.
-enum class pass_code : std::uint8_t {
-  plain,      // for full packs, with few tests
-  general,    // for the rest, with little code
+template <bool OnDevice>
+struct general_mode : walk_mode<uint64_t, OnDevice, false, false> {
+  static constexpr bool is_across = false;
+  static constexpr bool holds_results = true;
+  static constexpr bool has_vectors = false;
+  static constexpr bool steps_through_lanes = true;
+};
+
+/// A dense pass has its tree more than once.
+enum class dense_code : std::uint8_t {
+  packs,
+  single,     // for the ends of a line
   resolving,  // for the indices that a whole line shares; see node/resolve.hpp
 };
 
-template <bool OnDevice, bool Across, pass_code Code>
-struct pass_mode : walk_mode<uint64_t, OnDevice, OnDevice, Code == pass_code::plain> {
+template <class Offset, bool OnDevice, bool Across, dense_code Code>
+struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
-  static constexpr bool lanes_share_results = Code != pass_code::general && !Across;
-  static constexpr bool resolves_indices = Code == pass_code::resolving;
-  static constexpr bool indices_are_resolved = Code == pass_code::plain && !Across;
+  static constexpr bool lanes_share_results = !Across;
+  static constexpr bool resolves_indices = Code == dense_code::resolving;
+  static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
   static constexpr bool parks_rows = OnDevice && indices_are_resolved;
-  static constexpr bool has_vectors = Code == pass_code::plain || !OnDevice;
   static constexpr bool steps_through_lanes = OnDevice;
 };
 
@@ -33,19 +40,21 @@ struct held_results {
 
 template <class Mode, int Width, int Leaves, class Held>
 struct pass_cursor : run_cursor<Mode, Width, Leaves> {
-  const pass_walk<Leaves>& walk;
+  using offset = typename Mode::offset;
+
+  const pass_walk<offset, Leaves>& walk;
   const Held& results;
   parked_place parked = {};  // this thread's packs of this item
   bool is_first = false;     // of its row
   // Only while resolving.
-  uint64_t* resolved = nullptr;
+  offset* resolved = nullptr;
   bool* missed = nullptr;
 
-  FANCY_HD pass_cursor(const pass_walk<Leaves>& tables, const fault_sink& sink, const Held& held_so_far,
-                       lane_mask lanes, const uint64_t (&offsets)[Leaves], unsigned trip = 0)
+  FANCY_HD pass_cursor(const pass_walk<offset, Leaves>& tables, const fault_sink& sink,
+                       const Held& held_so_far, lane_mask lanes, const offset (&offsets)[Leaves])
       : run_cursor<Mode, Width, Leaves>{tables.lanes, sink, lanes, {}}, walk(tables), results(held_so_far) {
     FANCY_UNROLL
-    for (int leaf = 0; leaf < Leaves; ++leaf) this->first[leaf] = offsets[leaf] + trip * tables.trip[leaf];
+    for (int leaf = 0; leaf < Leaves; ++leaf) this->first[leaf] = offsets[leaf];
   }
 
   FANCY_HD const pass_cursor& root() const { return *this; }
@@ -69,16 +78,6 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   template <int Leaf, std::size_t Bytes>
   FANCY_HD auto parked_words() const {
     return detail::parked_words<Bytes>(parked + walk.uses[Leaf].parked_at);
-  }
-
-  /// Sends the pack at `address` on its way.
-  template <int Leaf, class T>
-  FANCY_HD void fetch_ahead(const T* address) const {
-    if constexpr (Mode::parks_rows && can_park(sizeof(T) * Width)) {
-      if (walk.uses[Leaf].fetched == fetch::to_parking)
-        detail::start_parking<sizeof(T) * Width>(parked + walk.uses[Leaf].parked_at, address);
-    }
-    if (walk.uses[Leaf].fetched == fetch::to_cache) detail::ask_for(address);
   }
 
   /// A target with one place for a whole row is written by the row's first element alone.

@@ -149,8 +149,11 @@ struct extreme_position {
   }
 
   static FANCY_HD bool beats(const compute_type<T>& a, const compute_type<T>& b) {
-    return (std::is_same_v<Op, smaller> ? detail::precedes(a, b) : detail::precedes(b, a)) ||
-           (detail::is_nan(a) && !detail::is_nan(b));
+    return loses(b, a) || (detail::is_nan(a) && !detail::is_nan(b));
+  }
+  /// False if either is NaN.
+  static FANCY_HD bool loses(const compute_type<T>& a, const compute_type<T>& b) {
+    return std::is_same_v<Op, smaller> ? detail::precedes(b, a) : detail::precedes(a, b);
   }
 };
 

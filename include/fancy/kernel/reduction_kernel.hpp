@@ -2,9 +2,8 @@
 // each reduction, keeps the results in registers, and ends with the statement's own pass.
 #pragma once
 
-#include <fancy/base/tuple.hpp>
-#include <fancy/kernel/absorb.hpp>
-#include <fancy/kernel/pass_runner.hpp>
+#include <fancy/kernel/dense_runner.hpp>
+#include <fancy/kernel/general_runner.hpp>
 
 namespace fancy::detail {
 
@@ -24,67 +23,70 @@ struct stage_role {
   bool stores;    // its results in scratch
 };
 
-/// The reductions of one type. They share their code, and `Most` is how many a launch can run.
+/// The reductions of one type share their code. `Most` is how many a launch can run.
 template <class Stage, int Most>
-struct stage_passes {
+struct stage_room {
   using stage_type = Stage;
   static constexpr int most = Most;
+};
 
-  pass<Stage> passes[Most];
+template <class Offset, class Stage, int Most>
+struct stage_passes {
+  pass<Offset, Stage> passes[Most];
   stage_role roles[Most];
   int count;
 };
 
-/// `Stages` are stage_passes, each after those whose results it reads.
-template <class Statement, class... Stages>
+/// `Stages` are stage_rooms, each after those whose results it reads.
+template <class Offset, class Statement, class... Stages>
 struct fused_passes {
-  row_launch launch;
-  subtrees<Stages...> stages;
-  pass<Statement> last;
+  row_launch<Offset> launch;
+  subtrees<stage_passes<Offset, typename Stages::stage_type, Stages::most>...> stages;
+  pass<Offset, Statement> last;
 };
 
-template <bool OnDevice, bool Across, int Width, class Statement, class... Stages>
-struct reduction_kernel : fused_passes<Statement, Stages...> {
-  static constexpr bool parks_rows = OnDevice && !Across;
-  static constexpr int rows_in_item = Across ? Width : 1;
-  /// Each leaf's offset takes two registers.
-  static constexpr int most_leaves =
-      detail::largest(leaves_of<Statement>, leaves_of<typename Stages::stage_type>...);
-  static constexpr int resident_blocks = most_leaves <= 12   ? 4
-                                         : most_leaves <= 20 ? 3
-                                         : most_leaves <= 36 ? 2
-                                                             : 1;
+template <bool OnDevice, row_kernel Kind>
+using row_offset = dense_offset<OnDevice && Kind != row_kernel::general>;
+
+template <bool OnDevice, row_kernel Kind, int Width, class Statement, class... Stages>
+struct reduction_kernel {
+  using offset = row_offset<OnDevice, Kind>;
+  static constexpr int rows_in_item = Kind == row_kernel::across ? Width : 1;
+  static constexpr int offset_registers =
+      sizeof(offset) / 4 * detail::largest(leaves_of<Statement>, leaves_of<typename Stages::stage_type>...);
+  static constexpr int resident_blocks = offset_registers <= 6 && rows_in_item <= 4 ? 5
+                                         : offset_registers <= 20                   ? 4
+                                         : offset_registers <= 50                   ? 2
+                                                                                    : 1;
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
-  using runner = pass_runner<OnDevice, Across, Width, results>;
+  using runner = std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
+                                    dense_runner<OnDevice, Kind == row_kernel::across, Width, results>>;
 
-  using fused_passes<Statement, Stages...>::launch;
-  using fused_passes<Statement, Stages...>::stages;
-  using fused_passes<Statement, Stages...>::last;
+  fused_passes<offset, Statement, Stages...> all;
 
   FANCY_HD void operator()(thread_id id, unsigned char* shared = nullptr) const {
-    const team<Across> place(launch.teams, id, shared);
-    if (place.is_idle()) return;
-    runner part(place, launch);
+    runner part(all.launch, id, shared);
+    if (part.is_idle()) return;
     run_stages(part, std::index_sequence_for<Stages...>{});
-    if (launch.runs_statement) part.run_statement(last);
+    if (all.launch.runs_statement) part.run(all.last);
   }
 
  private:
   template <std::size_t... Ks>
   FANCY_HD void run_stages(runner& part, std::index_sequence<Ks...> /*each*/) const {
-    (run_instances(detail::part<Ks>(stages), part), ...);
+    (run_instances(detail::part<Ks>(all.stages), part), ...);
   }
 
   template <class Stage, int Most>
-  FANCY_HD void run_instances(const stage_passes<Stage, Most>& all, runner& part) const {
+  FANCY_HD void run_instances(const stage_passes<offset, Stage, Most>& kind, runner& part) const {
     held_results<Stage, Most, rows_in_item>& own = part.held;
     FANCY_NO_UNROLL
-    for (int k = 0; k < Most && k < all.count; ++k) {
+    for (int k = 0; k < Most && k < kind.count; ++k) {
       const int instance = Most == 1 ? 0 : k;
-      const stage_role& role = all.roles[instance];
+      const stage_role& role = kind.roles[instance];
       if (role.turn >= 0 && role.turn != static_cast<int>(part.turn)) continue;
-      const auto finished = run_stage(all.passes[instance], role, part);
+      const auto finished = run_stage(kind.passes[instance], role, part);
       FANCY_UNROLL
       for (int slot = 0; slot < Most; ++slot)
         if (slot == instance) own.of_instance[slot] = finished;
@@ -92,16 +94,16 @@ struct reduction_kernel : fused_passes<Statement, Stages...> {
   }
 
   template <class Stage>
-  FANCY_HD auto run_stage(const pass<Stage>& over, const stage_role& role, runner& part) const {
+  FANCY_HD auto run_stage(const pass<offset, Stage>& over, const stage_role& role, runner& part) const {
     using reducer_type = reducer_of<Stage>;
     using state = typename reducer_type::state;
     const reducer_type& reducer = over.statement.writer.reducer;
     const auto first_row = [&] {
-      uint64_t first[leaves_of<Stage>];
-      over.walk.place(first, launch.rows, part.item);
+      offset first[leaves_of<Stage>];
+      over.walk.place(first, all.launch.rows, part.item);
       return first[0];
     };
-    const auto for_rows = [&](uint64_t first, const auto& use) {
+    const auto for_rows = [&](offset first, const auto& use) {
       detail::for_lanes<rows_in_item>(part.row_lanes,
                                       [&](int lane) { use(lane, first + lane * over.walk.lanes.step[0]); });
     };
@@ -109,7 +111,7 @@ struct reduction_kernel : fused_passes<Statement, Stages...> {
     auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
     if (role.from.data != nullptr) {
       const auto* states = static_cast<const state*>(role.from.data);
-      const uint64_t row = first_row();
+      const offset row = first_row();
       part.as_members([&](unsigned member, unsigned /*thread*/) {
         FANCY_NO_UNROLL
         for (unsigned split = member; split < role.from.splits; split += part.size())
@@ -118,23 +120,15 @@ struct reduction_kernel : fused_passes<Statement, Stages...> {
                 reducer.merge(totals[lane], states[own * role.from.row_step + split * role.from.split_step]);
           });
       });
-    } else if constexpr (Across) {
-      part.for_each_pack(over, [&](const auto& cursor) {
-        // A lane with no row may reduce zeros, unless the operation is the caller's.
-        detail::absorb_each(reducer, totals, over.statement.load(cursor),
-                            std::is_empty_v<reducer_type> ? all_lanes<Width> : cursor.active);
-      });
     } else {
-      part.for_each_pack(over, [&](const auto& cursor) {
-        detail::absorb_all(reducer, totals[0], over.statement.load(cursor), cursor.active);
-      });
+      part.reduce(over, totals);
     }
     detail::merge_team(reducer, totals, part);
 
     const bool is_whole = role.to.data == nullptr;
     const auto finished = detail::generate<rows_in_item>([&](int lane) {
       return is_whole && part.exists && detail::has_lane(part.row_lanes, lane)
-                 ? reducer.finish(totals[lane], role.count, launch.faults)
+                 ? reducer.finish(totals[lane], role.count, all.launch.faults)
                  : zero<typename reducer_type::result>();
     });
     if ((role.stores || !is_whole) && part.member == 0 && part.exists) {

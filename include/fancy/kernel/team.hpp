@@ -9,14 +9,16 @@ namespace fancy::detail {
 inline constexpr int warp_threads = 32;
 
 /// How a grid is shared out. A part is one range of one item of rows, and a team takes one part.
+template <class Offset>
 struct team_layout {
-  uint64_t parts;
-  divider<uint64_t> inner;  // of the two numbers that make a part's: the split along rows, else the item
+  Offset parts;
+  divider<Offset> inner;    // of the two numbers that make a part's: the split along rows, else the item
   divider<uint32_t> turns;  // neighbouring blocks that run sibling reductions over the same parts
   unsigned splits;
   unsigned members;
   int member_bits;
-  int part_bits;    // of the parts in a block
+  int part_bits;  // of the parts in a block
+  bool is_across;
   bool is_cluster;  // a row's splits are the blocks of a cluster, and merge within the launch
 };
 
@@ -34,35 +36,41 @@ __device__ __forceinline__ Value from_partner(const Value& value, unsigned dista
 }
 #endif
 
-/// A thread's place. Threads that are neighbours load neighbours in memory: they are members of one team if
-/// lanes run along a row, and of neighbouring teams if they run `Across` rows.
-template <bool Across>
+/// The shared memory that a team's merge needs, at the start.
+constexpr int exchange_bytes(int total_bytes, bool is_across) {
+  return total_bytes * (is_across ? block_threads : block_threads / warp_threads + 1);
+}
+
+/// A thread's place. Threads that are neighbours load neighbours in memory: they are members of one team, or,
+/// if memory runs across the rows, of neighbouring teams.
+template <class Offset>
 struct team {
-  const team_layout& layout;
+  const team_layout<Offset>& layout;
+  bool is_across;
   unsigned char* shared;
   unsigned thread;
   unsigned member;
   unsigned turn = 0;
   unsigned split = 0;
-  uint64_t item;
+  Offset item;
   bool exists;
 
-  FANCY_HD team(const team_layout& teams, thread_id id, unsigned char* shared_memory)
-      : layout(teams), shared(shared_memory), thread(id.thread) {
+  FANCY_HD team(const team_layout<Offset>& teams, bool across, thread_id id, unsigned char* shared_memory)
+      : layout(teams), is_across(across), shared(shared_memory), thread(id.thread) {
     if (layout.turns.divisor() > 1) turn = layout.turns.split_off(id.block);
-    member = Across ? thread >> layout.part_bits : thread & (size() - 1);
-    const unsigned part = Across ? thread & (spacing() - 1) : thread >> layout.member_bits;
-    item = (uint64_t{id.block} << layout.part_bits) + part;
+    member = is_across ? thread >> layout.part_bits : thread & (size() - 1);
+    const unsigned part = is_across ? thread & (spacing() - 1) : thread >> layout.member_bits;
+    item = (Offset{id.block} << layout.part_bits) + part;
     exists = item < layout.parts;
     if (layout.splits > 1) {
-      const uint64_t inner = layout.inner.split_off(item);
-      split = static_cast<unsigned>(Across ? item : inner);
-      if (Across) item = inner;
+      const Offset inner = layout.inner.split_off(item);
+      split = static_cast<unsigned>(is_across ? item : inner);
+      if (is_across) item = inner;
     }
   }
 
   FANCY_HD unsigned size() const { return layout.members; }
-  FANCY_HD unsigned spacing() const { return Across ? 1U << layout.part_bits : 1; }
+  FANCY_HD unsigned spacing() const { return is_across ? 1U << layout.part_bits : 1; }
 
   /// A CPU has no barriers, so there a team's first member does the work of all.
   FANCY_HD bool is_idle() const {
@@ -94,27 +102,22 @@ struct team {
          distance *= 2)
       total = merged(total, detail::from_partner(total, distance));
     if (span <= warp_threads || size() == 1) return;
-    // Along rows, a warp has one total.
-    constexpr unsigned sharing = Across ? 1 : warp_threads;
-    const unsigned apart = detail::max_of<unsigned>(spacing(), warp_threads) / sharing;
-    const unsigned first = Across ? thread & (spacing() - 1) : (thread & ~(span - 1)) / sharing;
+    // Along rows, the 2^5 threads of a warp have one total.
+    const unsigned sharing = is_across ? 0 : 5;
+    const unsigned apart = detail::max_of<unsigned>(spacing(), warp_threads) >> sharing;
+    const unsigned first = is_across ? thread & (spacing() - 1) : (thread & ~(span - 1)) >> sharing;
     auto* totals = reinterpret_cast<Total*>(shared);
     __syncthreads();
-    if (thread % sharing == 0) totals[thread / sharing] = total;
+    if (is_across || thread % warp_threads == 0) totals[thread >> sharing] = total;
     __syncthreads();
     total = totals[first];
     FANCY_NO_UNROLL
-    for (unsigned next = apart; next < span / sharing; next += apart)
+    for (unsigned next = apart; next < (span >> sharing); next += apart)
       total = merged(total, totals[first + next]);
 #if __CUDA_ARCH__ >= 900
-    if (!Across && layout.is_cluster) merge_blocks(total, totals + block_threads / sharing, merged);
+    if (!is_across && layout.is_cluster) merge_blocks(total, totals + block_threads / warp_threads, merged);
 #endif
 #endif
-  }
-
-  /// The shared memory that `merge` needs, at the start.
-  static constexpr int exchange_bytes(int total_bytes) {
-    return total_bytes * (Across ? block_threads : block_threads / warp_threads + 1);
   }
 
  private:

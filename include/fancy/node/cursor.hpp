@@ -32,7 +32,7 @@ struct walk_mode {
   static constexpr bool lanes_share_results = false;
   static constexpr bool parks_rows = false;
   static constexpr bool has_vectors = true;
-  static constexpr bool steps_through_lanes = false;  // from address to address, since an offset is two words
+  static constexpr bool steps_through_lanes = false;  // from address to address, which takes little code
 };
 
 template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1, bool ReadsOnce = false>

@@ -33,6 +33,11 @@ struct places {
     return cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
   }
 
+  /// The plan of a mode that steps through lanes sees to it that a step has room for its sign.
+  FANCY_HD auto lane_step() const {
+    return static_cast<std::make_signed_t<typename mode::offset>>(cursor.root().layout.step[Leaf]);
+  }
+
   FANCY_HD bool is_parked() const {
     if constexpr (may_be_parked) return cursor.template is_parked<Leaf>();
     return false;
@@ -65,7 +70,7 @@ struct places {
     using value = std::remove_const_t<T>;
     if constexpr (is_run && mode::steps_through_lanes) {
       const T* next = (*this)[0];
-      const int64_t step = detail::widen(cursor.root().layout.step[Leaf]);
+      const auto step = lane_step();
       if (mode::has_vectors && step == 0 && active() == all_lanes<width>)
         return detail::generate<width>([shared = *next](int) { return shared; });
       return detail::generate<width>([&](int lane) {
@@ -120,7 +125,7 @@ struct places {
     if constexpr (is_run && mode::steps_through_lanes) {
       T* next = (*this)[0];
       detail::for_lanes<width>(all_lanes<width>, [&](int lane) {
-        if (lane > 0) next = detail::opaque(next + detail::widen(cursor.root().layout.step[Leaf]));
+        if (lane > 0) next = detail::opaque(next + lane_step());
         if (detail::has_lane(active(), lane)) *next = values[lane];
       });
     } else {

@@ -24,7 +24,7 @@ struct mapped {
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    if constexpr (divides_by_a_result<typename Cursor::mode>()) {
+    if constexpr (Cursor::width > 1 && divides_by_a_result<typename Cursor::mode>()) {
       const auto dividends = detail::part<0>(children).template load<First>(cursor);
       const auto divisors = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
       if (pack<float, Cursor::width> quotients; detail::divide_all(dividends, divisors[0], quotients))

@@ -35,11 +35,9 @@ void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, 
   }(std::make_integer_sequence<int, Leaves>{});
 }
 
-FANCY_HD void ask_for(const void* place) {
-#if defined(__CUDA_ARCH__)
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
-#else
-  __builtin_prefetch(place);
+FANCY_HD void ask_for([[maybe_unused]] const void* place, [[maybe_unused]] std::size_t bytes_on = 0) {
+#if !defined(__CUDA_ARCH__)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_on));
 #endif
 }
 
@@ -49,29 +47,32 @@ struct ask_for_line {
   }
 };
 
-template <int First, class Node, class Cursor>
-FANCY_HD void fetch_ahead(const Node& node, const Cursor& cursor);
+template <int First, class Node, class Cursor, class Touch>
+FANCY_HD void for_each_read(const Node& node, const Cursor& cursor, const Touch& touch);
 
-template <int First, std::size_t... Ks, class... Parts, class Cursor>
-FANCY_HD void fetch_each_ahead(
+template <int First, std::size_t... Ks, class... Parts, class Cursor, class Touch>
+FANCY_HD void for_each_read_in(
     [[maybe_unused]] const tuple_parts<std::index_sequence<Ks...>, Parts...>& parts,
-    [[maybe_unused]] const Cursor& cursor) {
-  (detail::fetch_ahead<First + sum_of_first<Ks, leaves_of<Parts>...>>(detail::part<Ks>(parts), cursor), ...);
+    [[maybe_unused]] const Cursor& cursor, [[maybe_unused]] const Touch& touch) {
+  (detail::for_each_read<First + sum_of_first<Ks, leaves_of<Parts>...>>(detail::part<Ks>(parts), cursor,
+                                                                        touch),
+   ...);
 }
 
-/// Shows a cursor the first address of each pack of values that a tree reads there.
-template <int First, class Node, class Cursor>
-FANCY_HD void fetch_ahead([[maybe_unused]] const Node& node, [[maybe_unused]] const Cursor& cursor) {
+/// Calls `touch` with the address of lane 0, and the leaf, of each pack of values that a tree reads.
+template <int First, class Node, class Cursor, class Touch>
+FANCY_HD void for_each_read([[maybe_unused]] const Node& node, [[maybe_unused]] const Cursor& cursor,
+                            [[maybe_unused]] const Touch& touch) {
   if constexpr (plain_gather<Node>) {
     node.template locate<First>(cursor, [&](const auto& where) {
-      if (where.active() != 0) cursor.template fetch_ahead<First>(where[0]);
+      if (where.active() != 0) touch(where[0], First);
     });
   } else if constexpr (has_children<Node>) {
-    detail::fetch_each_ahead<First>(node.children, cursor);
+    detail::for_each_read_in<First>(node.children, cursor, touch);
   } else if constexpr (has_several_targets<Node>) {
-    detail::fetch_each_ahead<First>(node.parts, cursor);
+    detail::for_each_read_in<First>(node.parts, cursor, touch);
   } else if constexpr (has_body<Node> && Cursor::mode::indices_are_resolved) {
-    detail::fetch_ahead<First>(node.body, cursor);
+    detail::for_each_read<First>(node.body, cursor, touch);
   }
 }
 

@@ -8,16 +8,18 @@ namespace fancy::detail {
 
 struct pending_reduction;
 
-/// Stands where a statement has its writer.
-template <class Reducer>
+/// Stands where a statement has its writer. Without `HasRows` there is one result.
+template <class Reducer, bool HasRows>
 struct reduce_with {
+  static constexpr bool has_rows = HasRows;
+
   Reducer reducer;
 };
 
 /// A reduction as a tree. It has the operand's shape, and the offset of its first leaf is the row-major
 /// number of the result that an element belongs to.
-template <class Reducer, class Operand, class Space>
-using stage = statement<reduce_with<Reducer>, memory<typename Reducer::result, Space>, Operand>;
+template <class Reducer, bool HasRows, class Operand, class Space>
+using stage = statement<reduce_with<Reducer, HasRows>, memory<typename Reducer::result, Space>, Operand>;
 
 template <class Stage>
 using reducer_of = decltype(Stage::writer_type::reducer);

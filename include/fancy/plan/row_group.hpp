@@ -77,6 +77,7 @@ class row_group {
   list_ref<grouped_pass> passes;
   census rows_axes{};  // with the leaves of every pass
   int rows_rank = 1;
+  bool is_narrow = true;  // 32 bits count all its items and offsets
 
   int64_t rows() const { return rows_; }
   const grouped_pass& root() const { return passes[passes.size - 1]; }
@@ -190,6 +191,7 @@ class row_group {
     for (int k = 0; k < cut_count_; ++k)
       rows_axes.extents[inner_axis - k] = (k + 1 < cut_count_ ? cuts_[k + 1] : rows_) / cuts_[k];
     for (grouped_pass& each : passes) {
+      is_narrow = measure_reach(*each.tree) && is_narrow && has_short_steps(*each.tree);
       each.along = copy_of(*each.tree, storage_);
       each.across = {{}, {rows_axes.leaves.end(), each.tree->leaves.size}, each.tree->slots};
       for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf) {
@@ -203,12 +205,21 @@ class row_group {
       // An empty operand has one axis, however long its others are.
       if (each.length() == 0) (each.along.extents = at_full_rank(shape<0>{}))[inner_axis] = 0;
       each.along_rank = simplify_axes(each.along, false);
+      is_narrow = is_narrow && each.length() < most_items && rows_ < most_items;
     }
     rows_rank = simplify_axes(rows_axes, false);
     for (grouped_pass& each : passes) {
       each.across.extents = rows_axes.extents;
       each.across.first_axis = rows_axes.first_axis;
     }
+  }
+
+  static bool has_short_steps(const census& tree) {
+    bool all = true;
+    for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+      tree.for_each_move(
+          leaf, [&](int64_t step, int64_t /*extent*/) { all = all && magnitude(step) <= INT32_MAX; });
+    return all;
   }
 
   strides<max_rank> steps_across(const grouped_pass& pass, int leaf) const {

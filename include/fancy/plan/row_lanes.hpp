@@ -22,8 +22,10 @@ class row_lanes {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;
-    is_across = forced.strategy == down_columns ||
-                (forced.strategy != along_rows && prefers_across(*longest, width_along, width_across));
+    // Packs along so short an axis would be part empty.
+    const bool is_short = longest->columns() < width_along && group_.rows() >= 4 * width_across;
+    is_across = width_across > 0 && (forced.strategy == down_columns ||
+                                     (forced.strategy != along_rows && (is_short || runs_across(*longest))));
     width = is_across ? width_across : width_along;
     if (is_across) is_spaced = prefers_spacing(*longest);
     if (!is_across && on_device) find_anchor(*longest);
@@ -32,9 +34,13 @@ class row_lanes {
       for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
         each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
     }
+    kernel = is_across ? row_kernel::across : row_kernel::along;
+    if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
+    if (!on_device && kernel == row_kernel::across) mark_gathered_rows();
   }
 
-  bool is_across;
+  row_kernel kernel;
+  bool is_across;  // memory runs across the rows, and so do neighbouring threads
   /// Lanes across rows are far apart along the outermost axis, so that threads are neighbours where lanes
   /// could not be one vector.
   bool is_spaced = false;
@@ -46,12 +52,17 @@ class row_lanes {
 
   bool follows_lead(const grouped_pass& pass) const { return anchor.pass != nullptr && could_follow(pass); }
 
-  int64_t line_items(const grouped_pass& pass) const {
-    return is_across ? pass.columns()
-                     : packs_for(pass.columns() + (follows_lead(pass) ? width - 1 : 0), width);
-  }
+  /// The elements of a line in an item, and the rows in one.
+  int item_elements() const { return kernel == row_kernel::along ? width : 1; }
+  int item_rows() const { return kernel == row_kernel::across ? width : 1; }
 
+  int64_t line_items(const grouped_pass& pass) const { return packs_for(pass.columns(), item_elements()); }
   int64_t items_along(const grouped_pass& pass) const { return line_items(pass) * row_count(pass.along); }
+
+  /// Whether splits are made of whole lines.
+  bool splits_lines(const grouped_pass& pass) const {
+    return kernel != row_kernel::general && pass.along_rank > 1;
+  }
 
   /// The anchor's offset in each row, in elements from address 0.
   affine<max_rank> anchor_map() const {
@@ -65,7 +76,7 @@ class row_lanes {
 
   int64_t row_items() const {
     const int64_t extent = group_.rows_axes.extents[lane_axis()];
-    return is_across ? group_.rows() / extent * packs_for(extent, width) : group_.rows();
+    return kernel == row_kernel::across ? group_.rows() / extent * packs_for(extent, width) : group_.rows();
   }
 
   /// Finds the leaves that several passes read, and returns the bytes of one pack of each.
@@ -90,28 +101,6 @@ class row_lanes {
     return bytes;
   }
 
-  FANCY_OUT_OF_LINE bool may_be_plain(const grouped_pass& pass) const {
-    if (is_across) return !pass.across.any_index_varies_along(lane_axis());
-    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf)
-      if (pass.along.leaves[leaf].reduction != nullptr && pass.uses[leaf].held < 0) return false;
-    return !pass.along.any_index_varies_along(inner_axis);
-  }
-
-  /// Whether a leaf's packs come from beyond the caches: each is one row's own, and the launch has not met it
-  /// yet. A CPU follows all but gathers by itself.
-  FANCY_OUT_OF_LINE bool streams(leaf_of_pass of, bool is_alone) const {
-    const grouped_pass& pass = *of.pass;
-    const leaf_info& info = pass.along.leaves[of.leaf];
-    const bool is_gathered = pass.along.is_indexed_along(of.leaf, inner_axis);
-    if (info.use != role::value || !info.is_vector ||
-        !(is_gathered || (on_device_ && info.map.step[inner_axis] != 0 && differs_by_row(of))))
-      return false;
-    for (const grouped_pass* earlier = is_alone ? &pass : group_.passes.items; earlier <= &pass; ++earlier)
-      for (int leaf = 0; leaf < (earlier == &pass ? of.leaf : earlier->tree->leaves.size); ++leaf)
-        if (is_same({earlier, leaf}, of)) return false;
-    return true;
-  }
-
   /// Gives each parked leaf its room, and returns all the bytes.
   FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
     int offset = 0;
@@ -121,8 +110,12 @@ class row_lanes {
         for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
           if (may_park({&each, leaf}) && is_same(parked[k], {&each, leaf}))
             each.uses[leaf].parked_at = offset;
-      trips = max_of(trips, teams.split_items(items_along(*parked[k].pass)) / teams.members);
-      parked[k].pass->uses[parked[k].leaf].fetched = fetch::to_parking;
+      const grouped_pass& pass = *parked[k].pass;
+      const int64_t items = splits_lines(pass)
+                                ? ceil_div(row_count(pass.along), teams.splits) * line_items(pass)
+                                : teams.split_items(line_items(pass));
+      trips = max_of(trips, ceil_div(items, teams.members));
+      parked[k].pass->uses[parked[k].leaf].fetches = true;
       offset += parked[k].bytes() * width * block_threads;
     }
     return offset * static_cast<int>(trips);
@@ -131,10 +124,8 @@ class row_lanes {
  private:
   static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
 
-  bool prefers_across(const grouped_pass& pass, int width_along, int width_across) const {
+  bool runs_across(const grouped_pass& pass) const {
     if (group_.rows() == 1 || pass.length() <= 1) return group_.rows() > 1;
-    // Packs along so short an axis would be part empty.
-    if (pass.columns() < width_along && group_.rows() >= 4 * width_across) return true;
     for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
       const int64_t across = magnitude(pass.across.leaves[leaf].map.step[inner_axis]);
       const int64_t along = magnitude(pass.along.leaves[leaf].map.step[inner_axis]);
@@ -144,6 +135,51 @@ class row_lanes {
     int last = inner_axis;
     while (pass.tree->extents[last] == 1) --last;
     return pass.row_step[last] != 0;
+  }
+
+  /// Each member of a team goes through every line, so most must find an item there; and a split is whole
+  /// lines, so long ones must be many.
+  bool shares_out_lines(const grouped_pass& pass) const {
+    const int64_t items = line_items(pass);
+    const int64_t lines = row_count(pass.along);
+    if (!on_device_) return items <= longest_split;
+    return items < warp_threads ? lines <= 64 : items <= 4096 || (lines * row_items() >= 512 && items <= longest_split);
+  }
+
+  bool is_dense(const grouped_pass& longest, const tuning& forced) const {
+    if (on_device_ && !group_.is_narrow) return false;
+    for (const grouped_pass& pass : group_.passes) {
+      if (pass.along_rank > 2 || (is_across ? pass.across.any_index_varies_along(lane_axis())
+                                            : pass.along.any_index_varies_along(inner_axis)))
+        return false;
+      if (pass.along_rank == 2 && !shares_out_lines(pass)) return false;
+      for (int leaf = 0; leaf < pass.tree->leaves.size && !is_across; ++leaf)
+        if (pass.along.leaves[leaf].reduction != nullptr && pass.uses[leaf].held < 0) return false;
+    }
+    if (!forced.strategy.empty()) return true;
+    if (is_across) return is_spaced || 2 * group_.rows_axes.extents[inner_axis] > width;
+    bool has_vectors = false;
+    bool has_strides = false;
+    for (const leaf_info& leaf : longest.along.leaves) {
+      has_vectors = has_vectors || (is_read(leaf) && leaf.is_vector);
+      has_strides = has_strides || (is_read(leaf) && leaf.map.step[inner_axis] != 0);
+    }
+    return longest.columns() >= width && (has_vectors || !has_strides);
+  }
+
+  void become_general(const grouped_pass& longest, const tuning& forced) {
+    kernel = row_kernel::general;
+    if (forced.strategy.empty()) is_across = runs_across(longest);
+    is_spaced = false;
+    width = general_width;
+    anchor = {};
+  }
+
+  void mark_gathered_rows() const {
+    for (const grouped_pass& pass : group_.passes)
+      for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf)
+        pass.uses[leaf].fetches =
+            pass.along.leaves[leaf].is_vector && pass.along.is_indexed_along(leaf, inner_axis);
   }
 
   bool prefers_spacing(const grouped_pass& pass) const {
@@ -201,7 +237,7 @@ class row_lanes {
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
     return info.use == role::value && info.is_vector && can_park(of.bytes() * width) && differs_by_row(of) &&
-           (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf)) && may_be_plain(*of.pass);
+           (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
   }
 
   /// The memory that a leaf's first index reads. Whether two gathers are really one is left to the kernel.

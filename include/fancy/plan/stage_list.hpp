@@ -30,12 +30,11 @@ struct stages_read<reduced<Stage>> : std::type_identity<type_list<Stage>> {};
 template <class List, class Stage, int Most>
 struct with_room;
 template <class... Stages, int... Mosts, class Stage, int Most>
-struct with_room<type_list<stage_passes<Stages, Mosts>...>, Stage, Most> {
+struct with_room<type_list<stage_room<Stages, Mosts>...>, Stage, Most> {
   using type = std::conditional_t<
       (std::is_same_v<Stages, Stage> || ...),
-      type_list<
-          stage_passes<Stages, std::is_same_v<Stages, Stage> ? detail::largest(Mosts, Most) : Mosts>...>,
-      type_list<stage_passes<Stages, Mosts>..., stage_passes<Stage, Most>>>;
+      type_list<stage_room<Stages, std::is_same_v<Stages, Stage> ? detail::largest(Mosts, Most) : Mosts>...>,
+      type_list<stage_room<Stages, Mosts>..., stage_room<Stage, Most>>>;
 };
 
 /// Types cannot tell a reduction that is read twice from two, as in `sum(a * a) * sum(b * b)`. So there is
@@ -51,7 +50,7 @@ struct with_stages<List, type_list<Read...>, type_list<Stage, Left...>>
                              detail::min_of((int{std::is_same_v<Read, Stage>} + ...), most_instances)>::type,
           type_list<Read...>, type_list<Left...>> {};
 
-/// A list of stage_passes.
+/// A list of stage_room.
 template <class Statement>
 using stages_under = typename with_stages<type_list<>, typename stages_read<Statement>::type>::type;
 

@@ -10,7 +10,7 @@ namespace fancy::detail {
 struct row_work {
   int64_t row_items;
   int64_t items;  // along a row, in its longest pass
-  int width;
+  int width;      // rows in an item
   bool is_across;
   bool may_split = true;
   bool only_merges = false;  // its items are partial states, which are few and in cache
@@ -32,6 +32,7 @@ struct team_plan {
 
 inline constexpr int most_cluster_blocks = 8;
 inline constexpr int most_splits = 1024;
+inline constexpr int64_t longest_split = 1 << 26;  // items; an int counts their elements
 
 /// The threads that keep a device busy, at the registers that a reduction's kernel may take.
 inline int64_t busy_threads(const device_properties& device) {
@@ -131,7 +132,6 @@ FANCY_OUT_OF_LINE inline team_plan plan_teams(const row_work& work, const device
     chosen.splits = forced.splits;
     chosen.is_cluster = chosen.parks = false;
   }
-  constexpr int64_t longest_split = 1 << 26;
   if (work.items > longest_split * chosen.splits) {
     chosen.splits = ceil_div(work.items, longest_split);
     chosen.is_cluster = false;
