@@ -90,6 +90,47 @@ TEST_CASE("reductions along different axes meet in one statement, and inside one
   });
 }
 
+TEST_CASE("a short reduction under another is a loop, and a long one is stored") {
+  for (const int dimensions : {1, 3, 40}) {
+    const matrix p = matrix::drawn(50, dimensions);
+    const matrix c = matrix::drawn(37, dimensions, 2);
+    const matrix distances = matrix(50, 37).map([&](int64_t i, int64_t j) {
+      double total = 0;
+      for (int d = 0; d < dimensions; ++d) total += (p(i, d) - c(j, d)) * (p(i, d) - c(j, d));
+      return total;
+    });
+    int64s nearest(50);
+    distances.map([&](int64_t i, int64_t j) {
+      return nearest[i] = distances(i, j) < distances(i, nearest[i]) ? j : nearest[i];
+    });
+    const auto chosen =
+        fx::argmin(fx::sum(fx::square(p.on_backend<float>()(_, newaxis) - c.on_backend<float>()), 2), 1);
+    for_each_reduction_plan([&](const auto& exec) { CHECK(values_of(exec, chosen) == nearest); });
+    CHECK(fx::explain(gpu_like_executor{}, zeros<int64_t>(50), chosen).launches.size() ==
+          (dimensions < 40 ? 1 : 2));
+  }
+}
+
+TEST_CASE("gathered rows are reduced and read again, whether or not their indices are the same") {
+  const matrix a = matrix::drawn(7, 520);
+  const auto table = a.on_backend<float>();
+  const auto sums = a.per_row(std::plus{});
+  const ints chosen{5, 0, 9, 3, 3, 1};
+  const auto ids = upload(chosen);
+  const auto expected = [&](int shift) {
+    return matrix(6, 520).map([&](int64_t i, int64_t j) {
+      return (chosen[i] + shift < 7 ? a(chosen[i] + shift, j) : 0) - (chosen[i] < 7 ? sums[chosen[i]] : 0);
+    });
+  };
+  for_each_reduction_plan([&](const auto& exec) {
+    for (const int shift : {0, 1}) {
+      const auto y = fx::eval(
+          exec, table(fx::or_skip(ids + shift)) - fx::sum(table(fx::or_skip(ids + 0)), 1, fx::keepdims));
+      CHECK(matrix::of(y).is_close_to(expected(shift)));
+    }
+  });
+}
+
 TEST_CASE("a row may span several axes that do not merge, and be cut differently by a reshape") {
   const matrix a = matrix::drawn(5, 6 * 44);
   const auto x = fx::reshape(a.on_backend<float>(), 5, 6, 44);

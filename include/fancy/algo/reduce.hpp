@@ -5,6 +5,7 @@
 #include <fancy/kernel/reducers.hpp>
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/generators.hpp>
+#include <fancy/plan/loops.hpp>
 #include <fancy/plan/reuse.hpp>
 #include <fancy/view/masked.hpp>
 
@@ -64,7 +65,12 @@ struct reduction {
     static_assert(Purpose != purpose::writing,
                   "fancy: cannot write to a computed value, and a reduction is one");
     const auto results = detail::once_by_name(work, name, [&] { return pending_on(work); });
-    if constexpr (Purpose == purpose::fusing) {
+    using operand = typename decltype(operand_on(work))::node_type;
+    // An operand of a lower rank has not had these results broadcast back, so they cannot share its rows.
+    if constexpr (Purpose > purpose::fusing && Purpose < fusing_under(E::rank) && Rank > 0 &&
+                  !indexed<operand> && !holds_reductions<operand>) {
+      return detail::make_expression(detail::as_loop(access::term(results), kept_axes()), owners<0>{});
+    } else if constexpr (Purpose >= purpose::fusing) {
       return results;
     } else {
       return view<result, Rank, typename Executor::space>(
@@ -114,12 +120,12 @@ struct reduction {
       const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(work);
       return fancy::map(with_presence{}, body, mask);
     } else if constexpr (needs_positions<Reducer>) {
-      const auto values = detail::lower(detail::settle<purpose::fusing>(work, source));
+      const auto values = detail::lower(detail::settle<fusing_under(E::rank)>(work, source));
       shape<E::rank> reduced = values.shape();
       for (int d = 0; d < E::rank; ++d) reduced[d] = is_reduced(d) ? reduced[d] : 1;
       return fancy::map(with_position{}, values, fancy::linear_index(reduced));
     } else {
-      return detail::lower(detail::settle<purpose::fusing>(work, source));
+      return detail::lower(detail::settle<fusing_under(E::rank)>(work, source));
     }
   }
 

@@ -19,6 +19,15 @@ FANCY_HD void absorb_each(const Reducer& reducer, pack<State, Width>& totals, co
   });
 }
 
+/// The most packs that a state absorbs before it is tidied.
+inline constexpr int untidy_trips = 16;
+
+template <class Reducer, class State, int Width>
+FANCY_HD void tidy([[maybe_unused]] const Reducer& reducer, [[maybe_unused]] pack<State, Width>& totals) {
+  if constexpr (requires { reducer.tidied(totals[0]); })
+    totals = detail::generate<Width>([&](int lane) { return reducer.tidied(totals[lane]); });
+}
+
 /// `join` over all lanes as a tree, whose steps overlap in a pipeline and make vector code on a CPU.
 template <class T, int Width, class Join>
 FANCY_HD T joined_lanes(const pack<T, Width>& values, const Join& join) {
@@ -96,7 +105,7 @@ FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, cons
 template <class Result, bool Mean, class State, int Rows, class Team>
 FANCY_HD void merge_team(const float_sum<Result, Mean>& reducer, pack<State, Rows>& totals,
                          const Team& team) {
-  auto sums = detail::generate<Rows>([&](int lane) { return reducer.corrected(totals[lane]); });
+  auto sums = detail::generate<Rows>([&](int lane) { return reducer.whole(totals[lane]); });
   using number = compute_type<Result>;
   detail::merge_team(fold<plus, number, 0>{}, sums, team);
   totals = detail::generate<Rows>([&](int lane) { return reducer.lift(sums[lane]); });

@@ -47,20 +47,23 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   FANCY_HD void reduce(const pass<offset, Stage>& over, Totals& totals) {
     const auto& reducer = over.statement.writer.reducer;
     constexpr int batch = OnDevice && only_loads<typename Stage::value_node> ? 4 : 1;
-    walk<batch>(over, [&](const auto& values, const auto& at) {
-      if constexpr (Across) {
-        // A lane with no row may reduce zeros, unless the operation is the caller's.
-        detail::absorb_each(reducer, totals, values,
-                            std::is_empty_v<reducer_of<Stage>> ? all_lanes<Width> : at.active);
-      } else {
-        detail::absorb_all(reducer, totals[0], values, at.active);
-      }
-    });
+    walk<batch>(
+        over,
+        [&](const auto& values, const auto& at) {
+          if constexpr (Across) {
+            // A lane with no row may reduce zeros, unless the operation is the caller's.
+            detail::absorb_each(reducer, totals, values,
+                                std::is_empty_v<reducer_of<Stage>> ? all_lanes<Width> : at.active);
+          } else {
+            detail::absorb_all(reducer, totals[0], values, at.active);
+          }
+        },
+        [&] { detail::tidy(reducer, totals); });
   }
 
   template <class Statement>
   FANCY_HD void run(const pass<offset, Statement>& last) {
-    walk<1>(last, [&](const auto& values, const auto& at) { last.statement.write(at, values); });
+    walk<1>(last, [&](const auto& values, const auto& at) { last.statement.write(at, values); }, [] {});
   }
 
  private:
@@ -71,10 +74,10 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code>,
                              Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
 
-  /// Calls `use(values, cursor)` for all of this thread's elements. A row's items go round its team, from
-  /// line to line.
-  template <int Batch, class Tree, class Use>
-  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use) {
+  /// Calls `use(values, cursor)` for all of this thread's elements, and `tidy()` between every few. A row's
+  /// items go round its team, from line to line.
+  template <int Batch, class Tree, class Use, class Tidy>
+  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy) {
     const auto& tables = over.walk;
     const unsigned head = !Across && tables.follows_lead ? head_ : 0;
     const offset packs = (tables.columns - head) / lanes;
@@ -98,7 +101,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
           tables.advance(offsets, 1, line);
           tables.move(offsets, 0, head + (first_item + item) * lanes);
           const int trips = ((items - item - 1) >> this->layout.member_bits) + 1;
-          walk_packs<Batch>(over, offsets, parked, trips, starts_row && item == 0, use);
+          walk_packs<Batch>(over, offsets, parked, trips, starts_row && item == 0, use, tidy);
           item += trips << this->layout.member_bits;
         }
         if constexpr (!Across) {
@@ -108,6 +111,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         }
         item = has_packs ? item - items : item;
         starts_row = false;
+        if (lines > 1) tidy();
         tables.move(line, 1, 1);
       }
     });
@@ -142,9 +146,10 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     return !missed && parked_.is_sound;
   }
 
-  template <int Batch, class Tree, class Use>
+  template <int Batch, class Tree, class Use, class Tidy>
   FANCY_HD void walk_packs(const pass<offset, Tree>& over, offset (&offsets)[leaves_of<Tree>],
-                           parked_place& parked, int trips, bool is_first, const Use& use) const {
+                           parked_place& parked, int trips, bool is_first, const Use& use,
+                           const Tidy& tidy) const {
     const auto next = [&] {
       cursor<dense_code::packs, Tree> at(over.walk, launch.faults, held, row_lanes, offsets);
       at.is_first = is_first;
@@ -168,12 +173,14 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         for (auto& values : loaded) values = over.statement.load(next());
         FANCY_UNROLL
         for (const auto& values : loaded) use(values, any);
+        if (static_cast<unsigned>(trips) % untidy_trips < Batch) tidy();
       }
     }
     FANCY_NO_UNROLL
     for (; trips > 0; --trips) {
       const auto at = next();
       use(over.statement.load(at), at);
+      if (Batch == 1 && static_cast<unsigned>(trips) % untidy_trips == 0) tidy();
     }
   }
 

@@ -23,6 +23,7 @@ struct general_runner : team<uint64_t> {
   FANCY_HD void reduce(const pass<uint64_t, Stage>& over, Totals& totals) const {
     for_each_pack(over, [&](const auto& at) {
       detail::absorb_all(over.statement.writer.reducer, totals[0], over.statement.load(at), at.active);
+      detail::tidy(over.statement.writer.reducer, totals);
     });
   }
 

@@ -1,7 +1,8 @@
 // What each reduction does with its elements.
 //
 // A reducer has `identity()`, `lift(element)`, an associative and commutative `merge(a, b)` of its states,
-// and `finish(state, count, faults)`. It may have `append(state, element)`, if that is cheaper than a merge.
+// and `finish(state, count, faults)`. It may have `append(state, element)`, if that is cheaper than a merge,
+// and then `tidied(state)`, which is due after every few.
 #pragma once
 
 #include <fancy/base/arithmetic.hpp>
@@ -34,13 +35,13 @@ struct fold {
   }
 };
 
-/// A float sum that carries its rounding errors along, so its accuracy does not depend on how many
-/// elements one thread adds in a row.
+/// A float sum whose accuracy does not depend on how many elements one thread adds in a row. A few at a time
+/// are added to `rest`; `tidied` then moves into `sum` as much of it as fits, and loses nothing.
 template <class T, bool Mean>
 struct float_sum {
   using number = compute_type<T>;
   struct state {
-    number sum, error;
+    number sum, rest;
   };
   using result = T;
   static constexpr bool needs_elements = false;
@@ -59,26 +60,22 @@ struct float_sum {
   static FANCY_HD State merge(const State& a, const State& b) {
     const number sum = a.sum + b.sum;
     const number from_b = sum - a.sum;
-    return {sum, ((a.sum - (sum - from_b)) + (b.sum - from_b)) + (a.error + b.error)};
+    const number lost = (a.sum - (sum - from_b)) + (b.sum - from_b);
+    // An infinite sum has lost NaN.
+    return {sum, (detail::is_nan(lost) ? zero<number>() : lost) + (a.rest + b.rest)};
   }
 
-  /// Dekker's sum is half the work, and as exact once the total has outgrown the elements.
-  FANCY_MAY_CALL_HOST
-  template <class State, class U>
-  static FANCY_HD State append(const State& total, const U& element) {
-    const number next = detail::convert<number>(element);
-    const number sum = total.sum + next;
-    return {sum, total.error + (next - (sum - total.sum))};
+  template <class U>
+  static FANCY_HD state append(const state& total, const U& element) {
+    return {total.sum, plus{}(total.rest, detail::convert<number>(element))};
   }
 
-  /// An infinite sum has a NaN error.
-  static FANCY_HD number corrected(const state& total) {
-    return detail::is_nan(total.error) ? total.sum : plus{}(total.sum, total.error);
-  }
+  static FANCY_HD state tidied(const state& total) { return merge(lift(total.sum), lift(total.rest)); }
+
+  static FANCY_HD number whole(const state& total) { return plus{}(total.sum, total.rest); }
 
   static FANCY_HD result finish(const state& total, int64_t count, const fault_sink& /*faults*/) {
-    const number sum = corrected(total);
-    return detail::convert<T>(Mean ? divides{}(sum, detail::convert<number>(count)) : sum);
+    return detail::convert<T>(Mean ? divides{}(whole(total), detail::convert<number>(count)) : whole(total));
   }
 };
 

@@ -54,10 +54,12 @@ struct reduction_kernel {
   static constexpr int rows_in_item = Kind == row_kernel::across ? Width : 1;
   static constexpr int offset_registers =
       sizeof(offset) / 4 * detail::largest(leaves_of<Statement>, leaves_of<typename Stages::stage_type>...);
-  static constexpr int resident_blocks = offset_registers <= 6 && rows_in_item <= 4 ? 5
-                                         : offset_registers <= 20                   ? 4
-                                         : offset_registers <= 50                   ? 2
-                                                                                    : 1;
+  static constexpr int widest_state =
+      detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
+  static constexpr int resident_blocks = offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
+                                         : offset_registers <= 20                                  ? 4
+                                         : offset_registers <= 50                                  ? 2
+                                                                                                   : 1;
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
   using runner = std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,

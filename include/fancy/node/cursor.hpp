@@ -31,6 +31,7 @@ struct walk_mode {
   static constexpr bool holds_results = false;
   static constexpr bool lanes_share_results = false;
   static constexpr bool parks_rows = false;
+  static constexpr bool looks_for_broadcasts = false;
   static constexpr bool has_vectors = true;
   static constexpr bool steps_through_lanes = false;  // from address to address, which takes little code
 };

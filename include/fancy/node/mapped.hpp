@@ -24,7 +24,17 @@ struct mapped {
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    if constexpr (Cursor::width > 1 && divides_by_a_result<typename Cursor::mode>()) {
+    // Masks and long formulas are often broadcast along the lanes.
+    if constexpr (Cursor::is_run && Cursor::mode::looks_for_broadcasts && facts.leaves > 0 &&
+                  (std::is_same_v<value_type, bool> || facts.leaves >= 8)) {
+      typename Cursor::offset any_step = 0;
+      FANCY_UNROLL
+      for (int leaf = 0; leaf < facts.leaves; ++leaf) any_step |= cursor.root().layout.step[First + leaf];
+      if (any_step == 0) return load_once<First>(cursor);
+    }
+    if constexpr (Cursor::width > 1 && Cursor::mode::lanes_share_results && only_reductions<mapped>) {
+      return load_once<First>(cursor);
+    } else if constexpr (Cursor::width > 1 && divides_by_a_result<typename Cursor::mode>()) {
       const auto dividends = detail::part<0>(children).template load<First>(cursor);
       const auto divisors = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
       if (pack<float, Cursor::width> quotients; detail::divide_all(dividends, divisors[0], quotients))
@@ -52,6 +62,12 @@ struct mapped {
  private:
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> load_once(const Cursor& cursor) const {
+    const auto shared = load<First>(lead_cursor<Cursor>{cursor, cursor.active != 0 ? 1U : 0U});
+    return detail::generate<Cursor::width>([&](int) { return shared[0]; });
+  }
 
   template <class Mode>
   static FANCY_HD constexpr bool divides_by_a_result() {

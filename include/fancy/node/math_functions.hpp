@@ -176,4 +176,14 @@ struct to_power : ufunc {
   }
 };
 
+/// A half loses its sign without a trip through float, whose rounding back is slow on a GPU.
+template <half_float Half>
+struct in_type<abs_of, Half> : ufunc {
+  abs_of op;
+
+  FANCY_HD Half operator()(const Half& a) const {
+    return detail::bits_as<Half>(static_cast<std::uint16_t>(detail::bits_as<std::uint16_t>(a) & 0x7FFFU));
+  }
+};
+
 }  // namespace fancy::detail

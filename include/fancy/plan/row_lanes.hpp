@@ -143,7 +143,8 @@ class row_lanes {
     const int64_t items = line_items(pass);
     const int64_t lines = row_count(pass.along);
     if (!on_device_) return items <= longest_split;
-    return items < warp_threads ? lines <= 64 : items <= 4096 || (lines * row_items() >= 512 && items <= longest_split);
+    return items < warp_threads ? lines <= 64
+                                : items <= 4096 || (lines * row_items() >= 512 && items <= longest_split);
   }
 
   bool is_dense(const grouped_pass& longest, const tuning& forced) const {
@@ -184,6 +185,7 @@ class row_lanes {
 
   bool prefers_spacing(const grouped_pass& pass) const {
     if (!on_device_ || group_.rows_axes.extents[max_rank - group_.rows_rank] < 4 * width) return false;
+    if (pass.across.any_index_varies_along(max_rank - group_.rows_rank)) return false;
     if (group_.rows_axes.extents[inner_axis] < width) return true;
     bool is_strided = false;
     for (const leaf_info& leaf : pass.across.leaves) {
@@ -237,14 +239,15 @@ class row_lanes {
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
     return info.use == role::value && info.is_vector && can_park(of.bytes() * width) && differs_by_row(of) &&
-           (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
+           index_of(of) != 1 && (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
   }
 
-  /// The memory that a leaf's first index reads. Whether two gathers are really one is left to the kernel.
+  /// The memory that a leaf's first index reads; 0 if it has none, and 1 if that has no leaves. Whether two
+  /// gathers are really one is left to the kernel.
   static std::uintptr_t index_of(leaf_of_pass of) {
     for (const slot_info& slot : of.pass->tree->slots)
       if (slot.body.contains(of.leaf))
-        return slot.index.count > 0 ? of.pass->along.leaves[slot.index.first].address + 1 : 1;
+        return slot.index.count > 0 ? of.pass->along.leaves[slot.index.first].address + 2 : 1;
     return 0;
   }
 

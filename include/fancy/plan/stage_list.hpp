@@ -1,6 +1,7 @@
 // The types of the reductions under a tree, each once, and after those that it reads.
 #pragma once
 
+#include <fancy/kernel/looped.hpp>
 #include <fancy/kernel/reduction_kernel.hpp>
 #include <fancy/node/bind.hpp>
 
@@ -25,6 +26,9 @@ template <class Index, class Policy, bool Unique, int BodyLeaves>
 struct stages_read<slot<Index, Policy, Unique, BodyLeaves>> : stages_read<Index> {};
 template <class Stage>
 struct stages_read<reduced<Stage>> : std::type_identity<type_list<Stage>> {};
+
+template <class Stage>
+struct stages_read<looped<Stage>> : std::type_identity<type_list<Stage>> {};
 
 /// `List`, with room for `Most` reductions of type `Stage`.
 template <class List, class Stage, int Most>

@@ -17,7 +17,8 @@ struct census_taker {
 
   void reduction(pending_reduction* source, int leaf) const {
     result.leaves[leaf].reduction = source;
-    source->show_in(result.leaves[leaf]);
+    result.leaves[leaf].element_bytes = 0;
+    if (source != nullptr) source->show_in(result.leaves[leaf]);
   }
 
   template <class Slot>

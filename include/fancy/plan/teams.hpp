@@ -42,7 +42,8 @@ inline int64_t busy_threads(const device_properties& device) {
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
 inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
                                   const tuning& forced) {
-  constexpr int parked_thread_bytes = 128, cached_trips = 2, streamed_trips = 32;
+  // Four blocks of that many bytes a thread share a multiprocessor.
+  constexpr int parked_thread_bytes = 208, cached_trips = 2, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
   const int64_t trips = forced.trips > 0         ? forced.trips
                         : work.reread_bytes == 0 ? streamed_trips
@@ -67,7 +68,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   };
   if (work.may_cluster) {
     while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
-           (is_short_of_threads() || (work.reread_bytes > 0 && 2 * work.items > 3 * trips * threads())))
+           (is_short_of_threads() || (work.reread_bytes > 0 && 4 * work.items > 5 * trips * threads())))
       chosen.splits *= 2;
     chosen.is_cluster = chosen.splits > 1;
   }

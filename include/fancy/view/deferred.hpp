@@ -21,6 +21,11 @@ enum class purpose : std::uint8_t {
   fusing,  // reading, by a tree that runs the reductions that it holds
 };
 
+/// Fusing, by the operand of a reduction. Its rank is kept in the values after `fusing`.
+constexpr purpose fusing_under(int rank) {
+  return static_cast<purpose>(static_cast<int>(purpose::fusing) + 1 + rank);
+}
+
 template <class T>
 inline constexpr bool is_deferred = false;
 template <class Recipe, class T, int Rank, class Space>
@@ -54,8 +59,8 @@ decltype(auto) settle(scheduler<Executor>& work, const T& x) {
     return (x);
   } else if constexpr (is_qualified<T>) {
     return detail::with_index(
-        x, detail::settle < Purpose == purpose::fusing ? Purpose : purpose::reading > (work, x.index));
-  } else if constexpr (Purpose == purpose::fusing && !fuses<T>) {
+        x, detail::settle < Purpose == purpose::writing ? purpose::reading : Purpose > (work, x.index));
+  } else if constexpr (Purpose >= purpose::fusing && !fuses<T>) {
     return detail::settle(work, x);
   } else {
     return access::recipe(x).template settle<Purpose>(work);

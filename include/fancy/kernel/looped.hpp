@@ -1,0 +1,62 @@
+// The node of a reduction inside another's operand. A short one is a loop in the thread that needs its
+// result; a longer one is left to its results.
+#pragma once
+
+#include <fancy/kernel/absorb.hpp>
+#include <fancy/node/policy.hpp>
+#include <fancy/node/reduced.hpp>
+
+namespace fancy::detail {
+
+/// The results' leaf comes first, then the operand's, at the start of the reduced axis.
+template <class Stage>
+struct looped {
+  using operand_type = typename Stage::value_node;
+  using value_type = typename reduced<Stage>::value_type;
+  using space = typename reduced<Stage>::space;
+  static constexpr int operand_leaves = leaves_of<operand_type>;
+
+  /// To a plan the reduced axis is an indexed one, whose index has no leaves.
+  struct reduced_axis {
+    using policy_type = literal_policy;
+    static constexpr tree_facts facts{.slots = 1};
+
+    policy_type policy;
+    bool can_miss;
+    int64_t extent;  // at most 1 if there is no loop
+    int64_t step[storage_for<operand_leaves>];
+  };
+
+  static constexpr tree_facts facts = reduced<Stage>::facts + operand_type::facts + reduced_axis::facts;
+
+  reduced<Stage> results;
+  operand_type operand;
+  reducer_of<Stage> reducer;
+  reduced_axis axis;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    if (results.source != nullptr) return results.template load<First>(cursor);
+    auto totals = detail::generate<Cursor::width>([&](int) { return reducer.identity(); });
+    moved_cursor<Cursor, First + 1, operand_leaves, 1> at{cursor, cursor.active, {}};
+    FANCY_NO_UNROLL
+    for (auto left = static_cast<int>(axis.extent); left > 0; --left) {
+      detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), cursor.active);
+      FANCY_UNROLL
+      for (int leaf = 0; leaf < operand_leaves; ++leaf)
+        at.distance[leaf][0] += static_cast<typename Cursor::mode::distance>(axis.step[leaf]);
+    }
+    return detail::generate<Cursor::width>(
+        [&](int lane) { return reducer.finish(totals[lane], axis.extent, cursor.root().faults); });
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    results.visit(visitor, first, use);
+    operand.visit(visitor, first + 1, use);
+    visitor.parameter(reducer);
+    visitor.slot(axis, first + 1, operand_leaves, first + 1 + operand_leaves);
+  }
+};
+
+}  // namespace fancy::detail
