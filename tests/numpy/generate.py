@@ -16,6 +16,7 @@ from jobs import job_lines
 from outcomes import FIRST_SOURCE_ELEMENT, FIRST_VALUE_ELEMENT, counting, failure, success
 from patterns import Pattern, draw_groups
 from random_subscripts import digest_lines
+from reduction_trees import tree_tests
 from subscripts import (
     Array,
     Shape,
@@ -142,6 +143,8 @@ def main() -> None:
             source.append(spelling)
             lines += [f"{number} {case}\n" for case in cases]
         (output / f"numpy_{group}.cpp").write_text("\n".join(source))
+    for seed in range(1, 5):
+        (output / f"numpy_reduction_trees_{seed}.cpp").write_text(tree_tests(seed, 7))
     (output / "random_subscripts.txt").write_text("".join(digest_lines()))
     (output / "cases.txt").write_text("".join(lines))
     (output / "tables.txt").write_text("".join(table_lines()))

@@ -96,4 +96,27 @@ TEST_CASE("a wrong shape anywhere is refused before any target is written") {
   CHECK(contents(a) == ints{0, 0, 0});
 }
 
+TEST_CASE("add_at takes a tie, in one launch") {
+  const auto to = array_of({2, 0, 2, 2});
+  const auto v = array_of({1.0F, 2.0F, 4.0F, 8.0F});
+  for_each_executor([&](const auto& exec) {
+    const auto totals = zeros<float>(3);
+    const auto counts = zeros<int>(3);
+    const auto add = [&](const auto& on) { fx::add_at(on, fx::tie(totals(to), counts(to)), v, 1); };
+    CHECK(fx::explain(exec, add).launches.size() == 1);
+    add(exec);
+    CHECK(contents(totals) == floats{2, 0, 13});
+    CHECK(contents(counts) == ints{1, 0, 3});
+
+    // Both targets are one array, which the values also read.
+    fx::add_at(exec, fx::tie(totals(to), totals(2 - to)), v, totals(to));
+    CHECK(contents(totals) == floats{43, 0, 28});
+    const auto bytes = zeros<std::uint8_t>(3);
+    fx::add_at(exec, fx::tie(counts(to), bytes(to)), 1, 100);
+    CHECK(contents(bytes) == std::vector<std::uint8_t>{100, 0, 44});
+  });
+  CHECK(contains(message_of<fx::shape_error>([&] { fx::add_at(fx::tie(zeros(4, 3), zeros(4)), 1, 1); }),
+                 "add_at: tied targets have the shapes"));
+}
+
 }  // namespace tie_test

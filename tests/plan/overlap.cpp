@@ -106,3 +106,17 @@ TEST_CASE("overlap across many blocks") {
     CHECK(contents(a) == shifted);
   });
 }
+
+TEST_CASE("a target that is read again through its own unique indices takes one launch") {
+  const auto w = counting<float>(4, 2);
+  const auto ids = array_of({3, 0, 1});
+  const auto u = fx::assume_unique(ids(":2"_s));
+  CHECK(fx::explain(w(u), w(u) * 2.0F + w(u)).launches.size() == 1);
+  w(u) = w(u) * 2.0F + w(u);
+  CHECK(contents(w) == floats{0, 3, 2, 3, 4, 5, 18, 21});
+  const auto other = fx::assume_unique(ids("1:"_s));
+  CHECK(fx::explain(w(other), w(u) * 2.0F).launches.size() == 2);
+  CHECK(fx::explain(w(u), w(u)("::-1"_s) * 2.0F).launches.size() == 2);
+  w(other) = w(u) * 2.0F;
+  CHECK(contents(w) == floats{36, 42, 0, 6, 4, 5, 18, 21});
+}

@@ -93,22 +93,22 @@ FANCY_HD void absorb_all(const extreme_position<Op, T>& reducer, State& total,
   total = reducer.merge(total, {best, values[0].position + winner * apart});
 }
 
-/// Gives each member of a team the totals of all.
+/// Gives each member of a team the totals of all. Each result is of `count` elements.
 template <class Reducer, class State, int Rows, class Team>
-FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, const Team& team) {
+FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, const Team& team,
+                         [[maybe_unused]] int64_t count) {
+  if constexpr (Rows == 1 && requires { reducer.whole(totals[0]); }) {
+    // In a short row the merge is much of the work, and a tree of plain additions is as accurate as NumPy.
+    if (count <= 1 << 15) {
+      auto sum = reducer.whole(totals[0]);
+      team.merge(sum, plus{});
+      totals[0] = reducer.lift(sum);
+      return;
+    }
+  }
   team.merge(totals, [&](const pack<State, Rows>& a, const pack<State, Rows>& b) {
     return detail::generate<Rows>([&](int lane) { return reducer.merge(a[lane], b[lane]); });
   });
-}
-
-/// A tree of additions is accurate without their errors.
-template <class Result, bool Mean, class State, int Rows, class Team>
-FANCY_HD void merge_team(const float_sum<Result, Mean>& reducer, pack<State, Rows>& totals,
-                         const Team& team) {
-  auto sums = detail::generate<Rows>([&](int lane) { return reducer.whole(totals[lane]); });
-  using number = compute_type<Result>;
-  detail::merge_team(fold<plus, number, 0>{}, sums, team);
-  totals = detail::generate<Rows>([&](int lane) { return reducer.lift(sums[lane]); });
 }
 
 }  // namespace fancy::detail

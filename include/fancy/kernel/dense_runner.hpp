@@ -111,7 +111,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         }
         item = has_packs ? item - items : item;
         starts_row = false;
-        if (lines > 1) tidy();
+        if (lines > 1 || !runs_as_one_member) tidy();
         tables.move(line, 1, 1);
       }
     });

@@ -18,7 +18,7 @@ struct looped {
 
   /// To a plan the reduced axis is an indexed one, whose index has no leaves.
   struct reduced_axis {
-    using policy_type = literal_policy;
+    using policy_type = literal_policy<on_miss::impossible>;
     static constexpr tree_facts facts{.slots = 1};
 
     policy_type policy;

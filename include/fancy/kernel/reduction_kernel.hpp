@@ -125,7 +125,7 @@ struct reduction_kernel {
     } else {
       part.reduce(over, totals);
     }
-    detail::merge_team(reducer, totals, part);
+    detail::merge_team(reducer, totals, part, role.count);
 
     const bool is_whole = role.to.data == nullptr;
     const auto finished = detail::generate<rows_in_item>([&](int lane) {

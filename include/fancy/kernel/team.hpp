@@ -8,6 +8,12 @@ namespace fancy::detail {
 
 inline constexpr int warp_threads = 32;
 
+#if defined(__CUDA_ARCH__)
+inline constexpr bool runs_as_one_member = true;
+#else
+inline constexpr bool runs_as_one_member = false;
+#endif
+
 /// How a grid is shared out. A part is one range of one item of rows, and a team takes one part.
 template <class Offset>
 struct team_layout {
