@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,6 +113,11 @@ class Builder:
 
     def build_all(self, sources: Iterable[tuple[str, str]], jobs: int) -> dict[str, Library]:
         """Starts on each source as it comes, and returns when all are done: a compiler would upset times."""
+        builds: dict[str, Future[Library]] = {}
+        by_source: dict[str, Future[Library]] = {}
         with ThreadPoolExecutor(jobs) as pool:
-            builds = {name: pool.submit(self.build, name, source) for name, source in sources}
+            for name, source in sources:
+                if source not in by_source:
+                    by_source[source] = pool.submit(self.build, name, source)
+                builds[name] = by_source[source]
         return {name: build.result() for name, build in builds.items()}

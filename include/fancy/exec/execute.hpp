@@ -22,10 +22,16 @@ struct ordered_writes {
 template <class Target>
 concept accumulates_itself = Target::lone_policy::accumulates;
 
-/// Adds a statement with the reductions that it holds, and returns true; or else stores their results for the
-/// statement's ordinary kernels. Only <fancy/reduce.hpp> makes such a statement, and has the definition.
+// Only <fancy/reduce.hpp> makes a statement that holds reductions, and it has the definitions of these two.
+
+/// Adds a statement that has no hazards, with its reductions. It declines only where the order of writes
+/// matters.
 template <bool Ordered, class Executor, class Statement>
-bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree, bool has_hazards);
+bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree);
+
+/// Runs a statement's reductions into scratch, for its ordinary kernels.
+template <class Executor, class Statement>
+void store_reductions(scheduler<Executor>& work, surveyed<Statement>& tree);
 
 /// A GPU reaches a statement's ordinary kernels only where its reductions cannot be fused.
 template <class Executor, class Value>
@@ -95,10 +101,17 @@ void add_terms(scheduler<Executor>& work, const Writer& writer, const full_term<
       mirrors |= uint64_t{1} << leaves_of<Target> % 64;
   }
   const hazards found = detail::find_hazards(tree, leaves_of<Target>, mirrors);
+  constexpr bool fills_memory = bare_memory<Target> && !Writer::accumulates;
   if constexpr (holds_reductions<Value>) {
-    if (detail::try_fuse_reductions<Ordered>(work, tree, found.any())) return;
+    if (!found.any() && detail::try_fuse_reductions<Ordered>(work, tree)) return;
+    if constexpr (!fills_memory) detail::store_reductions(work, tree);
   }
-  if constexpr (is_reduction<Value>) {
+  if constexpr (holds_reductions<Value> && fills_memory) {
+    // The same kernels fill scratch, so the statement needs no others.
+    const scratch<typename Target::value_type, typename Target::space> read(work, target.extents);
+    detail::try_fuse_reductions<Ordered>(work, detail::hold_statement(work, writer, read.term(), value));
+    detail::add_write<kernel_set::fallback, Ordered>(work, writer, target, read.term(), false);
+  } else if constexpr (is_reduction<Value>) {
     // Stored results are plain memory, whose kernels every such statement shares.
     detail::add_write<Kernels, Ordered>(work, writer, target, detail::as_stored(value), found.index);
   } else if constexpr (always_reads_first) {

@@ -126,10 +126,11 @@ struct row_targets {
   uint64_t one_place = 0;  // a bit for each tied target that stays in place along a row
   bool are_distinct = true;
 
-  FANCY_OUT_OF_LINE row_targets(const census& tree, int numbering, bool is_tied, bool unique_indices) {
+  FANCY_OUT_OF_LINE row_targets(const census& tree, const strides<max_rank>& row_step, bool is_tied,
+                                bool unique_indices) {
     census rows = tree;
     for (int d = 0; d < max_rank; ++d)
-      if (tree.leaves[numbering].map.step[d] == 0) rows.extents[d] = 1;
+      if (row_step[d] == 0) rows.extents[d] = 1;
     for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
       if (tree.leaves[leaf].use != role::written) continue;
       bool stays = is_tied && leaf < 64 && !tree.is_indexed(leaf);
@@ -142,27 +143,29 @@ struct row_targets {
 };
 
 template <bool Ordered, class Executor, class Statement>
-bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree, bool has_hazards) {
+bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
   using target = typename Statement::target_type;
   constexpr bool accumulates = Statement::writer_type::accumulates;
-  const auto& kernels = reduction_launcher<machine_of<Executor>, Statement>::kernels;
-  if (const int numbering = detail::leading_reduction(tree); numbering >= 0 && !has_hazards) {
-    const row_targets written(tree, numbering, has_several_targets<target> && !accumulates,
-                              names_places_once<target>);
-    // Teams run in any order, and a CPU has no atomics.
-    if (written.are_distinct || (runs_on_device<Executor> && !Ordered)) {
-      if constexpr (accumulates && runs_on_device<Executor>)
-        tree.template node_as<Statement>().writer.bounds = detail::bounds_of(tree);
-      row_steps<Executor>::fuse(work, kernels, tree, numbering, written.one_place);
-      return true;
-    }
-  }
+  const strides<max_rank> row_step = detail::rows_of_statement(tree);
+  const row_targets written(tree, row_step, has_several_targets<target> && !accumulates,
+                            names_places_once<target>);
+  // Teams run in any order, and a CPU has no atomics.
+  if (!written.are_distinct && (Ordered || !runs_on_device<Executor>)) return false;
+  if constexpr (accumulates && runs_on_device<Executor>)
+    tree.template node_as<Statement>().writer.bounds = detail::bounds_of(tree);
+  row_steps<Executor>::fuse(work, reduction_launcher<machine_of<Executor>, Statement>::kernels, tree,
+                            row_step, written.one_place);
+  return true;
+}
+
+template <class Executor, class Statement>
+void store_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
   for (leaf_info& leaf : tree.leaves) {
     if (leaf.reduction == nullptr) continue;
-    row_steps<Executor>::store(work, kernels, *leaf.reduction);
+    row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, Statement>::kernels,
+                               *leaf.reduction);
     leaf.reduction->show_in(leaf);
   }
-  return false;
 }
 
 }  // namespace fancy::detail

@@ -27,17 +27,18 @@ class row_steps {
                                       pending_reduction& reduction,
                                       const char* purpose = "reduce into scratch") {
     if (reduction.stored != nullptr || reduction.rows == 0) return;
-    const row_group& group = group_of(work, kernels, *reduction.tree, &reduction, 0);
+    const row_group& group = group_of(work, kernels, *reduction.tree, &reduction, reduction.row_step());
     reduction.stored =
         work.add_scratch(detail::bytes_for<char>("scratch", shape{reduction.rows, reduction.result_bytes}));
     reduction.show_in(reduction.tree->leaves[0]);
     row_steps(work, kernels, group).add(purpose);
   }
 
-  /// Runs a statement with the reductions that share the rows of its leaf `numbering`.
+  /// Runs a statement with the reductions that share its rows.
   FANCY_OUT_OF_LINE static void fuse(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
-                                     census& statement, int numbering, uint64_t one_place_targets) {
-    const row_group& group = group_of(work, kernels, statement, nullptr, numbering);
+                                     census& statement, const strides<max_rank>& row_step,
+                                     uint64_t one_place_targets) {
+    const row_group& group = group_of(work, kernels, statement, nullptr, row_step);
     for (int leaf = 0; one_place_targets != 0; ++leaf, one_place_targets /= 2)
       group.root().uses[leaf].is_one_place = one_place_targets % 2 != 0;
     row_steps(work, kernels, group).add("fused");
@@ -45,9 +46,10 @@ class row_steps {
 
  private:
   static const row_group& group_of(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
-                                   census& root, pending_reduction* reduction, int numbering) {
+                                   census& root, pending_reduction* reduction,
+                                   const strides<max_rank>& row_step) {
     return work.storage.template make<row_group>(
-        &work.storage, kernels.stages, &root, reduction, numbering,
+        &work.storage, kernels.stages, &root, reduction, row_step,
         [&](pending_reduction& other) { store(work, kernels, other); });
   }
 

@@ -79,7 +79,8 @@ void add_tied_terms(scheduler<Executor>& work, const Writer& writer, const tied_
                                 ((sizeof(typename Targets::value_type) == 1) || ...));
   found.index = found.index || detail::locates_by_a_target(tree, all.leaves);
   if constexpr (holds_reductions<zip<Values...>>) {
-    if (detail::try_fuse_reductions<is_deterministic<Strict>>(work, tree, found.any())) return;
+    if (!found.any() && detail::try_fuse_reductions<is_deterministic<Strict>>(work, tree)) return;
+    detail::store_reductions(work, tree);
   }
   if (!found.any() && shapes.are_equal() &&
       (!is_deterministic<Strict> || detail::writes_each_place_once(tree, false)))

@@ -85,6 +85,8 @@ struct pending_reduction {
 
   pending_reduction(census* stage, const full_shape& results, const void* stage_type, int state, int result);
 
+  const strides<max_rank>& row_step() const;
+
   /// Results are in no memory until they are stored.
   void show_in(leaf_info& leaf) const {
     leaf.address = reinterpret_cast<std::uintptr_t>(stored);
@@ -187,5 +189,7 @@ inline pending_reduction::pending_reduction(census* stage, const full_shape& res
       result_bytes(result) {
   show_in(tree->leaves[0]);
 }
+
+inline const strides<max_rank>& pending_reduction::row_step() const { return tree->leaves[0].map.step; }
 
 }  // namespace fancy::detail

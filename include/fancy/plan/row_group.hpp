@@ -43,33 +43,35 @@ inline bool numbers_rows(const census& tree, int leaf, int64_t rows) {
   return ascends && elements == rows && moves_are_distinct(tree, leaf);
 }
 
-/// The leaf of the largest reduction that a statement can run itself, or -1.
-inline int leading_reduction(const census& tree) {
-  int best = -1;
+/// How a statement's rows are numbered: as by the largest reduction that it can run itself. If there is none,
+/// each element is a row.
+FANCY_OUT_OF_LINE inline strides<max_rank> rows_of_statement(const census& tree) {
+  strides<max_rank> best = row_major(tree.extents);
   int64_t largest_operand = -1;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const pending_reduction* each = tree.leaves[leaf].reduction;
     if (each == nullptr || each->stored != nullptr || !numbers_rows(tree, leaf, each->rows)) continue;
-    if (each->rows * each->count > largest_operand) best = leaf, largest_operand = each->rows * each->count;
+    if (each->rows * each->count <= largest_operand) continue;
+    best = tree.leaves[leaf].map.step;
+    largest_operand = each->rows * each->count;
   }
   return best;
 }
 
 class row_group {
  public:
-  /// `root` is a statement, or the tree of `reduction`. `numbering` is a leaf of it that numbers the rows.
+  /// `root` is a statement, or the tree of `reduction`. `row_step` numbers the rows along its axes.
   /// Calls `store(reduction)` for each that must run before the group.
   template <class Store>
   row_group(arena* storage, list_ref<const stage_kind> kinds, census* root, pending_reduction* reduction,
-            int numbering, const Store& store)
-      : storage_(*storage),
-        kinds_(kinds),
-        rows_((reduction != nullptr ? reduction : root->leaves[numbering].reduction)->rows) {
+            const strides<max_rank>& row_step, const Store& store)
+      : storage_(*storage), kinds_(kinds) {
+    for (int d = 0; d < max_rank; ++d) rows_ *= row_step[d] != 0 ? root->extents[d] : 1;
     int capacity = 1;
     for (const stage_kind& kind : kinds) capacity += kind.most;
     passes.items = storage_.uninitialised<grouped_pass>(capacity);
-    try_cut_like(*root, numbering);
-    add(*root, reduction, numbering, store);
+    try_cut_like(*root, row_step);
+    add(*root, reduction, row_step, store);
     take_sides();
   }
 
@@ -109,10 +111,10 @@ class row_group {
 
  private:
   template <class Store>
-  grouped_pass& add(census& tree, pending_reduction* reduction, int numbering, const Store& store) {
+  grouped_pass& add(census& tree, pending_reduction* reduction, const strides<max_rank>& row_step,
+                    const Store& store) {
     grouped_pass added{&tree, reduction, {}, storage_.uninitialised<leaf_use>(tree.leaves.size)};
-    for (int d = 0; d < max_rank; ++d)
-      added.row_step[d] = tree.extents[d] > 1 ? tree.leaves[numbering].map.step[d] : 0;
+    for (int d = 0; d < max_rank; ++d) added.row_step[d] = tree.extents[d] > 1 ? row_step[d] : 0;
     for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
       added.uses[leaf] = {};
       pending_reduction* source = tree.leaves[leaf].reduction;
@@ -120,8 +122,8 @@ class row_group {
       const grouped_pass* holder = nullptr;
       if (source->stored == nullptr && source->rows == rows_ && follows_rows(added, leaf)) {
         holder = find(source);
-        if (holder == nullptr && has_room_for(*source) && try_cut_like(*source->tree, 0))
-          holder = &add(*source->tree, source, 0, store);
+        if (holder == nullptr && has_room_for(*source) && try_cut_like(*source->tree, source->row_step()))
+          holder = &add(*source->tree, source, source->row_step(), store);
       }
       if (holder != nullptr) {
         added.uses[leaf].held = static_cast<std::int8_t>(holder->instance);
@@ -162,13 +164,13 @@ class row_group {
 
   /// A reshape may have cut the rows' numbers into other axes. The group has the cuts of all its trees, if
   /// each divides the next.
-  FANCY_OUT_OF_LINE bool try_cut_like(const census& tree, int numbering) {
+  FANCY_OUT_OF_LINE bool try_cut_like(const census& tree, const strides<max_rank>& row_step) {
     int64_t cuts[2 * max_rank];
     int count = cut_count_;
     std::copy_n(cuts_, count, cuts);
     int along = 0;
     for (int d = 0; d < max_rank; ++d) {
-      const int64_t step = tree.leaves[numbering].map.step[d];
+      const int64_t step = row_step[d];
       along += tree.extents[d] != 1 && step == 0;
       if (tree.extents[d] <= 1 || step == 0 || std::count(cuts, cuts + count, step) > 0) continue;
       int place = count++;
@@ -236,7 +238,7 @@ class row_group {
 
   arena& storage_;
   list_ref<const stage_kind> kinds_;
-  int64_t rows_;
+  int64_t rows_ = 1;
   int64_t cuts_[max_rank] = {};  // the steps of the row's number along the group's axes, rising
   int cut_count_ = 0;
   int most_along_ = 1;
