@@ -237,7 +237,14 @@ FANCY_HD T extreme_of(const T& a, const T& b) {
     return winner;
   }
 #endif
-  return Op{}(a, b);
+  if constexpr (std::is_floating_point_v<T>) {
+    // With no branch, so that a CPU's loop over it is vector code.
+    const bool keeps = (int{std::is_same_v<Op, larger> ? unflushed::less(b, a) : unflushed::less(a, b)} |
+                        int{detail::is_nan(a)}) != 0;
+    return keeps ? a : b;
+  } else {
+    return Op{}(a, b);
+  }
 }
 
 }  // namespace detail

@@ -17,6 +17,13 @@
 #define FANCY_NO_UNROLL
 #endif
 
+// g++ makes vector code of a short loop only if it has not unrolled it first.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define FANCY_VECTOR_LOOP _Pragma("GCC unroll 1")
+#else
+#define FANCY_VECTOR_LOOP FANCY_UNROLL
+#endif
+
 // Host code on the path of every launch, with so many callers that a copy in each would slow the build. g++
 // would also make a copy for each constant argument.
 #if defined(__clang__)

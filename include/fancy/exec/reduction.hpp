@@ -15,6 +15,10 @@ template <class Machine, class Statement, class... Stages>
 struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   static constexpr bool on_device = Machine::on_device;
   static constexpr bool has_rows = (Stages::stage_type::writer_type::has_rows || ...);
+  static constexpr bool may_fault =
+      indexed<Statement> ||
+      ((indexed<typename Stages::stage_type> || reports_faults<reducer_of<typename Stages::stage_type>>) ||
+       ...);
   static constexpr tree_facts operands = (Stages::stage_type::value_node::facts + ...);
   static constexpr int widest_state =
       detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
@@ -63,7 +67,7 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   FANCY_OUT_OF_LINE static void fill(fused_passes<Offset, Statement, Stages...>& all, Machine& machine,
                                      const row_round& round) {
     round.fill(all.launch);
-    all.launch.faults = machine.faults();
+    all.launch.faults = may_fault ? machine.faults() : fault_sink{};
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
       (fill(detail::part<Ks>(all.stages), round), ...);
     }(std::index_sequence_for<Stages...>{});

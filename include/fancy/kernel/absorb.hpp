@@ -10,13 +10,16 @@ namespace fancy::detail {
 template <class Reducer, class State, class T, int Width>
 FANCY_HD void absorb_each(const Reducer& reducer, pack<State, Width>& totals, const pack<T, Width>& values,
                           lane_mask active) {
-  detail::for_lanes<Width>(active, [&](int lane) {
+  const auto absorb = [&](int lane) {
     if constexpr (requires { reducer.append(totals[lane], values[lane]); }) {
       totals[lane] = reducer.append(totals[lane], values[lane]);
     } else {
       totals[lane] = reducer.merge(totals[lane], reducer.lift(values[lane]));
     }
-  });
+  };
+  if (active != all_lanes<Width>) return detail::for_lanes<Width>(active, absorb);
+  FANCY_VECTOR_LOOP
+  for (int lane = 0; lane < Width; ++lane) absorb(lane);
 }
 
 /// The most packs that a state absorbs before it is tidied.

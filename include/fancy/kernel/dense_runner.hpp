@@ -2,7 +2,7 @@
 // instructions before their memory, so the plan has settled whatever it can.
 #pragma once
 
-#include <fancy/kernel/absorb.hpp>
+#include <fancy/kernel/absorb_run.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
 
 namespace fancy::detail {
@@ -15,6 +15,15 @@ template <class Node>
 inline constexpr bool only_loads = plain_gather<Node>;
 template <class Values, class Positions>
 inline constexpr bool only_loads<mapped<with_position, Values, Positions>> = plain_gather<Values>;
+
+template <class Node>
+FANCY_HD const Node& without_positions(const Node& node) {
+  return node;
+}
+template <class Values, class Positions>
+FANCY_HD const Values& without_positions(const mapped<with_position, Values, Positions>& node) {
+  return detail::part<0>(node.children);
+}
 
 template <bool OnDevice, bool Across, int Width, class Held>
 class dense_runner : public team<dense_offset<OnDevice>> {
@@ -46,24 +55,30 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   template <class Stage, class Totals>
   FANCY_HD void reduce(const pass<offset, Stage>& over, Totals& totals) {
     const auto& reducer = over.statement.writer.reducer;
-    constexpr int batch = OnDevice && only_loads<typename Stage::value_node> ? 4 : 1;
-    walk<batch>(
-        over,
-        [&](const auto& values, const auto& at) {
-          if constexpr (Across) {
-            // A lane with no row may reduce zeros, unless the operation is the caller's.
-            detail::absorb_each(reducer, totals, values,
-                                std::is_empty_v<reducer_of<Stage>> ? all_lanes<Width> : at.active);
-          } else {
-            detail::absorb_all(reducer, totals[0], values, at.active);
-          }
-        },
-        [&] { detail::tidy(reducer, totals); });
+    const auto absorb = [&](const auto& values, const auto& at) {
+      if constexpr (Across) {
+        // A lane with no row may reduce zeros, unless the operation is the caller's.
+        detail::absorb_each(reducer, totals, values,
+                            std::is_empty_v<reducer_of<Stage>> ? all_lanes<Width> : at.active);
+      } else {
+        detail::absorb_all(reducer, totals[0], values, at.active);
+      }
+    };
+    const auto tidy = [&] { detail::tidy(reducer, totals); };
+    walk(over, absorb, tidy, [&](packs_of<Stage>& packs) {
+      if constexpr (OnDevice || Across || Width == 1) {
+        walk_packs<OnDevice && only_loads<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
+      } else {
+        absorb_runs(packs, totals[0]);
+      }
+    });
   }
 
   template <class Statement>
   FANCY_HD void run(const pass<offset, Statement>& last) {
-    walk<1>(last, [&](const auto& values, const auto& at) { last.statement.write(at, values); }, [] {});
+    const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
+    const auto nothing = [] {};
+    walk(last, write, nothing, [&](packs_of<Statement>& packs) { walk_packs<1>(packs, write, nothing); });
   }
 
  private:
@@ -74,10 +89,32 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code>,
                              Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
 
-  /// Calls `use(values, cursor)` for all of this thread's elements, and `tidy()` between every few. A row's
-  /// items go round its team, from line to line.
-  template <int Batch, class Tree, class Use, class Tidy>
-  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy) {
+  /// A member's packs in one line.
+  template <class Tree>
+  struct packs_of {
+    const pass<offset, Tree>& over;
+    offset (&offsets)[leaves_of<Tree>];
+    parked_place& parked;
+    int trips;
+    bool is_first;
+  };
+
+  template <class Tree>
+  FANCY_HD auto next(packs_of<Tree>& packs) const {
+    cursor<dense_code::packs, Tree> at(packs.over.walk, launch.faults, held, row_lanes, packs.offsets);
+    at.is_first = packs.is_first;
+    at.parked = packs.parked;
+    packs.is_first = false;
+    packs.over.walk.advance(packs.offsets, 1, packs.over.walk.trip);
+    if constexpr (parks_rows) packs.parked += launch.parked_trip_bytes;
+    return at;
+  }
+
+  /// Calls `use_packs` for this thread's packs in each line, `use(values, cursor)` for its other elements,
+  /// and `tidy()` between lines. A row's items go round its team, from line to line.
+  template <class Tree, class Use, class Tidy, class UsePacks>
+  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy,
+                     const UsePacks& use_packs) {
     const auto& tables = over.walk;
     const unsigned head = !Across && tables.follows_lead ? head_ : 0;
     const offset packs = (tables.columns - head) / lanes;
@@ -101,7 +138,8 @@ class dense_runner : public team<dense_offset<OnDevice>> {
           tables.advance(offsets, 1, line);
           tables.move(offsets, 0, head + (first_item + item) * lanes);
           const int trips = ((items - item - 1) >> this->layout.member_bits) + 1;
-          walk_packs<Batch>(over, offsets, parked, trips, starts_row && item == 0, use, tidy);
+          packs_of<Tree> own{over, offsets, parked, trips, starts_row && item == 0};
+          use_packs(own);
           item += trips << this->layout.member_bits;
         }
         if constexpr (!Across) {
@@ -147,40 +185,66 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   }
 
   template <int Batch, class Tree, class Use, class Tidy>
-  FANCY_HD void walk_packs(const pass<offset, Tree>& over, offset (&offsets)[leaves_of<Tree>],
-                           parked_place& parked, int trips, bool is_first, const Use& use,
-                           const Tidy& tidy) const {
-    const auto next = [&] {
-      cursor<dense_code::packs, Tree> at(over.walk, launch.faults, held, row_lanes, offsets);
-      at.is_first = is_first;
-      at.parked = parked;
-      is_first = false;
-      over.walk.advance(offsets, 1, over.walk.trip);
-      if constexpr (parks_rows) parked += launch.parked_trip_bytes;
-      return at;
-    };
+  FANCY_HD void walk_packs(packs_of<Tree>& packs, const Use& use, const Tidy& tidy) const {
+    const pass<offset, Tree>& over = packs.over;
+    auto trips = static_cast<unsigned>(packs.trips);
     if constexpr (parks_rows) {
-      if (over.walk.parks) park(over, offsets, parked, trips);
-    } else if constexpr (!OnDevice && Across && indexed<Tree>) {
-      ask_for_rows(over, offsets, trips);
+      if (over.walk.parks) park(packs);
     }
     if constexpr (Batch > 1) {
-      const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, offsets);
+      const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
       FANCY_NO_UNROLL
       for (; trips >= Batch; trips -= Batch) {
         decltype(over.statement.load(any)) loaded[Batch];
         FANCY_UNROLL
-        for (auto& values : loaded) values = over.statement.load(next());
+        for (auto& values : loaded) values = over.statement.load(next(packs));
         FANCY_UNROLL
         for (const auto& values : loaded) use(values, any);
-        if (static_cast<unsigned>(trips) % untidy_trips < Batch) tidy();
+        if (trips % untidy_trips < Batch) tidy();
       }
     }
     FANCY_NO_UNROLL
     for (; trips > 0; --trips) {
-      const auto at = next();
+      const auto at = next(packs);
+      if constexpr (!OnDevice && Across) ask_for_later_packs(over, at);
       use(over.statement.load(at), at);
-      if (Batch == 1 && static_cast<unsigned>(trips) % untidy_trips == 0) tidy();
+      if (Batch == 1 && trips % untidy_trips == 0) tidy();
+    }
+  }
+
+  /// A CPU reduces neighbours where they lie, and anything else from a buffer.
+  template <class Stage, class State>
+  FANCY_HD void absorb_runs(packs_of<Stage>& packs, State& total) const {
+    constexpr int run_trips = 64;
+    constexpr int leaf = Stage::value_leaf;
+    const Stage& stage = packs.over.statement;
+    const auto& node = detail::without_positions(stage.value);
+    using node_type = std::remove_cvref_t<decltype(node)>;
+    using T = typename node_type::value_type;
+    for (; packs.trips > 0; packs.trips -= run_trips) {
+      const int trips = detail::min_of(packs.trips, run_trips);
+      const cursor<dense_code::packs, Stage> first(packs.over.walk, launch.faults, held, all_lanes<Width>,
+                                                   packs.offsets);
+      pack<T, Width * run_trips> buffer;
+      const void* run = &buffer;
+      if (plain_gather<node_type> && packs.over.walk.lanes.is_vector[leaf]) {
+        detail::for_each_read<leaf>(node, first, [&](const auto* start, int /*leaf*/) { run = start; });
+        packs.over.walk.advance(packs.offsets, trips, packs.over.walk.trip);
+      } else {
+        for (int trip = 0; trip < trips; ++trip) {
+          const auto values = node.template load<leaf>(next(packs));
+          ::memcpy(static_cast<void*>(&buffer[trip * Width]), &values, sizeof(values));
+        }
+      }
+      const auto* values = static_cast<const run_element<T>*>(run);
+      if constexpr (std::is_same_v<node_type, typename Stage::value_node>) {
+        detail::absorb_run<T, Width>(stage.writer.reducer, total, values, trips * Width);
+      } else {
+        const auto positions =
+            detail::part<1>(stage.value.children).template load<leaf + leaves_of<node_type>>(first);
+        detail::absorb_run<T, Width>(stage.writer.reducer, total, values, trips * Width, positions[0],
+                                     positions[1] - positions[0]);
+      }
     }
   }
 
@@ -199,32 +263,32 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   }
 
   template <class Tree>
-  FANCY_HD void park(const pass<offset, Tree>& over, const offset (&offsets)[leaves_of<Tree>],
-                     parked_place parked, int trips) const {
-    const cursor<dense_code::packs, Tree> at(over.walk, launch.faults, held, all_lanes<Width>, offsets);
-    detail::for_each_read<Tree::value_leaf>(over.statement.value, at, [&](const auto* first, int leaf) {
+  FANCY_HD void park(const packs_of<Tree>& packs) const {
+    const auto& tables = packs.over.walk;
+    const cursor<dense_code::packs, Tree> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
+    detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, at, [&](const auto* first, int leaf) {
       if constexpr (can_park(sizeof(*first) * Width)) {
-        if (!over.walk.uses[leaf].fetches) return;
-        parked_place to = parked + over.walk.uses[leaf].parked_at;
+        if (!tables.uses[leaf].fetches) return;
+        parked_place to = packs.parked + tables.uses[leaf].parked_at;
         FANCY_NO_UNROLL
-        for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes)
-          detail::start_parking<sizeof(*first) * Width>(
-              to, first + static_cast<unsigned>(trip) * over.walk.trip[leaf]);
+        for (int trip = 0; trip < packs.trips;
+             ++trip, to += launch.parked_trip_bytes, first += tables.trip[leaf])
+          detail::start_parking<sizeof(*first) * Width>(to, first);
       }
     });
     detail::finish_parking();
   }
 
-  /// Gathered rows are too many for a CPU's hardware to follow.
-  template <class Tree>
-  FANCY_HD void ask_for_rows(const pass<offset, Tree>& over, const offset (&offsets)[leaves_of<Tree>],
-                             int trips) const {
+  /// A sweep down columns reads more lines than a CPU's hardware can follow, so it asks for those of the
+  /// sweeps after it.
+  template <class Tree, class Cursor>
+  FANCY_HD void ask_for_later_packs(const pass<offset, Tree>& over, const Cursor& at) const {
     const fault_sink none;
-    cursor<dense_code::packs, Tree> at(over.walk, none, held, row_lanes, offsets);
-    for (int trip = 0; trip < trips; ++trip, over.walk.advance(at.first, 1, over.walk.trip))
-      detail::for_each_read<Tree::value_leaf>(over.statement.value, at, [&](const auto* first, int leaf) {
-        if (over.walk.uses[leaf].fetches) detail::ask_for(first, 2 * Width * sizeof(*first));
-      });
+    detail::for_each_read<Tree::value_leaf>(over.statement.value,
+                                            Cursor(over.walk, none, held, row_lanes, at.first),
+                                            [&](const auto* first, int leaf) {
+                                              if (over.walk.uses[leaf].fetches) detail::ask_for(first, 128);
+                                            });
   }
 
   unsigned head_ = 0;  // elements of the row before the first that is aligned

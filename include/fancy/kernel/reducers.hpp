@@ -217,4 +217,9 @@ struct where_present {
   }
 };
 
+template <class Reducer>
+inline constexpr bool reports_faults = false;
+template <class Reducer>
+inline constexpr bool reports_faults<where_present<Reducer>> = Reducer::needs_elements;
+
 }  // namespace fancy::detail

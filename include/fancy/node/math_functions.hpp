@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/complex_functions.hpp>
+#include <fancy/base/host_exp.hpp>
 #include <fancy/base/invoke.hpp>
 
 namespace fancy::detail {
@@ -59,6 +60,12 @@ FANCY_HD T integer_power(T base, T exponent) {
 
 #define FANCY_DEFINE_ROUNDING(name, c_name) \
   FANCY_DEFINE_UNARY(name, unchanged, if constexpr (std::is_integral_v<T>) return a; else return ::c_name(a);)
+
+namespace complex_lookup {
+#if !defined(__CUDA_ARCH__)
+FANCY_HD float own_exp(float a) { return detail::branchless_exp(a); }
+#endif
+}  // namespace complex_lookup
 
 FANCY_DEFINE_INEXACT(exp, exp)
 FANCY_DEFINE_INEXACT(exp2, exp2)

@@ -36,7 +36,7 @@ class row_lanes {
     }
     kernel = is_across ? row_kernel::across : row_kernel::along;
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
-    if (!on_device && kernel == row_kernel::across) mark_gathered_rows();
+    if (!on_device && kernel == row_kernel::across) mark_swept_leaves();
   }
 
   row_kernel kernel;
@@ -161,9 +161,11 @@ class row_lanes {
     if (is_across) return is_spaced || 2 * group_.rows_axes.extents[inner_axis] > width;
     bool has_vectors = false;
     bool has_strides = false;
-    for (const leaf_info& leaf : longest.along.leaves) {
-      has_vectors = has_vectors || (is_read(leaf) && leaf.is_vector);
-      has_strides = has_strides || (is_read(leaf) && leaf.map.step[inner_axis] != 0);
+    for (int leaf = 0; leaf < longest.tree->leaves.size; ++leaf) {
+      const leaf_info& info = longest.along.leaves[leaf];
+      if (!is_read(info) || !differs_by_row({&longest, leaf})) continue;
+      has_vectors = has_vectors || info.is_vector;
+      has_strides = has_strides || info.map.step[inner_axis] != 0;
     }
     return longest.columns() >= width && (has_vectors || !has_strides);
   }
@@ -176,11 +178,12 @@ class row_lanes {
     anchor = {};
   }
 
-  void mark_gathered_rows() const {
+  void mark_swept_leaves() const {
     for (const grouped_pass& pass : group_.passes)
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf)
         pass.uses[leaf].fetches =
-            pass.along.leaves[leaf].is_vector && pass.along.is_indexed_along(leaf, inner_axis);
+            pass.along.leaves[leaf].is_vector &&
+            (pass.along.moves_along({leaf, 1}, inner_axis) || pass.along.is_indexed_along(leaf, inner_axis));
   }
 
   bool prefers_spacing(const grouped_pass& pass) const {

@@ -66,9 +66,15 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   const auto is_short_of_threads = [&] {
     return 2 * work.row_items * threads() <= busy && work.items > 4 * threads();
   };
+  // Two blocks must fit a multiprocessor, so that one computes while the other loads.
+  const auto fits = [&] { return parked_bytes() <= device.shared_bytes / 2 - (2 << 10); };
+  // A cluster's barriers cost more than large blocks do, so it is only as large as its row needs.
+  const auto is_too_long = [&] {
+    return wants_parking ? !fits() : work.reread_bytes > 0 && work.items > 2 * trips * threads();
+  };
   if (work.may_cluster) {
     while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
-           (is_short_of_threads() || (work.reread_bytes > 0 && 4 * work.items > 5 * trips * threads())))
+           (is_short_of_threads() || is_too_long()))
       chosen.splits *= 2;
     chosen.is_cluster = chosen.splits > 1;
   }
@@ -81,8 +87,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
         min_of(2 * busy / (work.row_items * chosen.members), work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
-  chosen.parks = wants_parking && ceil_div(work.items, threads()) > 1 &&
-                 parked_bytes() <= device.shared_bytes / 2 - (2 << 10);
+  chosen.parks = wants_parking && ceil_div(work.items, threads()) > 1 && fits();
   return chosen;
 }
 
