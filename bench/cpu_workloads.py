@@ -184,6 +184,36 @@ def tiny() -> Workload:
     return Workload([poisoned(64, 128), normal(1000, 128), uniform(1000, 64), normal(128)], in_both_modes(f))
 
 
+def reduction(name: str, function: Idiom, make: Callable[[], Array], axis: int | None,
+              tolerance: float = 0) -> Callable[[], Workload]:
+    def define() -> Workload:
+        x = make()
+        return Workload([np.zeros_like(np.atleast_1d(function(x, axis))), x],
+                        [lambda y, x: np.atleast_1d(function(x, axis))], tolerance, returns_result=True)
+    define.__name__ = f"{name}_{'all' if axis is None else axis}"
+    return define
+
+
+def softmax() -> Workload:
+    def f(y: Array, x: Array) -> None:
+        np.exp(np.subtract(x, x.max(1, keepdims=True), out=y), out=y)
+        y /= y.sum(1, keepdims=True)
+    return Workload([poisoned(2000, 2000), normal(2000, 2000)], [f], 1e-6)
+
+
+def floats() -> Array:
+    return normal(2000, 2000)
+
+
+def falses() -> Array:
+    return floats() > 100
+
+
+REDUCTIONS = [reduction(name, function, make, axis, tolerance)
+              for name, function, make, tolerance in (
+                  ("sum", np.sum, floats, 1e-2), ("max", np.max, floats, 0), ("argmax", np.argmax, floats, 0),
+                  ("any", np.any, falses, 0), ("count", np.count_nonzero, lambda: floats() > 0, 0))
+              for axis in (None, 0, 1)]
 WORKLOADS = [crop, flip_step, nchw_to_nhwc, stencil, embed, embed_fused, points, take_random, lut,
              take_along, columns, split_axes, paged_read, cache_write, put_along, message_pass,
-             embed_grad, histogram, segment_max, mask_select, mask_assign, embed_bag, tiny]
+             embed_grad, histogram, segment_max, mask_select, mask_assign, embed_bag, tiny, *REDUCTIONS, softmax]

@@ -7,7 +7,7 @@
 #include "support/harness.hpp"
 #include "support/matrix.hpp"
 
-namespace {
+namespace fused_reductions_test {
 
 const auto softmax_of = [](const auto& x, int axis) {
   const auto e = fx::exp(x - fx::max(x, axis, fx::keepdims));
@@ -223,4 +223,4 @@ TEST_CASE("dividing by a row's result gives the bits of true division") {
   CHECK(wrong == 0);
 }
 
-}  // namespace
+}  // namespace fused_reductions_test

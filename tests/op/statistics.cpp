@@ -7,7 +7,7 @@
 
 #include "support/harness.hpp"
 
-namespace {
+namespace statistics_test {
 
 template <class E>
 bool is_near(const E& e, const std::vector<double>& expected) {
@@ -60,4 +60,4 @@ TEST_CASE("softmax and logsumexp neither overflow nor make NaN of an infinity th
   CHECK(extents_of(fx::logsumexp(x, 0, fx::keepdims)) == int64s{1, 2});
 }
 
-}  // namespace
+}  // namespace statistics_test

@@ -161,7 +161,7 @@ template <reduction_kind Kind, class T>
 using reducer_for =
     type_at<static_cast<std::size_t>(Kind), sum_reducer<T>, product_reducer<T>, mean_reducer<T>,
             extreme<smaller, T>, extreme<larger, T>, extreme_position<smaller, T>,
-            extreme_position<larger, T>, fold<bit_or, bool, 0>, fold<bit_and, bool, 1>, nonzero_counter>;
+            extreme_position<larger, T>, truth<true>, truth<false>, nonzero_counter>;
 
 template <operand E>
 struct reductions<E> {

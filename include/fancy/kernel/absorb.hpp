@@ -6,17 +6,20 @@
 
 namespace fancy::detail {
 
+template <class Reducer, class State, class T>
+FANCY_HD State absorbed(const Reducer& reducer, const State& total, const T& element) {
+  if constexpr (requires { reducer.append(total, element); }) {
+    return reducer.append(total, element);
+  } else {
+    return reducer.merge(total, reducer.lift(element));
+  }
+}
+
 /// Each active lane into a state of its own.
 template <class Reducer, class State, class T, int Width>
 FANCY_HD void absorb_each(const Reducer& reducer, pack<State, Width>& totals, const pack<T, Width>& values,
                           lane_mask active) {
-  const auto absorb = [&](int lane) {
-    if constexpr (requires { reducer.append(totals[lane], values[lane]); }) {
-      totals[lane] = reducer.append(totals[lane], values[lane]);
-    } else {
-      totals[lane] = reducer.merge(totals[lane], reducer.lift(values[lane]));
-    }
-  };
+  const auto absorb = [&](int lane) { totals[lane] = detail::absorbed(reducer, totals[lane], values[lane]); };
   if (active != all_lanes<Width>) return detail::for_lanes<Width>(active, absorb);
   FANCY_VECTOR_LOOP
   for (int lane = 0; lane < Width; ++lane) absorb(lane);

@@ -25,9 +25,9 @@ FANCY_HD void absorb_run(const Reducer& reducer, State& result, const run_elemen
       for (int k = first; k < end; ++k) few += detail::convert<bool>(values[k]) ? 1 : 0;
       total += few;
     }
-  } else if constexpr (is_one_of<Reducer, fold<bit_or, bool, 0>, fold<bit_and, bool, 1>>) {
-    constexpr bool sought = std::is_same_v<Reducer, fold<bit_or, bool, 0>>;
-    if (total == sought) return;
+  } else if constexpr (is_one_of<Reducer, truth<true>, truth<false>>) {
+    constexpr bool sought = std::is_same_v<Reducer, truth<true>>;
+    if ((total != 0) == sought) return;
     std::uint8_t found = 0;
     for (int k = 0; k < count; ++k) {
       if constexpr (sought && std::is_same_v<T, bool>) {
@@ -36,7 +36,7 @@ FANCY_HD void absorb_run(const Reducer& reducer, State& result, const run_elemen
         found |= detail::convert<bool>(values[k]) == sought ? 1 : 0;
       }
     }
-    total = (found != 0) == sought;
+    total = (found != 0) == sought ? 1 : 0;
   } else if constexpr (std::is_integral_v<State>) {
     for (int k = 0; k < count; ++k) total = reducer.merge(total, reducer.lift(static_cast<T>(values[k])));
   } else if constexpr (is_one_of<Reducer, extreme<larger, T>, extreme<smaller, T>> &&

@@ -97,6 +97,15 @@ using mean_reducer = float_sum<std::conditional_t<std::is_integral_v<T>, double,
 template <class T>
 using product_reducer = fold<multiplies, compute_type<total_type<T>>, 1, total_type<T>>;
 
+/// any and all. The state is a byte, since compilers make no vector code of bools.
+template <bool Any>
+struct truth : fold<std::conditional_t<Any, bit_or, bit_and>, std::uint8_t, Any ? 0 : 1, bool> {
+  template <class T>
+  static FANCY_HD std::uint8_t lift(const T& element) {
+    return detail::convert<bool>(element) ? 1 : 0;
+  }
+};
+
 struct nonzero_counter : fold<plus, int64_t, 0> {
   template <class T>
   static FANCY_HD int64_t lift(const T& element) {
@@ -140,6 +149,9 @@ struct extreme_position {
   }
   static FANCY_HD state merge(const state& a, const state& b) {
     return beats(b.value, a.value) || (!beats(a.value, b.value) && b.position < a.position) ? b : a;
+  }
+  static FANCY_HD state append(const state& best, const positioned<T>& element) {
+    return loses(lift(element).value, best.value) ? best : merge(best, lift(element));
   }
   static FANCY_HD result finish(const state& best, int64_t /*count*/, const fault_sink& /*faults*/) {
     return best.position;

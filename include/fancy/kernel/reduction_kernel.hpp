@@ -2,6 +2,7 @@
 // each reduction, keeps the results in registers, and ends with the statement's own pass.
 #pragma once
 
+#include <fancy/kernel/column_sweep.hpp>
 #include <fancy/kernel/dense_runner.hpp>
 #include <fancy/kernel/general_runner.hpp>
 
@@ -110,6 +111,16 @@ struct reduction_kernel {
                                       [&](int lane) { use(lane, first + lane * over.walk.lanes.step[0]); });
     };
 
+    const auto leave = [&](uint64_t row, const state& total) {
+      static_cast<state*>(role.to.data)[row * role.to.row_step + part.split * role.to.split_step] = total;
+    };
+    if constexpr (!OnDevice && Kind == row_kernel::across && !holds_reductions<Stage>) {
+      if (role.to.data != nullptr && role.from.data == nullptr) {
+        detail::sweep_columns<Width>(over, part, leave);
+        return detail::generate<Width>([](int) { return zero<typename reducer_type::result>(); });
+      }
+    }
+
     auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
     if (role.from.data != nullptr) {
       const auto* states = static_cast<const state*>(role.from.data);
@@ -138,8 +149,7 @@ struct reduction_kernel {
         if (is_whole) {
           over.statement.target.data[row] = finished[lane];
         } else {
-          static_cast<state*>(role.to.data)[row * role.to.row_step + part.split * role.to.split_step] =
-              totals[lane];
+          leave(row, totals[lane]);
         }
       });
     }

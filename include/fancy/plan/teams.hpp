@@ -112,16 +112,17 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   return chosen;
 }
 
-/// Short splits keep a sweep down columns in cache. They do not depend on the threads, so neither do the
-/// bits.
+/// Splits give threads work, and down columns they bring the sweep of kernel/column_sweep.hpp. They do not
+/// depend on the threads, so neither do the bits.
 inline team_plan teams_on_cpu(const row_work& work) {
-  constexpr int64_t spare_states = 1 << 18, block_items = 1 << 12;
+  constexpr int64_t spare_states = 1 << 18, block_items = 1 << 12, shortest_sweep = 32;
   team_plan chosen;
   if (work.may_split && !work.only_merges) {
-    const int64_t affordable = spare_states / (work.row_items * (work.is_across ? work.width : 1));
-    const int64_t wanted = work.is_across ? work.items / 64 : work.items / (4 * block_items);
-    chosen.splits =
-        max_of<int64_t>(min_of(wanted, work.is_across ? affordable : min_of<int64_t>(affordable, 256)), 1);
+    const int64_t affordable = min_of<int64_t>(spare_states / (work.row_items * work.width), 256);
+    chosen.splits = max_of<int64_t>(
+        min_of(work.items / (work.is_across ? 8 * shortest_sweep : 4 * block_items), affordable), 1);
+    if (work.is_across && work.width > 1 && work.items >= 2 * shortest_sweep)
+      chosen.splits = max_of<int64_t>(chosen.splits, 2);
   }
   while (chosen.block_parts > 1 && chosen.block_parts * (work.items / chosen.splits) > 2 * block_items)
     chosen.block_parts /= 2;
