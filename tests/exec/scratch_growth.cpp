@@ -12,6 +12,10 @@ TEST_CASE("ten times the data takes about ten times the scratch, or less") {
           .scratch_bytes;
     };
     const std::size_t at_first = scratch_for(small);
+    if (op.has(operation::splits)) {
+      CHECK(scratch_for(large) <= 4096);
+      return;
+    }
     CHECK((at_first > 0) == op.has(operation::allocates));
     // Partial results come in whole blocks, so the ratio is not exact.
     CHECK(scratch_for(large) <= 12 * at_first);

@@ -29,7 +29,7 @@ TEST_CASE("token and position embedding") {
 }
 
 TEST_CASE("embedding backward") {
-  check_job("embedding_backward", 3, [](auto on, const job_data& data) {
+  check_job("embedding_backward", 2, [](auto on, const job_data& data) {
     const auto dwte = data.input<float, 2>("dwte"), dwpe = data.input<float, 2>("dwpe");
     const auto dout = data.input<bf16, 3>("dout");
     const auto tok = data.input<int, 2>("tok");

@@ -180,6 +180,23 @@ TEST_CASE_FIXTURE(operands, "reductions and sorts") {
   check(running, {4}, {10, 30, 60, 100});
 }
 
+TEST_CASE("reductions inside statements") {
+  const std::vector<float> scores{1, 1, -2, 2};
+  const auto x = fx::host_view(scores.data(), 2, 2);
+  const fx::array<float, 2, fx::host> y(2, 2), s(2, 1);
+  const fx::array<std::int8_t, 2, fx::host> q(2, 2);
+  // [fused]
+  const auto e = fx::exp(x - fx::max(x, 1, fx::keepdims));
+  y(ellipsis) = e / fx::sum(e, 1, fx::keepdims);  // one kernel, which reads x once
+
+  const auto scale = fx::max(fx::abs(x), 1, fx::keepdims) / 127;
+  fx::assign(fx::tie(q, s), fx::round(x / scale), scale);  // q is (n, d), s is (n, 1): one kernel
+  // [/fused]
+  CHECK(y[{0, 1}] == 0.5F);
+  CHECK(y[{1, 1}] == doctest::Approx(0.98201379));
+  CHECK((q[{0, 0}] == 127 && q[{1, 0}] == -127 && s[{1, 0}] == 2.0F / 127));
+}
+
 TEST_CASE_FIXTURE(operands, "run-time subscripts") {
   // [dynamic]
   const fx::dynamic_view<int, fx::host> source(x.data(), {3, 4});

@@ -207,6 +207,19 @@ TEST_CASE("names: for the caller's own kernels") {
                     n} == std::vector{1, 3, 12, 9, 14, 6, 7, 5, 4});
 }
 
+TEST_CASE("names: axes of reductions, and statistics") {
+  const auto x = grid();
+  const fx::keepdims_t keep = fx::keepdims;
+  CHECK(fx::sum(x, {0, 1}, keep).shape() == fx::shape{1, 1});
+  CHECK(all_of(fx::var(fx::cpu{}, x, fx::axis{1}, fx::ddof{1})) == numbers{1, 1});
+  CHECK(all_of(fx::eval(fx::stddev(x, 0))) == numbers{1.5, 1.5, 1.5});
+  const auto even = fx::list(2.0, 2.0);
+  CHECK(all_of(fx::eval(fx::softmax(even, 0))) == numbers{0.5, 0.5});
+  CHECK(fx::item(fx::logsumexp(even) + fx::log_softmax(even, 0)(0)) == doctest::Approx(2));
+  fx::add_at(fx::tie(x(0), x(1)), 1, 2);
+  CHECK(all_of(x) == numbers{1, 2, 3, 5, 6, 7});
+}
+
 TEST_CASE("names: masks, reductions and sorts") {
   const auto x = grid();
   const auto v = fx::list(3, 1, 2);

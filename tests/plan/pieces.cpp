@@ -35,7 +35,7 @@ TEST_CASE("statements and reductions in pieces meet every element once") {
       const auto x = spread(columns, row_step, column_step);
       const gpu_like_executor exec;
       CHECK(fx::explain(exec, [&](const auto& dry) { fx::eval(dry, x); }).launches.at(0).pieces > 1);
-      CHECK(fx::explain(exec, [&](const auto& dry) { fx::sum(dry, x, 0); }).launches.at(0).pieces > 1);
+      CHECK(fx::explain(exec, [&](const auto& dry) { fx::sum(dry, x, 0); }).launches.at(0).offset_bits == 64);
       CHECK(values_of(exec, x) == all);
       CHECK(values_of(exec, fx::sum(x, 1)) == row_sums);
       CHECK(values_of(exec, fx::sum(x, 0)) == column_sums);

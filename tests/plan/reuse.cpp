@@ -18,7 +18,11 @@ int launches_with(const char* part_of_name, const Work& work) {
 
 template <class E>
 int reductions_in(const E& e) {
-  return launches_with("reduce", [&](const auto& exec) { fx::eval(exec, e); });
+  int count = 0;
+  for (const auto& launch :
+       fx::explain(gpu_like_executor{}, [&](const auto& exec) { fx::eval(exec, e); }).launches)
+    count += launch.reductions;
+  return count;
 }
 
 /// Its padding makes its bytes no guide to whether two are equal.

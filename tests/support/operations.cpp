@@ -168,19 +168,19 @@ std::vector<operation> masking() {
 
 std::vector<operation> algorithms() {
   return {
-      {"sum", allocates,
+      {"sum", operation::splits,
        [](exec_ref exec, views_ref x) { assign(exec, x.target(0), sum(x.values(x.index) * x.values)); },
        [](operand_values& x) { x.target[0] = plain_dot(x, x.values); }},
       {"sum into its operand", allocates,
        [](exec_ref exec, views_ref x) { assign(exec, x.target(0), sum(x.target(x.index) * x.values)); },
        [](operand_values& x) { x.target[0] = plain_dot(x, x.target); }},
-      {"masked sum", allocates,
+      {"masked sum", operation::splits,
        [](exec_ref exec, views_ref x) { assign(exec, x.target(0), sum(x.values(x.index)(x.mask))); },
        [](operand_values& x) {
          const int64s kept = selected(gathered(x.values, x.index), x.mask);
          x.target[0] = std::accumulate(kept.begin(), kept.end(), std::int64_t{0});
        }},
-      {"argmax", allocates,
+      {"argmax", operation::splits,
        [](exec_ref exec, views_ref x) { assign(exec, x.target(0), argmax(x.values(x.order) * x.values)); },
        [](operand_values& x) {
          int64s products = gathered(x.values, x.order);

@@ -14,7 +14,8 @@ using queued_work = std::function<void(const plain_executor&)>;
 
 /// Each reads `order` or `index`, which must be as long as the other operands.
 struct operation {
-  enum trait : unsigned { allocates = 1, waits = 2, validates = 4 };
+  /// One that `splits` allocates only where its operands are long.
+  enum trait : unsigned { allocates = 1, waits = 2, validates = 4, splits = 8 };
 
   std::string name;
   unsigned traits;

@@ -36,7 +36,8 @@ void store_reductions(scheduler<Executor>& work, surveyed<Statement>& tree);
 /// A GPU reaches a statement's ordinary kernels only where its reductions cannot be fused.
 template <class Executor, class Value>
 constexpr kernel_set unless_fused(kernel_set kernels) {
-  return holds_reductions<Value> && runs_on_device<Executor> ? kernel_set::fallback : kernels;
+  if constexpr (holds_reductions<Value>) return runs_on_device<Executor> ? kernel_set::fallback : kernels;
+  return kernels;
 }
 
 template <class Value>

@@ -133,12 +133,14 @@ class row_steps {
     auto* roles = work_.storage.template uninitialised<stage_role>(group_.passes.size);
     auto& round = work_.storage.template make<row_round>(row_round{group_, lanes_, teams, roles, depth + 1});
     int siblings = 0;
+    int reductions = 0;
     int64_t elements = 0;
     for (int k = 0; k < group_.passes.size; ++k) {
       const grouped_pass& each = group_.passes[k];
       if (!round.runs(each)) continue;
       if (left_[k].data == nullptr) elements = max_of(elements, each.length());
       if (each.reduction == nullptr) continue;
+      reductions += left_[k].data == nullptr ? 1 : 0;
       roles[k] = {left_[k], {}, each.reduction->count, -1, &each == &group_.root()};
       const int state_bytes = each.reduction->state_bytes;
       const int exchanged = detail::exchange_bytes(state_bytes * lanes_.item_rows(), lanes_.is_across);
@@ -158,7 +160,9 @@ class row_steps {
     if (teams.parks) round.shared_bytes += lanes_.park(teams);
     work_.add({.purpose = purpose,
                .method = lanes_.is_across ? down_columns : along_rows,
-               .items = elements * group_.rows()},
+               .items = elements * group_.rows(),
+               .reductions = reductions,
+               .offset_bits = machine::on_device && lanes_.kernel != row_kernel::general ? 32 : 64},
               [&round, launch = kernels_.launch, elements](const running<Executor>& now) {
                 for (int k = 0; k < round.group.passes.size; ++k) {
                   if (!round.runs(round.group.passes[k]) || round.group.passes[k].reduction == nullptr)

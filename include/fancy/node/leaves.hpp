@@ -28,7 +28,7 @@ struct places {
 
   FANCY_HD lane_mask active() const { return cursor.active; }
   FANCY_HD auto offset(int lane) const { return cursor.template at<Leaf>(lane); }
-  FANCY_HD T* operator[](int lane) const { return data + detail::widen(offset(lane)); }
+  FANCY_HD T* operator[](int lane) const { return data + detail::widen(cursor.template at<Leaf>(lane)); }
   FANCY_HD bool is_vector() const {
     return cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
   }
@@ -38,19 +38,20 @@ struct places {
     return static_cast<std::make_signed_t<typename mode::offset>>(cursor.root().layout.step[Leaf]);
   }
 
-  FANCY_HD bool is_parked() const {
-    if constexpr (may_be_parked) return cursor.template is_parked<Leaf>();
-    return false;
-  }
-
   FANCY_HD auto load() const {
     using value = std::remove_const_t<T>;
     if constexpr (may_be_vector && mode::aligned_vectors) {
       // The two paths meet as words. As single bytes, the vector would be taken apart only to be put
       // together.
       vector_words<sizeof(T) * width> words;
-      if (is_parked()) {
-        if constexpr (may_be_parked) words = cursor.template parked_words<Leaf, sizeof(words)>();
+      if constexpr (may_be_parked) {
+        if (cursor.template is_parked<Leaf>()) {
+          words = cursor.template parked_words<Leaf, sizeof(words)>();
+        } else if (is_vector()) {
+          words = detail::load_words<width>((*this)[0]);
+        } else {
+          words = detail::words_of(load_lanes());
+        }
       } else if (is_vector()) {
         constexpr bool read_once = mode::reads_once && !requires { cursor.parent; };
         words = detail::load_words<width, read_once>((*this)[0]);
@@ -66,23 +67,21 @@ struct places {
     }
   }
 
-  FANCY_HD auto load_lanes() const {
+  FANCY_HD auto load_lanes() const
+    requires(is_run && mode::steps_through_lanes)
+  {
     using value = std::remove_const_t<T>;
-    if constexpr (is_run && mode::steps_through_lanes) {
-      const T* next = (*this)[0];
-      const auto step = lane_step();
-      if (mode::has_vectors && step == 0 && active() == all_lanes<width>)
-        return detail::generate<width>([shared = *next](int) { return shared; });
-      return detail::generate<width>([&](int lane) {
-        if (lane > 0) next = detail::opaque(next + step);
-        return detail::has_lane(active(), lane) ? *next : zero<value>();
-      });
-    } else {
-      return load_offsets();
-    }
+    const T* next = (*this)[0];
+    const auto step = lane_step();
+    if (mode::has_vectors && step == 0 && active() == all_lanes<width>)
+      return detail::generate<width>([shared = *next](int) { return shared; });
+    return detail::generate<width>([&](int lane) {
+      if (lane > 0) next = detail::opaque(next + step);
+      return detail::has_lane(active(), lane) ? *next : zero<value>();
+    });
   }
 
-  FANCY_HD auto load_offsets() const {
+  FANCY_HD auto load_lanes() const {
     using value = std::remove_const_t<T>;
     // Full packs are the rule, and predicated loads take twice the instructions.
     if (width > 1 && active() == all_lanes<width>) {

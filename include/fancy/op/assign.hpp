@@ -73,7 +73,10 @@ void add_statement(scheduler<Executor>& work, const char* operation, const Write
     const auto& value = detail::as_expression(settled);
     detail::require_fit(operation, value.shape(), target.shape(),
                         !Writer::accumulates && Reading == reading::anything);
-    work.begin_operation(operation, target.shape(), access::arrays(target), access::arrays(value));
+    // A lone reduction has named the steps already.
+    constexpr bool is_named = is_reduction<typename std::remove_cvref_t<decltype(value)>::node_type>;
+    work.begin_operation(is_named ? nullptr : operation, target.shape(), access::arrays(target),
+                         access::arrays(value));
     const full_shape extents = detail::at_full_rank(target.shape());
     const auto places = detail::at_full_rank(target, extents);
     const auto values = detail::at_full_rank(value, extents);

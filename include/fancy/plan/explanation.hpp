@@ -30,6 +30,7 @@ struct explanation {
     int threads = 0;       // on the CPU
     bool streams = false;  // on the CPU: whether the target is written past the caches
     std::vector<operand> operands;
+    int reductions = 0;  // whose operands it reads
   };
 
   std::vector<launch> launches;
@@ -77,6 +78,8 @@ void explain_schedule(const schedule& work, Explanation& report) {
     launch.purpose = each.purpose;
     launch.shape = {each.items};
     launch.pieces = each.pieces;
+    launch.reductions = each.reductions;
+    launch.offset_bits = each.offset_bits;
     if (each.tree != nullptr) detail::describe_plan(launch, *each.tree, *each.chosen);
   }
 }
@@ -94,6 +97,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     out << "\n  " << launch.purpose << ": " << launch.strategy << " over " << shape << ", "
         << launch.offset_bits << "-bit offsets";
     if (launch.pieces > 1) out << ", " << launch.pieces << " pieces";
+    if (launch.reductions > 1) out << ", " << launch.reductions << " reductions";
     if (launch.strips > 1) out << ", " << launch.strips << " strips";
     if (launch.patches) out << ", in patches";
     if (launch.threads > 0) out << ", threads: " << launch.threads;

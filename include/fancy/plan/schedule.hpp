@@ -35,6 +35,8 @@ struct step {
   const census* tree = nullptr;
   const plan* chosen = nullptr;
   int64_t pieces = 1;
+  int reductions = 0;  // whose operands it reads
+  int offset_bits = 64;
 
   // The scheduler fills in the rest.
   const step_label* label = nullptr;
@@ -94,12 +96,12 @@ class schedule {
   /// The same for a tree that is in `storage` already.
   FANCY_OUT_OF_LINE void add_tree(census& tree) { trees_.append(storage, &tree); }
 
-  /// Names the steps that follow, and keeps the arrays that they use.
+  /// Names the steps that follow, unless `name` is null, and keeps the arrays that they use.
   template <int Rank, int... Counts>
   void begin_operation([[maybe_unused]] const char* name, [[maybe_unused]] const shape<Rank>& extents,
                        const owners<Counts>&... arrays) {
 #if defined(FANCY_NVTX)
-    set_label(name, extents.values, Rank);
+    if (name != nullptr) set_label(name, extents.values, Rank);
 #endif
     ((Counts > 0 ? keep(arrays.begin(), arrays.end()) : void()), ...);
   }
