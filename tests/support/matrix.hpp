@@ -34,7 +34,7 @@ class matrix {
   [[nodiscard]] array<T, 2, space> on_backend() const {
     std::vector<T> values;
     values.reserve(values_.size());
-    for (const double value : values_) values.push_back(static_cast<T>(value));
+    for (const double value : values_) values.push_back(static_cast<T>(static_cast<float>(value)));
     return upload(shape{rows_, columns_}, values);
   }
 

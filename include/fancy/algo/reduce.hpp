@@ -67,7 +67,7 @@ struct reduction {
     const auto results = detail::once_by_name(work, name, [&] { return pending_on(work); });
     using operand = typename decltype(operand_on(work))::node_type;
     // An operand of a lower rank has not had these results broadcast back, so they cannot share its rows.
-    if constexpr (Purpose > purpose::fusing && Purpose < fusing_under(E::rank) && Rank > 0 &&
+    if constexpr (Purpose > purpose::fusing && Purpose < detail::fusing_under(E::rank) && Rank > 0 &&
                   !indexed<operand> && !holds_reductions<operand>) {
       return detail::make_expression(detail::as_loop(access::term(results), kept_axes()), owners<0>{});
     } else if constexpr (Purpose >= purpose::fusing) {
@@ -120,12 +120,12 @@ struct reduction {
       const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(work);
       return fancy::map(with_presence{}, body, mask);
     } else if constexpr (needs_positions<Reducer>) {
-      const auto values = detail::lower(detail::settle<fusing_under(E::rank)>(work, source));
+      const auto values = detail::lower(detail::settle<detail::fusing_under(E::rank)>(work, source));
       shape<E::rank> reduced = values.shape();
       for (int d = 0; d < E::rank; ++d) reduced[d] = is_reduced(d) ? reduced[d] : 1;
       return fancy::map(with_position{}, values, fancy::linear_index(reduced));
     } else {
-      return detail::lower(detail::settle<fusing_under(E::rank)>(work, source));
+      return detail::lower(detail::settle<detail::fusing_under(E::rank)>(work, source));
     }
   }
 
@@ -142,8 +142,8 @@ struct reduction {
       return detail::pending_results<(Rank > 0)>(work, detail::reduced_to(operand.extents, kept_axes()),
                                                  operand, used{bound});
     });
-    return detail::make_expression(term<decltype(results), Rank>{results, kept, {{0, row_major(kept)}}},
-                                   owners<0>{});
+    return detail::make_expression(
+        term<decltype(results), Rank>{results, kept, {{0, detail::row_major(kept)}}}, owners<0>{});
   }
 };
 

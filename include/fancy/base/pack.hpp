@@ -78,7 +78,7 @@ template <class T>
 FANCY_HD T* opaque(T* address) {
 #if defined(__CUDA_ARCH__)
   asm("" : "+l"(address));
-  __builtin_assume(__isGlobal(address));
+  __builtin_assume(::__isGlobal(address));
 #endif
   return address;
 }

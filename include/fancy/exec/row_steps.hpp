@@ -145,7 +145,7 @@ class row_steps {
       const int state_bytes = each.reduction->state_bytes;
       const int exchanged = detail::exchange_bytes(state_bytes * lanes_.item_rows(), lanes_.is_across);
       if (machine::on_device && teams.members > 1)
-        round.exchange_bytes = max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
+        round.exchange_bytes = detail::max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
       if (!leaves_states || each.depth < depth) continue;
       // Siblings run in neighbouring blocks, so the second finds in cache what the first has read.
       roles[k].turn = siblings++;
@@ -155,6 +155,7 @@ class row_steps {
                                     "scratch", shape{group_.rows(), teams.splits, state_bytes})),
                                 lanes_.is_across ? 1 : splits, lanes_.is_across ? rows : 1, splits};
     }
+    round.thread_elements = elements / teams.splits * teams.block_parts * lanes_.item_rows() / block_threads;
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) round.shared_bytes += lanes_.park(teams);
@@ -163,7 +164,7 @@ class row_steps {
                .items = elements * group_.rows(),
                .reductions = reductions,
                .offset_bits = machine::on_device && lanes_.kernel != row_kernel::general ? 32 : 64},
-              [&round, launch = kernels_.launch, elements](const running<Executor>& now) {
+              [&round, launch = kernels_.launch](const running<Executor>& now) {
                 for (int k = 0; k < round.group.passes.size; ++k) {
                   if (!round.runs(round.group.passes[k]) || round.group.passes[k].reduction == nullptr)
                     continue;
@@ -171,9 +172,7 @@ class row_steps {
                   round.roles[k].to.data = now.real(round.roles[k].to.data);
                 }
                 if constexpr (!machine::on_device)
-                  now.machine.expect_elements_per_item(elements / round.teams.splits *
-                                                       round.teams.block_parts * round.lanes.item_rows() /
-                                                       block_threads);
+                  now.machine.expect_elements_per_item(round.thread_elements);
                 launch(now.machine, round);
               });
   }

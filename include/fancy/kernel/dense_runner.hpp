@@ -17,12 +17,12 @@ template <class Values, class Positions>
 inline constexpr bool only_loads<mapped<with_position, Values, Positions>> = plain_gather<Values>;
 
 template <class Node>
-FANCY_HD const Node& without_positions(const Node& node) {
+FANCY_HD const Node* without_positions(const Node* node) {
   return node;
 }
 template <class Values, class Positions>
-FANCY_HD const Values& without_positions(const mapped<with_position, Values, Positions>& node) {
-  return detail::part<0>(node.children);
+FANCY_HD const Values* without_positions(const mapped<with_position, Values, Positions>* node) {
+  return &detail::part<0>(node->children);
 }
 
 template <bool OnDevice, bool Across, int Width, class Held>
@@ -218,7 +218,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     constexpr int run_trips = 64;
     constexpr int leaf = Stage::value_leaf;
     const Stage& stage = packs.over.statement;
-    const auto& node = detail::without_positions(stage.value);
+    const auto& node = *detail::without_positions(&stage.value);
     using node_type = std::remove_cvref_t<decltype(node)>;
     using T = typename node_type::value_type;
     for (; packs.trips > 0; packs.trips -= run_trips) {

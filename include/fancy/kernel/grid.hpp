@@ -55,7 +55,8 @@ inline constexpr int many_resident_blocks = 4;
 template <class Body>
 inline constexpr int least_resident_blocks = wants_many_threads<Body> ? many_resident_blocks : 0;
 template <works_in_teams Body>
-inline constexpr int least_resident_blocks<Body> = min_of(Body::resident_blocks, many_resident_blocks);
+inline constexpr int least_resident_blocks<Body> =
+    detail::min_of(Body::resident_blocks, many_resident_blocks);
 
 template <class Body>
 __global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)

@@ -41,7 +41,7 @@ struct pass_extents {
   axis_counts<Offset> axes;
   Offset columns;        // elements of a line
   Offset lines;          // of a row
-  unsigned split_items;  // of a line, in the kernels that are not general; there, of a row
+  unsigned split_items;  // of a line; in the general kernel, of a row
   unsigned split_lines;
   unsigned item_stride, line_stride;  // from one split to the next; one of them is 0
   bool follows_lead;                  // its packs start where the row's anchor is aligned

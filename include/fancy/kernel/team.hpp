@@ -131,7 +131,7 @@ struct team {
   template <class Total, class Merge>
   __device__ void merge_blocks(Total& total, Total* own, const Merge& merged) const {
     const auto of_block = [&](unsigned rank) {
-      return *static_cast<const Total*>(__cluster_map_shared_rank(own, rank));
+      return *static_cast<const Total*>(::__cluster_map_shared_rank(own, rank));
     };
     if (thread == 0) *own = total;
     __cluster_barrier_arrive();

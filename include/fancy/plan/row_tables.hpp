@@ -36,6 +36,7 @@ struct row_round {
   int turns = 1;
   int exchange_bytes = 0;
   int shared_bytes = 0;
+  int64_t thread_elements = 0;  // on average over a block
 
   bool runs(const grouped_pass& pass) const { return pass.depth < passes_before; }
 
@@ -119,7 +120,7 @@ struct row_round {
     to.split_items =
         static_cast<unsigned>(by_lines ? lanes.line_items(pass) : teams.split_items(lanes.items_along(pass)));
     to.split_lines = static_cast<unsigned>(by_lines ? ceil_div(lines, teams.splits) : 1);
-    to.item_stride = by_lines ? 0 : max_of(to.split_items, 1U);
+    to.item_stride = by_lines ? 0 : detail::max_of(to.split_items, 1U);
     to.line_stride = by_lines ? to.split_lines : 0;
     to.follows_lead = lanes.follows_lead(pass);
     to.parks = false;

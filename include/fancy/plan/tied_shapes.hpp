@@ -20,9 +20,9 @@ class tied_shapes {
     }
     for (const tied_shape& target : each) {
       if (are_equal_ || (may_differ ? axes_of(target) >= 0 : target.extents == whole_.extents)) continue;
-      throw_shape_error(operation, "tied targets have the shapes ",
-                        joined({{whole_.extents.end() - whole_.rank, whole_.rank}}), " and ",
-                        joined({{target.extents.end() - target.rank, target.rank}}));
+      detail::throw_shape_error(operation, "tied targets have the shapes ",
+                                detail::joined({{whole_.extents.end() - whole_.rank, whole_.rank}}), " and ",
+                                detail::joined({{target.extents.end() - target.rank, target.rank}}));
     }
   }
 
