@@ -112,6 +112,7 @@ FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, cons
       return;
     }
   }
+  if (team.size() > 1 || team.layout.splits > 1) detail::tidy(reducer, totals);
   team.merge(totals, [&](const pack<State, Rows>& a, const pack<State, Rows>& b) {
     return detail::generate<Rows>([&](int lane) { return reducer.merge(a[lane], b[lane]); });
   });
