@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fancy/exec/scratch.hpp>
+#include <fancy/plan/parked_leaves.hpp>
 #include <fancy/plan/row_tables.hpp>
 
 namespace fancy::detail {
@@ -60,6 +61,7 @@ class row_steps {
         forced_(work.exec.settings.forced),
         lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
                                                      machine::on_device, forced_)),
+        parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
     if constexpr (machine::on_device) device_ = machine::properties();
     std::fill_n(left_, group.passes.size, partial_states{});
@@ -90,7 +92,7 @@ class row_steps {
     for (const grouped_pass& each : group_.passes)
       asked.items = max_of(asked.items, lanes_.items_along(each));
     if (machine::on_device && lanes_.kernel == row_kernel::along) {
-      const int shared_bytes = lanes_.find_shared_leaves();
+      const int shared_bytes = parked_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
       asked.may_cluster = device_.compute_capability >= 90;
@@ -158,7 +160,10 @@ class row_steps {
     round.thread_elements = elements / teams.splits * teams.block_parts * lanes_.item_rows() / block_threads;
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
-    if (teams.parks) round.shared_bytes += lanes_.park(teams);
+    if (teams.parks) {
+      round.parked_trip_bytes = parked_.trip_bytes();
+      round.shared_bytes += parked_.park(teams);
+    }
     work_.add({.purpose = purpose,
                .method = lanes_.is_across ? down_columns : along_rows,
                .items = elements * group_.rows(),
@@ -181,7 +186,8 @@ class row_steps {
   const reduction_kernels<machine>& kernels_;
   const row_group& group_;
   const tuning& forced_;
-  row_lanes& lanes_;
+  const row_lanes& lanes_;
+  parked_leaves parked_;
   partial_states* left_;  // by each pass, so far
   device_properties device_ = {};
 };

@@ -1,4 +1,4 @@
-// Which way the lanes of a row group run, which of its leaves are vectors, and which are parked.
+// Which way the lanes of a row group run, and which of its leaves are vectors.
 #pragma once
 
 #include <fancy/plan/row_group.hpp>
@@ -47,8 +47,6 @@ class row_lanes {
   int width;
   int long_passes = 0;
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
-  leaf_of_pass parked[most_parked_leaves];
-  int parked_count = 0;
 
   bool follows_lead(const grouped_pass& pass) const { return anchor.pass != nullptr && could_follow(pass); }
 
@@ -71,54 +69,19 @@ class row_lanes {
     return map;
   }
 
+  /// What all rows share stays in L1 by itself.
+  bool differs_by_row(leaf_of_pass of) const {
+    const census& across = of.pass->across;
+    return group_.rows() == 1 || across.moves_along({of.leaf, 1}, inner_axis) ||
+           across.is_indexed_along(of.leaf, inner_axis);
+  }
+
   /// The axis of the rows that lanes run along.
   int lane_axis() const { return is_spaced ? max_rank - group_.rows_rank : inner_axis; }
 
   int64_t row_items() const {
     const int64_t extent = group_.rows_axes.extents[lane_axis()];
     return kernel == row_kernel::across ? group_.rows() / extent * packs_for(extent, width) : group_.rows();
-  }
-
-  /// Finds the leaves that several passes read, and returns the bytes of one pack of each.
-  FANCY_OUT_OF_LINE int find_shared_leaves() {
-    int bytes = 0;
-    for (const grouped_pass& first : group_.passes) {
-      for (int leaf = 0; leaf < first.tree->leaves.size && parked_count < most_parked_leaves; ++leaf) {
-        const leaf_of_pass candidate{&first, leaf};
-        bool is_new = may_park(candidate);
-        for (int k = 0; k < parked_count; ++k) is_new = is_new && !is_same(parked[k], candidate);
-        if (!is_new || !is_read_later(candidate)) continue;
-        parked[parked_count++] = candidate;
-        bytes += candidate.bytes() * width;
-      }
-    }
-    return bytes;
-  }
-
-  int parked_trip_bytes() const {
-    int bytes = 0;
-    for (int k = 0; k < parked_count; ++k) bytes += parked[k].bytes() * width * block_threads;
-    return bytes;
-  }
-
-  /// Gives each parked leaf its room, and returns all the bytes.
-  FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
-    int offset = 0;
-    int64_t trips = 0;
-    for (int k = 0; k < parked_count; ++k) {
-      for (const grouped_pass& each : group_.passes)
-        for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
-          if (may_park({&each, leaf}) && is_same(parked[k], {&each, leaf}))
-            each.uses[leaf].parked_at = offset;
-      const grouped_pass& pass = *parked[k].pass;
-      const int64_t items = splits_lines(pass)
-                                ? ceil_div(row_count(pass.along), teams.splits) * line_items(pass)
-                                : teams.split_items(line_items(pass));
-      trips = max_of(trips, ceil_div(items, teams.members));
-      parked[k].pass->uses[parked[k].leaf].fetches = true;
-      offset += parked[k].bytes() * width * block_threads;
-    }
-    return offset * static_cast<int>(trips);
   }
 
  private:
@@ -230,39 +193,6 @@ class row_lanes {
     for (const slot_info& slot : packed.slots) elements |= slot.step_of(of.leaf);
     return across.is_aligned_to_size() &&
            elements * of.bytes() % min_of(width * of.bytes(), vector_bytes) == 0;
-  }
-
-  /// What all rows share stays in L1 by itself.
-  bool differs_by_row(leaf_of_pass of) const {
-    const census& across = of.pass->across;
-    return group_.rows() == 1 || across.moves_along({of.leaf, 1}, inner_axis) ||
-           across.is_indexed_along(of.leaf, inner_axis);
-  }
-
-  bool may_park(leaf_of_pass of) const {
-    const leaf_info& info = of.pass->along.leaves[of.leaf];
-    return info.use == role::value && info.is_vector && can_park(of.bytes() * width) && differs_by_row(of) &&
-           index_of(of) != 1 && (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
-  }
-
-  /// The memory that a leaf's first index reads; 0 if it has none, and 1 if that has no leaves. Whether two
-  /// gathers are really one is left to the kernel.
-  static std::uintptr_t index_of(leaf_of_pass of) {
-    for (const slot_info& slot : of.pass->tree->slots)
-      if (slot.body.contains(of.leaf))
-        return slot.index.count > 0 ? of.pass->along.leaves[slot.index.first].address + 2 : 1;
-    return 0;
-  }
-
-  static bool is_same(leaf_of_pass a, leaf_of_pass b) {
-    return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b);
-  }
-
-  bool is_read_later(leaf_of_pass first) const {
-    for (const grouped_pass* later = first.pass + 1; later != group_.passes.end(); ++later)
-      for (int leaf = 0; leaf < later->tree->leaves.size; ++leaf)
-        if (may_park({later, leaf}) && is_same(first, {later, leaf})) return true;
-    return false;
   }
 
   const row_group& group_;

@@ -35,6 +35,7 @@ struct row_round {
   int passes_before;  // the depth of the first pass that it leaves out
   int turns = 1;
   int exchange_bytes = 0;
+  int parked_trip_bytes = 0;
   int shared_bytes = 0;
   int64_t thread_elements = 0;  // on average over a block
 
@@ -95,7 +96,7 @@ struct row_round {
     to.anchor.follows_lead = lanes.anchor.pass != nullptr;
     if (to.anchor.follows_lead) fill_across(walk_tables<Offset>(to.anchor), 0, lanes.anchor_map());
     to.first_parked_byte = exchange_bytes;
-    to.parked_trip_bytes = teams.parks ? lanes.parked_trip_bytes() : 0;
+    to.parked_trip_bytes = parked_trip_bytes;
     to.runs_statement = group.root().reduction == nullptr && runs(group.root());
   }
 

@@ -1,0 +1,88 @@
+// Which leaves of a row group wait in shared memory between its passes.
+#pragma once
+
+#include <fancy/plan/row_lanes.hpp>
+
+namespace fancy::detail {
+
+class parked_leaves {
+ public:
+  parked_leaves(const row_group& group, const row_lanes& lanes) : group_(group), lanes_(lanes) {}
+
+  /// Finds the leaves that several passes read, and returns the bytes of one pack of each.
+  FANCY_OUT_OF_LINE int find_shared_leaves() {
+    int bytes = 0;
+    for (const grouped_pass& first : group_.passes) {
+      for (int leaf = 0; leaf < first.tree->leaves.size && count_ < most_parked_leaves; ++leaf) {
+        const leaf_of_pass candidate{&first, leaf};
+        bool is_new = may_park(candidate);
+        for (int k = 0; k < count_; ++k) is_new = is_new && !is_same(leaves_[k], candidate);
+        if (!is_new || !is_read_later(candidate)) continue;
+        leaves_[count_++] = candidate;
+        bytes += candidate.bytes() * lanes_.width;
+      }
+    }
+    return bytes;
+  }
+
+  int trip_bytes() const {
+    int bytes = 0;
+    for (int k = 0; k < count_; ++k) bytes += leaves_[k].bytes() * lanes_.width * block_threads;
+    return bytes;
+  }
+
+  /// Gives each parked leaf its room, and returns all the bytes.
+  FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
+    int offset = 0;
+    int64_t trips = 0;
+    for (int k = 0; k < count_; ++k) {
+      for (const grouped_pass& each : group_.passes)
+        for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
+          if (may_park({&each, leaf}) && is_same(leaves_[k], {&each, leaf}))
+            each.uses[leaf].parked_at = offset;
+      const grouped_pass& pass = *leaves_[k].pass;
+      const int64_t items = lanes_.splits_lines(pass)
+                                ? ceil_div(row_count(pass.along), teams.splits) * lanes_.line_items(pass)
+                                : teams.split_items(lanes_.line_items(pass));
+      trips = max_of(trips, ceil_div(items, teams.members));
+      leaves_[k].pass->uses[leaves_[k].leaf].fetches = true;
+      offset += leaves_[k].bytes() * lanes_.width * block_threads;
+    }
+    return offset * static_cast<int>(trips);
+  }
+
+ private:
+  bool may_park(leaf_of_pass of) const {
+    const leaf_info& info = of.pass->along.leaves[of.leaf];
+    return info.use == role::value && info.is_vector && can_park(of.bytes() * lanes_.width) &&
+           lanes_.differs_by_row(of) && index_of(of) != 1 &&
+           (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
+  }
+
+  /// The memory that a leaf's first index reads; 0 if it has none, and 1 if that has no leaves. Whether two
+  /// gathers are really one is left to the kernel.
+  static std::uintptr_t index_of(leaf_of_pass of) {
+    for (const slot_info& slot : of.pass->tree->slots)
+      if (slot.body.contains(of.leaf))
+        return slot.index.count > 0 ? of.pass->along.leaves[slot.index.first].address + 2 : 1;
+    return 0;
+  }
+
+  static bool is_same(leaf_of_pass a, leaf_of_pass b) {
+    return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b);
+  }
+
+  bool is_read_later(leaf_of_pass first) const {
+    for (const grouped_pass* later = first.pass + 1; later != group_.passes.end(); ++later)
+      for (int leaf = 0; leaf < later->tree->leaves.size; ++leaf)
+        if (may_park({later, leaf}) && is_same(first, {later, leaf})) return true;
+    return false;
+  }
+
+  const row_group& group_;
+  const row_lanes& lanes_;
+  leaf_of_pass leaves_[most_parked_leaves];
+  int count_ = 0;
+};
+
+}  // namespace fancy::detail
