@@ -216,4 +216,5 @@ REDUCTIONS = [reduction(name, function, make, axis, tolerance)
               for axis in (None, 0, 1)]
 WORKLOADS = [crop, flip_step, nchw_to_nhwc, stencil, embed, embed_fused, points, take_random, lut,
              take_along, columns, split_axes, paged_read, cache_write, put_along, message_pass,
-             embed_grad, histogram, segment_max, mask_select, mask_assign, embed_bag, tiny, *REDUCTIONS, softmax]
+             embed_grad, histogram, segment_max, mask_select, mask_assign, embed_bag, tiny,
+             *REDUCTIONS, softmax]

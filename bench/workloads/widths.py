@@ -1,4 +1,4 @@
-"""Softmax and layer norm over a range of widths and sizes. Each point's bar is 1.1 times the best peer."""
+"""Softmax and layer norm over a range of widths and sizes."""
 
 # mypy: disable-error-code="import-not-found"
 from collections.abc import Callable

@@ -81,7 +81,7 @@ TEST_CASE("scratch comes from the caller's allocator, on the caller's stream, an
   };
   constexpr std::int64_t expected = std::int64_t{size} * (size - 1) / 2;
 
-  fx::assign(exec, total(0), fx::sum(x));
+  fx::assign(exec.forcing({.splits = 2}), total(0), fx::sum(x));
   CHECK(last_of(total) == expected);
   check_scratch(0);
   CHECK(last_of(fx::cumsum(exec, x, 0)) == expected);

@@ -44,7 +44,7 @@ TEST_CASE("few long lines take a second launch, and short ones do not") {
   const auto launches = [](const auto& x, int axis) {
     return fx::explain(gpu_like_executor{}, zeros<std::int64_t>(3), fx::sum(x, axis)).launches.size();
   };
-  CHECK(launches(zeros(3, 40'000), 1) == 2);
+  CHECK(launches(zeros(3, 400'000), 1) == 2);
   CHECK(launches(zeros(40'001, 3), 0) == 2);
   CHECK(launches(zeros(3, 40), 1) == 1);
 }

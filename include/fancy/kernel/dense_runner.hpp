@@ -231,6 +231,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         detail::for_each_read<leaf>(node, first, [&](const auto* start, int /*leaf*/) { run = start; });
         packs.over.walk.advance(packs.offsets, trips, packs.over.walk.trip);
       } else {
+        buffer[0] = zero<T>();  // or g++ warns that it may be empty
         for (int trip = 0; trip < trips; ++trip) {
           const auto values = node.template load<leaf>(next(packs));
           ::memcpy(static_cast<void*>(&buffer[trip * Width]), &values, sizeof(values));
