@@ -4,6 +4,7 @@
 
 #include <fancy/kernel/absorb_run.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
+#include <fancy/node/mapped.hpp>
 
 namespace fancy::detail {
 
