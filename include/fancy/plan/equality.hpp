@@ -6,6 +6,8 @@
 
 namespace fancy::detail {
 
+struct pending_reduction;
+
 /// Visits a tree, and compares what it is shown with the same bytes of a twin.
 struct comparer {
   const void* visited;
