@@ -176,7 +176,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--include", type=Path, metavar="DIR", help="other headers to measure: the folder that holds fancy/")
     add("--force", action="append", default=[], metavar="KEY=VALUE,...",
         help="add a column that overrides the planner; may be repeated. Keys: strategy, trips, strip_bytes, "
-             "splits, members; wide_offsets, uncached and patches (0 or 1)")
+             "splits, members; wide_offsets, unstraightened, uncached and patches (0 or 1)")
     add("--explain", action="store_true", help="print each plan")
     add("--batch-ms", type=positive, default=30, metavar="N", help="length of each of the five timed batches")
     add("--libraries", type=Path, default=BUILD / "libraries", metavar="DIR",

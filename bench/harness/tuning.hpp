@@ -39,6 +39,8 @@ inline fancy::detail::tuning parse_tuning(const std::string& settings) {
       tuning.strategy = parse_strategy(value);
     } else if (key == "wide_offsets") {
       tuning.wide_offsets = parse_count(value) != 0;
+    } else if (key == "unstraightened") {
+      tuning.unstraightened = parse_count(value) != 0;
     } else if (key == "trips") {
       tuning.trips = parse_count(value);
     } else if (key == "strip_bytes") {

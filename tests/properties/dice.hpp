@@ -2,10 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
+#include <string>
 #include <utility>
 
 namespace fancy::test {
+
+/// FANCY_TRIALS in the environment asks for a longer search.
+inline int trial_count(int usual) {
+  const char* wanted = std::getenv("FANCY_TRIALS");
+  return wanted != nullptr ? std::stoi(wanted) : usual;
+}
 
 class dice {
  public:

@@ -1,7 +1,6 @@
 // Each kind of statement on random operands, against plain loops.
 #pragma once
 
-#include <cstdlib>
 #include <fancy/masks.hpp>
 #include <fancy/reduce.hpp>
 
@@ -10,11 +9,7 @@
 
 namespace fancy::test {
 
-/// FANCY_TRIALS in the environment asks for a longer search.
-inline int trial_count() {
-  const char* wanted = std::getenv("FANCY_TRIALS");
-  return wanted != nullptr ? std::stoi(wanted) : std::is_same_v<space, device> ? 66 : 100;
-}
+inline int trial_count() { return trial_count(std::is_same_v<space, device> ? 66 : 100); }
 
 inline constexpr auto every_executor = [](const auto& body) { for_each_executor(body); };
 inline constexpr auto every_ordering = [](const auto& body) { for_each_ordering(body); };

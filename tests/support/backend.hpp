@@ -29,6 +29,8 @@ void for_each_tuning(const Executor& exec, const Body& body) {
       body(exec.forcing(detail::tuning{.strategy = strategy, .wide_offsets = wide_offsets}));
     }
   }
+  INFO("unstraightened");
+  body(exec.forcing(detail::tuning{.unstraightened = true}));
 }
 
 #ifdef __CUDACC__
@@ -65,6 +67,10 @@ void for_each_executor(const Body& body) {
   {
     INFO("cpu, as for operands beyond its caches");
     body(cpu{2}.forcing({.uncached = true}));
+  }
+  {
+    INFO("cpu, unstraightened");
+    body(cpu{1}.forcing({.unstraightened = true}));
   }
   INFO("emulated gpu");
   for_each_tuning(emulated_gpu{}, body);

@@ -4,18 +4,31 @@
 #include <fancy/exec/cpu_statement.hpp>
 #include <fancy/exec/gpu.hpp>
 #include <fancy/exec/gpu_statement.hpp>
+#include <fancy/plan/straighten.hpp>
 #include <fancy/term/compose.hpp>
 
 namespace fancy::detail {
 
-/// `tree` is held by `work`, and reads nothing that it writes.
 template <kernel_set Kernels, class Executor, class Statement>
-void add_held(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
+void add_as_it_is(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
   if constexpr (runs_on_device<Executor>) {
     detail::add_gpu_step(work, purpose, tree,
                          gpu_strategies::table_of<machine_of<Executor>, Statement, Kernels>);
   } else {
     detail::add_cpu_statement<Kernels>(work, purpose, tree);
+  }
+}
+
+/// `tree` is held by `work`, and reads nothing that it writes.
+template <kernel_set Kernels, class Executor, class Statement>
+void add_held(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
+  if constexpr (Kernels != kernel_set::fallback && worth_straightening<Statement>) {
+    auto* straight =
+        work.exec.settings.forced.unstraightened ? nullptr : straight_statement<Statement>::hold(work, tree);
+    if (straight != nullptr) return detail::add_as_it_is<kernel_set::straightened>(work, purpose, *straight);
+    detail::add_as_it_is<kernel_set::crooked>(work, purpose, tree);
+  } else {
+    detail::add_as_it_is<Kernels>(work, purpose, tree);
   }
 }
 

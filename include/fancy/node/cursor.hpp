@@ -64,6 +64,7 @@ struct run_cursor {
   using offset = typename Mode::offset;
   static constexpr int width = Width;
   static constexpr bool is_run = Width > 1;
+  static constexpr bool has_layout = is_run;  // which tells where one access covers all lanes
 
   const run_layout<offset, Leaves>& layout;
   const fault_sink& faults;
@@ -79,6 +80,30 @@ struct run_cursor {
   FANCY_HD const run_cursor& root() const { return *this; }
 };
 
+/// Lanes that are neighbours in the target, and run on over the ends of its rows.
+template <class Mode, int Width, int Leaves>
+struct span_cursor {
+  using mode = Mode;
+  using offset = typename Mode::offset;
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+  static constexpr bool has_layout = true;
+
+  const run_layout<offset, Leaves>& layout;
+  const fault_sink& faults;
+  lane_mask active;
+  offset first[Leaves];
+  offset carry[Leaves];  // what the end of a row adds
+  offset ends_before[Width];
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    if (lane == 0) return first[Leaf];
+    return first[Leaf] + static_cast<offset>(lane) * layout.step[Leaf] + ends_before[lane] * carry[Leaf];
+  }
+  FANCY_HD const span_cursor& root() const { return *this; }
+};
+
 /// Lanes that are anywhere.
 template <class Mode, int Width, int Leaves>
 struct spread_cursor {
@@ -86,6 +111,7 @@ struct spread_cursor {
   using offset = typename Mode::offset;
   static constexpr int width = Width;
   static constexpr bool is_run = false;
+  static constexpr bool has_layout = false;
 
   const fault_sink& faults;
   lane_mask active;
@@ -101,16 +127,17 @@ struct spread_cursor {
 
 /// A cursor with fewer active lanes, and with the leaves [First, First + Count) moved: all lanes alike if
 /// Lanes is 1, which keeps a run a run, or each by its own distance.
-template <class Parent, int First, int Count, int Lanes>
+template <class Parent, int First, int Count, int Lanes, class Distance = typename Parent::mode::distance>
 struct moved_cursor {
   using mode = typename Parent::mode;
   using offset = typename Parent::offset;
   static constexpr int width = Parent::width;
   static constexpr bool is_run = Parent::is_run && Lanes == 1;
+  static constexpr bool has_layout = Parent::has_layout && Lanes == 1;
 
   const Parent& parent;
   lane_mask active;
-  typename mode::distance distance[storage_for<Count>][Lanes];
+  Distance distance[storage_for<Count>][Lanes];
 
   template <int Leaf>
   FANCY_HD auto at(int lane) const {
@@ -130,6 +157,7 @@ struct lead_cursor {
   using offset = typename Parent::offset;
   static constexpr int width = 1;
   static constexpr bool is_run = false;
+  static constexpr bool has_layout = false;
 
   const Parent& parent;
   lane_mask active;

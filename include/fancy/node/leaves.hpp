@@ -19,7 +19,7 @@ struct places {
   using mode = typename Cursor::mode;
   static constexpr int width = Cursor::width;
   static constexpr bool is_run = Cursor::is_run;
-  static constexpr bool may_be_vector = is_run && mode::has_vectors && is_power_of_two(sizeof(T));
+  static constexpr bool may_be_vector = Cursor::has_layout && mode::has_vectors && is_power_of_two(sizeof(T));
   static constexpr bool may_be_parked =
       mode::parks_rows && can_park(sizeof(T) * width) && !requires(Cursor moved) { moved.parent; };
 

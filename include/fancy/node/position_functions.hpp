@@ -56,7 +56,17 @@ struct extended_position : ufunc {
   }
 };
 
-/// The part that a position falls in. Each part has read memory only within its own range.
+/// The one part that has an element, where the others have read zeros.
+template <class T>
+struct only_part : ufunc {
+  template <class... Parts>
+  FANCY_HD T operator()(const Parts&... parts) const {
+    using bits = unsigned_of_size<sizeof(T)>;
+    return detail::bits_as<T>(static_cast<bits>((detail::bits_as<bits>(detail::convert<T>(parts)) | ...)));
+  }
+};
+
+/// The part that a position falls in.
 template <class T, int Count>
 struct part_at : ufunc {
   int64_t starts[Count];

@@ -15,7 +15,8 @@ struct promoted_all<First, Second, Rest...> : promoted_all<promoted<First, Secon
 template <int Rank, class... Parts>
 auto concatenate_settled(const char* operation, int along, const Parts&... parts) {
   const shape<Rank> shapes[] = {parts.shape()...};
-  part_at<typename promoted_all<value_of<Parts>...>::type, sizeof...(Parts)> pick{};
+  using element = typename promoted_all<value_of<Parts>...>::type;
+  part_at<element, sizeof...(Parts)> pick{};
   shape<Rank> extents = shapes[0];
   extents[along] = 0;
   for (std::size_t k = 0; k < sizeof...(Parts); ++k) {
@@ -28,10 +29,14 @@ auto concatenate_settled(const char* operation, int along, const Parts&... parts
     detail::checked_shape(operation, extents);
   }
   return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return fancy::map(
-        pick, detail::ramp_along(along, extents),
-        fancy::take(parts, fancy::or_skip(detail::ramp_along(0, shape{extents[along]}, -pick.starts[Ks])),
-                    along)...);
+    const auto placed = [&](const auto& part, int64_t start) {
+      return fancy::take(part, fancy::or_skip(detail::ramp_along(0, shape{extents[along]}, -start)), along);
+    };
+    if constexpr ((std::is_arithmetic_v<element> || half_float<element>) && sizeof(element) <= 8) {
+      return fancy::map(only_part<element>{}, placed(parts, pick.starts[Ks])...);
+    } else {
+      return fancy::map(pick, detail::ramp_along(along, extents), placed(parts, pick.starts[Ks])...);
+    }
   }(std::index_sequence_for<Parts...>{});
 }
 

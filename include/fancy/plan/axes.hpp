@@ -94,7 +94,7 @@ FANCY_OUT_OF_LINE inline bool can_be_vector(const census& tree, int leaf, int wi
     return false;
   if (!must_align) return true;
   const auto bytes = static_cast<uint64_t>(info.element_bytes);
-  uint64_t address_bits = info.address + (info.map.base - lead) * bytes;
+  uint64_t address_bits = (info.address + (info.map.base - lead) * bytes) | info.jumps * bytes;
   for (int d = tree.first_axis; d < inner_axis; ++d) address_bits |= info.map.step[d] * bytes;
   for (const slot_info& slot : tree.slots) address_bits |= slot.step_of(leaf) * bytes;
   return (address_bits & (min_of<uint64_t>(width * bytes, vector_bytes) - 1)) == 0;

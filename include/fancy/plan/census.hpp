@@ -39,6 +39,11 @@ struct leaf_info {
 
   pending_reduction* reduction = nullptr;  // whose results it reads
 
+  // What borders may add to its offset: at most `margin` either way, in multiples of the lowest bit of
+  // `jumps`.
+  std::int32_t margin = 0;
+  uint32_t jumps = 0;
+
   // The planner's findings.
   int64_t lowest = 0;  // of the offsets it can reach
   bool is_vector = false;
@@ -94,6 +99,13 @@ struct pending_reduction {
   }
 };
 
+/// What straightening did to a statement; see plan/straighten.hpp.
+struct rewrite_counts {
+  int folded_indices = 0;
+  int split_axes = 0;
+  int borders = 0;
+};
+
 struct census {
   full_shape extents;
   list_ref<leaf_info> leaves;
@@ -101,6 +113,7 @@ struct census {
   /// The axes before it have one element. Planning time is launch time, so loops skip them.
   int first_axis = 0;
   void* node = nullptr;  // the tree that it describes
+  rewrite_counts rewrites = {};
 
   template <class Node>
   Node& node_as() const {

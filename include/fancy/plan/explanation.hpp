@@ -31,6 +31,9 @@ struct explanation {
     bool streams = false;  // on the CPU: whether the target is written past the caches
     std::vector<operand> operands;
     int reductions = 0;  // whose operands it reads
+    // Indices that were formulas of the position and became steps; the axes that were split for that; and the
+    // axes on which it tests for the end of a source, as under pad, roll and concatenate.
+    int folded_indices = 0, split_axes = 0, borders = 0;
   };
 
   std::vector<launch> launches;
@@ -50,6 +53,9 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
   launch.patches = chosen.patches;
   launch.streams = chosen.bypasses_caches;
   launch.threads = chosen.threads;
+  launch.folded_indices = tree.rewrites.folded_indices;
+  launch.split_axes = tree.rewrites.split_axes;
+  launch.borders = tree.rewrites.borders;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
@@ -102,6 +108,9 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     if (launch.patches) out << ", in patches";
     if (launch.threads > 0) out << ", threads: " << launch.threads;
     if (launch.streams) out << ", streaming stores";
+    if (launch.folded_indices > 0) out << ", folded indices: " << launch.folded_indices;
+    if (launch.split_axes > 0) out << ", split axes: " << launch.split_axes;
+    if (launch.borders > 0) out << ", borders: " << launch.borders;
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
     for (const auto& operand : launch.operands)
       out << "\n    " << operand.role << ": " << operand.access << ", " << operand.width << " x "

@@ -2,22 +2,13 @@
 // each.
 #pragma once
 
-#include <fancy/host/arena.hpp>
+#include <fancy/plan/affine_forms.hpp>
 #include <fancy/plan/plan.hpp>
 
 namespace fancy::detail {
 
 /// The range of a 32-bit divider, less room for a last block's spare threads.
 inline constexpr int64_t most_items = (int64_t{1} << 31) - (int64_t{1} << 24);
-
-/// A census with leaves of its own, so that it can be planned apart from the one that it copies.
-inline census copy_of(const census& tree, arena& storage) {
-  census copy = tree;
-  const std::size_t bytes = tree.leaves.size * sizeof(leaf_info);
-  copy.leaves.items = static_cast<leaf_info*>(
-      ::memcpy(storage.allocate(bytes, alignof(leaf_info)), tree.leaves.items, bytes));
-  return copy;
-}
 
 class pieces {
  public:
@@ -81,7 +72,7 @@ class pieces {
   /// The axis that takes a leaf furthest beyond 32 bits; else the outermost, if there are too many elements.
   int axis_to_cut(const census& tree) const {
     for (const leaf_info& leaf : tree.leaves) {
-      int64_t span = 0;
+      int64_t span = int64_t{2} * leaf.margin;
       int64_t furthest = 0;
       int axis = -1;
       for (int d = tree.first_axis; d < max_rank; ++d) {

@@ -16,7 +16,8 @@ inline constexpr std::string_view along_rows = "reduce along rows", down_columns
 /// Overrides for tests and benchmarks. A strategy that does not apply is ignored, and 0 means automatic.
 struct tuning {
   std::string_view strategy = {};
-  bool wide_offsets = false;  // the plan is made as if 32 bits could not count the statement
+  bool wide_offsets = false;    // the plan is made as if 32 bits could not count the statement
+  bool unstraightened = false;  // computed indices stay as they were written
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;

@@ -16,7 +16,8 @@ struct reach {
 };
 
 FANCY_OUT_OF_LINE inline reach reach_of(const census& tree, int leaf) {
-  reach result{tree.leaves[leaf].map.base, tree.leaves[leaf].map.base};
+  const leaf_info& info = tree.leaves[leaf];
+  reach result{info.map.base - info.margin, info.map.base + info.margin};
   tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
     (step < 0 ? result.lowest : result.highest) += step * (extent - 1);
   });

@@ -5,10 +5,12 @@
 
 namespace fancy::detail {
 
-/// Which of a statement's kernels are compiled.
+/// Which of a statement's kernels are compiled, from most to fewest.
 enum class kernel_set : std::uint8_t {
+  straightened,  // all, since a computed index may become any layout
   tuned,
   one_axis,  // the same, less those that need two axes
+  crooked,   // the commonest, for the rare statement whose computed indices cannot be straightened
   fallback,  // one that runs anything: for single elements, and for the paths that only overlap reaches
 };
 
@@ -30,6 +32,8 @@ struct statement_facts {
   bool vector_atomics = false;
 
   constexpr bool is_tuned() const { return kernels != kernel_set::fallback; }
+
+  constexpr bool has_kernels_of(kernel_set set) const { return kernels <= set; }
 
   /// The lanes of a pack that shares its indices.
   constexpr int row_width() const { return lanes_in(vector_bytes, all.widest); }

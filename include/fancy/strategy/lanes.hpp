@@ -14,7 +14,7 @@ struct lanes_strategy {
   static constexpr std::string_view name = "lanes";
 
   static constexpr bool has_kernel(const statement_facts& facts) {
-    return facts.is_tuned() && facts.lane_width() > 1 && facts.all.slots > 0;
+    return facts.has_kernels_of(kernel_set::one_axis) && facts.lane_width() > 1 && facts.all.slots > 0;
   }
 
   /// Its packs may be narrower than those of `rows`, and so also fit rows that those do not.

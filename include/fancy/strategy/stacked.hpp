@@ -64,7 +64,7 @@ struct stacked_strategy {
 
   /// Elements that share a word are a quarter slower in stacks, unless their targets are hot.
   static constexpr bool has_kernel(const statement_facts& facts) {
-    return facts.kernels == kernel_set::tuned && facts.merges_updates && facts.packs_elements() &&
+    return facts.has_kernels_of(kernel_set::tuned) && facts.merges_updates && facts.packs_elements() &&
            facts.target.slots > 0 && facts.element_bytes >= 4;
   }
 

@@ -67,8 +67,9 @@ struct staged_strategy {
   static constexpr std::string_view name = "staged";
 
   static constexpr bool has_kernel(const statement_facts& facts) {
-    return facts.fills_plain_target() && facts.value.gathered_leaf >= 0 &&
-           is_power_of_two(facts.value.gathered_bytes) && facts.lane_width() > 1;
+    return facts.has_kernels_of(kernel_set::one_axis) && facts.fills_plain_target() &&
+           facts.value.gathered_leaf >= 0 && is_power_of_two(facts.value.gathered_bytes) &&
+           facts.lane_width() > 1;
   }
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {

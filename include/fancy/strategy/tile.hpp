@@ -76,7 +76,7 @@ struct tile_strategy {
   static constexpr std::string_view name = "tile";
 
   static constexpr bool has_kernel(const statement_facts& facts) {
-    return facts.kernels == kernel_set::tuned && facts.fills_plain_target() && facts.value.widest > 0;
+    return facts.has_kernels_of(kernel_set::tuned) && facts.fills_plain_target() && facts.value.widest > 0;
   }
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {

@@ -1,0 +1,171 @@
+// The node behind pad, roll and concatenate once a statement is straightened. Its body's leaves walk on as if
+// the body had no ends, and it steps in only where a position lies beyond one.
+#pragma once
+
+#include <fancy/base/divider.hpp>
+#include <fancy/node/leaves.hpp>
+
+namespace fancy::detail {
+
+/// What lies outside [0, extent) along one axis. Positions, and what corrections add to offsets, have room
+/// to spare in 32 bits.
+struct border {
+  enum class effect : std::uint32_t { none, misses, clamps, cycles };
+
+  effect outside = effect::none;
+  std::int32_t extent = 0;
+  /// Of `cycles`: the extent to wrap round, and more to come back in reverse.
+  divider<uint32_t> by_period;
+
+  FANCY_HD bool corrects() const { return outside >= effect::clamps; }
+  FANCY_HD bool contains(std::int32_t position) const {
+    return static_cast<uint32_t>(position) < static_cast<uint32_t>(extent);
+  }
+
+  /// From a position to the one that it stands for; it never rises as the position does. Unsigned, since an
+  /// inactive lane may be anywhere.
+  FANCY_HD uint32_t correction(std::int32_t position) const {
+    const auto from = static_cast<uint32_t>(position);
+    if (outside == effect::clamps) return detail::min_of(detail::max_of(position, 0), extent - 1) - from;
+    const uint32_t phase = from - detail::floor_quotient(position, by_period) * by_period.divisor();
+    return (phase < static_cast<uint32_t>(extent) ? phase : by_period.divisor() - phase) - from;
+  }
+};
+
+/// The body's leaves come first, then a position for each border. Without `Corrects`, borders only miss, and
+/// what they miss is zero.
+template <class Body, int Count, bool Corrects>
+struct bordered {
+  using value_type = typename Body::value_type;
+  using space = typename Body::space;
+  static constexpr int body_leaves = leaves_of<Body>;
+  static constexpr tree_facts facts = [] {
+    tree_facts all = Body::facts + tree_facts{.leaves = Count};
+    all.gathered_leaf = -1;  // a copy of what its index can reach would not hold what a correction can
+    return all;
+  }();
+
+  struct side : border {
+    iota<std::int32_t> position;
+    uint32_t step[storage_for<body_leaves>];
+  };
+
+  Body body;
+  side sides[Count];
+  value_type fill;
+
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
+    if constexpr ((Cursor::is_run || Cursor::width == 1) && !Cursor::mode::resolves_indices) {
+      if (active == 0) return detail::generate<Cursor::width>([&](int) { return fill; });
+    }
+    auto result = load_body<First>(cursor, active);
+    // A memory leaf has read zeros there already.
+    if (Corrects || !bare_memory<Body>) {
+      if (active != all_lanes<Cursor::width>)
+        detail::for_lanes<Cursor::width>(~active, [&](int lane) { result[lane] = fill; });
+    }
+    return result;
+  }
+
+  template <class Visitor>
+  void visit(Visitor& visitor, int first, role use) {
+    body.visit(visitor, first, use);
+    for (int k = 0; k < Count; ++k) sides[k].position.visit(visitor, first + body_leaves + k, use);
+  }
+
+ private:
+  template <int First, int K, class Cursor>
+  FANCY_HD std::int32_t position_at(const Cursor& cursor, int lane) const {
+    return static_cast<std::int32_t>(
+        static_cast<uint32_t>(sides[K].position.origin) +
+        static_cast<uint32_t>(cursor.template at<First + body_leaves + K>(lane)));
+  }
+
+  /// The two ends of a run speak for the lanes between them.
+  template <int First, int K = 0, class Cursor>
+  FANCY_HD lane_mask missed_lanes([[maybe_unused]] const Cursor& cursor) const {
+    if constexpr (K == Count) {
+      return 0;
+    } else {
+      const border& edge = sides[K];
+      const lane_mask others = missed_lanes<First, K + 1>(cursor);
+      if (edge.outside != border::effect::misses) return others;
+      if constexpr (Cursor::is_run) {
+        const std::int32_t first = position_at<First, K>(cursor, 0);
+        const std::int32_t last = position_at<First, K>(cursor, Cursor::width - 1);
+        if (edge.contains(first) && edge.contains(last)) return others;
+        if (detail::max_of(first, last) < 0 || detail::min_of(first, last) >= edge.extent)
+          return all_lanes<Cursor::width>;
+      }
+      return others | detail::lanes_where<Cursor::width>(
+                          [&](int lane) { return !edge.contains(position_at<First, K>(cursor, lane)); });
+    }
+  }
+
+  template <int First, class Cursor>
+  FANCY_HD auto load_body(const Cursor& cursor, lane_mask active) const {
+    if constexpr (!Corrects) {
+      return body.template load<First>(moved_cursor<Cursor, First, 0, 1>{cursor, active, {}});
+    } else {
+      if constexpr (Cursor::is_run) {
+        moved_cursor<Cursor, First, body_leaves, 1, std::int32_t> run{cursor, active, {}};
+        if (try_correct_run<First>(run)) return body.template load<First>(run);
+      }
+      moved_cursor<Cursor, First, body_leaves, Cursor::width, std::int32_t> lanes{cursor, active, {}};
+      correct_lanes<First>(lanes);
+      return body.template load<First>(lanes);
+    }
+  }
+
+  /// Moves all lanes alike, if that is what the borders ask for.
+  template <int First, int K = 0, class Moved>
+  FANCY_HD bool try_correct_run([[maybe_unused]] Moved& run) const {
+    if constexpr (K == Count) {
+      return true;
+    } else {
+      if (const side& edge = sides[K]; edge.corrects()) {
+        const std::int32_t first = position_at<First, K>(run.parent, 0);
+        const std::int32_t last = position_at<First, K>(run.parent, Moved::width - 1);
+        // With no vector to gain, a warp does better on one path than on two, each with its wait for memory.
+        if (Moved::mode::on_device && first != last && !run.root().layout.is_vector[First]) return false;
+        if (!edge.contains(first) || !edge.contains(last)) {
+          const uint32_t by = edge.correction(first);
+          if (first != last && by != edge.correction(last)) return false;
+          move(run, edge, 0, by);
+        }
+      }
+      return try_correct_run<First, K + 1>(run);
+    }
+  }
+
+  template <int First, int K = 0, class Moved>
+  FANCY_HD void correct_lanes([[maybe_unused]] Moved& lanes) const {
+    if constexpr (K < Count) {
+      if (const side& edge = sides[K]; edge.corrects()) {
+        uint32_t furthest = 0;
+        const auto positions = detail::generate<Moved::width>([&](int lane) {
+          const std::int32_t position = position_at<First, K>(lanes.parent, lane);
+          furthest = detail::max_of(furthest, static_cast<uint32_t>(position));
+          return position;
+        });
+        if (furthest >= static_cast<uint32_t>(edge.extent))
+          detail::for_lanes<Moved::width>(all_lanes<Moved::width>, [&](int lane) {
+            move(lanes, edge, lane, edge.correction(positions[lane]));
+          });
+      }
+      correct_lanes<First, K + 1>(lanes);
+    }
+  }
+
+  template <class Moved>
+  static FANCY_HD void move(Moved& moved, const side& edge, int lane, uint32_t by) {
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < body_leaves; ++leaf)
+      moved.distance[leaf][lane] =
+          static_cast<std::int32_t>(moved.distance[leaf][lane] + by * edge.step[leaf]);
+  }
+};
+
+}  // namespace fancy::detail

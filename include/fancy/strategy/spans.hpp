@@ -1,0 +1,154 @@
+// The `spans` strategy: a pack a thread, of elements that are neighbours in the target whatever row they are
+// in. It keeps vector stores where rows are short, or start at odd places.
+#pragma once
+
+#include <fancy/kernel/walk.hpp>
+#include <fancy/node/statement.hpp>
+
+#if !defined(__CUDACC_RTC__)
+#include <fancy/plan/gpu.hpp>
+#include <fancy/plan/walks.hpp>
+#endif
+
+namespace fancy::detail {
+
+/// A span is the rows that follow each other in the target without a gap. Its packs are aligned, so the first
+/// and the last may be short.
+struct span_shape {
+  divider<uint32_t> packs;  // the most that one can take
+  uint32_t elements, rows;
+  uint32_t lead, pitch;  // span k starts `lead + k * pitch` elements into a pack
+  uint32_t row_lanes;    // the most lanes in one row
+  uint32_t reciprocal;   // of those, in 16 bits
+};
+
+template <class Statement, bool OnDevice, int Width>
+struct span_kernel {
+  static constexpr int leaves = leaves_of<Statement>;
+
+  Statement statement;
+  walk<uint32_t, leaves> path;
+  span_shape spans;
+
+  FANCY_HD void operator()(thread_id id) const {
+    uint32_t span = id.block * block_threads + id.thread;
+    if (span >= path.items) return;
+    const uint32_t pack = spans.packs.split_off(span);
+    const uint32_t lead = (spans.lead + span * spans.pitch) % Width;
+    uint32_t row = pack == 0 ? 0 : pack * Width - lead;
+    const uint32_t end = detail::min_of((pack + 1) * Width - lead, spans.elements);
+    if (row >= end) return;
+    span_cursor<narrow_mode<OnDevice, false>, Width, leaves> cursor{
+        path.run, path.faults, (lane_mask{1} << (end - row)) - 1, {}, {}, {}};
+    const uint32_t column = path.strip_items.split_off(row);
+
+    // Every row end within a pack carries alike: it meets only one, or stays within the last two axes.
+    uint32_t rows[] = {span * spans.rows + row, span * spans.rows + row + 1};
+    uint32_t starts[2][leaves];
+    path.place(rows, {column, column - path.columns}, starts);
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < leaves; ++leaf) {
+      cursor.first[leaf] = starts[0][leaf];
+      cursor.carry[leaf] = starts[1][leaf] - starts[0][leaf];
+    }
+    const uint32_t behind = spans.row_lanes - detail::min_of(path.columns - column, spans.row_lanes);
+    FANCY_UNROLL
+    for (int lane = 0; lane < Width; ++lane)
+      cursor.ends_before[lane] = (behind + lane) * spans.reciprocal >> 16;
+    statement.run(cursor);
+  }
+};
+
+#if !defined(__CUDACC_RTC__)
+
+struct spans_strategy {
+  static constexpr std::string_view name = "spans";
+
+  /// `flat` is at the speed of memory where elements are wide and their places cost little to work out.
+  static constexpr bool has_kernel(const statement_facts& facts) {
+    return facts.fills_plain_target() && facts.target.leaves == 1 &&
+           (facts.kernels == kernel_set::straightened ||
+            (facts.kernels == kernel_set::tuned && facts.all.slots == 0 && facts.all.widest <= 2));
+  }
+
+  static bool accept(census& tree, const planning& asked, plan& chosen) {
+    const int width = asked.facts.row_width();
+    const leaf_info& target = tree.leaves[0];
+    if (!asked.is_narrow || target.map.step[inner_axis] != 1 || !target.is_aligned_to_size()) return false;
+    const layout spans(tree, width);
+    if (!spans.is_evenly_pitched || spans.items >= INT32_MAX / 2) return false;
+    const bool full = spans.elements >= int64_t{4} * width || spans.packs * width == spans.elements;
+    if (!asked.must && (!full || spans.first_axis == inner_axis)) return false;
+    chosen.width = width;
+    chosen.strip_items = tree.extents[inner_axis];
+    chosen.items = spans.items;
+    for (leaf_info& leaf : tree.leaves) leaf.is_vector = follows_target(tree, leaf, spans, width);
+    return true;
+  }
+
+  template <const statement_facts& Facts, class Machine, class Statement>
+  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
+                     fault_sink faults) {
+    machine.run(detail::grid_of(chosen),
+                span_kernel<Statement, Machine::on_device, Facts.row_width()>{
+                    statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
+                    shape_of(tree, chosen.width)});
+  }
+
+ private:
+  /// Elements from the start of a pack to a leaf's first.
+  static uint32_t lead_of(const leaf_info& leaf, int width) {
+    return (leaf.address / leaf.element_bytes + leaf.map.base) & (width - 1);
+  }
+
+  struct layout {
+    int first_axis = inner_axis;  // of a span
+    int64_t elements, packs, items;
+    uint32_t pitch = 0;
+    bool is_evenly_pitched = true;
+
+    FANCY_OUT_OF_LINE layout(const census& tree, int width) : elements(tree.extents[inner_axis]) {
+      const strides<max_rank>& step = tree.leaves[0].map.step;
+      const int outermost = largest(tree.first_axis, elements < width ? inner_axis - 1 : 0);
+      while (first_axis > outermost && step[first_axis - 1] == elements)
+        elements *= tree.extents[--first_axis];
+      if (first_axis > tree.first_axis) pitch = step[first_axis - 1] & (width - 1);
+      int64_t count = 1;
+      for (int d = first_axis - 1; d >= tree.first_axis; count *= tree.extents[d--])
+        is_evenly_pitched = is_evenly_pitched && ((step[d] - count * pitch) & (width - 1)) == 0;
+      packs = packs_for(elements + (pitch == 0 ? lead_of(tree.leaves[0], width) : width - 1), width);
+      items = count * packs;
+    }
+  };
+
+  FANCY_OUT_OF_LINE static span_shape shape_of(const census& tree, int width) {
+    const layout spans(tree, width);
+    const auto row_lanes = static_cast<uint32_t>(min_of<int64_t>(tree.extents[inner_axis], width));
+    return {divider<uint32_t>(static_cast<uint32_t>(spans.packs)),
+            static_cast<uint32_t>(spans.elements),
+            static_cast<uint32_t>(spans.elements / tree.extents[inner_axis]),
+            lead_of(tree.leaves[0], width),
+            spans.pitch,
+            row_lanes,
+            (1U << 16) / row_lanes + 1};
+  }
+
+  /// Whether a leaf has a whole, aligned pack wherever the target has.
+  FANCY_OUT_OF_LINE static bool follows_target(const census& tree, const leaf_info& leaf, const layout& spans,
+                                               int width) {
+    const leaf_info& target = tree.leaves[0];
+    if (leaf.element_bytes == 0 || leaf.margin != 0 || !is_power_of_two(leaf.element_bytes) ||
+        !leaf.is_aligned_to_size())
+      return false;
+    int64_t apart = lead_of(leaf, width) - lead_of(target, width);
+    for (int d = tree.first_axis; d < max_rank; ++d) {
+      if (d >= spans.first_axis && leaf.map.step[d] != target.map.step[d]) return false;
+      apart |= leaf.map.step[d] - target.map.step[d];
+    }
+    return (apart & (width - 1)) == 0;
+  }
+};
+
+#endif
+
+}  // namespace fancy::detail
