@@ -5,6 +5,7 @@ import inspect
 
 import torch
 from torch import Tensor
+from workloads.data import shifted
 from workloads.definition import Tolerance, Work
 
 
@@ -13,7 +14,8 @@ class WrongResult(Exception):
 
 
 def fresh_arguments(work: Work) -> list[Tensor]:
-    return [work.args[0].clone(), *work.args[1:]] if work.in_place else list(work.args)
+    first, *others = work.args
+    return [shifted(first, int(first.storage_offset())) if work.in_place else first, *others]
 
 
 def reference(work: Work) -> Tensor:
@@ -23,11 +25,11 @@ def reference(work: Work) -> Tensor:
     return work.eager[0](*arguments)
 
 
-def poisoned(like: Tensor) -> Tensor:
+def poisoned(like: Tensor, offset: int = 0) -> Tensor:
     """All bits set, which is NaN in every floating type: an element left unwritten fails the check."""
-    result = like.new_empty(like.shape)
-    result.view(-1).view(torch.uint8).fill_(255)
-    return result
+    result = like.new_empty(offset + like.numel())
+    result.view(torch.uint8).fill_(255)
+    return result[offset:].view(like.shape)
 
 
 def fresh_operands(work: Work, expected: Tensor) -> tuple[dict[str, Tensor], Tensor]:
@@ -37,7 +39,7 @@ def fresh_operands(work: Work, expected: Tensor) -> tuple[dict[str, Tensor], Ten
     named |= {name: poisoned(buffer) for name, buffer in work.buffers.items()}
     if work.in_place:
         return named, arguments[0]
-    named["y"] = poisoned(expected)
+    named["y"] = poisoned(expected, work.result_offset)
     return named, named["y"]
 
 

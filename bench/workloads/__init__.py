@@ -1,9 +1,9 @@
 """The GPU's workloads, in groups."""
 
-from workloads import extras, indexing, layouts, order, ragged, rows, widths
+from workloads import extras, indexing, layouts, order, other_shapes, ragged, rows, widths
 from workloads.definition import Workload
 
-GROUPS = [module.group for module in (indexing, extras, layouts, rows, widths, ragged, order)]
+GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, rows, widths, ragged, order)]
 
 
 def choose(names: list[str]) -> list[Workload]:

@@ -7,21 +7,24 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor
 
+from workloads.draws import Draw
+
 M = 1 << 20
 f16, bf16, f32, i32, u8 = torch.float16, torch.bfloat16, torch.float32, torch.int32, torch.uint8
 _device: str | None = None
+_draw: Draw | None = None
 
 
 @contextmanager
-def made_on(device: str) -> Iterator[None]:
+def made_on(device: str, draw: Draw | None = None) -> Iterator[None]:
     """The functions below work only inside this, so an idiom takes its device from its arguments."""
-    global _device
-    _device = device
+    global _device, _draw
+    _device, _draw = device, draw
     torch.manual_seed(0)
     try:
         yield
     finally:
-        _device = None
+        _device = _draw = None
 
 
 def device() -> str:
@@ -30,13 +33,19 @@ def device() -> str:
     return _device
 
 
+def free(n: int, least: int = 1, most: int = M, scales: bool = True) -> int:
+    """An extent that a search may change. If the data `scales` with it, a later `big` makes up for it."""
+    return _draw.extent(n, least, most, scales) if _draw else n
+
+
 def big(n: int) -> int:
     """An extent that shrinks on the CPU, where a workload only shows its types or is checked."""
+    n = _draw.big(n) if _draw else n
     return n if device() == "cuda" else max(2, n // 512)
 
 
 def normal(*shape: int, dtype: torch.dtype = f32) -> Tensor:
-    return torch.randn(*shape, device=device(), dtype=dtype)
+    return torch.randn(*shape, device=device(), dtype=_draw.types.get(dtype, dtype) if _draw else dtype)
 
 
 def uniform(high: int, *shape: int, dtype: torch.dtype = torch.int64) -> Tensor:
@@ -68,6 +77,11 @@ def segments(count: int, total: int) -> tuple[Tensor, Tensor]:
     ends = (weight.cumsum(0) / weight.sum() * total).round().long()
     offsets = torch.cat([ends.new_zeros(1), ends])
     return offsets, torch.repeat_interleave(offsets.diff())
+
+
+def shifted(tensor: Tensor, offset: int) -> Tensor:
+    """A contiguous copy that starts `offset` elements into its allocation."""
+    return tensor.new_empty(offset + tensor.numel())[offset:].view(tensor.shape).copy_(tensor)
 
 
 def size(*tensors: Tensor) -> int:

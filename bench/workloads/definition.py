@@ -7,7 +7,8 @@ from typing import Any
 
 from torch import Tensor
 
-from workloads.data import made_on
+from workloads.data import made_on, shifted
+from workloads.draws import Draw
 
 Idiom = Callable[..., Any]
 
@@ -49,6 +50,7 @@ class Work:
     jax: Idiom | None = None
     cupy: Idiom | None = None
     cccl: Code | None = None  # Thrust or CUB
+    result_offset: int = 0  # elements from an aligned address to y
     has_peers: bool = True  # False if the reference only checks, because it does more work than is timed
 
 
@@ -65,10 +67,13 @@ class Workload:
     bar_is_estimate: bool  # no program has been seen to reach it
     define: Callable[[], Work]
 
-    def make(self, device: str) -> Work:
+    def make(self, device: str, draw: Draw | None = None) -> Work:
         """The same data on every call: at full size on "cuda", and small on "cpu"."""
-        with made_on(device):
-            return self.define()
+        with made_on(device, draw):
+            work = self.define()
+        if draw is None:
+            return work
+        return replace(work, args=[shifted(a, draw.offset()) for a in work.args], result_offset=draw.offset())
 
     def fancy_code(self, work: Work) -> Code | None:
         code = Code(work.fancy) if isinstance(work.fancy, str) else work.fancy

@@ -12,6 +12,7 @@ from workloads.data import (
     big,
     distinct,
     f16,
+    free,
     i32,
     normal,
     permutation,
@@ -54,30 +55,33 @@ def thrust_gather(source: str, index: str) -> Code:
 
 @group.workload(bar=185)
 def crop() -> Work:
-    n = big(8192)
-    return Work([normal(n + 2, n + 2)], [lambda x: x[1:-1, 1:-1].contiguous()],
-                'fx::assign(exec, y, x("1:-1"_s, "1:-1"_s))', compulsory_bytes=8 * n * n,
+    columns, rows = free(8192), big(8192)
+    x = normal(rows + 2, columns + 2)
+    return Work([x], [lambda x: x[1:-1, 1:-1].contiguous()],
+                'fx::assign(exec, y, x("1:-1"_s, "1:-1"_s))', compulsory_bytes=2 * size(x[2:, 2:]),
                 jax=lambda x: x[1:-1, 1:-1], cupy=lambda x: x[1:-1, 1:-1].copy())
 
 
 @group.workload(bar=185)
 def flip_step() -> Work:
-    x = normal(big(16384), 8192)
+    columns = free(8192)
+    x = normal(big(16384), columns)
     return Work([x], [lambda x: x[::2].flip(1)], 'fx::assign(exec, y, x("::2"_s, "::-1"_s))',
                 compulsory_bytes=size(x), jax=lambda x: x[::2, ::-1], cupy=lambda x: x[::2, ::-1].copy())
 
 
 @group.workload(bar=146)
 def nchw_to_nhwc() -> Work:
-    return Work([normal(big(64), 128, 112, 112, dtype=f16)], [lambda x: x.permute(0, 2, 3, 1).contiguous()],
+    image = free(128), free(112, most=256), free(112, most=256)
+    return Work([normal(big(64), *image, dtype=f16)], [lambda x: x.permute(0, 2, 3, 1).contiguous()],
                 "fx::assign(exec, y, fx::transpose(x, 0, 2, 3, 1))", jax=lambda x: x.transpose(0, 2, 3, 1),
                 cupy=lambda x: cupy().ascontiguousarray(x.transpose(0, 2, 3, 1)))
 
 
 @group.workload(bar=200)
 def stencil() -> Work:
-    n = big(8192)
-    return everywhere([normal(n + 2, n + 2)],
+    columns, rows = free(8192), big(8192)
+    return everywhere([normal(rows + 2, columns + 2)],
                       lambda x: (x[:-2, 1:-1] + x[2:, 1:-1] + x[1:-1, :-2] + x[1:-1, 2:]) * 0.25,
                       'fx::assign(exec, y, (x(":-2"_s, "1:-1"_s) + x("2:"_s, "1:-1"_s)'
                       ' + x("1:-1"_s, ":-2"_s) + x("1:-1"_s, "2:"_s)) * 0.25)',
@@ -86,7 +90,8 @@ def stencil() -> Work:
 
 @group.workload(bar=192)
 def embed() -> Work:
-    w, ids = normal(big(128256), 4096, dtype=f16), uniform(big(128256), big(32768))
+    width = free(4096)
+    w, ids = normal(big(128256), width, dtype=f16), uniform(big(128256), big(32768))
     return Work([w, ids], [lambda w, ids: w[ids], lambda w, ids: w.index_select(0, ids)],
                 "fx::assign(exec, y, w(ids))",
                 compulsory_bytes=(distinct(ids) + len(ids)) * size(w[0]) + size(ids), jax=take, cupy=take)
@@ -94,7 +99,8 @@ def embed() -> Work:
 
 @group.workload(bar=235)
 def embed_fused() -> Work:
-    w, p, ids = normal(big(50257), 768), normal(1024, 768), uniform(big(50257), big(128), 1024)
+    width = free(768)
+    w, p, ids = normal(big(50257), width), normal(1024, width), uniform(big(50257), big(128), 1024)
     return everywhere([w, p, ids], lambda w, p, ids: w[ids] * 27.7 + p[None, :, :],
                       "fx::assign(exec, y, w(ids) * 27.7 + p(newaxis))", tolerance=Tolerance(absolute=1e-4),
                       compulsory_bytes=(distinct(ids) + ids.numel()) * size(w[0]) + size(p, ids))
@@ -102,22 +108,24 @@ def embed_fused() -> Work:
 
 @group.workload(bar=360)
 def points() -> Work:
-    n = big(M)
-    return everywhere([normal(n, 3), uniform(n, n, 32, dtype=i32)], lambda p, nbr: p[nbr] - p[:, None, :],
+    width, near, n = free(3), free(32), big(M)
+    return everywhere([normal(n, width), uniform(n, n, near, dtype=i32)],
+                      lambda p, nbr: p[nbr] - p[:, None, :],
                       "fx::assign(exec, y, p(nbr) - p(_, newaxis))")
 
 
 @group.workload(bar=194)
 def split_axes() -> Work:
-    x, i, j = normal(big(256), 32, 512, 64), uniform(big(256), big(32768)), uniform(512, big(32768))
+    heads, width = free(32, most=64), free(64)
+    x, i, j = normal(big(256), heads, 512, width), uniform(big(256), big(32768)), uniform(512, big(32768))
     return everywhere([x, i, j], lambda x, i, j: x[i, :, j, :], "fx::assign(exec, y, x(i, _, j, _))",
                       compulsory_bytes=(distinct(i * 512 + j) + len(i)) * size(x[0, :, 0]) + size(i, j))
 
 
 @group.workload(bar=193)
 def paged_read() -> Work:
-    batch = big(64)
-    cache = normal(256 * batch, 16, 8, 128, dtype=f16)
+    width, batch = free(128), big(64)
+    cache = normal(256 * batch, 16, 8, width, dtype=f16)
     table = permutation(len(cache))[:128 * batch].int().view(batch, 128)
     return everywhere([cache, table, arange(2048, i32)],
                       lambda cache, table, t: cache[table[:, t // 16], t % 16],
@@ -152,7 +160,8 @@ def lut() -> Work:
 
 @group.workload(bar=360)
 def take_along() -> Work:
-    shape = big(16384), 4096
+    width = free(4096)
+    shape = big(16384), width
     return Work([normal(*shape), row_permutations(*shape)], [lambda x, i: x.gather(1, i)],
                 "fx::assign(exec, y, fx::take_along_axis(x, i, 1))",
                 jax=lambda x, i: jax().numpy.take_along_axis(x, i, 1),
@@ -161,15 +170,17 @@ def take_along() -> Work:
 
 @group.workload(bar=200)
 def columns() -> Work:
-    x = normal(big(16384), 4096)
-    return Work([x, permutation(4096)], [lambda x, i: x[:, i], lambda x, i: x.index_select(1, i)],
+    width = free(4096)
+    x = normal(big(16384), width)
+    return Work([x, permutation(width)], [lambda x, i: x[:, i], lambda x, i: x.index_select(1, i)],
                 "fx::assign(exec, y, x(_, i))", compulsory_bytes=2 * size(x),
                 jax=lambda x, i: x[:, i], cupy=lambda x, i: x[:, i])
 
 
 @group.workload(bar=192)
 def cache_write() -> Work:
-    cache, keys = normal(big(262144), 8, 128, dtype=f16), normal(big(131072), 8, 128, dtype=f16)
+    row = free(8), free(128)
+    cache, keys = normal(big(262144), *row, dtype=f16), normal(big(131072), *row, dtype=f16)
     slots = permutation(len(cache))[:len(keys)].clone()
     return Work([cache, slots, keys],
                 [lambda cache, slots, keys: assign(cache, slots, keys),
@@ -183,7 +194,8 @@ def put_along() -> Work:
     def with_cupy(out: Any, i: Any, v: Any) -> Any:
         cupy().put_along_axis(out, i, v, 1)
         return out
-    shape = big(64), 1024, 1024
+    plane = free(1024, most=4096), free(1024, most=4096)
+    shape = big(64), *plane
     v, i = normal(*shape), row_permutations(*shape)
     return Work([torch.full_like(v, torch.nan), i, v], [lambda out, i, v: out.scatter_(1, i, v)],
                 "fx::assign(exec, fx::take_along_axis(out, i, 1), v)", compulsory_bytes=size(v, v, i),
@@ -194,8 +206,8 @@ def put_along() -> Work:
 # Sums start from random values, so that overwriting the target fails the check.
 @group.workload(bar=1700)
 def message_pass() -> Work:
-    nodes, edges = big(M // 4), big(4 * M)
-    out, x = normal(nodes, 128), normal(nodes, 128)
+    width, nodes, edges = free(128, least=8), big(M // 4), big(4 * M)
+    out, x = normal(nodes, width), normal(nodes, width)
     return Work([out, x, uniform(nodes, edges), uniform(nodes, edges), normal(edges)],
                 [lambda out, x, src, dst, w: out.index_add_(0, dst, x[src] * w[:, None])],
                 "fx::add_at(exec, out(dst), x(src) * w(_, newaxis))", Tolerance(absolute=1e-3),
@@ -210,7 +222,8 @@ def index_put_accumulate(out: Any, ids: Any, g: Any) -> Any:
 
 @group.workload(bar=310)
 def embed_grad() -> Work:
-    out, ids, g = normal(big(50257), 768), zipf(big(50257), big(131072)), normal(big(131072), 768)
+    width = free(768, least=16)
+    out, ids, g = normal(big(50257), width), zipf(big(50257), big(131072)), normal(big(131072), width)
     return Work([out, ids, g], [lambda out, ids, g: out.index_add_(0, ids, g), index_put_accumulate],
                 "fx::add_at(exec, out(ids), g)",
                 Tolerance(absolute=2e-2),  # the hottest row takes about 8,400 float roundings
@@ -220,10 +233,14 @@ def embed_grad() -> Work:
 
 @group.workload(bar=200)
 def histogram() -> Work:
-    bins, w = uniform(1024, big(64 * M), dtype=i32), normal(big(64 * M)).abs_()
-    return Work([normal(1024), bins, w],
+    return histogram_of(free(1024, least=256, scales=False))
+
+
+def histogram_of(count: int) -> Work:
+    bins, w = uniform(count, big(64 * M), dtype=i32), normal(big(64 * M)).abs_()
+    return Work([normal(count), bins, w],
                 [lambda out, bins, w: out.index_add_(0, bins, w),
-                 lambda out, bins, w: out.add_(torch.bincount(bins, w, 1024))],
+                 lambda out, bins, w: out.add_(torch.bincount(bins, w, count))],
                 "fx::add_at(exec, out(bins), w)",
                 Tolerance(absolute=1.5),  # a bin reaches 52,000, where adding floats one by one drifts by 0.2
                 compulsory_bytes=size(bins, w), in_place=True, in_double=True,
@@ -236,7 +253,7 @@ def segment_max() -> Work:
         cupy().maximum.at(out, segment, v)
         return out
     v, segment = normal(big(64 * M)), uniform(big(M // 4), big(64 * M)).sort().values
-    return Work([v.new_full((big(M // 4),), -1e30), segment, v],
+    return Work([v.new_full((big(M // 4),), -torch.inf), segment, v],
                 [lambda out, segment, v: out.scatter_reduce_(0, segment, v, "amax")],
                 "fx::maximum_at(exec, out(segment), v)", in_place=True,
                 jax=lambda out, segment, v: out.at[segment].max(v), cupy=with_cupy)
@@ -246,7 +263,8 @@ def segment_max() -> Work:
 def embed_bag() -> Work:
     def summed(w: Any, ids: Any) -> Any:
         return w[ids].sum(1)
-    w, ids = normal(big(4 * M), 128), uniform(big(4 * M), big(32768), 32)
+    width, bag = free(128, least=8), free(32, most=128, scales=False)
+    w, ids = normal(big(4 * M), width), uniform(big(4 * M), big(M) // bag, bag)
     return Work([w, ids], [summed, lambda w, ids: F.embedding_bag(ids, w, mode="sum")],
                 Code("fx::assign(exec, y, fx::sum(w(ids), 1))", headers=("fancy/reduce.hpp",)),
                 Tolerance(absolute=1e-4), in_double=True, jax=summed, cupy=summed,

@@ -5,15 +5,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from workloads.data import M, arange, bf16, big, f16, i32, normal, u8, uniform
+from workloads.data import M, arange, bf16, big, f16, free, i32, normal, u8, uniform
 from workloads.definition import ROUNDED, Group, Tolerance, Work
 
 group = Group("layouts", "fancy/core.hpp")
 
 
+def image_of(side: int) -> tuple[int, int]:
+    return free(side, 4, 2 * side), free(side, 4, 4 * side)
+
+
 @group.workload(bar=150)
 def concat_columns() -> Work:
-    return Work([normal(big(16384), n, dtype=f16) for n in (4096, 1024, 1024)],
+    first, other = free(4096), free(1024, scales=False)
+    other = max(1, other * first // 4096)
+    return Work([normal(big(16384), n, dtype=f16) for n in (first, other, other)],
                 [lambda a, b, c: torch.cat([a, b, c], 1)],
                 "y(ellipsis) = fx::concatenate(fx::axis{1}, a, b, c)")
 
@@ -26,85 +32,98 @@ def stack_last() -> Work:
 
 @group.workload(bar=160)
 def pad_zero() -> Work:
-    return Work([normal(big(32), 64, 224, 224, dtype=f16)], [lambda x: F.pad(x, (1, 1, 1, 1))],
+    image = image_of(224)
+    return Work([normal(big(32), 64, *image, dtype=f16)], [lambda x: F.pad(x, (1, 1, 1, 1))],
                 "y(ellipsis) = fx::pad(x, {{0, 0}, {0, 0}, {1, 1}, {1, 1}})")
 
 
 @group.workload(bar=195)
 def pad_reflect() -> Work:
-    return Work([normal(big(16), 64, 250, 250)], [lambda x: F.pad(x, (3, 3, 3, 3), "reflect")],
+    image = image_of(250)
+    return Work([normal(big(16), 64, *image)], [lambda x: F.pad(x, (3, 3, 3, 3), "reflect")],
                 "y(ellipsis) = fx::pad(x, {{0, 0}, {0, 0}, {3, 3}, {3, 3}}, fx::pad_mode::reflect)")
 
 
 @group.workload(bar=120)
 def shifted_windows() -> Work:
     def windows(x: Tensor) -> Tensor:
-        return x.roll((-3, -3), (1, 2)).view(-1, 8, 7, 8, 7, 96).permute(0, 1, 3, 2, 4, 5).contiguous()
-    return Work([normal(big(256), 56, 56, 96, dtype=f16)], [windows],
-                "y(ellipsis) = fx::transpose("
-                "fx::reshape(fx::roll(x, {-3, -3}, {1, 2}), -1, 8, 7, 8, 7, 96), 0, 1, 3, 2, 4, 5)")
+        return x.roll((-3, -3), (1, 2)).view(-1, 8, 7, 8, 7, width).permute(0, 1, 3, 2, 4, 5).contiguous()
+    width = free(96)
+    return Work([normal(big(256), 56, 56, width, dtype=f16)], [windows],
+                "y(ellipsis) = fx::transpose(fx::reshape("
+                "fx::roll(x, {-3, -3}, {1, 2}), -1, 8, 7, 8, 7, x.extent(3)), 0, 1, 3, 2, 4, 5)")
 
 
 @group.workload(bar=190)
 def roll_inner() -> Work:
-    return Work([normal(big(16384), 4096)], [lambda x: x.roll(5, 1)], "y(ellipsis) = fx::roll(x, 5, 1)")
+    width = free(4096)
+    return Work([normal(big(16384), width)], [lambda x: x.roll(5, 1)], "y(ellipsis) = fx::roll(x, 5, 1)")
 
 
 @group.workload(bar=240)
 def repeat_heads() -> Work:
-    return Work([normal(big(16), 8, 4096, 128, dtype=bf16)], [lambda x: x.repeat_interleave(4, 1)],
+    head = free(4096, most=4096), free(128, most=512)
+    return Work([normal(big(16), 8, *head, dtype=bf16)], [lambda x: x.repeat_interleave(4, 1)],
                 "y(ellipsis) = fx::repeat(x, 4, 1)")
 
 
 @group.workload(bar=200)
 def pixel_shuffle() -> Work:
-    return Work([normal(big(32), 256, 128, 128, dtype=f16)], [lambda x: F.pixel_shuffle(x, 2)],
-                "y(ellipsis) = fx::reshape("
-                "fx::transpose(fx::reshape(x, -1, 64, 2, 2, 128, 128), 0, 1, 4, 2, 5, 3), y.shape())")
+    image = image_of(128)
+    return Work([normal(big(32), 256, *image, dtype=f16)], [lambda x: F.pixel_shuffle(x, 2)],
+                "y(ellipsis) = fx::reshape(fx::transpose("
+                "fx::reshape(x, -1, 64, 2, 2, x.extent(2), x.extent(3)), 0, 1, 4, 2, 5, 3), y.shape())")
 
 
 @group.workload(bar=135)
 def upsample() -> Work:
-    return Work([normal(big(32), 64, 128, 128, dtype=f16)], [lambda x: F.interpolate(x, scale_factor=2)],
+    image = image_of(128)
+    return Work([normal(big(32), 64, *image, dtype=f16)], [lambda x: F.interpolate(x, scale_factor=2)],
                 "y(ellipsis) = fx::repeat(fx::repeat(x, 2, 2), 2, 3)")
 
 
 @group.workload(bar=120)
 def im2col() -> Work:
-    return Work([normal(big(32), 64, 56, 56)], [lambda x: F.unfold(x, 3, padding=1)],
+    image = image_of(56)
+    return Work([normal(big(32), 64, *image)], [lambda x: F.unfold(x, 3, padding=1)],
                 "y(ellipsis) = fx::reshape(fx::sliding_window_view("
-                "fx::pad(x, {{0, 0}, {0, 0}, {1, 1}, {1, 1}}), fx::shape{56, 56}, {2, 3}), y.shape())")
+                "fx::pad(x, {{0, 0}, {0, 0}, {1, 1}, {1, 1}}),"
+                " fx::shape{x.extent(2), x.extent(3)}, {2, 3}), y.shape())")
 
 
 @group.workload(bar=142)
 def decode_image() -> Work:
-    return Work([uniform(256, big(512), 224, 224, 3, dtype=u8), normal(3), normal(3)],
+    image, colours = image_of(224), free(3)
+    return Work([uniform(256, big(512), *image, colours, dtype=u8), normal(colours), normal(colours)],
                 [lambda x, mean, scale: ((x - mean) * scale).permute(0, 3, 1, 2).contiguous()],
                 "y(ellipsis) = fx::transpose((x - mean) * scale, 0, 3, 1, 2)", ROUNDED)
 
 
 @group.workload(bar=250, estimate=True)
 def transpose_odd() -> Work:
-    return Work([normal(big(8191), 8193)], [lambda x: x.t().contiguous()], "y(ellipsis) = fx::transpose(x)")
+    width = free(8193)
+    return Work([normal(big(8191), width)], [lambda x: x.t().contiguous()], "y(ellipsis) = fx::transpose(x)")
 
 
 @group.workload(bar=187)
 def transpose_small() -> Work:
-    return Work([normal(big(M), 8, 8)], [lambda x: x.transpose(1, 2).contiguous()],
+    matrix = free(8), free(8)
+    return Work([normal(big(M), *matrix)], [lambda x: x.transpose(1, 2).contiguous()],
                 "y(ellipsis) = fx::swapaxes(x, 1, 2)")
 
 
 @group.workload(bar=200, estimate=True)
 def rotary() -> Work:
     def turn(q: Tensor, c: Tensor, s: Tensor, position: Tensor) -> Tensor:
-        a, b = q[..., :64].float(), q[..., 64:].float()
+        a, b = q[..., :half].float(), q[..., half:].float()
         cosine, sine = c[position][:, None], s[position][:, None]
-        q[..., :64], q[..., 64:] = a * cosine - b * sine, b * cosine + a * sine
+        q[..., :half], q[..., half:] = a * cosine - b * sine, b * cosine + a * sine
         return q
-    angle = normal(8192, 64)
-    q = normal(big(32768), 32, 128, dtype=bf16)
+    heads, half = free(32), free(64)
+    angle = normal(8192, half).float()
+    q = normal(big(32768), heads, 2 * half, dtype=bf16)
     return Work([q, angle.cos(), angle.sin(), uniform(8192, len(q))], [turn],
-                'const auto a = q(ellipsis, ":64"_s), b = q(ellipsis, "64:"_s);'
+                "const auto a = q(ellipsis, slice(c.extent(1))), b = q(ellipsis, slice(c.extent(1), none));"
                 "const auto cosine = c(position)(_, newaxis), sine = s(position)(_, newaxis);"
                 "fx::assign(fx::tie(a, b), a * cosine - b * sine, b * cosine + a * sine)",
                 ROUNDED, in_place=True)
@@ -112,9 +131,10 @@ def rotary() -> Work:
 
 @group.workload(bar=185)
 def swiglu() -> Work:
-    return Work([normal(big(8192), 2 * 11008, dtype=bf16)], [lambda x: F.silu(x[:, :11008]) * x[:, 11008:]],
-                'const auto g = f32(x(_, ":11008"_s));'
-                'y(ellipsis) = g / (1 + fx::exp(-g)) * x(_, "11008:"_s)', Tolerance(2e-2, 1e-2))
+    half = free(11008)
+    return Work([normal(big(8192), 2 * half, dtype=bf16)], [lambda x: F.silu(x[:, :half]) * x[:, half:]],
+                "const auto half = y.extent(1); const auto g = f32(x(_, slice(half)));"
+                "y(ellipsis) = g / (1 + fx::exp(-g)) * x(_, slice(half, none))", Tolerance(2e-2, 1e-2))
 
 
 @group.workload(bar=186)
@@ -122,8 +142,9 @@ def causal_mask() -> Work:
     def mask(x: Tensor) -> Tensor:
         t = torch.arange(x.shape[-1], device=x.device)
         return torch.where(t[:, None] >= t, x * 0.125, -1e4)
-    return Work([normal(big(128), 1024, 1024, dtype=f16)], [mask],
-                "const auto t = fx::arange(1024);"
+    n = free(1024, most=4096)
+    return Work([normal(max(1, big(128) * 1024 // n), n, n, dtype=f16)], [mask],
+                "const auto t = fx::arange(x.extent(2));"
                 "y(ellipsis) = fx::where(t(_, newaxis) >= t, x * 0.125, -1e4)", ROUNDED)
 
 
@@ -132,8 +153,9 @@ def dequantize() -> Work:
     def unpack(q: Tensor, scale: Tensor) -> Tensor:
         k = torch.arange(2 * q.shape[1], device=q.device, dtype=i32)
         return ((q[:, k // 2] >> (k % 2 * 4) & 15) - 8) * scale[:, k // 128]
-    return Work([uniform(256, big(28672), 4096, dtype=u8), normal(big(28672), 64, dtype=f16)], [unpack],
-                "const auto k = fx::arange(8192);"
+    groups, rows = free(64), big(28672)
+    return Work([uniform(256, rows, 64 * groups, dtype=u8), normal(rows, groups, dtype=f16)], [unpack],
+                "const auto k = fx::arange(y.extent(1));"
                 "y(ellipsis) = ((q(_, k / 2) >> k % 2 * 4 & 15) - 8) * scale(_, k / 128)", ROUNDED)
 
 
@@ -150,8 +172,9 @@ def bilinear() -> Work:
         a, b = (u - i)[..., None], (v - j)[..., None]
         return ((image[i, j] * (1 - b) + image[i, j + 1] * b) * (1 - a)
                 + (image[i + 1, j] * (1 - b) + image[i + 1, j + 1] * b) * a)
+    colours = free(3, most=8, scales=False)
     n = big(4096) + 8
-    return Work([normal(n, n, 3), *turned_grid(n, 0, n - 1.5)], [sample],
+    return Work([normal(n, n, colours), *turned_grid(n, 0, n - 1.5)], [sample],
                 "const auto i = fx::astype<int>(fx::floor(u)); const auto j = fx::astype<int>(fx::floor(v));"
                 "const auto a = (u - i)(ellipsis, newaxis); const auto b = (v - j)(ellipsis, newaxis);"
                 "y(ellipsis) = (image(i, j) * (1 - b) + image(i, j + 1) * b) * (1 - a)"
@@ -163,7 +186,8 @@ def periodic_laplace() -> Work:
     def laplace(x: Tensor) -> Tensor:
         return (x.roll(1, 0) + x.roll(-1, 0) + x.roll(1, 1) + x.roll(-1, 1) + x.roll(1, 2) + x.roll(-1, 2)
                 - 6 * x)
-    return Work([normal(big(400), 400, 400)], [laplace],
+    plane = image_of(400)
+    return Work([normal(big(400), *plane)], [laplace],
                 "y(ellipsis) = fx::roll(x, 1, 0) + fx::roll(x, -1, 0) + fx::roll(x, 1, 1)"
                 " + fx::roll(x, -1, 1) + fx::roll(x, 1, 2) + fx::roll(x, -1, 2) - 6 * x", ROUNDED)
 

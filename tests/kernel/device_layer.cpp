@@ -68,6 +68,7 @@ constexpr const char* trees = R"(
   using reading = statement<overwrite, floats, scaled_rows>;
   using adding = statement<accumulate<plus>, gathered, floats>;
   using in_order = statement<accumulate<plus, true>, gathered, gathered>;
+  using padding = statement<overwrite, floats, bordered<floats, 2, true>>;
   using summing = stage<sum_reducer<float>, true, scaled_rows, device>;
   using shares = statement<overwrite, floats, mapped<in_type<divides, float>, scaled_rows, reduced<summing>>>;
 )";
@@ -79,14 +80,14 @@ TEST_CASE("NVRTC compiles the whole device layer, and a kernel of each kind") {
       "pack_kernel<reading, far_reaching<narrow_mode<true, true>>, 4>",
       "pack_kernel<adding, narrow_mode<true, false>, 4>",
       "flat_kernel<adding, narrow_mode<true, false>>",
-      "stacked_kernel<adding, true>",
+      "stacked_kernel<adding, true, 4>",
+      "span_kernel<padding, true, 4>",
       "tile_kernel<reading, true, 4>",
       "staged_kernel<reading, true, 4, 1>",
       "bins_kernel<adding, true, 4>",
       "reduction_kernel<true, row_kernel::along, 4, shares, stage_room<summing, 1>>",
       "reduction_kernel<true, row_kernel::across, 4, shares, stage_room<summing, 1>>",
       "reduction_kernel<true, row_kernel::general, 4, shares, stage_room<summing, 1>>",
-
       "item_kernel<segment_kernel<in_order, narrow_mode<true, true>, 4>>"};
   const compilation result = compile(device_layer() + trees, bodies);
   INFO(result.log);

@@ -72,7 +72,7 @@ void check_accumulations() {
             fx::add_at(exec, fx::view<T, 2, space>(result.data(), {bins, width})(index),
                        fx::view<T, 2, space>(updates.data(), {count, width}));
           };
-          if (which == "bins" || (which == "stacked" && sizeof(T) >= 4))
+          if (which == "bins" || (which == "stacked" && sizeof(T) >= 4 && width > 1))
             CHECK(strategy_of(forced(which), statement) == which);
           statement(automatic.forcing({.strategy = which, .strip_bytes = strip_bytes}));
           CHECK(contents(result) == expected);
@@ -224,6 +224,7 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(row_sum_strategy(7) == "flat");
   CHECK(row_sum_strategy(35) == "stacked");
   CHECK(row_sum_strategy(36) == "rows");
+  CHECK(row_sum_strategy(100) == "stacked");
 }
 
 TEST_CASE("CPU threads share a scatter-add, and give the bits that one thread gives") {

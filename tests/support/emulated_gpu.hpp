@@ -37,7 +37,7 @@ struct emulated_machine {
     for (unsigned block = 0; block < grid.blocks; ++block) {
       std::memset(shared.get(), 0xA5, shared_bytes);
       [&]<int... Phases>(std::integer_sequence<int, Phases...>) {
-        (run_phase<Phases>(body, block, shared.get()), ...);
+        (run_phase<Phases>(body, block, grid.threads, shared.get()), ...);
       }(std::make_integer_sequence<int, Body::phases>{});
     }
     found.throw_if_raised();
@@ -65,8 +65,8 @@ struct emulated_machine {
   }
 
   template <int Phase, class Body>
-  static void run_phase(const Body& body, unsigned block, unsigned char* shared) {
-    for (unsigned thread = 0; thread < detail::block_threads; ++thread)
+  static void run_phase(const Body& body, unsigned block, unsigned threads, unsigned char* shared) {
+    for (unsigned thread = 0; thread < threads; ++thread)
       body.template run<Phase>({block, 0, thread}, shared);
   }
 };

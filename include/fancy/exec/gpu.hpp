@@ -27,12 +27,12 @@ class gpu_machine {
 
   template <class Body>
   void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
-    launch(reinterpret_cast<const void*>(kernel<Body>), grid, &body, shared_bytes);
+    launch(reinterpret_cast<const void*>(kernel<Body>), grid, &body, {static_cast<int>(shared_bytes), 1});
   }
 
   template <class Body>
   void run_teams(grid_size grid, const Body& body, block_needs needs) {
-    launch_teams(reinterpret_cast<const void*>(kernel<Body>), grid, &body, needs);
+    launch(reinterpret_cast<const void*>(kernel<Body>), grid, &body, needs);
   }
 
   /// A device that has clusters may run code that was compiled for one that has none.
@@ -48,28 +48,23 @@ class gpu_machine {
     return attributes.ptxVersion;
   }
 
-  FANCY_OUT_OF_LINE void launch_teams(const void* function, grid_size grid, const void* body,
-                                      block_needs needs) {
+  /// Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
+  FANCY_OUT_OF_LINE void launch(const void* function, grid_size grid, const void* body, block_needs needs) {
     // Always the most, so that two threads that launch one kernel cannot lower it for each other.
-    if (needs.shared_bytes > 48 << 10)
+    if (needs.shared_bytes > plain_shared_bytes)
       detail::check(::cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                            properties().shared_bytes),
                     "asking for shared memory");
     cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension, {}, {}};
     cluster.val.clusterDim = {static_cast<unsigned>(needs.cluster_blocks), 1, 1};
-    const cudaLaunchConfig_t config{grid.blocks, block_threads, static_cast<std::size_t>(needs.shared_bytes),
-                                    stream_,     &cluster,      needs.cluster_blocks > 1 ? 1U : 0U};
+    const cudaLaunchConfig_t config{dim3(grid.blocks, grid.strips),
+                                    grid.threads,
+                                    static_cast<std::size_t>(needs.shared_bytes),
+                                    stream_,
+                                    &cluster,
+                                    needs.cluster_blocks > 1 ? 1U : 0U};
     void* arguments[] = {const_cast<void*>(body), static_cast<void*>(&flags_.veto)};
     detail::check(::cudaLaunchKernelExC(&config, function, arguments), "launching a kernel");
-  }
-
-  /// Unlike <<<>>>, this returns the launch's own status, and not an error that the caller left behind.
-  FANCY_OUT_OF_LINE void launch(const void* function, grid_size grid, const void* body,
-                                std::size_t shared_bytes) {
-    void* arguments[] = {const_cast<void*>(body), static_cast<void*>(&flags_.veto)};
-    detail::check(::cudaLaunchKernel(function, dim3(grid.blocks, grid.strips), block_threads, arguments,
-                                     shared_bytes, stream_),
-                  "launching a kernel");
   }
 
   cudaStream_t stream_;

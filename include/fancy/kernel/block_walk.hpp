@@ -23,13 +23,13 @@ struct block_walk {
   }
 
   template <class Mode, int Width, class Body>
-  FANCY_HD void for_each_pack(thread_id id, const Body& body) const {
+  FANCY_HD void for_each_pack(thread_id id, const Body& body, uint32_t threads = block_threads) const {
     uint32_t group = id.block;
     const uint32_t first_pack = strips.split_off(group) * path.strip_items.divisor();
     const uint32_t begin = chunks.split_off(group) * chunk_items;
     const uint32_t end = group * group_items + min_of(begin + chunk_items, group_items);
     FANCY_NO_UNROLL
-    for (uint32_t item = group * group_items + begin + id.thread; item < end; item += block_threads) {
+    for (uint32_t item = group * group_items + begin + id.thread; item < end; item += threads) {
       uint32_t row = item;
       const uint32_t pack = path.strip_items.split_off(row) + first_pack;
       body(path.template pack_at<Mode, Width>(row, pack));

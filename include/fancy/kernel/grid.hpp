@@ -8,7 +8,7 @@ namespace fancy::detail {
 
 inline constexpr int block_threads = 256;
 
-/// A body's place in its grid of blocks of `block_threads` threads.
+/// A body's place in its grid.
 struct thread_id {
   unsigned block;
   unsigned strip;
@@ -27,6 +27,12 @@ concept wants_many_threads = Body::wants_many_threads;
 /// blocks a multiprocessor should hold.
 template <class Body>
 concept works_in_teams = Body::resident_blocks >= 0;
+
+/// A body that may take so much shared memory that few of its blocks fit, and then has more threads in each.
+template <class Body>
+concept takes_large_blocks = Body::takes_large_blocks;
+
+inline constexpr int most_block_threads = 1024;
 
 /// Calls `body(k)` for each k in [0, items).
 template <class Body>
@@ -59,7 +65,8 @@ inline constexpr int least_resident_blocks<Body> =
     detail::min_of(Body::resident_blocks, many_resident_blocks);
 
 template <class Body>
-__global__ void __launch_bounds__(block_threads, least_resident_blocks<Body>)
+__global__ void __launch_bounds__(takes_large_blocks<Body> ? most_block_threads : block_threads,
+                                  least_resident_blocks<Body>)
     kernel(const __grid_constant__ Body body, const unsigned* veto) {
   if (veto != nullptr && *veto != 0) return;
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};

@@ -1,4 +1,4 @@
-// The kernel of the `rows` and `lanes` strategies: a pack a thread.
+// The kernel of the `rows`, `spaced` and `lanes` strategies: a pack a thread.
 #pragma once
 
 #include <fancy/kernel/walk.hpp>
@@ -38,6 +38,7 @@ struct pack_kernel {
 
   FANCY_HD auto cursor_of(offset item, unsigned strip) const {
     const offset pack = path.strip_items.split_off(item) + strip * path.strip_items.divisor();
+    if constexpr (Mode::uniform_indices) return path.template spaced_pack_at<Mode, Width>(item, pack);
     return path.template pack_at<Mode, Width>(item, pack);
   }
 };

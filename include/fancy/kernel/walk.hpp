@@ -7,16 +7,18 @@
 
 namespace fancy::detail {
 
-/// An item is a pack, an element or a stack. Its number counts columns first, then each axis outward.
+/// An item is a pack or an element. Its number counts columns first, then each axis outward.
 /// The rank is data, so one kernel serves every rank.
 template <class Offset, int Leaves>
 struct walk {
   run_layout<Offset, Leaves> run;
   Offset base[Leaves];
+  Offset column_step[Leaves];
   Offset outermost_step[Leaves];
   divider<Offset> strip_items;
   Offset columns;
   Offset items;
+  Offset pack_columns, lane_columns;  // from one pack, and one lane, to the next
   int lead;
   int trips;
   int middle_axes;  // those between the innermost and the outermost
@@ -33,7 +35,7 @@ struct walk {
     FANCY_UNROLL
     for (int k = 0; k < Count; ++k) {
       FANCY_UNROLL
-      for (int leaf = 0; leaf < Leaves; ++leaf) offsets[k][leaf] = base[leaf] + column[k] * run.step[leaf];
+      for (int leaf = 0; leaf < Leaves; ++leaf) offsets[k][leaf] = base[leaf] + column[k] * column_step[leaf];
     }
     FANCY_NO_UNROLL
     for (int m = 0; m < middle_axes; ++m) {
@@ -47,13 +49,24 @@ struct walk {
   /// The cursor of the `pack`th pack of a row. `Whole` promises that it lies within the row.
   template <class Mode, int Width, bool Whole = false>
   FANCY_HD run_cursor<Mode, Width, Leaves> pack_at(Offset row, Offset pack) const {
+    return run_at<Mode, Width, Whole>(row, pack * Width - lead, 1);
+  }
+
+  /// The same, where the plan may have spaced the lanes out.
+  template <class Mode, int Width>
+  FANCY_HD run_cursor<Mode, Width, Leaves> spaced_pack_at(Offset row, Offset pack) const {
+    return run_at<Mode, Width, false>(row, pack * pack_columns - lead, lane_columns);
+  }
+
+  template <class Mode, int Width, bool Whole>
+  FANCY_HD run_cursor<Mode, Width, Leaves> run_at(Offset row, Offset first, Offset spacing) const {
     Offset rows[] = {row};
-    const Offset column[] = {pack * Width - lead};
+    const Offset column[] = {first};
     run_cursor<Mode, Width, Leaves> cursor{run, faults, all_lanes<Width>, {}};
     place(rows, column, &cursor.first);
     // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
-    if (!Whole && (column[0] >= columns || columns - column[0] < Width))
-      cursor.active = detail::lanes_where<Width>([&](int lane) { return column[0] + lane < columns; });
+    if (!Whole && (first >= columns || columns - first <= (Width - 1) * spacing))
+      cursor.active = detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < columns; });
     return cursor;
   }
 
@@ -69,23 +82,6 @@ struct walk {
     }
     spread_cursor<Mode, Width, Leaves> cursor{
         faults, detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
-    place(row, column, cursor.offsets);
-    return cursor;
-  }
-
-  /// The cursor of one column of `Height` neighbouring rows.
-  template <class Mode, int Height>
-  FANCY_HD spread_cursor<Mode, Height, Leaves> stack_at(Offset item, Offset rows) const {
-    const Offset across = strip_items.split_off(item);
-    Offset row[Height];
-    Offset column[Height];
-    FANCY_UNROLL
-    for (int lane = 0; lane < Height; ++lane) {
-      row[lane] = item * Height + lane;
-      column[lane] = across;
-    }
-    spread_cursor<Mode, Height, Leaves> cursor{
-        faults, detail::lanes_where<Height>([&](int lane) { return row[lane] < rows; }), {}};
     place(row, column, cursor.offsets);
     return cursor;
   }

@@ -38,8 +38,7 @@ inline bool is_masked(const census& tree) {
 FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& asked, int width) {
   const bool has_vector_atomics = asked.facts.vector_atomics && asked.device.compute_capability >= 90;
   if (width < 2 || (asked.facts.accumulates && !has_vector_atomics)) return false;
-  // A mask breaks every pack's store into such parts; only narrow elements still gain from their loads.
-  if (width <= 4 && is_masked(tree)) return false;
+  if (is_masked(tree)) return false;  // a mask breaks every pack's store into such parts
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;
@@ -71,6 +70,17 @@ FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, in
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
   plan_trips(tree, asked, 2, 64, chosen);
   mark_vectors(tree, chosen, true);
+}
+
+/// Cuts the rows into packs that interleave, so that neighbouring threads take neighbouring elements.
+FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, plan& chosen) {
+  constexpr int warp = 32;
+  const int64_t packs = packs_for(tree.extents[inner_axis], width);
+  chosen.width = width;
+  // In a long row, whole warps give each lane the alignment of the first.
+  chosen.lane_columns = chosen.strip_items = packs < 32 * warp ? packs : packs_for(packs, warp) * warp;
+  chosen.items = chosen.strip_items * row_count(tree);
+  for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;
 }
 
 /// The grid in which each thread takes `thread_items` on every trip.

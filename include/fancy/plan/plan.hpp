@@ -33,6 +33,9 @@ struct device_properties {
   int shared_bytes;  // the most that a block can ask for
 };
 
+/// What a block gets without asking for more.
+inline constexpr int plain_shared_bytes = 48 << 10;
+
 /// What the blocks of a kernel that works in teams need.
 struct block_needs {
   int shared_bytes;
@@ -44,6 +47,7 @@ inline constexpr int64_t most_grid_rows = 65535;  // the limit of a grid's secon
 struct grid_size {
   unsigned blocks;
   unsigned strips;
+  unsigned threads = block_threads;  // more only for a body that `takes_large_blocks`
 
   explicit grid_size(int64_t block_count, int64_t strip_count = 1)
       : blocks(static_cast<unsigned>(block_count)), strips(static_cast<unsigned>(strip_count)) {
@@ -61,16 +65,18 @@ struct block_plan {
   int columns = 1;     // of a strip of bins
   int64_t group_items = 0;
   int64_t chunk_items = 0;
+  int threads = block_threads;
 };
 
 /// An item is what a thread takes at a time: a pack, unless the strategy says otherwise.
 struct plan {
   std::string_view strategy;
   int rank = 1;
-  int width = 1;            // lanes of a pack
-  int lead = 0;             // inactive lanes before each row, which align the target's packs
-  int trips = 1;            // items that a thread handles in turn
-  int64_t strip_items = 0;  // across a strip of columns
+  int width = 1;             // lanes of a pack
+  int lead = 0;              // inactive lanes before each row, which align the target's packs
+  int64_t lane_columns = 1;  // from one lane of a pack to the next
+  int trips = 1;             // items that a thread handles in turn
+  int64_t strip_items = 0;   // across a strip of columns
   int64_t strips = 1;
   bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip
   int64_t items = 0;     // in a strip

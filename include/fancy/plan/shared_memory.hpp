@@ -5,9 +5,6 @@
 
 namespace fancy::detail {
 
-/// What a block gets without asking for more, less room for padding.
-inline constexpr int64_t shared_bytes_limit = (48 << 10) - 8;
-
 /// That changes the tree's own steps, so the statement must be whole.
 inline bool may_move_to_shared(const planning& asked) { return asked.is_narrow && asked.is_whole; }
 

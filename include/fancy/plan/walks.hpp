@@ -13,6 +13,8 @@ FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& c
   path.strip_items = divider<Offset>(static_cast<Offset>(chosen.strip_items));
   path.columns = static_cast<Offset>(tree.extents[inner_axis]);
   path.items = static_cast<Offset>(chosen.items);
+  path.pack_columns = chosen.lane_columns > 1 ? 1 : chosen.width;
+  path.lane_columns = static_cast<Offset>(chosen.lane_columns);
   path.lead = chosen.lead;
   path.trips = chosen.trips;
   path.middle_axes = largest(chosen.rank - 2);
@@ -23,7 +25,8 @@ FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& c
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
     path.base[leaf] = static_cast<Offset>(info.map.base) - static_cast<Offset>(info.lowest);
-    path.run.step[leaf] = static_cast<Offset>(info.map.step[inner_axis]);
+    path.column_step[leaf] = static_cast<Offset>(info.map.step[inner_axis]);
+    path.run.step[leaf] = path.column_step[leaf] * path.lane_columns;
     path.run.is_vector[leaf] = info.is_vector;
     for (int m = 0; m < path.middle_axes; ++m)
       path.middle[m].step[leaf] = static_cast<Offset>(info.map.step[inner_axis - 1 - m]);

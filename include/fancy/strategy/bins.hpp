@@ -30,12 +30,13 @@ struct bins_kernel {
   using pending = pending_type<Statement>;
   using bin = bin_type<Statement>;
   static constexpr int phases = 3;
+  static constexpr bool takes_large_blocks = true;
 
   Statement statement;
   block_walk<leaves_of<Statement>> items;
   element* target;
   divider<uint32_t> columns;
-  uint32_t count, stride;
+  uint32_t count, stride, threads;
 
   std::size_t shared_bytes() const { return flag_bytes() + count * sizeof(bin); }
 
@@ -45,7 +46,7 @@ struct bins_kernel {
     auto* bins = reinterpret_cast<bin*>(shared + flag_bytes());
     const uint32_t first_column = items.strip(id) * columns.divisor();
     if constexpr (Phase == 0) {
-      for (uint32_t k = id.thread; k < count; k += block_threads) {
+      for (uint32_t k = id.thread; k < count; k += threads) {
         if constexpr (writer::accumulates) {
           bins[k] = identity_of<typename writer::operation, bin>();
         } else {
@@ -53,29 +54,32 @@ struct bins_kernel {
         }
       }
     } else if constexpr (Phase == 1) {
-      items.template for_each_pack<narrow_mode<OnDevice, false>, Width>(id, [&](const auto& cursor) {
-        const auto values = statement.load(cursor);
-        statement.target.template locate<0>(cursor, [&](const auto& where) {
-          const auto collect_lanes = [&](const warp_merger& merger) {
-            detail::for_lanes<Width>(all_lanes<Width>, [&](int lane) {
-              collect(merger, detail::has_lane(where.active(), lane), bins, written,
-                      where.cursor.template at<0>(lane) - first_column,
-                      detail::convert<bin>(detail::convert<pending>(values[lane])));
+      items.template for_each_pack<narrow_mode<OnDevice, false>, Width>(
+          id,
+          [&](const auto& cursor) {
+            const auto values = statement.load(cursor);
+            statement.target.template locate<0>(cursor, [&](const auto& where) {
+              const auto collect_lanes = [&](const warp_merger& merger) {
+                detail::for_lanes<Width>(all_lanes<Width>, [&](int lane) {
+                  collect(merger, detail::has_lane(where.active(), lane), bins, written,
+                          where.cursor.template at<0>(lane) - first_column,
+                          detail::convert<bin>(detail::convert<pending>(values[lane])));
+                });
+              };
+              if constexpr (writer::accumulates) {
+                // One look stands for all the lanes, which are much alike. The other path has no trace of
+                // merging.
+                const warp_merger& merger = statement.writer.merger;
+                if (merger.is_useful(detail::has_lane(where.active(), 0), where.cursor.template at<0>(0)))
+                  return collect_lanes(merger);
+              }
+              collect_lanes({});
             });
-          };
-          if constexpr (writer::accumulates) {
-            // One look stands for all the lanes, which are much alike. The other path has no trace of
-            // merging.
-            const warp_merger& merger = statement.writer.merger;
-            if (merger.is_useful(detail::has_lane(where.active(), 0), where.cursor.template at<0>(0)))
-              return collect_lanes(merger);
-          }
-          collect_lanes({});
-        });
-      });
+          },
+          threads);
     } else {
       const uint32_t origin = items.origin(id);
-      for (uint32_t k = id.thread; k < count; k += block_threads) {
+      for (uint32_t k = id.thread; k < count; k += threads) {
         uint32_t place = k;
         const uint32_t column = columns.split_off(place) + first_column;
         deliver(origin + place * stride + column * items.column_step(), bins + k, written + k);
@@ -122,14 +126,45 @@ struct bins_strategy {
     return (facts.overwrites || facts.merges_updates) && facts.packs_elements() && facts.target.slots > 0;
   }
 
+  /// Small blocks are tried first, since the phases of several overlap on a multiprocessor.
   FANCY_COLD static bool accept(census& tree, const planning& asked, plan& chosen) {
     if (!may_move_to_shared(asked)) return false;
-    const statement_facts& facts = asked.facts;
     const indexed_stretch stretch(tree, 0);
+    const int most = asked.device.shared_bytes;
+    return plan_blocks(tree, asked, stretch, {block_threads, plain_shared_bytes}, chosen) ||
+           plan_blocks(tree, asked, stretch, {most_block_threads / 2, most / 2 - (1 << 10)}, chosen) ||
+           plan_blocks(tree, asked, stretch, {most_block_threads, most}, chosen);
+  }
+
+  template <const statement_facts& Facts, class Machine, class Statement>
+  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
+                     fault_sink faults) {
+    const block_plan& blocks = chosen.blocks;
+    const bins_kernel<Statement, Machine::on_device, Facts.lane_width()> body{
+        statement,
+        detail::block_walk_of<leaves_of<Statement>>(tree, chosen, faults),
+        detail::data_of(statement.target),
+        divider<uint32_t>(blocks.columns),
+        static_cast<uint32_t>(blocks.places * blocks.columns),
+        static_cast<uint32_t>(blocks.stride),
+        static_cast<uint32_t>(blocks.threads)};
+    grid_size grid(body.items.blocks());
+    grid.threads = body.threads;
+    machine.run(grid, body, body.shared_bytes());
+  }
+
+ private:
+  struct block_size {
+    int threads, shared_bytes;
+  };
+
+  FANCY_COLD static bool plan_blocks(census& tree, const planning& asked, const indexed_stretch& stretch,
+                                     block_size size, plan& chosen) {
+    const statement_facts& facts = asked.facts;
     const strides<max_rank>& step = tree.leaves[0].map.step;
     // An overwritten bin has a flag, so that places that no index named are left alone.
     const int bin_bytes = facts.accumulates ? largest(facts.value_bytes, 4) : facts.element_bytes + 1;
-    const int64_t room = shared_bytes_limit / bin_bytes / stretch.places;
+    const int64_t room = (size.shared_bytes - 8) / bin_bytes / stretch.places;  // less the flags' padding
     const int width = facts.lane_width();
     const bool has_columns = step[inner_axis] != 0;
     if (room < (has_columns ? width : 1)) return false;
@@ -149,11 +184,15 @@ struct bins_strategy {
     const bool whole_sectors = strips == 1 || strip_items * width * tree.leaves[0].element_bytes >= 32;
     const int64_t block_elements = updates * (has_columns ? strip_items * width : 1);
     // Bins pay when they absorb many updates each, or when they turn scattered writes into whole sectors.
-    const bool absorbs = facts.accumulates && updates >= 16 * stretch.places;
+    const bool is_large = size.threads > block_threads;
+    const int multiprocessors = asked.device.multiprocessors;
+    // Many bins are not hot, so atomics in L2 beat a few multiprocessors.
+    const bool absorbs = facts.accumulates && updates >= 16 * stretch.places &&
+                         (!is_large || blocks * (updates / (2 * stretch.places)) >= multiprocessors / 4);
     const bool orders = tree.is_indexed_along(0, inner_axis) && 2 * updates >= stretch.places &&
-                        blocks >= 2 * asked.device.multiprocessors;
+                        blocks >= 2 * multiprocessors;
     if (!asked.must &&
-        !(whole_sectors && block_elements >= int64_t{block_threads} * width && (absorbs || orders)))
+        !(whole_sectors && block_elements >= int64_t{size.threads} * width && (absorbs || orders)))
       return false;
 
     // The axes that tell groups apart go outside those that a group's updates run along.
@@ -166,30 +205,20 @@ struct bins_strategy {
     chosen.width = width;
     cut_into_packs(tree, chosen, has_columns ? strip_items : 0);
     chosen.blocks.group_items = chosen.items / groups;
-    const int64_t splits = max_of<int64_t>(
-        1, min_of(int64_t{64} * asked.device.multiprocessors / blocks, updates / (20 * stretch.places)));
+    // One wave of blocks comes first. Small ones go on to more waves, while each has 20 updates for a bin.
+    const int64_t wave = (is_large ? most_block_threads / size.threads : 1) * multiprocessors / blocks;
+    const int64_t waves = is_large ? 0 : int64_t{64} * multiprocessors / blocks;
+    const int64_t splits = largest(min_of(wave, updates / (2 * stretch.places)),
+                                   min_of(waves, updates / (20 * stretch.places)), 1);
+    chosen.blocks.threads = size.threads;
     chosen.blocks.chunk_items =
-        ceil_div(ceil_div(chosen.blocks.group_items, splits), block_threads) * block_threads;
+        ceil_div(ceil_div(chosen.blocks.group_items, splits), size.threads) * size.threads;
     move_to_shared(tree, 0, stretch, has_columns ? static_cast<int>(chosen.strip_items) * width : 1, asked,
                    chosen);
     tree.leaves[0].map.step[inner_axis] = has_columns ? 1 : 0;
     chosen.merge_period = has_columns ? static_cast<int>(chosen.strip_items) : 1;
     mark_vectors(tree, chosen, true);
     return true;
-  }
-
-  template <const statement_facts& Facts, class Machine, class Statement>
-  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
-                     fault_sink faults) {
-    const block_plan& blocks = chosen.blocks;
-    const bins_kernel<Statement, Machine::on_device, Facts.lane_width()> body{
-        statement,
-        detail::block_walk_of<leaves_of<Statement>>(tree, chosen, faults),
-        detail::data_of(statement.target),
-        divider<uint32_t>(blocks.columns),
-        static_cast<uint32_t>(blocks.places * blocks.columns),
-        static_cast<uint32_t>(blocks.stride)};
-    machine.run(grid_size(body.items.blocks()), body, body.shared_bytes());
   }
 };
 

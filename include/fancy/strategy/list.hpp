@@ -9,6 +9,7 @@
 #include <fancy/strategy/flat.hpp>
 #include <fancy/strategy/lanes.hpp>
 #include <fancy/strategy/rows.hpp>
+#include <fancy/strategy/spaced.hpp>
 #include <fancy/strategy/spans.hpp>
 #include <fancy/strategy/stacked.hpp>
 #include <fancy/strategy/staged.hpp>
@@ -60,8 +61,9 @@ struct strategy_list {
 };
 
 /// The first that pays is taken.
-using gpu_strategies = strategy_list<bins_strategy, staged_strategy, tile_strategy, rows_strategy,
-                                     spans_strategy, lanes_strategy, stacked_strategy, flat_strategy>;
+using gpu_strategies =
+    strategy_list<bins_strategy, staged_strategy, tile_strategy, stacked_strategy, rows_strategy,
+                  spans_strategy, lanes_strategy, spaced_strategy, flat_strategy>;
 
 /// Takes the strategy that is forced if it can work; else one that pays; else any that can work.
 template <class Machine>

@@ -29,6 +29,9 @@ struct tile_kernel {
   Statement statement;
   walk<uint32_t, leaves_of<Statement>> writing, reading;
   divider<uint32_t> tiles_along, tiles_across;
+  /// Of a target that takes no vectors. Packs then stay as they were read, and neighbouring threads write
+  /// neighbouring elements.
+  bool writes_across;
 
   template <int Phase>
   FANCY_HD void run(thread_id id, unsigned char* shared) const {
@@ -51,6 +54,13 @@ struct tile_kernel {
         detail::store_vector(tile + position(a, b), detail::generate<Width>([&](int lane) {
                                return detail::convert<element>(values[lane]);
                              }));
+      } else if (writes_across) {
+        const unsigned a = item % along;
+        const unsigned b = item / along * Width;
+        if (first_along + a >= writing.columns) break;
+        statement.write(reading.template pack_at<mode, Width>(plane * writing.columns + first_along + a,
+                                                              (first_across + b) / Width),
+                        detail::pack_of<element, Width>(detail::load_words<Width>(tile + position(a, b))));
       } else {
         // A warp takes eight packs from each of four rows: whole cache lines, and no bank twice.
         const unsigned a = (item % 8 + item / (8 * across) * 8) * Width;
@@ -64,9 +74,10 @@ struct tile_kernel {
     }
   }
 
-  /// The packs of each row are shuffled, differently every `Width` rows, to spread a column over the banks.
-  static FANCY_HD unsigned position(unsigned a, unsigned b) {
-    return a * across + (b ^ (a / Width % 8 * Width));
+  /// The packs of each row are shuffled, differently for each of the rows that eight neighbouring threads
+  /// read, to spread a column over the banks.
+  FANCY_HD unsigned position(unsigned a, unsigned b) const {
+    return a * across + (b ^ ((writes_across ? a : a / Width) % 8 * Width));
   }
 };
 
@@ -99,11 +110,12 @@ struct tile_strategy {
                      fault_sink faults) {
     using body = tile_kernel<Statement, Machine::on_device, Facts.row_width()>;
     const tiling tiles(tree, body::along, body::across);
+    const bool writes_across = !tree.leaves[0].is_vector;
     // Braces are evaluated in order.
     machine.run(tiles.grid,
                 body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
                      detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults),
-                     tiles.along, tiles.across},
+                     tiles.along, tiles.across, writes_across},
                 tile_packs * Facts.row_width() * Facts.element_bytes);
   }
 

@@ -1,0 +1,44 @@
+// The `spaced` strategy: the kernel of `rows`, with the lanes of a pack spaced out along the row. Where the
+// target takes no vectors, stores are coalesced as under `flat`, yet a pack still shares its place and
+// indices.
+#pragma once
+
+#include <fancy/strategy/rows.hpp>
+
+#if !defined(__CUDACC_RTC__)
+
+namespace fancy::detail {
+
+struct spaced_strategy {
+  static constexpr std::string_view name = "spaced";
+
+  /// Updates merge across a warp only where each lane has a place of its own.
+  static constexpr bool has_kernel(const statement_facts& facts) {
+    return facts.is_tuned() && !facts.accumulates && facts.row_width() > 1;
+  }
+
+  static bool accept(census& tree, const planning& asked, plan& chosen) {
+    const int width = asked.facts.row_width();
+    if (!asked.is_whole || tree.any_index_varies_along(inner_axis) || !(asked.must || pays(tree, width)))
+      return false;
+    plan_spaced_packs(tree, width, chosen);
+    plan_trips(tree, asked, 2, 64, chosen);
+    return true;
+  }
+
+  template <const statement_facts& Facts, class Machine, class Statement>
+  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
+                     fault_sink faults) {
+    rows_strategy::launch<Facts>(machine, statement, tree, chosen, faults);
+  }
+
+ private:
+  /// Whether each lane's neighbours in other threads fill a sector.
+  static bool pays(const census& tree, int width) {
+    return tree.extents[inner_axis] * tree.leaves[0].element_bytes >= int64_t{32} * width;
+  }
+};
+
+}  // namespace fancy::detail
+
+#endif
