@@ -46,7 +46,8 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                      plain_gather<target> && Width > 1 &&
                                      is_power_of_two(target_bytes) && Width >= streaming_bytes / target_bytes;
   /// Wider elements are faster one by one.
-  static constexpr bool can_tile = !indexed<Statement> && !has_several_targets<target> && Width > 1 &&
+  static constexpr bool can_tile = !indexed<Statement> && !has_borders<Statement> &&
+                                   !has_several_targets<target> && Width > 1 &&
                                    Statement::value_node::facts.widest > 0 && Statement::facts.widest <= 2 &&
                                    sizeof(typename Statement::value_node::value_type) <= 2;
   static constexpr int batch = indexed<target> ? 4 : 8;
@@ -58,16 +59,23 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     return {from.layout, from.faults, all_lanes<Lanes>, {from.first[Leaf] + count * step[Leaf]...}};
   }
 
-  /// Adds to `resolved` what the indices say, and returns whether all of them hit. It evaluates the whole
-  /// value, so the element must be this thread's.
-  static bool resolve([[maybe_unused]] const Statement& statement,
-                      [[maybe_unused]] const cursor<cpu_mode>& at, [[maybe_unused]] offsets& resolved) {
-    bool missed = false;
-    if constexpr (indexed<Statement>) {
+  struct piece {
+    uint64_t columns;
+    bool is_resolved;
+  };
+
+  /// Adds to `resolved` what the indices and borders say. It evaluates the whole value, so the element must
+  /// be this thread's.
+  static piece resolve([[maybe_unused]] const Statement& statement,
+                       [[maybe_unused]] const cursor<cpu_mode>& at, [[maybe_unused]] offsets& resolved) {
+    if constexpr (indexed<Statement> || has_borders<Statement>) {
+      bool missed = false;
       resolving_cursor<cpu_mode, leaves> probe{moved<resolving<cpu_mode>>(at), resolved, &missed};
       detail::write_to<0>(statement.target, probe, statement.load(probe), discard{});
+      return {probe.piece_columns, !missed};
+    } else {
+      return {UINT64_MAX, true};
     }
-    return !missed;
   }
 
   template <class Touch>
@@ -157,7 +165,8 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
       if (rows_ahead > 0 && rows > rows_ahead)
         look_at(statement, moved<cpu_mode>(row, rows_ahead, step), ask_for_line{});
       cursor<resolved_mode> at{layout, start.faults, 1, {row.first[Leaf]...}};
-      if (resolve(statement, row, at.first)) {
+      if (const piece first = resolve(statement, row, at.first);
+          first.is_resolved && first.columns >= columns) {
         for (uint64_t k = 0; k < columns; ++k, advance(at.first, layout.step)) statement.run(at);
       } else {
         elements(original, cursor<cpu_mode>{start.layout, start.faults, 1, {row.first[Leaf]...}}, columns);

@@ -1,5 +1,5 @@
 // One row on the CPU, in the loop that suits it. Where no index varies along it, the indices are evaluated
-// once.
+// once, and borders once for each piece between them.
 #pragma once
 
 #include <fancy/exec/cpu_part.hpp>
@@ -47,9 +47,7 @@ struct row_walker {
 
   void run(const element_cursor& start, uint64_t count, [[maybe_unused]] const lookahead& ahead) const {
     if constexpr (part_type::has_row_paths) {
-      auto resolved = loops::template moved<resolved_mode>(start);
-      if (part.plan.whole_rows && loops::resolve(part.statement, start, resolved.first))
-        return run_resolved(resolved, count, ahead);
+      if (part.plan.whole_rows) return run_pieces(start, count, ahead);
     }
     uint64_t done = 0;
     if constexpr (part_type::has_index_paths) {
@@ -59,6 +57,22 @@ struct row_walker {
   }
 
  private:
+  /// Without borders, a row is one piece.
+  void run_pieces(const element_cursor& start, uint64_t count, const lookahead& ahead) const {
+    for (uint64_t done = 0; done < count;) {
+      const element_cursor at = part.moved(start, done);
+      auto resolved = loops::template moved<resolved_mode>(at);
+      const auto piece = loops::resolve(part.statement, at, resolved.first);
+      const uint64_t columns = has_borders<Statement> ? detail::min_of(piece.columns, count - done) : count;
+      if (piece.is_resolved) {
+        run_resolved(resolved, columns, ahead);
+      } else {
+        loops::elements(part.statement, at, columns);
+      }
+      done += columns;
+    }
+  }
+
   /// Packs, between single elements that lead up to a cache line and those that are left.
   void run_resolved(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
     if constexpr (only_copies) {

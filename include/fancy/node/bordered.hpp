@@ -30,6 +30,15 @@ struct border {
     const uint32_t phase = from - detail::floor_quotient(position, by_period) * by_period.divisor();
     return (phase < static_cast<uint32_t>(extent) ? phase : by_period.divisor() - phase) - from;
   }
+
+  FANCY_HD bool wraps() const { return outside == effect::cycles && by_period.divisor() == uint32_t(extent); }
+
+  /// How many positions, `step` apart, stay on the side of the ends that the first is on. `step` is not 0.
+  FANCY_HD uint64_t steps_to_cross(std::int32_t position, std::int32_t step) const {
+    const std::int32_t ahead = step > 0 ? position : extent - 1 - position;
+    if (ahead >= extent) return UINT64_MAX;
+    return ((ahead < 0 ? 0 : extent) - 1 - ahead) / (step > 0 ? step : -step) + 1;
+  }
 };
 
 /// The body's leaves come first, then a position for each border. Without `Corrects`, borders only miss, and
@@ -40,7 +49,7 @@ struct bordered {
   using space = typename Body::space;
   static constexpr int body_leaves = leaves_of<Body>;
   static constexpr tree_facts facts = [] {
-    tree_facts all = Body::facts + tree_facts{.leaves = Count};
+    tree_facts all = Body::facts + tree_facts{.leaves = Count, .borders = Count};
     all.gathered_leaf = -1;  // a copy of what its index can reach would not hold what a correction can
     return all;
   }();
@@ -56,17 +65,27 @@ struct bordered {
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
-    if constexpr ((Cursor::is_run || Cursor::width == 1) && !Cursor::mode::resolves_indices) {
-      if (active == 0) return detail::generate<Cursor::width>([&](int) { return fill; });
+    if constexpr (Cursor::mode::indices_are_resolved) {
+      if (cursor.template at<First + body_leaves>(0) + missed_mark / 2 >= missed_mark)
+        return filled<Cursor>();
+      return body.template load<First>(cursor);
+    } else {
+      const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
+      if constexpr (Cursor::mode::resolves_indices) {
+        resolve_piece<First>(cursor);
+        if (active == 0) cursor.root().resolved[First + body_leaves] += missed_mark;
+      }
+      if constexpr (Cursor::is_run || Cursor::width == 1) {
+        if (active == 0) return filled<Cursor>();
+      }
+      auto result = load_body<First>(cursor, active);
+      // A memory leaf has read zeros there already.
+      if (Corrects || !bare_memory<Body>) {
+        if (active != all_lanes<Cursor::width>)
+          detail::for_lanes<Cursor::width>(~active, [&](int lane) { result[lane] = fill; });
+      }
+      return result;
     }
-    auto result = load_body<First>(cursor, active);
-    // A memory leaf has read zeros there already.
-    if (Corrects || !bare_memory<Body>) {
-      if (active != all_lanes<Cursor::width>)
-        detail::for_lanes<Cursor::width>(~active, [&](int lane) { result[lane] = fill; });
-    }
-    return result;
   }
 
   template <class Visitor>
@@ -76,11 +95,43 @@ struct bordered {
   }
 
  private:
+  /// Added to the first position of a piece that is missed. Resolved positions have no other use.
+  static constexpr uint64_t missed_mark = uint64_t{1} << 63;
+
+  template <class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> filled() const {
+    return detail::generate<Cursor::width>([&](int) { return fill; });
+  }
+
   template <int First, int K, class Cursor>
   FANCY_HD std::int32_t position_at(const Cursor& cursor, int lane) const {
     return static_cast<std::int32_t>(
         static_cast<uint32_t>(sides[K].position.origin) +
         static_cast<uint32_t>(cursor.template at<First + body_leaves + K>(lane)));
+  }
+
+  /// Finds how far along the row every border does what it does at the cursor.
+  template <int First, int K = 0, class Cursor>
+  FANCY_HD void resolve_piece([[maybe_unused]] const Cursor& cursor) const {
+    if constexpr (K < Count) {
+      const side& edge = sides[K];
+      const auto& probe = cursor.root();
+      const auto step = static_cast<std::int32_t>(probe.layout.step[First + body_leaves + K]);
+      std::int32_t position = position_at<First, K>(cursor, 0);
+      if (Corrects && edge.corrects() && !edge.contains(position)) {
+        const uint32_t by = edge.correction(position);
+        for (int leaf = 0; leaf < body_leaves; ++leaf)
+          probe.resolved[First + leaf] += static_cast<std::int32_t>(by * edge.step[leaf]);
+        if (edge.wraps()) {
+          position = static_cast<std::int32_t>(position + by);
+        } else if (step != 0) {
+          *probe.missed = true;
+        }
+      }
+      if (step != 0)
+        probe.piece_columns = detail::min_of(probe.piece_columns, edge.steps_to_cross(position, step));
+      resolve_piece<First, K + 1>(cursor);
+    }
   }
 
   /// The two ends of a run speak for the lanes between them.

@@ -27,20 +27,22 @@ struct tree_facts {
   uint64_t indexed_leaves = 0;  // a bit for each of the first 64 leaves that an index moves
   int reductions = 0;           // leaves that are the results of a reduction
   int narrowest = 0;            // bytes of the narrowest element, other than bool, that is read as a value
+  int borders = 0;
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
     const bool gathers_later = gathered_leaf < 0 && other.gathered_leaf >= 0;
-    return {leaves + other.leaves,
-            slots + other.slots,
-            largest(widest, other.widest),
-            largest(widest_index, other.widest_index),
-            gathers_later ? leaves + other.gathered_leaf : gathered_leaf,
-            gathers_later ? other.gathered_bytes : gathered_bytes,
-            indexed_leaves | (leaves < 64 ? other.indexed_leaves << leaves : 0),
-            reductions + other.reductions,
-            narrowest == 0 || (other.narrowest != 0 && other.narrowest < narrowest) ? other.narrowest
-                                                                                    : narrowest};
+    return {
+        leaves + other.leaves,
+        slots + other.slots,
+        largest(widest, other.widest),
+        largest(widest_index, other.widest_index),
+        gathers_later ? leaves + other.gathered_leaf : gathered_leaf,
+        gathers_later ? other.gathered_bytes : gathered_bytes,
+        indexed_leaves | (leaves < 64 ? other.indexed_leaves << leaves : 0),
+        reductions + other.reductions,
+        narrowest == 0 || (other.narrowest != 0 && other.narrowest < narrowest) ? other.narrowest : narrowest,
+        borders + other.borders};
   }
 };
 
@@ -70,6 +72,10 @@ concept writable = N::is_writable;
 /// It holds an index array. A constant index adds no leaf, so counting those does not tell.
 template <class N>
 concept indexed = N::facts.slots > 0;
+
+/// It tests positions against the ends of a source; see bordered.hpp.
+template <class N>
+concept has_borders = N::facts.borders > 0;
 
 /// It reads the results of a reduction that may not have run yet.
 template <class N>

@@ -5,7 +5,8 @@
 
 namespace fancy::detail {
 
-/// Each bind adds the distance that it moves its leaves to `resolved`, or notes that an index missed.
+/// Each bind or border adds the distance that it moves its leaves to `resolved`, or notes in `missed` that no
+/// one distance will do.
 template <class Mode>
 struct resolving : Mode {
   static constexpr bool resolves_indices = true;
@@ -15,6 +16,8 @@ template <class Mode, int Leaves>
 struct resolving_cursor : run_cursor<resolving<Mode>, 1, Leaves> {
   typename Mode::offset* resolved;
   bool* missed;
+  /// Along the row, for which what was found holds. Only a border ends a piece before the row does.
+  mutable uint64_t piece_columns = UINT64_MAX;
 
   FANCY_HD const resolving_cursor& root() const { return *this; }
 };

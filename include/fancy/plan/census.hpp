@@ -43,6 +43,7 @@ struct leaf_info {
   // `jumps`.
   std::int32_t margin = 0;
   uint32_t jumps = 0;
+  bool is_border_position = false;
 
   // The planner's findings.
   int64_t lowest = 0;  // of the offsets it can reach

@@ -13,7 +13,7 @@ struct cpu_plan : plan {
   int64_t grain = 1;          // elements that must stay with one thread
   bool owns_rows = false;     // every thread reads all the indices, and takes the rows whose place is its own
   bool whole_rows = false;    // no index varies along a row
-  bool contiguous = false;    // every operand but an index has step 1 along a row
+  bool contiguous = false;    // every operand but an index or a border has step 1 along a row
   bool takes_planes = false;  // one loop covers many rows: they are short, or crossed
   int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
 
@@ -117,7 +117,9 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   mark_vectors(tree, chosen, false);
   chosen.contiguous = dense && width > 1;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
-    if (tree.leaves[leaf].map.step[inner_axis] != 1 && !tree.is_in_index(leaf)) chosen.contiguous = false;
+    if (tree.leaves[leaf].map.step[inner_axis] != 1 && !tree.is_in_index(leaf) &&
+        !tree.leaves[leaf].is_border_position)
+      chosen.contiguous = false;
 
   chosen.bypasses_caches = traits.can_bypass && bypass_pays(tree, forced.uncached);
   plan_prefetches(tree, forced.uncached, chosen);

@@ -224,9 +224,10 @@ template <bool Written, std::size_t... Ks, class Body, class... Slots>
 struct folded_bind<Written, std::index_sequence<Ks...>, Body, Slots...> {
   using body = straight<Body, Written>;
   using element = typename Body::value_type;
-  static constexpr bool has_borders = (folding_of<Slots>::may_leave_border || ...);
+  static constexpr bool leaves_borders = (folding_of<Slots>::may_leave_border || ...);
   using type = std::conditional_t<
-      has_borders, bordered<typename body::type, sizeof...(Slots), !(folding_of<Slots>::only_misses && ...)>,
+      leaves_borders,
+      bordered<typename body::type, sizeof...(Slots), !(folding_of<Slots>::only_misses && ...)>,
       typename body::type>;
   static constexpr bool folds = true;
 
@@ -234,7 +235,8 @@ struct folded_bind<Written, std::index_sequence<Ks...>, Body, Slots...> {
   static constexpr int index_leaf = leaves_of<Body> + sum_of_first<K, leaves_of<Slots>...>;
 
   static void plan(const bind<Body, Slots...>& node, int first, straightener& work) {
-    (folding_of<Slots>::fold(detail::part<Ks>(node.slots), first + index_leaf<Ks>, has_borders, work), ...);
+    (folding_of<Slots>::fold(detail::part<Ks>(node.slots), first + index_leaf<Ks>, leaves_borders, work),
+     ...);
     if constexpr ((fills_misses<typename Slots::policy_type> || ...)) {
       const element fills[] = {fill_of(detail::part<Ks>(node.slots))...};
       const bool misses[] = {(rule_of<typename Slots::policy_type> == off_axis::misses)...};
@@ -245,7 +247,7 @@ struct folded_bind<Written, std::index_sequence<Ks...>, Body, Slots...> {
   }
 
   static type build(const bind<Body, Slots...>& node, int first, straightener& work) {
-    if constexpr (has_borders) {
+    if constexpr (leaves_borders) {
       const int new_first = work.kept();
       type result{body::build(node.body, first, work), {}, fill_of(detail::part<filling_slot>(node.slots))};
       const int64_t* const steps[] = {detail::part<Ks>(node.slots).step...};

@@ -124,6 +124,8 @@ class straightener {
     for (int leaf = 0; leaf < kept_.size; ++leaf) {
       straight.leaves[leaf].margin = forms_.tree.leaves[kept_[leaf]].margin;
       straight.leaves[leaf].jumps = forms_.tree.leaves[kept_[leaf]].jumps;
+      for (int k = 0; k < original_.slots.size; ++k)
+        straight.leaves[leaf].is_border_position |= folded_[k].position == kept_[leaf];
     }
     straight.rewrites = {original_.slots.size - straight.slots.size, forms_.splits, borders_};
   }
@@ -134,7 +136,7 @@ class straightener {
 
   struct folded_slot {
     border edge;
-    int position = 0;        // the leaf
+    int position = -1;       // the leaf
     int64_t correction = 0;  // at most
   };
 
@@ -173,8 +175,6 @@ class straightener {
 
   void allow_for_corrections(const slot_info& slot, const folded_slot& folded) {
     const border& edge = folded.edge;
-    const bool wraps =
-        edge.outside == border::effect::cycles && edge.by_period.divisor() == uint32_t(edge.extent);
     const strides<max_rank>& position_step = forms_.tree.leaves[folded.position].map.step;
     for (int k = 0; k < slot.body.count; ++k) {
       if (slot.steps[k] == 0) continue;
@@ -182,7 +182,7 @@ class straightener {
       const int64_t margin = forms_.plus_product(leaf.margin, folded.correction, magnitude(slot.steps[k]));
       require(margin < border_limit);
       leaf.margin = static_cast<std::int32_t>(margin);
-      leaf.jumps |= static_cast<uint32_t>(slot.steps[k]) * (wraps ? edge.extent : 1);
+      leaf.jumps |= static_cast<uint32_t>(slot.steps[k]) * (edge.wraps() ? edge.extent : 1);
       // An index with no step along an axis is taken to be the same all along it.
       for (int d = 0; d < max_rank; ++d)
         require(leaf.use != role::index || position_step[d] == 0 || leaf.map.step[d] != 0);
