@@ -5,6 +5,7 @@
 #include <fancy/host/cpu_cache.hpp>
 #include <fancy/host/turn_square.hpp>
 #include <fancy/kernel/walk.hpp>
+#include <fancy/node/bordered.hpp>
 #include <fancy/node/prefetch.hpp>
 #include <fancy/node/resolve.hpp>
 #include <fancy/node/statement.hpp>
@@ -59,6 +60,14 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     return {from.layout, from.faults, all_lanes<Lanes>, {from.first[Leaf] + count * step[Leaf]...}};
   }
 
+  static layout_type layout_with(const offsets& step) { return {{step[Leaf]...}, {}}; }
+
+  /// The same place, with other steps.
+  template <class Mode>
+  static cursor<Mode> along(const layout_type& layout, const cursor<Mode>& from) {
+    return {layout, from.faults, 1, {from.first[Leaf]...}};
+  }
+
   struct piece {
     uint64_t columns;
     bool is_resolved;
@@ -78,6 +87,10 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     }
   }
 
+  static bool any_border_misses(const cursor<resolved_mode>& at) {
+    return has_borders<Statement> && (detail::is_marked(at.first[Leaf]) || ...);
+  }
+
   template <class Touch>
   static void look_at(const Statement& statement, const cursor<cpu_mode>& later, const Touch& touch) {
     detail::look_ahead<0>(statement.target, later, touch);
@@ -87,7 +100,8 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   /// Values are not marked as vectors: g++ does better with lanes that it knows to be neighbours.
   static constexpr layout_type contiguous{{uint64_t{Leaf >= 0}...}, {(Leaf < Statement::value_leaf)...}};
 
-  /// Whole packs of a row whose indices are resolved. `Contiguous` tells the compiler that every step is 1.
+  /// Whole packs of a row whose indices are resolved. `Contiguous` tells the compiler that every step is 1,
+  /// and that no border misses.
   template <bool Contiguous>
   [[gnu::noinline, gnu::flatten]] static void packs(const Statement& original,
                                                     const cursor<resolved_mode>& start, uint64_t count,
@@ -96,7 +110,9 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     Statement statement = original;
     layout_type own{{start.layout.step[Leaf]...}, {start.layout.is_vector[Leaf]...}};
     const layout_type& layout = Contiguous ? contiguous : own;
-    cursor<resolved_mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
+    using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<resolved_mode>,
+                                    resolved_mode>;
+    cursor<mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
     for (lookahead ahead = wanted; count > 0; --count, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
       ahead.ask();
       auto values = statement.load(at);

@@ -32,8 +32,9 @@ struct cpu_part {
   run_cursor<Mode, 1, leaves> moved(const run_cursor<Mode, 1, leaves>& from, uint64_t columns) const {
     return loops::template moved<Mode>(from, columns, path.run.step);
   }
-  element_cursor below(const element_cursor& from, uint64_t rows) const {
-    return loops::template moved<cpu_mode>(from, rows, row_step);
+  template <class Mode>
+  run_cursor<Mode, 1, leaves> below(const run_cursor<Mode, 1, leaves>& from, uint64_t rows) const {
+    return loops::template moved<Mode>(from, rows, row_step);
   }
 
   /// Where a leaf would be without its indices.

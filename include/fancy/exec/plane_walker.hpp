@@ -1,7 +1,7 @@
-// Many rows in one loop on the CPU: rows that are short, or that an operand crosses.
+// Many rows in one loop on the CPU: rows that are short, have borders, or that an operand crosses.
 #pragma once
 
-#include <fancy/exec/cpu_part.hpp>
+#include <fancy/exec/band_walker.hpp>
 
 namespace fancy::detail {
 
@@ -14,6 +14,9 @@ struct plane_walker {
   const part_type& part;
 
   void run(const element_cursor& start, uint64_t rows) const {
+    if constexpr (part_type::has_row_paths) {
+      if (part.plan.band_rows > 0) return band_walker<Statement, Width>{part}.run(start, rows);
+    }
     if constexpr (part_type::has_index_paths) {
       if (part.plan.whole_rows && part.path.columns < Width)
         return loops::short_rows(part.statement, start, part.path.columns, rows, part.row_step,

@@ -4,6 +4,7 @@
 
 #include <fancy/exec/cpu_part.hpp>
 #include <fancy/node/address.hpp>
+#include <fancy/node/copy_source.hpp>
 
 namespace fancy::detail {
 
@@ -17,10 +18,9 @@ struct row_walker {
   static constexpr int leaves = leaves_of<Statement>;
   using resolved_cursor = run_cursor<resolved_mode, 1, leaves>;
 
-  static constexpr bool only_copies =
-      std::is_same_v<typename Statement::writer_type, overwrite> && plain_gather<target> &&
-      plain_gather<value> && std::is_same_v<typename target::value_type, typename value::value_type> &&
-      !std::is_same_v<typename target::value_type, bool>;
+  static constexpr bool only_copies = std::is_same_v<typename Statement::writer_type, overwrite> &&
+                                      plain_gather<target> && copy_source<value>::exists &&
+                                      std::is_same_v<typename target::value_type, typename value::value_type>;
 
   const part_type& part;
 
@@ -56,6 +56,43 @@ struct row_walker {
     if (done < count) loops::elements(part.statement, part.moved(start, done), count - done);
   }
 
+  /// Packs, between single elements that lead up to a cache line and those that are left.
+  void run_resolved(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
+    if constexpr (only_copies) {
+      if (has_borders<Statement> || part.plan.contiguous || part.plan.width == 1)
+        return copy(start, count, ahead);
+    }
+    uint64_t first = 0;
+    uint64_t packs = part.plan.width > 1 ? count / Width : 0;
+    bool bypasses_caches = false;
+    if constexpr (loops::can_bypass) {
+      constexpr uint64_t line = cpu_line_bytes / loops::target_bytes;
+      const uint64_t head =
+          detail::bytes_before_line(detail::data_of(part.statement.target) + detail::widen(start.first[0])) /
+          loops::target_bytes;
+      bypasses_caches = part.plan.bypasses_caches && is_worth_streaming(head, count, line);
+      if (bypasses_caches) first = head, packs = (count - head) / line * (line / Width);
+    }
+    const auto pack_loop = part.plan.contiguous && !loops::any_border_misses(start)
+                               ? loops::template packs<true>
+                               : loops::template packs<false>;
+    if (first > 0) loops::elements(part.statement, start, first);
+    if (packs > 0) pack_loop(part.statement, part.moved(start, first), packs, ahead, bypasses_caches);
+    if (const uint64_t done = first + packs * Width; done < count)
+      loops::elements(part.statement, part.moved(start, done), count - done);
+  }
+
+  void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
+    auto* const to = detail::data_of(part.statement.target) + detail::widen(start.first[0]);
+    const int64_t step = detail::widen(start.layout.step[0]);
+    const auto from = copy_source<value>::template find<Statement::value_leaf>(part.statement.value, start);
+    if (step == 1 && from.step == 1) {
+      detail::copy_row(to, from.first, count * loops::target_bytes, ahead, part.plan.bypasses_caches);
+    } else {
+      detail::copy_with_steps(to, step, from.first, from.step, count);
+    }
+  }
+
  private:
   /// Without borders, a row is one piece.
   void run_pieces(const element_cursor& start, uint64_t count, const lookahead& ahead) const {
@@ -71,36 +108,6 @@ struct row_walker {
       }
       done += columns;
     }
-  }
-
-  /// Packs, between single elements that lead up to a cache line and those that are left.
-  void run_resolved(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
-    if constexpr (only_copies) {
-      if (part.plan.contiguous) return copy(start, count, ahead);
-    }
-    uint64_t first = 0;
-    uint64_t packs = part.plan.width > 1 ? count / Width : 0;
-    bool bypasses_caches = false;
-    if constexpr (loops::can_bypass) {
-      constexpr uint64_t line = cpu_line_bytes / loops::target_bytes;
-      const uint64_t head =
-          detail::bytes_before_line(detail::data_of(part.statement.target) + detail::widen(start.first[0])) /
-          loops::target_bytes;
-      bypasses_caches = part.plan.bypasses_caches && is_worth_streaming(head, count, line);
-      if (bypasses_caches) first = head, packs = (count - head) / line * (line / Width);
-    }
-    const auto pack_loop = part.plan.contiguous ? loops::template packs<true> : loops::template packs<false>;
-    if (first > 0) loops::elements(part.statement, start, first);
-    if (packs > 0) pack_loop(part.statement, part.moved(start, first), packs, ahead, bypasses_caches);
-    if (const uint64_t done = first + packs * Width; done < count)
-      loops::elements(part.statement, part.moved(start, done), count - done);
-  }
-
-  void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
-    detail::copy_row(
-        detail::data_of(part.statement.target) + detail::widen(start.first[0]),
-        detail::data_of(part.statement.value) + detail::widen(start.first[Statement::value_leaf]),
-        count * loops::target_bytes, ahead, part.plan.bypasses_caches);
   }
 
   bool has_dense_steps() const {

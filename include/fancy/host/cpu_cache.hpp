@@ -54,9 +54,12 @@ template <std::size_t Bytes>
 void store_streaming([[maybe_unused]] void* to, [[maybe_unused]] const void* from) {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
   using piece [[gnu::vector_size(streaming_bytes), gnu::may_alias]] = int;
+  // A load waits for an earlier store whose address has the same low bits, so all loads go first.
+  piece pieces[Bytes / streaming_bytes];
+  for (std::size_t k = 0; k < Bytes / streaming_bytes; ++k)
+    ::memcpy(&pieces[k], static_cast<const char*>(from) + k * streaming_bytes, streaming_bytes);
   for (std::size_t k = 0; k < Bytes / streaming_bytes; ++k) {
-    piece bits;
-    ::memcpy(&bits, static_cast<const char*>(from) + k * streaming_bytes, streaming_bytes);
+    const piece bits = pieces[k];
 #if defined(__AVX__)
     asm("vmovntdq %1, %0" : "=m"(static_cast<piece*>(to)[k]) : "x"(bits));
 #else
@@ -102,6 +105,20 @@ inline bool is_worth_streaming(uint64_t head, uint64_t size, uint64_t line) {
     }
   }
   if (done < bytes) ::memmove(to + done, from + done, bytes - done);
+}
+
+template <class T>
+[[gnu::noinline]] void copy_with_steps(T* to, int64_t to_step, const T* from, int64_t from_step,
+                                       int64_t count) {
+  if (to_step == 1 && from_step == 0) {
+    const T value = *from;
+    for (int64_t k = 0; k < count; ++k) to[k] = value;
+    return;
+  }
+  int64_t k = 0;
+  for (; k + 4 <= count; k += 4)
+    for (int lane = 0; lane < 4; ++lane) to[(k + lane) * to_step] = from[(k + lane) * from_step];
+  for (; k < count; ++k) to[k * to_step] = from[k * from_step];
 }
 
 }  // namespace fancy::detail

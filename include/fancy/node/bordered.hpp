@@ -41,6 +41,17 @@ struct border {
   }
 };
 
+/// Added to the first position of a resolved piece that is missed. Resolved positions have no other use.
+inline constexpr uint64_t missed_mark = uint64_t{1} << 63;
+
+FANCY_HD constexpr bool is_marked(uint64_t offset) { return offset + missed_mark / 2 >= missed_mark; }
+
+/// For a resolved piece that no border misses.
+template <class Mode>
+struct within_borders : Mode {
+  static constexpr bool may_be_missed = false;
+};
+
 /// The body's leaves come first, then a position for each border. Without `Corrects`, borders only miss, and
 /// what they miss is zero.
 template <class Body, int Count, bool Corrects>
@@ -66,9 +77,7 @@ struct bordered {
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     if constexpr (Cursor::mode::indices_are_resolved) {
-      if (cursor.template at<First + body_leaves>(0) + missed_mark / 2 >= missed_mark)
-        return filled<Cursor>();
-      return body.template load<First>(cursor);
+      return piece_is_missed<First>(cursor) ? filled<Cursor>() : body.template load<First>(cursor);
     } else {
       const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
       if constexpr (Cursor::mode::resolves_indices) {
@@ -88,6 +97,11 @@ struct bordered {
     }
   }
 
+  template <int First, class Cursor>
+  static FANCY_HD bool piece_is_missed(const Cursor& resolved) {
+    return Cursor::mode::may_be_missed && detail::is_marked(resolved.template at<First + body_leaves>(0));
+  }
+
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     body.visit(visitor, first, use);
@@ -95,9 +109,6 @@ struct bordered {
   }
 
  private:
-  /// Added to the first position of a piece that is missed. Resolved positions have no other use.
-  static constexpr uint64_t missed_mark = uint64_t{1} << 63;
-
   template <class Cursor>
   FANCY_HD pack<value_type, Cursor::width> filled() const {
     return detail::generate<Cursor::width>([&](int) { return fill; });

@@ -26,6 +26,7 @@ struct resolving_cursor : run_cursor<resolving<Mode>, 1, Leaves> {
 template <class Mode>
 struct already_resolved : Mode {
   static constexpr bool indices_are_resolved = true;
+  static constexpr bool may_be_missed = true;
 };
 
 }  // namespace fancy::detail

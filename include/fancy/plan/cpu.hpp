@@ -14,7 +14,8 @@ struct cpu_plan : plan {
   bool owns_rows = false;     // every thread reads all the indices, and takes the rows whose place is its own
   bool whole_rows = false;    // no index varies along a row
   bool contiguous = false;    // every operand but an index or a border has step 1 along a row
-  bool takes_planes = false;  // one loop covers many rows: they are short, or crossed
+  bool takes_planes = false;  // one loop covers many rows: they are short, crossed, or in bands
+  int64_t band_rows = 0;      // if not 0, the planes are run in bands of at most this many rows
   int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
 
   // What is done about memory that the caches cannot hold.
@@ -88,6 +89,26 @@ inline int crossing_leaf_of(const census& tree) {
   return -1;
 }
 
+inline bool runs_down_columns(uint64_t columns, uint64_t rows) { return columns < 8 && rows >= 4 * columns; }
+
+/// A band stays in the first cache while its rectangles take their turns. A border that moves along both axes
+/// runs at a slant, and leaves no rectangles.
+inline int64_t band_rows_for(const census& tree) {
+  constexpr int64_t band_bytes = 16 << 10;
+  constexpr int64_t fewest_rows = 4;  // longer rows gain more from the row walker's prefetches
+  constexpr int row_axis = inner_axis - 1;
+  const int64_t columns = tree.extents[inner_axis];
+  bool pays = runs_down_columns(columns, tree.extents[row_axis]);
+  int widest = 1;
+  for (const leaf_info& leaf : tree.leaves) {
+    if (leaf.is_border_position && leaf.map.step[inner_axis] != 0 && leaf.map.step[row_axis] != 0) return 0;
+    pays = pays || leaf.is_border_position;
+    widest = largest(widest, leaf.element_bytes);
+  }
+  const int64_t rows = band_bytes / widest / columns;
+  return pays && rows >= fewest_rows && !tree.any_index_varies_along(row_axis) ? rows : 0;
+}
+
 /// What the planner must know of a statement's type.
 struct cpu_traits {
   int width;  // the lanes of a pack, or 1 if only the element walk exists
@@ -127,7 +148,9 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   const bool short_rows =
       tree.extents[inner_axis] < (chosen.whole_rows ? largest(width, 5) : 5) && chosen.width == 1;
   if (independent && !short_rows) chosen.crossing_leaf = crossing_leaf_of(tree);
-  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0;
+  if (independent && width > 1 && chosen.whole_rows && chosen.rank > 1 && chosen.crossing_leaf < 0)
+    chosen.band_rows = band_rows_for(tree);
+  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0 || chosen.band_rows > 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =
