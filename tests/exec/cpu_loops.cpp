@@ -51,6 +51,28 @@ TEST_CASE("only a large target that is not read is written past the caches") {
   CHECK_FALSE(streams(floats(1, many / 10), floats(2, many / 10) + 1));
 }
 
+TEST_CASE("bands of rows are cut at every border") {
+  constexpr int rows = 700;
+  for (const int columns : {3, 40}) {
+    const auto values = scrambled_values<int>(rows * columns);
+    const auto x = fx::host_view(values.data(), rows, columns);
+    const auto at = [&](int r, int c) { return values[r * columns + c]; };
+    const auto check = [](const auto& value, const auto& expected) {
+      check_target<int>(
+          static_cast<int>(value.extent(0)), static_cast<int>(value.extent(1)),
+          [&](const auto& exec, const auto& y) { fx::assign(exec, y, value); }, expected);
+    };
+    const auto mirrored = [](int k, int extent) { return k < extent ? std::abs(k) : 2 * extent - 2 - k; };
+    const auto reflected = [&](int r, int c) { return at(mirrored(r - 2, rows), mirrored(c - 2, columns)); };
+    check(fx::pad(x, 2, fx::pad_mode::reflect), reflected);
+    // Only the second part has a border across the rows.
+    const auto joined = fx::concatenate(fx::axis{1}, x, fx::roll(x, 5, 0));
+    const auto part = [&](int r, int c) { return at(c < columns ? r : (r + rows - 5) % rows, c % columns); };
+    check(joined, part);
+    check(joined + 1, [&](int r, int c) { return part(r, c) + 1; });
+  }
+}
+
 TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
   constexpr int line = 64 / sizeof(T);
   const std::vector<int> ids{3, 0, -1, 3, 2, 1, -5, 4, 4, 0, 1, 2, 3, 3, 0, 2, 1, 4, 0, 2};

@@ -12,7 +12,7 @@ TEST_CASE("step rewrites of a view are views of the same memory") {
   CHECK(fx::sliding_window_view(a, 2, 0).stride(2) == 4);
 }
 
-TEST_CASE("reshape rewrites strides where the layout allows, and computes indices elsewhere") {
+TEST_CASE("a whole reshape runs on strides, whatever the layout") {
   const auto source_access = [](const auto& source) {
     const auto plan = fx::explain(gpu_like_executor{}, zeros(64, 64), fx::reshape(source, 64, -1));
     REQUIRE(plan.launches.size() == 1);
@@ -24,7 +24,7 @@ TEST_CASE("reshape rewrites strides where the layout allows, and computes indice
   };
   CHECK(source_access(zeros(16, 256)) == "vector");
   CHECK(source_access(zeros(16, 512)(_, "::2"_s)) == "scalar");
-  CHECK(source_access(fx::transpose(zeros(256, 16))) == "indexed");
+  CHECK(source_access(fx::transpose(zeros(256, 16))) == "scalar");
 }
 
 TEST_CASE("reshape to and from rank 0, and with an extent that cannot be inferred") {

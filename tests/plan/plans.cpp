@@ -88,8 +88,9 @@ TEST_CASE("forcing reaches the plan") {
     const auto exec = h100.forcing({.strategy = strategy, .wide_offsets = false});
     chosen.push_back(only_launch(fx::explain(exec, target, value)).strategy);
   }
-  // Only these two apply to a plain copy; the others fall back to the planner's choice.
-  CHECK(chosen == std::vector<std::string>{"rows", "rows", "rows", "rows", "rows", "rows", "flat"});
+  // Only these three apply to a plain copy; the others fall back to the planner's choice.
+  CHECK(chosen ==
+        std::vector<std::string>{"rows", "rows", "rows", "rows", "rows", "rows", "rows", "spaced", "flat"});
   CHECK(only_launch(fx::explain(h100.forcing({.wide_offsets = true}), target, value)).offset_bits == 64);
 }
 

@@ -186,6 +186,43 @@ TEST_CASE("bins scatter along an axis, and leave alone the places that no index 
   }
 }
 
+TEST_CASE("bins beyond a block's usual shared memory") {
+  for (const int bins : {13'000, 30'000}) {
+    const auto indices = random_values<int>(100'003, bins, 12);
+    ints expected(bins);
+    for (const int bin : indices) ++expected[bin];
+    const auto index = upload(indices);
+    const auto counts = zeros(bins);
+    const auto statement = [&](auto exec) { fx::add_at(exec, counts(index), 1); };
+    CHECK(strategy_of(forced("bins"), statement) == "bins");
+    statement(forced("bins"));
+    CHECK(contents(counts) == expected);
+  }
+}
+
+TEST_CASE("spans and spaced packs cover short and odd rows, at any alignment") {
+  constexpr int rows = 41, guard = 9;
+  for (const int columns : {2, 3, 7, 9, 301}) {
+    for (const int lead : {0, 1, 5}) {
+      INFO(columns, " columns, lead ", lead);
+      const auto values = random_values<std::int16_t>(std::int64_t{rows} * columns, 1000, 13);
+      std::vector<std::int16_t> expected(lead + values.size() + guard);
+      for (int k = 0; k < rows * columns; ++k)
+        expected[lead + k] = values[(rows - 1 - k / columns) * columns + k % columns];
+      const auto x = upload(fx::shape{rows, columns}, values);
+      for (const std::string_view which : {"spans", "spaced"}) {
+        const auto whole = zeros<std::int16_t>(expected.size());
+        const auto statement = [&](auto exec) {
+          fx::assign(exec, fx::view<std::int16_t, 2, space>(whole.data() + lead, x.shape()), x("::-1"_s));
+        };
+        CHECK(strategy_of(forced(which), statement) == which);
+        statement(forced(which));
+        CHECK(contents(whole) == expected);
+      }
+    }
+  }
+}
+
 #ifndef __CUDACC__
 
 TEST_CASE("the planner picks each strategy from shapes alone") {

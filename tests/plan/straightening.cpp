@@ -1,0 +1,100 @@
+// Indices that are formulas of the position become steps and borders, and mean what they did.
+#include "support/harness.hpp"
+
+namespace straightening_test {
+namespace {
+
+template <class E>
+auto launch_of(const E& value, const gpu_like_executor& exec = {}) {
+  return fx::explain(exec, [&](const auto& dry) { fx::eval(dry, value); }).launches.at(0);
+}
+
+template <class E>
+void check_values(const E& value, const std::vector<typename E::value_type>& expected) {
+  for_each_executor([&](const auto& exec) { CHECK(values_of(exec, value) == expected); });
+}
+
+}  // namespace
+
+TEST_CASE("explain shows each rewrite, and none when they are turned off") {
+  const auto x = counting(6, 32);
+  const auto repeated = launch_of(fx::repeat(x, 3, 0));
+  CHECK(repeated.shape == int64s{6, 3, 32});
+  CHECK(repeated.folded_indices == 1);
+  CHECK(repeated.split_axes == 1);
+  CHECK(repeated.borders == 0);
+  const auto rolled = launch_of(fx::roll(x, 4, 1));
+  CHECK(rolled.borders == 1);
+  CHECK(rolled.checked_indices == 0);
+  CHECK(rolled.operands.at(1).access == "vector");
+  const auto crooked = launch_of(fx::roll(x, 4, 1), gpu_like_executor{}.forcing({.unstraightened = true}));
+  CHECK(crooked.folded_indices == 0);
+  CHECK(crooked.operands.at(1).access == "indexed");
+}
+
+TEST_CASE("a formula that leaves its axis is still reported") {
+  const auto x = counting(4);
+  for_each_executor([&](const auto& exec) {
+    CHECK(index_error_of([&] { fx::eval(exec, x(fx::arange(5))); }) == bad_index(4, 0, 4));
+    CHECK(index_error_of([&] { fx::eval(exec, x(fx::arange(-5, 0))); }) == bad_index(-5, 0, 4));
+    CHECK(index_error_of([&] { fx::eval(exec, x(fx::arange(10) / 2)); }) == bad_index(4, 0, 4));
+    CHECK(index_error_of([&] { fx::eval(exec, x(fx::arange(10) % 5)); }) == bad_index(4, 0, 4));
+  });
+  check_values(x(fx::arange(-4, 2) / 2), {2, 2, 3, 3, 0, 0});
+}
+
+TEST_CASE("two indices that miss keep their own fills") {
+  const auto x = counting(2, 2);
+  const auto picked = [&](int row_fill, int column_fill) {
+    return x(fx::or_fill(fx::arange(-1, 2), row_fill), fx::or_fill(fx::arange(3), column_fill));
+  };
+  check_values(picked(7, 7), {7, 1, 7});
+  check_values(picked(7, 8), {7, 1, 8});
+}
+
+TEST_CASE("a quotient or remainder follows a split where it is a value") {
+  const auto x = upload(int64s{100, 200, 300});
+  const auto unpacked = [&](int count, int modulus) {
+    const auto k = fx::arange(count);
+    return x(k / 2) + k % modulus * 10 + k / 2;
+  };
+  CHECK(launch_of(unpacked(6, 2)).split_axes == 1);
+  check_values(unpacked(6, 2), {100, 110, 201, 211, 302, 312});
+  check_values(unpacked(5, 2), {100, 110, 201, 211, 302});
+  check_values(unpacked(6, 3), {100, 110, 221, 201, 312, 322});
+}
+
+TEST_CASE("a reshape that needs indices is a target, even for its own elements") {
+  for_each_executor([](const auto& exec) {
+    const auto x = counting(2, 3);
+    const auto by_columns = fx::ravel(fx::transpose(x));
+    fx::assign(exec, by_columns, fx::ravel(x));
+    CHECK(contents(x) == ints{0, 2, 4, 1, 3, 5});
+    fx::assign(exec, by_columns, array_of({10, 11, 12, 13, 14, 15}));
+    CHECK(contents(x) == ints{10, 12, 14, 11, 13, 15});
+  });
+}
+
+TEST_CASE("a rearrangement of the target is read before it is written") {
+  for_each_executor([](const auto& exec) {
+    const auto x = counting(6);
+    fx::assign(exec, x, fx::roll(x, 2, 0));
+    CHECK(contents(x) == ints{4, 5, 0, 1, 2, 3});
+    fx::assign(exec, x, fx::repeat(x(":3"_s), 2, 0));
+    CHECK(contents(x) == ints{4, 4, 5, 5, 0, 0});
+    fx::assign(exec, x, fx::concatenate(x("2:"_s), x(":2"_s)));
+    CHECK(contents(x) == ints{5, 5, 0, 0, 4, 4});
+  });
+}
+
+TEST_CASE("rearrangements of more than 2^32 elements") {
+  constexpr std::int64_t n = (std::int64_t{1} << 33) + 6;
+  const auto x = fx::linear_index(n);
+  check_values(fx::roll(x, 2, 0)(":4"_s), {n - 2, n - 1, 0, 1});
+  check_values(fx::roll(x, 2, 0)(slice(none, none, n / 2)), {n - 2, n / 2 - 2});
+  check_values(fx::repeat(x, 2, 0)("-4:"_s), {n - 2, n - 2, n - 1, n - 1});
+  check_values(fx::pad(x, 2, fx::pad_mode::reflect)("-4:"_s), {n - 2, n - 1, n - 2, n - 3});
+  check_values(fx::concatenate(x, x)(slice(n - 1, n + 2)), {n - 1, 0, 1});
+}
+
+}  // namespace straightening_test
