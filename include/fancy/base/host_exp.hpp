@@ -5,7 +5,8 @@
 
 namespace fancy::detail {
 
-/// e^x = 2^n e^r, with |r| <= ln(2) / 2 and Taylor's series for e^r. It is within one unit in the last place.
+/// e^x = 2^n e^r, with |r| <= ln(2) / 2 and Taylor's series for e^r. It is within 1.02 units in the last
+/// place.
 FANCY_HD float branchless_exp(float x) {
   // Beyond 104 the result is 0 or infinite anyway. Integers choose, since a comparison of floats may trap and
   // so keeps its branch.

@@ -2,39 +2,16 @@
 // atomic.
 #pragma once
 
-#include <fancy/base/config.hpp>
+#include <fancy/base/warp.hpp>
 
 namespace fancy::detail {
-
-/// Leaving together keeps a warp whole for the merge.
-FANCY_HD bool anyone_in_warp(bool holds) {
-#if defined(__CUDA_ARCH__)
-  return __any_sync(__activemask(), holds);
-#else
-  return holds;
-#endif
-}
-
-#if defined(__CUDACC__)
-/// What the thread `distance` further on in the warp holds. The whole warp must call it.
-template <class Value>
-__device__ __forceinline__ Value from_later_thread(const Value& value, unsigned distance) {
-  unsigned words[(sizeof(Value) + 3) / 4] = {};
-  ::memcpy(words, &value, sizeof(Value));
-  FANCY_UNROLL
-  for (unsigned& word : words) word = __shfl_down_sync(~0U, word, distance);
-  Value other = value;
-  ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
-  return other;
-}
-#endif
 
 /// Threads `period` apart are neighbours: they hold the same column of consecutive rows.
 class warp_merger {
  public:
   warp_merger() = default;
   explicit warp_merger(int period) : period_(period) {
-    for (unsigned lane = 0; period_ > 0 && lane < warp; lane += period_) column_ |= 1U << lane;
+    for (unsigned lane = 0; period_ > 0 && lane < warp_threads; lane += period_) column_ |= 1U << lane;
   }
 
   /// Whether some thread's place equals its neighbour's.
@@ -55,11 +32,11 @@ class warp_merger {
 #if defined(__CUDA_ARCH__)
     const unsigned followers = followers_of(takes_part, place);
     if (followers == 0) return takes_part;
-    const unsigned lane = threadIdx.x % warp;
+    const unsigned lane = threadIdx.x % warp_threads;
     const unsigned run_ends = ~(followers >> lane) & column_;
     FANCY_NO_UNROLL
-    for (unsigned distance = period_; distance < warp; distance *= 2) {
-      const Value other = detail::from_later_thread(value, distance);
+    for (unsigned distance = period_; distance < warp_threads; distance *= 2) {
+      const Value other = detail::from_other_lane<lane_apart::further_on>(value, distance);
       if ((run_ends & ((2U << distance) - 2)) == 0) value = merge(value, other);
     }
     return takes_part && (followers >> lane & 1U) == 0;
@@ -69,7 +46,6 @@ class warp_merger {
   }
 
  private:
-  static constexpr unsigned warp = 32;
   static constexpr unsigned everyone = ~0U;
 
 #if defined(__CUDACC__)

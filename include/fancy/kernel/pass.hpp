@@ -59,9 +59,9 @@ struct leaf_use {
 template <class Offset, int Leaves>
 struct pass_walk : pass_extents<Offset> {
   Offset base[Leaves];
-  Offset steps[pass_axes]
-              [Leaves];  // the rows' outermost axis, and their others; from the back, those along a row
-  Offset trip[Leaves];   // from a member's item to its next
+  /// The rows' outermost axis, and their others; from the back, those along a row.
+  Offset steps[pass_axes][Leaves];
+  Offset trip[Leaves];  // from a member's item to its next
   run_layout<Offset, Leaves> lanes;
   leaf_use uses[Leaves];
 

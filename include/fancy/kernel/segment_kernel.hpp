@@ -145,12 +145,12 @@ struct segment_kernel {
   __device__ __forceinline__ offset combine_as_a_warp(const Cursor& origin, offset first, offset stop,
                                                       bool ends_partial,
                                                       const LeavePartial& leave_partial) const {
-    constexpr unsigned warp = 32, everyone = ~0U;
+    constexpr unsigned everyone = ~0U;
     constexpr int leaves = leaves_of<Statement>;
     totals total = identities();
     FANCY_NO_UNROLL
-    for (offset batch = first; batch < stop; batch += warp) {
-      const offset mine = batch + threadIdx.x % warp;
+    for (offset batch = first; batch < stop; batch += warp_threads) {
+      const offset mine = batch + threadIdx.x % warp_threads;
       offset moves[leaves] = {};
       bool missed = mine < stop && runs.keys[mine] == runs.absent;
       if (mine < stop && !missed) {
@@ -167,7 +167,7 @@ struct segment_kernel {
       const unsigned ends = ::__ballot_sync(
           everyone, mine < stop && (mine + 1 == stop || runs.keys[mine + 1] != runs.keys[mine]));
       FANCY_NO_UNROLL
-      for (offset k = 0; k < detail::min_of<offset>(warp, stop - batch); ++k) {
+      for (offset k = 0; k < detail::min_of<offset>(warp_threads, stop - batch); ++k) {
         run_cursor<already_resolved<Mode>, Width, leaves> at{path.run, path.faults, all_lanes<Width>, {}};
         const auto fetch = [&](int leaf) {
           at.first[leaf] = origin.first[leaf] + ::__shfl_sync(everyone, moves[leaf], k);

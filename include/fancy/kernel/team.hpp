@@ -2,11 +2,10 @@
 #pragma once
 
 #include <fancy/base/divider.hpp>
+#include <fancy/base/warp.hpp>
 #include <fancy/kernel/grid.hpp>
 
 namespace fancy::detail {
-
-inline constexpr int warp_threads = 32;
 
 #if defined(__CUDA_ARCH__)
 inline constexpr bool runs_as_one_member = true;
@@ -27,20 +26,6 @@ struct team_layout {
   bool is_across;
   bool is_cluster;  // a row's splits are the blocks of a cluster, and merge within the launch
 };
-
-#if defined(__CUDACC__)
-/// What the thread holds whose lane differs in the bit `distance`. The whole warp must call it.
-template <class Value>
-__device__ __forceinline__ Value from_partner(const Value& value, unsigned distance) {
-  unsigned words[(sizeof(Value) + 3) / 4] = {};
-  ::memcpy(words, &value, sizeof(Value));
-  FANCY_UNROLL
-  for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, distance);
-  Value other = value;
-  ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
-  return other;
-}
-#endif
 
 /// The shared memory that a team's merge needs, at the start.
 constexpr int exchange_bytes(int total_bytes, bool is_across) {
@@ -106,7 +91,7 @@ struct team {
     FANCY_NO_UNROLL
     for (unsigned distance = spacing(); distance < detail::min_of<unsigned>(span, warp_threads);
          distance *= 2)
-      total = merged(total, detail::from_partner(total, distance));
+      total = merged(total, detail::from_other_lane<lane_apart::in_one_bit>(total, distance));
     if (span <= warp_threads || size() == 1) return;
     // Along rows, the 2^5 threads of a warp have one total.
     const unsigned sharing = is_across ? 0 : 5;
@@ -141,7 +126,7 @@ struct team {
     __cluster_barrier_arrive();
     FANCY_NO_UNROLL
     for (unsigned distance = 1; distance < layout.splits; distance *= 2)
-      total = merged(total, detail::from_partner(total, distance));
+      total = merged(total, detail::from_other_lane<lane_apart::in_one_bit>(total, distance));
     __cluster_barrier_wait();
   }
 #endif

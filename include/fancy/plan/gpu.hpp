@@ -74,11 +74,11 @@ FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, in
 
 /// Cuts the rows into packs that interleave, so that neighbouring threads take neighbouring elements.
 FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, plan& chosen) {
-  constexpr int warp = 32;
   const int64_t packs = packs_for(tree.extents[inner_axis], width);
   chosen.width = width;
   // In a long row, whole warps give each lane the alignment of the first.
-  chosen.lane_columns = chosen.strip_items = packs < 32 * warp ? packs : packs_for(packs, warp) * warp;
+  chosen.lane_columns = chosen.strip_items =
+      packs < 32 * warp_threads ? packs : packs_for(packs, warp_threads) * warp_threads;
   chosen.items = chosen.strip_items * row_count(tree);
   for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;
 }

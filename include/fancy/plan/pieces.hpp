@@ -12,13 +12,8 @@ inline constexpr int64_t most_items = (int64_t{1} << 31) - (int64_t{1} << 24);
 
 class pieces {
  public:
-  /// One piece.
-  explicit pieces(const full_shape& extents) : whole_(extents), each_(extents) {}
-
   /// With `at_least_two`, even a small statement is cut.
-  FANCY_COLD pieces(const census& tree, bool at_least_two) : pieces(tree.extents) {
-    for (int d = 0; d < max_rank; ++d)
-      each_[d] = max_of<int64_t>(each_[d], 1);  // an empty reduction has results
+  FANCY_COLD pieces(const census& tree, bool at_least_two) : whole_(tree.extents), each_(tree.extents) {
     if (at_least_two) halve(longest_axis());
     for (int axis = axis_to_cut(tree); axis >= 0; axis = axis_to_cut(tree)) halve(axis);
   }
@@ -38,21 +33,19 @@ class pieces {
     return total;
   }
 
-  /// Makes `piece`, a copy of `tree`, the piece with that number. Returns its first coordinates.
-  FANCY_OUT_OF_LINE coordinates<max_rank> cut(const census& tree, int64_t number, census& piece) const {
-    coordinates<max_rank> start;
+  /// Makes `piece`, a copy of `tree`, the piece with that number.
+  FANCY_OUT_OF_LINE void cut(const census& tree, int64_t number, census& piece) const {
     piece.extents = whole_;
     piece.first_axis = tree.first_axis;
     for (int leaf = 0; leaf < tree.leaves.size; ++leaf) piece.leaves[leaf] = tree.leaves[leaf];
     for (int d = inner_axis; d >= 0; --d) {
       if (!cuts(d)) continue;
       const int64_t along = ceil_div(whole_[d], each_[d]);
-      start[d] = number % along * each_[d];
+      const int64_t start = number % along * each_[d];
       number /= along;
-      piece.extents[d] = min_of(each_[d], whole_[d] - start[d]);
-      for (leaf_info& leaf : piece.leaves) leaf.map.base += start[d] * leaf.map.step[d];
+      piece.extents[d] = min_of(each_[d], whole_[d] - start);
+      for (leaf_info& leaf : piece.leaves) leaf.map.base += start * leaf.map.step[d];
     }
-    return start;
   }
 
  private:

@@ -58,8 +58,8 @@ decltype(auto) settle(scheduler<Executor>& work, const T& x) {
   if constexpr (!is_deferred<T>) {
     return (x);
   } else if constexpr (is_qualified<T>) {
-    return detail::with_index(
-        x, detail::settle < Purpose == purpose::writing ? purpose::reading : Purpose > (work, x.index));
+    constexpr purpose of_index = Purpose == purpose::writing ? purpose::reading : Purpose;
+    return detail::with_index(x, detail::settle<of_index>(work, x.index));
   } else if constexpr (Purpose >= purpose::fusing && !fuses<T>) {
     return detail::settle(work, x);
   } else {

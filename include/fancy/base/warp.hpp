@@ -1,0 +1,37 @@
+// What the threads of a warp ask of each other.
+#pragma once
+
+#include <fancy/base/config.hpp>
+
+namespace fancy::detail {
+
+inline constexpr int warp_threads = 32;
+
+/// Leaving together keeps a warp whole for a merge.
+FANCY_HD bool anyone_in_warp(bool holds) {
+#if defined(__CUDA_ARCH__)
+  return __any_sync(__activemask(), holds);
+#else
+  return holds;
+#endif
+}
+
+#if defined(__CUDACC__)
+enum class lane_apart : std::uint8_t { further_on, in_one_bit };
+
+/// What the thread holds whose lane is `distance` apart. The whole warp must call it.
+template <lane_apart How, class Value>
+__device__ __forceinline__ Value from_other_lane(const Value& value, unsigned distance) {
+  unsigned words[(sizeof(Value) + 3) / 4] = {};
+  ::memcpy(words, &value, sizeof(Value));
+  FANCY_UNROLL
+  for (unsigned& word : words)
+    word = How == lane_apart::further_on ? __shfl_down_sync(~0U, word, distance)
+                                         : __shfl_xor_sync(~0U, word, distance);
+  Value other = value;
+  ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
+  return other;
+}
+#endif
+
+}  // namespace fancy::detail
