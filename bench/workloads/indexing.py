@@ -237,12 +237,13 @@ def histogram() -> Work:
 
 
 def histogram_of(count: int) -> Work:
+    """One of 1024 bins reaches 52,000, where adding floats one by one drifts by 0.2."""
     bins, w = uniform(count, big(64 * M), dtype=i32), normal(big(64 * M)).abs_()
     return Work([normal(count), bins, w],
                 [lambda out, bins, w: out.index_add_(0, bins, w),
                  lambda out, bins, w: out.add_(torch.bincount(bins, w, count))],
                 "fx::add_at(exec, out(bins), w)",
-                Tolerance(absolute=1.5),  # a bin reaches 52,000, where adding floats one by one drifts by 0.2
+                Tolerance(absolute=1.5 * max(1, 1024 / count) ** 1.5),
                 compulsory_bytes=size(bins, w), in_place=True, in_double=True,
                 jax=lambda out, bins, w: out.at[bins].add(w), cupy=cupy_add_at)
 

@@ -32,7 +32,8 @@ template <class T>
 void check_tiles() {
   // Whole tiles, ragged ones, and rows that are not aligned.
   for (const auto [planes, rows, columns] :
-       {fx::shape{2, 256, 128}, fx::shape{3, 131, 77}, fx::shape{1, 2, 3}, fx::shape{1, 5, 300}}) {
+       {fx::shape{2, 256, 128}, fx::shape{3, 131, 77}, fx::shape{1, 2, 3}, fx::shape{1, 5, 300},
+        fx::shape{2, 131, 700}}) {
     const auto values = random_values<T>(planes * rows * columns, 100, 1);
     const auto source = upload(values);
     const auto result = upload(std::vector<T>(values.size()));
@@ -54,7 +55,7 @@ void check_tiles() {
 /// Sorted indices make long runs for a warp to merge; the others make few.
 template <class T>
 void check_accumulations() {
-  for (const int width : {1, 3, 4, 8, 33, 200}) {
+  for (const int width : {1, 3, 4, 8, 33, 71, 200}) {
     for (const bool sorted : {false, true}) {
       INFO("width ", width, ", sorted ", sorted);
       constexpr int bins = 37, count = 3001;
@@ -238,6 +239,8 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   };
   CHECK(launch(floats(1, 3000, 2000), fx::transpose(floats(2, 2000, 3000))).strategy == "tile");
   CHECK(launch(floats(1, 3, 2000), fx::transpose(floats(2, 2000, 3))).strategy != "tile");
+  CHECK(launch(floats(1, 15, 2'000'000), fx::transpose(floats(2, 2'000'000, 15))).strategy == "tile");
+  CHECK(launch(floats(1, 9000, 19, 21), fx::swapaxes(floats(2, 9000, 21, 19), 1, 2)).strategy != "tile");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);

@@ -10,14 +10,19 @@ namespace fancy::detail {
 /// What lies outside [0, extent) along one axis. Positions, and what corrections add to offsets, have room
 /// to spare in 32 bits.
 struct border {
-  enum class effect : std::uint32_t { none, misses, clamps, cycles };
+  /// `folds` brings a position back in one move. `cycles` takes a division, for those that may need several.
+  enum class effect : std::uint32_t { none, misses, folds, cycles };
 
   effect outside = effect::none;
-  std::int32_t extent = 0;
+  std::int32_t extent = INT32_MAX;
+  /// A fold adds `slope * position`, and one of the other two. The slope is 0 to wrap, -1 to clamp and -2 to
+  /// reflect.
+  std::int32_t slope = 0, below = 0, above = 0;
   /// Of `cycles`: the extent to wrap round, and more to come back in reverse.
   divider<uint32_t> by_period;
 
-  FANCY_HD bool corrects() const { return outside >= effect::clamps; }
+  FANCY_HD bool corrects() const { return outside >= effect::folds; }
+  FANCY_HD bool wraps() const { return corrects() && slope == 0; }
   FANCY_HD bool contains(std::int32_t position) const {
     return static_cast<uint32_t>(position) < static_cast<uint32_t>(extent);
   }
@@ -25,13 +30,16 @@ struct border {
   /// From a position to the one that it stands for; it never rises as the position does. Unsigned, since an
   /// inactive lane may be anywhere.
   FANCY_HD uint32_t correction(std::int32_t position) const {
+    return outside == effect::folds ? fold(position) : cycle(position);
+  }
+  FANCY_HD uint32_t fold(std::int32_t position) const {
+    return contains(position) ? 0 : static_cast<uint32_t>(position) * slope + (position < 0 ? below : above);
+  }
+  FANCY_HD uint32_t cycle(std::int32_t position) const {
     const auto from = static_cast<uint32_t>(position);
-    if (outside == effect::clamps) return detail::min_of(detail::max_of(position, 0), extent - 1) - from;
     const uint32_t phase = from - detail::floor_quotient(position, by_period) * by_period.divisor();
     return (phase < static_cast<uint32_t>(extent) ? phase : by_period.divisor() - phase) - from;
   }
-
-  FANCY_HD bool wraps() const { return outside == effect::cycles && by_period.divisor() == uint32_t(extent); }
 
   /// How many positions, `step` apart, stay on the side of the ends that the first is on. `step` is not 0.
   FANCY_HD uint64_t steps_to_cross(std::int32_t position, std::int32_t step) const {
@@ -79,6 +87,12 @@ struct bordered {
     if constexpr (Cursor::mode::indices_are_resolved) {
       return piece_is_missed<First>(cursor) ? filled<Cursor>() : body.template load<First>(cursor);
     } else {
+      // The commonest case, in a quarter of the instructions.
+      if constexpr (Corrects && bare_memory<Body> && Cursor::is_run) {
+        if (cursor.root().layout.is_vector[First] && cursor.active == all_lanes<Cursor::width> &&
+            holds_run<First>(cursor))
+          return body.template load<First>(cursor);
+      }
       const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
       if constexpr (Cursor::mode::resolves_indices) {
         resolve_piece<First>(cursor);
@@ -147,6 +161,17 @@ struct bordered {
 
   /// The two ends of a run speak for the lanes between them.
   template <int First, int K = 0, class Cursor>
+  FANCY_HD bool holds_run([[maybe_unused]] const Cursor& cursor) const {
+    if constexpr (K == Count) {
+      return true;
+    } else {
+      return sides[K].contains(position_at<First, K>(cursor, 0)) &&
+             sides[K].contains(position_at<First, K>(cursor, Cursor::width - 1)) &&
+             holds_run<First, K + 1>(cursor);
+    }
+  }
+
+  template <int First, int K = 0, class Cursor>
   FANCY_HD lane_mask missed_lanes([[maybe_unused]] const Cursor& cursor) const {
     if constexpr (K == Count) {
       return 0;
@@ -212,10 +237,14 @@ struct bordered {
           furthest = detail::max_of(furthest, static_cast<uint32_t>(position));
           return position;
         });
-        if (furthest >= static_cast<uint32_t>(edge.extent))
-          detail::for_lanes<Moved::width>(all_lanes<Moved::width>, [&](int lane) {
-            move(lanes, edge, lane, edge.correction(positions[lane]));
-          });
+        if (furthest >= static_cast<uint32_t>(edge.extent)) {
+          const auto by =
+              edge.outside == border::effect::folds
+                  ? detail::generate<Moved::width>([&](int lane) { return edge.fold(positions[lane]); })
+                  : detail::generate<Moved::width>([&](int lane) { return edge.cycle(positions[lane]); });
+          detail::for_lanes<Moved::width>(all_lanes<Moved::width>,
+                                          [&](int lane) { move(lanes, edge, lane, by[lane]); });
+        }
       }
       correct_lanes<First, K + 1>(lanes);
     }

@@ -72,9 +72,17 @@ FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, in
   mark_vectors(tree, chosen, true);
 }
 
-/// Cuts the rows into packs that interleave, so that neighbouring threads take neighbouring elements.
-FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, plan& chosen) {
-  const int64_t packs = packs_for(tree.extents[inner_axis], width);
+/// Whether working out an element's place and indices takes longer than its memory does, so that a pack gains
+/// by sharing them even where its stores are scattered. The weights are about a kernel's instructions.
+inline bool places_are_costly(const census& tree) {
+  const int axes = max_rank - tree.first_axis;
+  return (tree.leaves.size + 4) * axes + 8 * (tree.slots.size + tree.rewrites.borders) >= 56;
+}
+
+/// Cuts the rows into packs that interleave, so that neighbouring threads take neighbouring elements. Only
+/// the first `lanes` of a pack are used.
+FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, int lanes, plan& chosen) {
+  const int64_t packs = ceil_div(tree.extents[inner_axis], lanes);
   chosen.width = width;
   // In a long row, whole warps give each lane the alignment of the first.
   chosen.lane_columns = chosen.strip_items =

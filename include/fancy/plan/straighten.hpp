@@ -95,7 +95,7 @@ struct straight {
   static constexpr bool folds = false;
 
   static void plan(const Node& /*node*/, int /*first*/, straightener& /*work*/) {}
-  static const Node& build(const Node& node, int first, straightener& work) {
+  static Node build(const Node& node, int first, straightener& work) {
     work.keep(first, leaves_of<Node>);
     return node;
   }

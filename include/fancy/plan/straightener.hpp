@@ -158,14 +158,16 @@ class straightener {
 
     ++borders_;
     border& edge = folded_[number].edge;
-    edge.outside = rule == off_axis::misses   ? border::effect::misses
-                   : rule == off_axis::clamps ? border::effect::clamps
-                                              : border::effect::cycles;
+    edge.outside = border::effect::misses;
     edge.extent = static_cast<std::int32_t>(extent);
-    edge.by_period =
-        divider<uint32_t>(rule == off_axis::reflects ? max_of<int64_t>(2 * extent - 2, 1) : extent);
-    if (!edge.corrects()) return;
+    if (rule == off_axis::misses) return;
     const int64_t overhang = max_of(-index.values.lowest, index.values.highest - extent + 1);
+    edge.outside =
+        rule == off_axis::clamps || overhang < extent ? border::effect::folds : border::effect::cycles;
+    edge.slope = rule == off_axis::wraps ? 0 : rule == off_axis::clamps ? -1 : -2;
+    edge.below = edge.wraps() ? edge.extent : 0;
+    edge.above = edge.wraps() ? -edge.extent : -edge.slope * (edge.extent - 1);
+    edge.by_period = divider<uint32_t>(edge.wraps() ? extent : max_of<int64_t>(2 * extent - 2, 1));
     const int64_t most = overhang + (rule == off_axis::clamps     ? 0
                                      : rule == off_axis::reflects ? min_of(overhang, extent)
                                                                   : extent);

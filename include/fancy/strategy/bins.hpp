@@ -186,14 +186,22 @@ struct bins_strategy {
     // Bins pay when they absorb many updates each, or when they turn scattered writes into whole sectors.
     const bool is_large = size.threads > block_threads;
     const int multiprocessors = asked.device.multiprocessors;
-    // Many bins are not hot, so atomics in L2 beat a few multiprocessors.
-    const bool absorbs = facts.accumulates && updates >= 16 * stretch.places &&
-                         (!is_large || blocks * (updates / (2 * stretch.places)) >= multiprocessors / 4);
+    // Many bins are not hot, so atomics in L2 beat a few multiprocessors, or narrow strips of columns.
+    const bool absorbs =
+        facts.accumulates && updates >= 16 * stretch.places &&
+        (!is_large || (!has_columns && blocks * (updates / (2 * stretch.places)) >= multiprocessors / 4));
     const bool orders = tree.is_indexed_along(0, inner_axis) && 2 * updates >= stretch.places &&
                         blocks >= 2 * multiprocessors;
-    if (!asked.must &&
-        !(whole_sectors && block_elements >= int64_t{size.threads} * width && (absorbs || orders)))
-      return false;
+    // One wave of blocks comes first. Small ones go on to more waves, while each has 20 updates for a bin.
+    const int64_t wave = (is_large ? most_block_threads / size.threads : 1) * multiprocessors / blocks;
+    const int64_t waves = is_large ? 0 : int64_t{64} * multiprocessors / blocks;
+    const int64_t splits = largest(min_of(wave, updates / (2 * stretch.places)),
+                                   min_of(waves, updates / (20 * stretch.places)), 1);
+    const bool needs_more_threads = !is_large && !has_columns && facts.accumulates &&
+                                    blocks * splits < 4 * multiprocessors &&
+                                    updates / splits > int64_t{64} * size.threads * width;
+    const bool fills_blocks = whole_sectors && block_elements >= int64_t{size.threads} * width;
+    if (!asked.must && (!fills_blocks || needs_more_threads || !(absorbs || orders))) return false;
 
     // The axes that tell groups apart go outside those that a group's updates run along.
     int first = max_rank - chosen.rank;
@@ -205,11 +213,6 @@ struct bins_strategy {
     chosen.width = width;
     cut_into_packs(tree, chosen, has_columns ? strip_items : 0);
     chosen.blocks.group_items = chosen.items / groups;
-    // One wave of blocks comes first. Small ones go on to more waves, while each has 20 updates for a bin.
-    const int64_t wave = (is_large ? most_block_threads / size.threads : 1) * multiprocessors / blocks;
-    const int64_t waves = is_large ? 0 : int64_t{64} * multiprocessors / blocks;
-    const int64_t splits = largest(min_of(wave, updates / (2 * stretch.places)),
-                                   min_of(waves, updates / (20 * stretch.places)), 1);
     chosen.blocks.threads = size.threads;
     chosen.blocks.chunk_items =
         ceil_div(ceil_div(chosen.blocks.group_items, splits), size.threads) * size.threads;

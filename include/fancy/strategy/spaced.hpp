@@ -21,7 +21,7 @@ struct spaced_strategy {
     const int width = asked.facts.row_width();
     if (!asked.is_whole || tree.any_index_varies_along(inner_axis) || !(asked.must || pays(tree, width)))
       return false;
-    plan_spaced_packs(tree, width, chosen);
+    plan_spaced_packs(tree, width, width, chosen);
     plan_trips(tree, asked, 2, 64, chosen);
     return true;
   }
@@ -33,9 +33,14 @@ struct spaced_strategy {
   }
 
  private:
-  /// Whether each lane's neighbours in other threads fill a sector.
+  /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
+  /// faster.
   static bool pays(const census& tree, int width) {
-    return tree.extents[inner_axis] * tree.leaves[0].element_bytes >= int64_t{32} * width;
+    const int element_bytes = tree.leaves[0].element_bytes;
+    const int64_t columns = tree.extents[inner_axis];
+    if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
+    const bool fills_sectors = columns * element_bytes >= int64_t{32} * width;
+    return fills_sectors || (2 * columns > width && places_are_costly(tree));
   }
 };
 

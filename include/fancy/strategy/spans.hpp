@@ -78,7 +78,8 @@ struct spans_strategy {
     const layout spans(tree, width);
     if (!spans.is_evenly_pitched || spans.items >= INT32_MAX / 2) return false;
     const bool full = spans.elements >= int64_t{4} * width || spans.packs * width == spans.elements;
-    if (!asked.must && (!full || spans.first_axis == inner_axis)) return false;
+    if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, width)))
+      return false;
     chosen.width = width;
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = spans.items;
@@ -96,6 +97,14 @@ struct spans_strategy {
   }
 
  private:
+  /// A span tests each lane against the borders, where a pack within a row may test them once.
+  static bool rows_share_more(const census& tree, int width) {
+    for (const leaf_info& leaf : tree.leaves)
+      if (leaf.is_border_position && leaf.map.step[inner_axis] != 0) return false;
+    return tree.rewrites.borders > 0 && 2 * tree.extents[inner_axis] > width && places_are_costly(tree) &&
+           !tree.any_index_varies_along(inner_axis);
+  }
+
   /// Elements from the start of a pack to a leaf's first.
   static uint32_t lead_of(const leaf_info& leaf, int width) {
     return (leaf.address / leaf.element_bytes + leaf.map.base) & (width - 1);

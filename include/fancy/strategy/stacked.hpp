@@ -84,7 +84,9 @@ struct stacked_strategy {
       plan_packs(tree, asked, width, true, packs);
       if (!asked.must && packs.merge_period > 0) return false;
     } else {
-      plan_spaced_packs(tree, width, packs);
+      // Atomics cost by the sector, so each lane has a warp's worth of neighbours.
+      const int lanes = largest(min_of<int64_t>(tree.extents[inner_axis] / warp_threads, width), 1);
+      plan_spaced_packs(tree, width, lanes, packs);
     }
     chosen = packs;
     chosen.patches = false;

@@ -28,7 +28,8 @@ struct tile_kernel {
 
   Statement statement;
   walk<uint32_t, leaves_of<Statement>> writing, reading;
-  divider<uint32_t> tiles_along, tiles_across;
+  divider<uint32_t> first_tiles, second_tiles;  // along the axis that blocks go along first, and the other
+  bool goes_along_first;
   /// Of a target that takes no vectors. Packs then stay as they were read, and neighbouring threads write
   /// neighbouring elements.
   bool writes_across;
@@ -36,8 +37,9 @@ struct tile_kernel {
   template <int Phase>
   FANCY_HD void run(thread_id id, unsigned char* shared) const {
     unsigned plane = id.block;
-    const unsigned first_across = tiles_across.split_off(plane) * across;
-    const unsigned first_along = tiles_along.split_off(plane) * along;
+    const unsigned fast = first_tiles.split_off(plane), slow = second_tiles.split_off(plane);
+    const unsigned first_across = (goes_along_first ? slow : fast) * across;
+    const unsigned first_along = (goes_along_first ? fast : slow) * along;
     auto* tile = reinterpret_cast<element*>(shared);
 // Unrolling gains 1%, which is worth the compile time only for a plain copy.
 #if defined(__CUDA_ARCH__)
@@ -91,13 +93,9 @@ struct tile_strategy {
   }
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
-    const int across = crossing_axis(tree);
+    const auto [across, leaf_bytes] = crossing_of(tree);
     if (across < 0 || !asked.is_narrow || tree.any_index_varies_along(inner_axis)) return false;
-    // A thin tile idles most of its threads, and L1 does as well for it.
-    const int least = 4 * asked.facts.row_width();
-    if (!asked.must && (tree.leaves[0].map.step[inner_axis] != 1 || tree.extents[across] < least ||
-                        tree.extents[inner_axis] < least))
-      return false;
+    if (!asked.must && !pays(tree, asked, across, leaf_bytes)) return false;
     for (int d = across; d < inner_axis - 1; ++d) swap_axes(tree, d, d + 1);
     chosen.width = asked.facts.row_width();
     cut_into_packs(tree, chosen, 0);
@@ -109,26 +107,46 @@ struct tile_strategy {
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
     using body = tile_kernel<Statement, Machine::on_device, Facts.row_width()>;
-    const tiling tiles(tree, body::along, body::across);
     const bool writes_across = !tree.leaves[0].is_vector;
+    const tiling tiles(tree, body::along, body::across);
     // Braces are evaluated in order.
-    machine.run(tiles.grid,
-                body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
-                     detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults),
-                     tiles.along, tiles.across, writes_across},
-                tile_packs * Facts.row_width() * Facts.element_bytes);
+    machine.run(
+        tiles.grid,
+        body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
+             detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults),
+             tiles.goes_along_first ? tiles.along : tiles.across,
+             tiles.goes_along_first ? tiles.across : tiles.along, tiles.goes_along_first, writes_across},
+        tile_packs * Facts.row_width() * Facts.element_bytes);
   }
 
  private:
   struct tiling {
     divider<uint32_t> along, across;
     grid_size grid;
+    /// Two tiles share a sector of a target that takes no vectors, and must both find it in L2.
+    bool goes_along_first;
 
     FANCY_COLD tiling(const census& tree, int64_t columns, int64_t rows)
         : along(static_cast<uint32_t>(ceil_div(tree.extents[inner_axis], columns))),
           across(static_cast<uint32_t>(ceil_div(tree.extents[inner_axis - 1], rows))),
-          grid(row_count(tree) / tree.extents[inner_axis - 1] * along.divisor() * across.divisor()) {}
+          grid(row_count(tree) / tree.extents[inner_axis - 1] * along.divisor() * across.divisor()),
+          goes_along_first(!tree.leaves[0].is_vector && along.divisor() < across.divisor()) {}
   };
+
+  /// A thin tile idles most of its threads, and the caches do as well for it, if they can hold a row's lines
+  /// until the next row needs them.
+  FANCY_COLD static bool pays(const census& tree, const planning& asked, int across, int leaf_bytes) {
+    const int width = asked.facts.row_width();
+    const int64_t rows = tree.extents[across], columns = tree.extents[inner_axis];
+    if (tree.leaves[0].map.step[inner_axis] != 1 || columns < 4 * width) return false;
+    const int64_t column_bytes = rows * leaf_bytes;
+    if (column_bytes >= 6 * asked.facts.element_bytes && column_bytes * columns > asked.device.l2_bytes / 2)
+      return true;
+    const int tile_rows = tile_packs_across(width) * width,
+              tile_columns = tile_packs / tile_packs_across(width);
+    const int64_t tiles = ceil_div(rows, tile_rows) * ceil_div(columns, tile_columns);
+    return rows >= 4 * width && column_bytes >= 48 && 4 * rows * columns >= tiles * tile_packs * width;
+  }
 
   /// Swaps the last two axes of the tree, and plans to walk it that way.
   FANCY_COLD static plan turn(census& tree, plan chosen) {
@@ -138,15 +156,19 @@ struct tile_strategy {
     return chosen;
   }
 
-  /// The axis that the value's first strided leaf is contiguous along, or -1.
-  static int crossing_axis(const census& tree) {
+  struct crossing {
+    int axis = -1, element_bytes = 0;
+  };
+
+  /// The axis that the value's first strided leaf is contiguous along, if any.
+  static crossing crossing_of(const census& tree) {
     for (const leaf_info& leaf : tree.leaves) {
       if (!leaf.touches_memory() || leaf.use != role::value || magnitude(leaf.map.step[inner_axis]) <= 1)
         continue;
       for (int d = tree.first_axis; d < inner_axis; ++d)
-        if (leaf.map.step[d] == 1 && !tree.any_index_varies_along(d)) return d;
+        if (leaf.map.step[d] == 1 && !tree.any_index_varies_along(d)) return {d, leaf.element_bytes};
     }
-    return -1;
+    return {};
   }
 };
 
