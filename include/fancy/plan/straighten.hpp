@@ -4,6 +4,7 @@
 #pragma once
 
 #include <fancy/node/bind.hpp>
+#include <fancy/node/bordered.hpp>
 #include <fancy/node/guard.hpp>
 #include <fancy/node/zip.hpp>
 #include <fancy/plan/formulas.hpp>

@@ -2,7 +2,7 @@
 // numbers; plan/straighten.hpp leads it through a tree.
 #pragma once
 
-#include <fancy/node/bordered.hpp>
+#include <fancy/node/border.hpp>
 #include <fancy/node/position_functions.hpp>
 #include <fancy/plan/affine_forms.hpp>
 
