@@ -128,6 +128,12 @@ FANCY_HD auto load_unaligned(const T* from) {
   return values;
 }
 
+/// No memcpy, for the reason in base/cpu_features.hpp.
+template <int Width, class T>
+FANCY_HD void put_lanes(T* to, const pack<T, Width>& values) {
+  for (int lane = 0; lane < Width; ++lane) to[lane] = values[lane];
+}
+
 /// `first[0]`, `first[-1]` and so on. A CPU loads them at once, which a GPU would do byte by byte.
 template <int Width, class T>
 FANCY_HD auto load_backwards(const T* first) {

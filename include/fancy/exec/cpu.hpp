@@ -23,12 +23,12 @@ class cpu_machine {
   void throw_if_raised() const { found_.throw_if_raised(); }
 
   template <class Body>
-  void run(grid_size grid, const Body& body) {
+  void run(grid_size grid, const Body& body, unsigned busy_threads = block_threads) {
     detail::in_parallel(min_of<int>(threads_, static_cast<int>(grid.blocks / blocks_worth_a_thread_)),
                         grid.blocks, [&](int64_t begin, int64_t end) {
                           for (auto block = static_cast<unsigned>(begin); block < end; ++block)
                             for (unsigned strip = 0; strip < grid.strips; ++strip)
-                              for (unsigned thread = 0; thread < block_threads; ++thread)
+                              for (unsigned thread = 0; thread < busy_threads; ++thread)
                                 body({block, strip, thread});
                         });
     found_.throw_if_raised();
@@ -37,7 +37,7 @@ class cpu_machine {
   /// Each team is one thread.
   template <class Body>
   void run_teams(grid_size grid, const Body& body, block_needs /*none*/) {
-    run(grid, body);
+    run(grid, body, body.busy_threads());
   }
 
   template <class Body>

@@ -13,6 +13,21 @@ using run_element = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T
 /// Independent sums or extremes that hide the latency of each other's steps.
 inline constexpr int run_lanes = 16;
 
+/// Widening each element would take longer than reading it, so such a sum first adds four in float.
+template <class Reducer, class T>
+inline constexpr bool sums_floats_in_double =
+    std::is_same_v<T, float> && std::is_base_of_v<fold<plus, double, 0, float>, Reducer>;
+
+template <class Reducer, class T>
+inline constexpr bool seeks_float_extreme =
+    std::is_floating_point_v<T> && is_one_of<Reducer, extreme<larger, T>, extreme<smaller, T>>;
+
+/// Such a reducer's merge in one instruction. It gives `b` if either is NaN.
+template <class Reducer, class T>
+FANCY_HD T plain_extreme(T a, T b) {
+  return (std::is_same_v<Reducer, extreme<larger, T>> ? a > b : a < b) ? a : b;
+}
+
 /// `count` is a multiple of `Width`.
 template <class T, int Width, class Reducer, class State>
 FANCY_HD void absorb_run(const Reducer& reducer, State& result, const run_element<T>* values, int count) {
@@ -39,32 +54,25 @@ FANCY_HD void absorb_run(const Reducer& reducer, State& result, const run_elemen
     total = (found != 0) == sought ? 1 : 0;
   } else if constexpr (std::is_integral_v<State>) {
     for (int k = 0; k < count; ++k) total = reducer.merge(total, reducer.lift(static_cast<T>(values[k])));
-  } else if constexpr (is_one_of<Reducer, extreme<larger, T>, extreme<smaller, T>> &&
-                       std::is_floating_point_v<T> && Width % run_lanes == 0) {
-    // A comparison that ignores NaN is one instruction, and a sum is NaN if any term is.
-    T best[run_lanes];
-    T terms[run_lanes] = {};
-    for (T& lane : best) lane = reducer.identity();
-    for (int k = 0; k < count; k += run_lanes) {
+  } else if constexpr (seeks_float_extreme<Reducer, T> && Width % run_lanes == 0) {
+    // A sum is NaN if any term is.
+    auto best = detail::generate<run_lanes>([&](int) { return reducer.identity(); });
+    auto terms = detail::generate<run_lanes>([](int) { return T{0}; });
+    const auto better = [](T a, T b) { return detail::plain_extreme<Reducer>(a, b); };
+    for (int k = 0; k < count; k += 2 * run_lanes) {
+      const int second = detail::min_of(k + run_lanes, count - run_lanes);  // An odd one is read twice.
       FANCY_VECTOR_LOOP
       for (int lane = 0; lane < run_lanes; ++lane) {
-        const T next = values[k + lane];
-        best[lane] = (std::is_same_v<Reducer, extreme<larger, T>> ? best[lane] > next : best[lane] < next)
-                         ? best[lane]
-                         : next;
-        terms[lane] += next;
+        best[lane] = better(best[lane], better(values[k + lane], values[second + lane]));
+        terms[lane] += values[k + lane] + values[second + lane];
       }
     }
-    T sum = 0;
-    for (const T lane : terms) sum += lane;
-    for (const T lane : best) total = reducer.merge(total, lane);
-    if (detail::is_nan(sum)) {
-      total = result;
+    if (detail::is_nan(detail::joined_lanes(terms, plus{}))) {
       for (int k = 0; k < count; ++k) total = reducer.merge(total, values[k]);
+    } else {
+      total = reducer.merge(total, detail::joined_lanes(best, better));
     }
-  } else if constexpr (std::is_same_v<State, double> && std::is_same_v<T, float> &&
-                       std::is_base_of_v<fold<plus, double, 0, float>, Reducer> && Width % run_lanes == 0) {
-    // Widening each element would take longer than reading it.
+  } else if constexpr (sums_floats_in_double<Reducer, T> && Width % run_lanes == 0) {
     double totals[run_lanes] = {};
     int k = 0;
     for (; k + 4 * run_lanes <= count; k += 4 * run_lanes) {
@@ -100,12 +108,16 @@ FANCY_HD void absorb_run(const extreme_position<Op, T>& reducer, State& total, c
     return;
   const auto number = [&](int k) { return extreme<Op, T>::lift(static_cast<T>(values[k])); };
   int winner = 0;
-  for (; !detail::is_nan(best); winner += Width) {
-    int losers = 0;
-    FANCY_VECTOR_LOOP
-    for (int lane = 0; lane < Width; ++lane) losers += reducer.loses(number(winner + lane), best) ? 1 : 0;
-    if (losers < Width) break;
-  }
+  const auto skip_losers = [&](int together) {
+    for (; winner + together <= count; winner += together) {
+      int losers = 0;
+      FANCY_VECTOR_LOOP
+      for (int k = 0; k < together; ++k) losers += reducer.loses(number(winner + k), best) ? 1 : 0;
+      if (losers < together) return;
+    }
+  };
+  skip_losers(128);
+  skip_losers(16);
   while (reducer.beats(best, number(winner))) ++winner;
   total = reducer.merge(total, {best, first + winner * apart});
 }

@@ -1,6 +1,7 @@
 // A CPU's way down long columns: many side by side, so that memory is read in runs and not a line at a time.
 #pragma once
 
+#include <fancy/kernel/column_states.hpp>
 #include <fancy/kernel/dense_runner.hpp>
 
 namespace fancy::detail {
@@ -11,7 +12,10 @@ inline constexpr int swept_packs = 128;
 /// `leave(row, state)`.
 template <int Width, class Stage, class Runner, class Leave>
 FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& part, const Leave& leave) {
-  using T = typename Stage::value_node::value_type;
+  constexpr int leaf = Stage::value_leaf;
+  const auto& node = *detail::without_positions(&over.statement.value);
+  using node_type = std::remove_cvref_t<decltype(node)>;
+  using T = typename node_type::value_type;
   using cursor = pass_cursor<dense_mode<uint64_t, false, true, dense_code::packs>, Width, leaves_of<Stage>,
                              decltype(part.held)>;
   const auto& tables = over.walk;
@@ -22,48 +26,77 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
   const auto count = static_cast<int>(
       detail::min_of<uint64_t>(rows.columns - pack_number * Width, uint64_t{swept_packs} * Width));
 
-  pack<typename reducer_of<Stage>::state, swept_packs * Width> totals;
+  column_states<reducer_of<Stage>, swept_packs * Width> totals;
+  for (int k = 0; k < count; ++k) totals.set(k, reducer.identity());
+
   pack<T, swept_packs * Width> buffer;
-  for (int k = 0; k < count; ++k) totals[k] = reducer.identity();
-  const auto absorb = [&](const uint64_t(&offsets)[leaves_of<Stage>]) {
-    cursor at(tables, part.launch.faults, part.held, all_lanes<Width>, offsets);
-    const void* run = nullptr;
-    if (plain_gather<typename Stage::value_node> && tables.lanes.is_vector[Stage::value_leaf])
-      detail::for_each_read<Stage::value_leaf>(over.statement.value, at,
-                                               [&](const auto* start, int /*leaf*/) { run = start; });
-    for (int k = 0; run == nullptr && k < count;
-         k += Width, tables.advance(at.first, Width, tables.lanes.step)) {
-      at.active = all_lanes<Width> >> detail::max_of(k + Width - count, 0);
-      const auto values = over.statement.load(at);
-      ::memcpy(static_cast<void*>(&buffer[k]), &values, sizeof(values));
+  const bool lies_in_runs = plain_gather<node_type> && tables.lanes.is_vector[leaf];
+  const auto run_at = [&](cursor at) {
+    const void* run = &buffer;
+    if (lies_in_runs) {
+      detail::for_each_read<leaf>(node, at, [&](const auto* start, int /*leaf*/) { run = start; });
+    } else {
+      for (int k = 0; k < count; k += Width, tables.advance(at.first, Width, tables.lanes.step)) {
+        at.active = all_lanes<Width> >> detail::max_of(k + Width - count, 0);
+        detail::put_lanes(&buffer[k], node.template load<leaf>(at));
+      }
     }
-    const auto* values = static_cast<const run_element<T>*>(run != nullptr ? run : &buffer);
-    const int end = count;  // A byte that is stored might be `count`, for all that a compiler knows.
-    auto* states = &totals[0];
-    for (int k = 0; k < end; ++k) states[k] = detail::absorbed(reducer, states[k], static_cast<T>(values[k]));
+    return static_cast<const run_element<T>*>(run);
+  };
+  // Gathered runs may be anywhere, so the start of each is asked for some items before its turn.
+  constexpr uint64_t items_ahead = 8;
+  const auto ask_for_run = [&](const cursor& at, uint64_t later_items) {
+    const fault_sink none;
+    cursor later(tables, none, part.held, 1, at.first);
+    tables.move(later.first, 0, later_items);
+    detail::for_each_read<leaf>(node, later, [&](const auto* start, int read_leaf) {
+      const int bytes = tables.uses[read_leaf].fetches ? detail::min_of<int>(count * sizeof(*start), 512) : 0;
+      for (int byte = 0; byte < bytes; byte += 64) detail::ask_for(start, byte);
+    });
+  };
+  // Returns how many of the items it took. Several at once spare loads and stores of the states.
+  const auto absorb = [&](const cursor& at, [[maybe_unused]] uint64_t items) {
+    const auto* run = run_at(at);
+    if constexpr (!std::is_same_v<node_type, typename Stage::value_node>) {
+      const auto& positions = detail::part<1>(over.statement.value.children);
+      const int64_t position = positions.template load<leaf + leaves_of<node_type>>(at)[0];
+      detail::with_wide_vectors([&] { totals.absorb(run, count, position); });
+    } else if (!indexed<node_type> && lies_in_runs && items >= 4) {
+      const int64_t apart = detail::widen(tables.steps[pass_axes - 1][leaf]);
+      detail::with_wide_vectors([&] { totals.template absorb<T, 4>(reducer, run, count, apart); });
+      return 4;
+    } else {
+      detail::with_wide_vectors([&] { totals.template absorb<T, 1>(reducer, run, count); });
+    }
+    return 1;
   };
 
   uint64_t first[leaves_of<Stage>];
   tables.place(first, rows, part.item);
   const uint64_t first_line = uint64_t{part.split} * tables.line_stride;
   const uint64_t first_item = uint64_t{part.split} * tables.item_stride;
-  [[maybe_unused]] unsigned trips = 0;
+  const uint64_t end_item = detail::min_of(tables.columns, first_item + tables.split_items);
+  [[maybe_unused]] int untidy = 0;
   for (uint64_t line = first_line; line < detail::min_of(tables.lines, first_line + tables.split_lines);
        ++line) {
-    for (uint64_t item = first_item; item < detail::min_of(tables.columns, first_item + tables.split_items);
-         ++item) {
-      uint64_t offsets[leaves_of<Stage>] = {};
-      tables.advance(offsets, 1, first);
-      tables.move(offsets, 1, line);
-      tables.move(offsets, 0, item);
-      absorb(offsets);
-      if constexpr (requires { reducer.tidied(totals[0]); }) {
-        if (++trips % untidy_trips != 0) continue;
-        for (int k = 0; k < count; ++k) totals[k] = reducer.tidied(totals[k]);
+    for (uint64_t item = first_item; item < end_item;) {
+      cursor at(tables, part.launch.faults, part.held, all_lanes<Width>, first);
+      tables.move(at.first, 1, line);
+      tables.move(at.first, 0, item);
+      if constexpr (indexed<node_type>) {
+        const uint64_t reach = detail::min_of(items_ahead + 1, end_item - item);
+        for (uint64_t k = item == first_item ? 1 : items_ahead; k < reach; ++k) ask_for_run(at, k);
+      }
+      const int taken = absorb(at, end_item - item);
+      item += taken;
+      if constexpr (requires { reducer.tidied(totals.get(0)); }) {
+        if ((untidy += taken) < untidy_trips) continue;
+        untidy = 0;
+        for (int k = 0; k < count; ++k) totals.set(k, reducer.tidied(totals.get(k)));
       }
     }
   }
-  for (int k = 0; k < count; ++k) leave(first[0] + k * tables.lanes.step[0], totals[k]);
+  for (int k = 0; k < count; ++k) leave(first[0] + k * tables.lanes.step[0], totals.get(k));
 }
 
 }  // namespace fancy::detail

@@ -2,6 +2,7 @@
 // instructions before their memory, so the plan has settled whatever it can.
 #pragma once
 
+#include <fancy/base/cpu_features.hpp>
 #include <fancy/kernel/absorb_run.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
 #include <fancy/node/mapped.hpp>
@@ -70,7 +71,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
       if constexpr (OnDevice || Across || Width == 1) {
         walk_packs<OnDevice && only_loads<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
       } else {
-        absorb_runs(packs, totals[0]);
+        detail::with_wide_vectors([&] { absorb_runs(packs, totals[0]); });
       }
     });
   }
@@ -79,7 +80,13 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   FANCY_HD void run(const pass<offset, Statement>& last) {
     const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
     const auto nothing = [] {};
-    walk(last, write, nothing, [&](packs_of<Statement>& packs) { walk_packs<1>(packs, write, nothing); });
+    walk(last, write, nothing, [&](packs_of<Statement>& packs) {
+      if constexpr (OnDevice || Across || Width == 1) {
+        walk_packs<1>(packs, write, nothing);
+      } else {
+        detail::with_wide_vectors([&] { walk_packs<1>(packs, write, nothing); });
+      }
+    });
   }
 
  private:
@@ -204,10 +211,17 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         if (trips % untidy_trips < Batch) tidy();
       }
     }
+    // Only gathered packs are worth asking for before their own trip.
+    [[maybe_unused]] constexpr unsigned ahead = indexed<Tree> ? 16 : 0;
+    if constexpr (!OnDevice && Across && ahead > 0) {
+      for (unsigned trip = 0; trip < detail::min_of(trips, ahead); ++trip) ask_for_later_pack(packs, trip);
+    }
     FANCY_NO_UNROLL
     for (; trips > 0; --trips) {
+      if constexpr (!OnDevice && Across) {
+        if (trips > ahead) ask_for_later_pack(packs, ahead);
+      }
       const auto at = next(packs);
-      if constexpr (!OnDevice && Across) ask_for_later_packs(over, at);
       use(over.statement.load(at), at);
       if (Batch == 1 && trips % untidy_trips == 0) tidy();
     }
@@ -233,10 +247,8 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         packs.over.walk.advance(packs.offsets, trips, packs.over.walk.trip);
       } else {
         buffer[0] = zero<T>();  // or g++ warns that it may be empty
-        for (int trip = 0; trip < trips; ++trip) {
-          const auto values = node.template load<leaf>(next(packs));
-          ::memcpy(static_cast<void*>(&buffer[trip * Width]), &values, sizeof(values));
-        }
+        for (int trip = 0; trip < trips; ++trip)
+          detail::put_lanes(&buffer[trip * Width], node.template load<leaf>(next(packs)));
       }
       const auto* values = static_cast<const run_element<T>*>(run);
       if constexpr (std::is_same_v<node_type, typename Stage::value_node>) {
@@ -281,15 +293,19 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     detail::finish_parking();
   }
 
-  /// A sweep down columns reads more lines than a CPU's hardware can follow, so it asks for those of the
-  /// sweeps after it.
-  template <class Tree, class Cursor>
-  FANCY_HD void ask_for_later_packs(const pass<offset, Tree>& over, const Cursor& at) const {
+  /// A walk down columns reads more lines than a CPU's hardware can follow. So it asks for a pack some trips
+  /// ahead, and for its neighbours, which a later walk will read.
+  template <class Tree>
+  FANCY_HD void ask_for_later_pack(const packs_of<Tree>& packs, unsigned trips_ahead) const {
+    const auto& tables = packs.over.walk;
     const fault_sink none;
-    detail::for_each_read<Tree::value_leaf>(over.statement.value,
-                                            Cursor(over.walk, none, held, row_lanes, at.first),
+    cursor<dense_code::packs, Tree> later(tables, none, held, row_lanes, packs.offsets);
+    tables.advance(later.first, trips_ahead, tables.trip);
+    detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, later,
                                             [&](const auto* first, int leaf) {
-                                              if (over.walk.uses[leaf].fetches) detail::ask_for(first, 128);
+                                              if (!tables.uses[leaf].fetches) return;
+                                              if (indexed<Tree>) detail::ask_for(first, 0);
+                                              detail::ask_for(first, 128);
                                             });
   }
 

@@ -68,6 +68,11 @@ struct reduction_kernel {
 
   fused_passes<offset, Statement, Stages...> all;
 
+  /// The later threads of a block are in no team.
+  FANCY_HD unsigned busy_threads() const {
+    return 1U << (all.launch.teams.part_bits + all.launch.teams.member_bits);
+  }
+
   FANCY_HD void operator()(thread_id id, unsigned char* shared = nullptr) const {
     runner part(all.launch, id, shared);
     if (part.is_idle()) return;

@@ -60,7 +60,8 @@ struct places {
       }
       return detail::pack_of<value, width>(words);
     } else {
-      if constexpr (may_be_vector) {
+      // A CPU's reductions load lane by lane, for the reason in base/cpu_features.hpp.
+      if constexpr (may_be_vector && !mode::holds_results) {
         if (is_vector()) return detail::load_unaligned<width>((*this)[0]);
       }
       return load_lanes();

@@ -1,6 +1,7 @@
 // What a tree will read at a cursor, for asking the caches ahead of time.
 #pragma once
 
+#include <fancy/base/cpu_features.hpp>
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/protocol.hpp>
 
@@ -33,12 +34,6 @@ void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, 
     detail::for_each_gathered<First>(
         node, run_cursor<Mode, 1, Leaves>{later.layout, none, 1, {later.first[Leaf]...}}, touch);
   }(std::make_integer_sequence<int, Leaves>{});
-}
-
-FANCY_HD void ask_for([[maybe_unused]] const void* place, [[maybe_unused]] std::size_t bytes_on = 0) {
-#if !defined(__CUDA_ARCH__)
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_on));
-#endif
 }
 
 struct ask_for_line {

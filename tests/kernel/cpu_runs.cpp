@@ -1,0 +1,61 @@
+// The CPU's vector loops for reductions, along rows and down columns, with an extreme at each of their
+// places.
+#include <fancy/reduce.hpp>
+#include <numeric>
+
+#include "support/line_checks.hpp"
+
+namespace cpu_runs_test {
+namespace {
+
+/// Line k has `planted` at place k and again at its end, and ones elsewhere.
+floats planted_lines(int length, float planted, int axis) {
+  floats values(static_cast<std::size_t>(length) * length, 1);
+  for (int line = 0; line < length; ++line)
+    for (const int place : {line, length - 1})
+      values[axis == 1 ? line * length + place : place * length + line] = planted;
+  return values;
+}
+
+}  // namespace
+
+TEST_CASE("an extreme or a NaN is found at every place of a line") {
+  for (const int length : {16, 48, 67, 179}) {
+    int64s in_order(length);
+    std::iota(in_order.begin(), in_order.end(), 0);
+    for (const int axis : {0, 1}) {
+      for (const float planted : {2.0F, infinity, not_a_number}) {
+        INFO(length, " long, axis ", axis, ", ", planted);
+        const floats values = planted_lines(length, planted, axis);
+        const auto x = fx::host_view(values.data(), length, length);
+        CHECK(identical(values_of(fx::max(x, axis)), floats(length, planted)));
+        CHECK(identical(values_of(fx::min(-x, axis)), floats(length, -planted)));
+        CHECK(values_of(fx::argmax(x, axis)) == in_order);
+        CHECK(values_of(fx::argmin(-x, axis)) == in_order);
+      }
+    }
+  }
+}
+
+TEST_CASE("columns are summed through any number of lines, gathered or not") {
+  constexpr int columns = 2100;  // more than one sweep takes
+  const floats values = drawn<float>(std::int64_t{71} * columns, 1, 40);
+  const auto x = fx::host_view(values.data(), 71, columns);
+  for (const int lines : {5, 17, 64, 70}) {
+    INFO(lines, " lines");
+    std::vector<int> downwards(lines);
+    std::iota(downwards.rbegin(), downwards.rend(), 0);
+    floats sums(columns);
+    for (int k = 0; k < lines * columns; ++k) sums[k % columns] += values[k];
+    CHECK(values_of(fx::sum(x(slice(0, lines)), 0)) == sums);
+    CHECK(values_of(fx::sum(x(slice(lines - 1, none, -1)), 0)) == sums);
+    CHECK(values_of(fx::sum(x(fx::view_of(downwards)), 0)) == sums);
+
+    // Rows are asked for before their turn, but a bad index is reported in its own.
+    downwards[2] = 90;
+    downwards[4] = 99;
+    CHECK(index_error_of([&] { values_of(fx::sum(x(fx::view_of(downwards)), 0)); }) == bad_index(90, 0, 71));
+  }
+}
+
+}  // namespace cpu_runs_test
