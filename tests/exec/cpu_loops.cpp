@@ -100,6 +100,9 @@ TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std
     check_target<T>(
         rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, x + first_row); },
         [&](int row, int column) { return values[column * pitch + row] + values[column]; });
+    check_target<T>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, x); },
+        [&](int row, int column) { return values[column * pitch + row]; });
   }
 }
 

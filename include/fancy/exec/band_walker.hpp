@@ -67,11 +67,13 @@ struct band_walker {
     if (runs_down_columns(columns, rows)) {
       const resolved_cursor turned = loops::along(downwards, corner);
       if constexpr (each_row::only_copies) {
-        for (uint64_t k = 0; k < columns; ++k) each_row{part}.copy(part.moved(turned, k), rows, {});
+        each_row{part}.copy(turned, rows, corner.layout, columns);
       } else {
         loops::elements(part.statement, turned, rows, columns, part.path.run.step);
       }
-    } else if (each_row::only_copies || (part.plan.width > 1 && columns >= Width)) {
+    } else if constexpr (each_row::only_copies) {
+      each_row{part}.copy(corner, columns, downwards, rows);
+    } else if (part.plan.width > 1 && columns >= Width) {
       for (uint64_t k = 0; k < rows; ++k) each_row{part}.run_resolved(part.below(corner, k), columns, {});
     } else {
       loops::elements(part.statement, corner, columns, rows, part.row_step);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fancy/exec/cpu_part.hpp>
+#include <fancy/host/copy_loops.hpp>
 #include <fancy/node/address.hpp>
 #include <fancy/node/copy_source.hpp>
 
@@ -67,9 +68,7 @@ struct row_walker {
     bool bypasses_caches = false;
     if constexpr (loops::can_bypass) {
       constexpr uint64_t line = cpu_line_bytes / loops::target_bytes;
-      const uint64_t head =
-          detail::bytes_before_line(detail::data_of(part.statement.target) + detail::widen(start.first[0])) /
-          loops::target_bytes;
+      const uint64_t head = detail::bytes_before_line(target_at(start)) / loops::target_bytes;
       bypasses_caches = part.plan.bypasses_caches && is_worth_streaming(head, count, line);
       if (bypasses_caches) first = head, packs = (count - head) / line * (line / Width);
     }
@@ -82,18 +81,32 @@ struct row_walker {
       loops::elements(part.statement, part.moved(start, done), count - done);
   }
 
-  void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
-    auto* const to = detail::data_of(part.statement.target) + detail::widen(start.first[0]);
-    const int64_t step = detail::widen(start.layout.step[0]);
-    const auto from = copy_source<value>::template find<Statement::value_leaf>(part.statement.value, start);
-    if (step == 1 && from.step == 1) {
-      detail::copy_row(to, from.first, count * loops::target_bytes, ahead, part.plan.bypasses_caches);
-    } else {
-      detail::copy_with_steps(to, step, from.first, from.step, count);
-    }
+  /// A rectangle whose rows run along the corner's own steps, and follow each other by those of `downwards`.
+  void copy(const resolved_cursor& corner, uint64_t columns, const typename loops::layout_type& downwards,
+            uint64_t rows) const {
+    const auto from = source_at(corner);
+    detail::copy_rectangle(
+        rectangle<typename target::value_type>{target_at(corner), detail::widen(corner.layout.step[0]),
+                                               detail::widen(downwards.step[0])},
+        {from.first, from.step, source_at(loops::along(downwards, corner)).step}, columns, rows,
+        part.plan.bypasses_caches);
   }
 
  private:
+  auto* target_at(const resolved_cursor& at) const {
+    return detail::data_of(part.statement.target) + detail::widen(at.first[0]);
+  }
+  auto source_at(const resolved_cursor& at) const {
+    return copy_source<value>::template find<Statement::value_leaf>(part.statement.value, at);
+  }
+
+  void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
+    const auto from = source_at(start);
+    if (start.layout.step[0] != 1 || from.step != 1) return copy(start, count, start.layout, 1);
+    detail::copy_row(target_at(start), from.first, count * loops::target_bytes, ahead,
+                     part.plan.bypasses_caches);
+  }
+
   /// Without borders, a row is one piece.
   void run_pieces(const element_cursor& start, uint64_t count, const lookahead& ahead) const {
     for (uint64_t done = 0; done < count;) {

@@ -1,7 +1,7 @@
 // Asking a CPU's caches for memory ahead of time, and writing past them.
 #pragma once
 
-#include <fancy/base/config.hpp>
+#include <fancy/base/cpu_features.hpp>
 
 namespace fancy::detail {
 
@@ -9,8 +9,7 @@ inline constexpr int cpu_line_bytes = 64;
 
 /// The address need not be valid, so it is a number.
 inline void prefetch(std::uintptr_t first, uint64_t bytes = 1) {
-  for (uint64_t at = 0; at < bytes; at += cpu_line_bytes)
-    __builtin_prefetch(reinterpret_cast<const void*>(first + at));
+  for (uint64_t at = 0; at < bytes; at += cpu_line_bytes) ask_for(reinterpret_cast<const void*>(first), at);
 }
 
 /// Rows that a loop asks for, a little in each round, while it works on earlier ones. Asked for all at once,
@@ -83,42 +82,6 @@ inline uint64_t bytes_before_line(const void* address) {
 /// Only whole lines are streamed, and what is left around them must be little. The unit is the caller's.
 inline bool is_worth_streaming(uint64_t head, uint64_t size, uint64_t line) {
   return size >= 16 * line || (head == 0 && size % line == 0);
-}
-
-/// Within the caches, nothing beats the standard library. The two rows are the same or do not meet.
-[[gnu::noinline]] inline void copy_row(void* target, const void* source, uint64_t bytes,
-                                       const lookahead& wanted, bool may_stream) {
-  auto* to = static_cast<char*>(target);
-  const auto* from = static_cast<const char*>(source);
-  const uint64_t head = bytes_before_line(to);
-  const bool bypasses_caches = may_stream && is_worth_streaming(head, bytes, cpu_line_bytes);
-  uint64_t done = bypasses_caches ? head : 0;
-  if (done > 0) ::memmove(to, from, done);
-  if (bypasses_caches || !wanted.is_empty()) {
-    for (lookahead ahead = wanted; done + cpu_line_bytes <= bytes; done += cpu_line_bytes) {
-      ahead.ask();
-      if (bypasses_caches) {
-        store_streaming<cpu_line_bytes>(to + done, from + done);
-      } else if (to != from) {
-        ::memcpy(to + done, from + done, cpu_line_bytes);
-      }
-    }
-  }
-  if (done < bytes) ::memmove(to + done, from + done, bytes - done);
-}
-
-template <class T>
-[[gnu::noinline]] void copy_with_steps(T* to, int64_t to_step, const T* from, int64_t from_step,
-                                       int64_t count) {
-  if (to_step == 1 && from_step == 0) {
-    const T value = *from;
-    for (int64_t k = 0; k < count; ++k) to[k] = value;
-    return;
-  }
-  int64_t k = 0;
-  for (; k + 4 <= count; k += 4)
-    for (int lane = 0; lane < 4; ++lane) to[(k + lane) * to_step] = from[(k + lane) * from_step];
-  for (; k < count; ++k) to[k * to_step] = from[k * from_step];
 }
 
 }  // namespace fancy::detail
