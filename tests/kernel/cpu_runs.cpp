@@ -58,4 +58,31 @@ TEST_CASE("columns are summed through any number of lines, gathered or not") {
   }
 }
 
+TEST_CASE("a line that its index misses counts as the fill") {
+  constexpr int length = 200;
+  const floats values = drawn<float>(std::int64_t{length} * length, 1, 40);
+  const auto x = fx::host_view(values.data(), length, length);
+  for (const int lines : {5, 64, 130}) {
+    INFO(lines, " lines");
+    std::vector<int> picks(lines);
+    std::iota(picks.begin(), picks.end(), 0);
+    picks[0] = picks[3] = length;
+    floats down(length), along(lines), largest_along(lines);
+    for (int line = 0; line < lines; ++line) {
+      for (int column = 0; column < length; ++column) {
+        const float value = picks[line] == length ? 77 : values[line * length + column];
+        down[column] += value;
+        along[line] += value;
+        largest_along[line] = std::max(largest_along[line], value);
+      }
+    }
+    const auto filled = x(fx::or_fill(fx::view_of(picks), 77.0F));
+    CHECK(values_of(fx::sum(filled, 0)) == down);
+    CHECK(values_of(fx::sum(filled, 1)) == along);
+    CHECK(values_of(fx::max(filled, 0)) == floats(length, 77));
+    CHECK(values_of(fx::max(filled, 1)) == largest_along);
+    CHECK(values_of(fx::argmax(filled, 0)) == int64s(length, 0));
+  }
+}
+
 }  // namespace cpu_runs_test

@@ -32,10 +32,11 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
   pack<T, swept_packs * Width> buffer;
   const bool lies_in_runs = plain_gather<node_type> && tables.lanes.is_vector[leaf];
   const auto run_at = [&](cursor at) {
-    const void* run = &buffer;
-    if (lies_in_runs) {
+    const void* run = nullptr;  // stays so where an index misses
+    if (lies_in_runs)
       detail::for_each_read<leaf>(node, at, [&](const auto* start, int /*leaf*/) { run = start; });
-    } else {
+    if (run == nullptr) {
+      run = &buffer;
       for (int k = 0; k < count; k += Width, tables.advance(at.first, Width, tables.lanes.step)) {
         at.active = all_lanes<Width> >> detail::max_of(k + Width - count, 0);
         detail::put_lanes(&buffer[k], node.template load<leaf>(at));
