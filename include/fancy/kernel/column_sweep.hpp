@@ -91,7 +91,8 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
       const int taken = absorb(at, end_item - item);
       item += taken;
       if constexpr (requires { reducer.tidied(totals.get(0)); }) {
-        if ((untidy += taken) < untidy_trips) continue;
+        untidy += taken;
+        if (untidy < untidy_trips) continue;
         untidy = 0;
         for (int k = 0; k < count; ++k) totals.set(k, reducer.tidied(totals.get(k)));
       }
