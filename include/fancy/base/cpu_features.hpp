@@ -5,12 +5,19 @@
 
 namespace fancy::detail {
 
+inline constexpr int cpu_line_bytes = 64;
+
 /// Asks the caches for a line. The address need not be valid.
 FANCY_HD void ask_for([[maybe_unused]] const void* place, [[maybe_unused]] std::size_t bytes_on = 0) {
 #if !defined(__CUDA_ARCH__)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_on));
   asm volatile("");  // or g++ drops the call of a function that does nothing but prefetch
 #endif
+}
+
+/// The address need not be valid, so it is a number.
+FANCY_HD void prefetch(std::uintptr_t first, uint64_t bytes = 1) {
+  for (uint64_t at = 0; at < bytes; at += cpu_line_bytes) ask_for(reinterpret_cast<const void*>(first), at);
 }
 
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(__CUDA_ARCH__)

@@ -5,13 +5,6 @@
 
 namespace fancy::detail {
 
-inline constexpr int cpu_line_bytes = 64;
-
-/// The address need not be valid, so it is a number.
-inline void prefetch(std::uintptr_t first, uint64_t bytes = 1) {
-  for (uint64_t at = 0; at < bytes; at += cpu_line_bytes) ask_for(reinterpret_cast<const void*>(first), at);
-}
-
 /// Rows that a loop asks for, a little in each round, while it works on earlier ones. Asked for all at once,
 /// they would stall it: a core has room for only a dozen misses.
 class lookahead {

@@ -52,7 +52,7 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
     tables.move(later.first, 0, later_items);
     detail::for_each_read<leaf>(node, later, [&](const auto* start, int read_leaf) {
       const int bytes = tables.uses[read_leaf].fetches ? detail::min_of<int>(count * sizeof(*start), 512) : 0;
-      for (int byte = 0; byte < bytes; byte += 64) detail::ask_for(start, byte);
+      detail::prefetch(reinterpret_cast<std::uintptr_t>(start), bytes);
     });
   };
   // Returns how many of the items it took. Several at once spare loads and stores of the states.

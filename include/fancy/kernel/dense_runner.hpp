@@ -30,6 +30,8 @@ FANCY_HD const Values* without_positions(const mapped<with_position, Values, Pos
 template <bool OnDevice, bool Across, int Width, class Held>
 class dense_runner : public team<dense_offset<OnDevice>> {
   using offset = dense_offset<OnDevice>;
+  /// A CPU, with packs along a row.
+  static constexpr bool has_vector_loops = !OnDevice && !Across && Width > 1;
 
  public:
   const row_launch<offset>& launch;
@@ -68,7 +70,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     };
     const auto tidy = [&] { detail::tidy(reducer, totals); };
     walk(over, absorb, tidy, [&](packs_of<Stage>& packs) {
-      if constexpr (OnDevice || Across || Width == 1) {
+      if constexpr (!has_vector_loops) {
         walk_packs<OnDevice && only_loads<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
       } else {
         detail::with_wide_vectors([&] { absorb_runs(packs, totals[0]); });
@@ -81,7 +83,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
     const auto nothing = [] {};
     walk(last, write, nothing, [&](packs_of<Statement>& packs) {
-      if constexpr (OnDevice || Across || Width == 1) {
+      if constexpr (!has_vector_loops) {
         walk_packs<1>(packs, write, nothing);
       } else {
         detail::with_wide_vectors([&] { walk_packs<1>(packs, write, nothing); });
