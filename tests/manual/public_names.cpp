@@ -97,6 +97,28 @@ TEST_CASE("names: generators and rearrangements") {
   CHECK(all_of(fx::stack(fx::axis{1}, v, v)(2)) == numbers{3, 3});
 }
 
+TEST_CASE("names: grids, parts and differences") {
+  const auto x = grid();
+  const auto v = fx::arange(1, 4);
+  CHECK(all_of(fx::linspace(0, 1, 3)) == numbers{0, 0.5, 1});
+  CHECK(fx::linspace<float>(0, 1, 2, fx::endpoint{false})[1] == 0.5F);
+  CHECK((fx::eye(2)[{1, 1}] == 1 && fx::eye<int>(2, 3)[{1, 2}] == 0 && fx::eye<int>(2, 3, 1)[{1, 2}] == 1));
+  CHECK(all_of(fx::tril(x)) == numbers{0, 0, 0, 3, 4, 0});
+  CHECK(all_of(fx::triu(x, 1)) == numbers{0, 1, 2, 0, 0, 5});
+  CHECK((fx::permute_dims(x, 1, 0)[{2, 0}] == 2 && fx::matrix_transpose(x)[{0, 1}] == 3));
+  CHECK(fx::moveaxis(x, {0, 1}, {1, 0}).shape() == fx::shape{3, 2});
+  CHECK((fx::concat(v, v)[3] == 1 && fx::concat(fx::axis{0}, v, v).size() == 6));
+  const auto [top, bottom] = fx::unstack<2>(x);
+  CHECK((top[1] == 1 && bottom[1] == 4 && fx::split<3>(x, 1)[2][{1, 0}] == 5));
+  const auto [across, down] = fx::meshgrid(v, v);
+  const auto [i, j] = fx::meshgrid(fx::mesh_indexing::ij, v, v);
+  CHECK((across[{0, 2}] == 3 && down[{0, 2}] == 1 && i[{0, 2}] == 1 && j[{0, 2}] == 3));
+  const auto [same, repeated] = fx::broadcast_arrays(x, v);
+  CHECK((same[{1, 2}] == 5 && repeated.shape() == fx::broadcast_shapes(x.shape(), v.shape())));
+  CHECK(
+      (fx::diff(x)[{1, 1}] == 1 && fx::diff(x, fx::axis{0})[{0, 1}] == 3 && fx::diff(x, 2, 1)[{0, 0}] == 0));
+}
+
 TEST_CASE("names: pointwise") {
   const auto h = fx::scalar(0.5);
   const auto n = fx::scalar(6);
