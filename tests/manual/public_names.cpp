@@ -113,6 +113,8 @@ TEST_CASE("names: grids, parts and differences") {
   const auto [across, down] = fx::meshgrid(v, v);
   const auto [i, j] = fx::meshgrid(fx::mesh_indexing::ij, v, v);
   CHECK((across[{0, 2}] == 3 && down[{0, 2}] == 1 && i[{0, 2}] == 1 && j[{0, 2}] == 3));
+  const auto [wide, tall] = fx::meshgrid(fx::mesh_indexing::xy, v, v);
+  CHECK((wide[{0, 2}] == 3 && tall[{0, 2}] == 1));
   const auto [same, repeated] = fx::broadcast_arrays(x, v);
   CHECK((same[{1, 2}] == 5 && repeated.shape() == fx::broadcast_shapes(x.shape(), v.shape())));
   CHECK(
