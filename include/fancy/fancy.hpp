@@ -8,6 +8,8 @@
 #include <fancy/masks.hpp>
 #include <fancy/prepare.hpp>
 #include <fancy/reduce.hpp>
+#include <fancy/scan.hpp>
+#include <fancy/segments.hpp>
 #include <fancy/sort.hpp>
 
 // A host-only program that wants these includes the header itself, since it needs CCCL.

@@ -24,7 +24,7 @@ struct line_kernel {
 
 /// Takes the key from every subscript that a later one repeats.
 struct keep_last_kernel {
-  segments runs;
+  sorted_runs runs;
   int64_t* unsorted_keys;
 
   FANCY_HD void operator()(int64_t k) const {
@@ -104,7 +104,7 @@ struct ordered_writes<Executor> {
     const full_shape heads = detail::meeting_axes_of(target).heads;
     const auto keyed = detail::keyed(work, target, heads);
     int64_t* keys = keyed.keys.data();
-    const segments runs = runs_of(work, keys, element_count(heads), keyed.places.key_count);
+    const sorted_runs runs = runs_of(work, keys, element_count(heads), keyed.places.key_count);
     detail::add_items(work, "keep the last duplicate", "sorted", runs.count - 1,
                       [=](const running<Executor>& now) {
                         return keep_last_kernel{detail::real_segments(now, runs), now.real(keys)};
@@ -134,7 +134,7 @@ struct ordered_writes<Executor> {
     });
   }
 
-  static segments runs_of(scheduler<Executor>& work, const int64_t* keys, int64_t count, int64_t absent) {
+  static sorted_runs runs_of(scheduler<Executor>& work, const int64_t* keys, int64_t count, int64_t absent) {
     const sorted_keys sorted = detail::add_sort(work, keys, count, bits_to_hold(absent));
     constexpr int64_t chunk = 32;
     return {sorted.keys, sorted.order, count, absent, chunk, count, chunk + 1};

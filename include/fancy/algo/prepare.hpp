@@ -1,7 +1,8 @@
-// A prepared index: sorted once, so that every accumulation through it runs on the segments of
+// A prepared index: sorted once, so that every accumulation through it runs on the sorted runs of
 // deterministic().
 #pragma once
 
+#include <fancy/algo/grouped.hpp>
 #include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/reduce.hpp>
 #include <fancy/algo/segment_rounds.hpp>
@@ -23,14 +24,15 @@ struct prepared_policy : ForMisses {
   using wrapped = ForMisses;
   static constexpr bool accumulates = true;
 
-  segments runs;
+  sorted_runs runs;
+  uint64_t name;
 
   template <class Fitted>
   prepared_policy<Fitted> on_axis(int64_t extent, const Fitted& for_misses) const {
     if (extent != runs.absent)
       detail::throw_shape_error("subscript", "an index prepared for extent ", runs.absent,
                                 " is used on an axis of extent ", extent);
-    return {for_misses, runs};
+    return {for_misses, runs, name};
   }
 
   /// Declines a target that has been sliced or rearranged since, or whose elements meet in other ways.
@@ -51,7 +53,7 @@ struct prepared_policy : ForMisses {
     const auto order = detail::heads_first(target.extents, heads);
     const keyed_places<typename Target::value_type, typename Executor::space> places{
         target.node.body.data, order(target.maps[0]), slot.step[0], slot.extent};
-    segments chunked = slot.policy.runs;
+    sorted_runs chunked = slot.policy.runs;
     if (detail::element_count(target.extents) / long_chunk >= 1 << 21) chunked.chunk = long_chunk;
     detail::add_rounds(work, op, places, heads_first(heads, heads).extents, value.remapped(order), chunked);
     return true;
@@ -60,7 +62,7 @@ struct prepared_policy : ForMisses {
 
 /// The length of the run of equal keys that starts at a position, or 0 within a run.
 struct run_length_at {
-  segments runs;
+  sorted_runs runs;
 
   FANCY_HD int64_t operator()(int64_t start) const {
     const int64_t key = runs.keys[start];
@@ -72,6 +74,52 @@ struct run_length_at {
       (runs.keys[middle] == key ? inside : outside) = middle;
     }
     return outside - start;
+  }
+};
+
+struct find_offsets {
+  sorted_runs runs;
+  int64_t* offsets;
+
+  FANCY_HD void operator()(int64_t key) const {
+    offsets[key] = detail::partition_point(0, runs.count, [&](int64_t k) { return runs.keys[k] < key; });
+  }
+};
+
+/// In sorted order the groups are segments, and what the index skipped comes after the last.
+template <class Index, class ForMisses, bool Unique>
+struct groups_traits<qualified_index<Index, prepared_policy<ForMisses>, Unique>> {
+  using groups = qualified_index<Index, prepared_policy<ForMisses>, Unique>;
+  static constexpr bool is_grouping = true;
+
+  static int64_t total(const groups& by) {
+    static_assert(Index::rank == 1, "fancy: to reduce by a prepared index, it must have one axis");
+    return by.policy.runs.count;
+  }
+
+  static auto lengths(const groups& by) { return fancy::count_nonzero(fancy::full(total(by), true), by); }
+
+  template <class Executor>
+  static segment_bounds bounds(scheduler<Executor>& work, const groups& by) {
+    const sorted_runs runs = by.policy.runs;
+    work.begin_operation(nullptr, by.index.shape(), access::arrays(by.index));
+    return detail::once_by_name(work, by.policy.name, [&] {
+      int64_t* offsets = scratch<int64_t, typename Executor::space>(work, shape{runs.absent + 1}).data();
+      detail::add_items(work, "find the groups", "items", runs.absent + 1,
+                        [=](const running<Executor>& now) { return find_offsets{runs, now.real(offsets)}; });
+      return segment_bounds{offsets, runs.absent, runs.count};
+    });
+  }
+
+  static auto arranged(const auto& values, const groups& by) {
+    return values(
+        fancy::unchecked(view<const int64_t, 1, typename Index::space>(by.policy.runs.order, {total(by)})));
+  }
+
+  template <class Result, class E>
+  static E scan(const char* /*operation*/, const E& source, const auto&... /*rest*/) {
+    static_assert(never<E>, "fancy: a scan needs segments; a prepared index serves only for reductions");
+    return source;
   }
 };
 
@@ -95,7 +143,7 @@ struct preparing<Executor> {
     detail::add_sort(work, positions.data(), positions.size(), bits_to_hold(extent),
                      {keys.data(), order.data()});
 
-    segments runs{keys.data(), order.data(), positions.size(), extent, short_chunk, 0, longest_serial_run};
+    sorted_runs runs{keys.data(), order.data(), positions.size(), extent, short_chunk, 0, longest_serial_run};
     const auto longest = detail::settle(
         work, fancy::reduce(fancy::map(run_length_at{runs}, fancy::arange(runs.count)), larger{}, 0));
     work.add_read(&runs.longest_run, longest.data(), sizeof(int64_t));
@@ -104,7 +152,7 @@ struct preparing<Executor> {
         detail::make_expression(access::term(detail::lower(detail::read_only(positions))), tables);
     using policy = prepared_policy<decltype(detail::policy_for_misses(item.policy))>;
     return qualified_index<std::remove_const_t<decltype(index)>, policy, Unique>{
-        index, {detail::policy_for_misses(item.policy), runs}};
+        index, {detail::policy_for_misses(item.policy), runs, detail::new_name()}};
   }
 };
 

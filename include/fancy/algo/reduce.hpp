@@ -60,6 +60,24 @@ struct reduction {
   Reducer reducer;
   uint64_t name = detail::new_name();
 
+  /// Along one axis of a function of a scan, which then needs no memory for its own results.
+  static constexpr bool follows_scan = Rank + 1 == E::rank && requires { driver_of<E>::is_scan; };
+
+  template <purpose Purpose, class Executor>
+    requires(follows_scan && Purpose != purpose::writing)
+  auto settle(scheduler<Executor>& work) const {
+    return detail::once_by_name(work, name, [&] {
+      const auto values = operand_on<purpose::producing>(work);
+      const shape<Rank> kept = kept_shape(values.shape());
+      work.begin_operation(operation, values.shape(), access::arrays(values));
+      const auto operand = detail::at_own_full_rank(values);
+      return view<result, Rank, typename Executor::space>(
+          driver_of<E>::reduce(work, operand, detail::reducer_on<Executor>(reducer),
+                               detail::reduced_to(operand.extents, kept_axes())),
+          kept);
+    });
+  }
+
   template <purpose Purpose, class Executor>
   auto settle(scheduler<Executor>& work) const {
     static_assert(Purpose != purpose::writing,
@@ -114,18 +132,18 @@ struct reduction {
     return bits;
   }
 
-  template <class Executor>
+  template <purpose Purpose = detail::fusing_under(E::rank), class Executor>
   auto operand_on(scheduler<Executor>& work) const {
     if constexpr (skips_masked) {
       const auto [body, mask] = access::recipe(source).template predicated<purpose::reading>(work);
       return fancy::map(with_presence{}, body, mask);
     } else if constexpr (needs_positions<Reducer>) {
-      const auto values = detail::lower(detail::settle<detail::fusing_under(E::rank)>(work, source));
+      const auto values = detail::lower(detail::settle<Purpose>(work, source));
       shape<E::rank> reduced = values.shape();
       for (int d = 0; d < E::rank; ++d) reduced[d] = is_reduced(d) ? reduced[d] : 1;
       return fancy::map(with_position{}, values, fancy::linear_index(reduced));
     } else {
-      return detail::lower(detail::settle<detail::fusing_under(E::rank)>(work, source));
+      return detail::lower(detail::settle<Purpose>(work, source));
     }
   }
 
@@ -154,6 +172,12 @@ auto make_reduction(const char* operation, const E& source, const Reducer& reduc
   if constexpr (!is_deferred<E>) recipe.kept_shape(source.shape());
   return chosen.shaped(
       deferred<recipe_type, typename Reducer::result, Axes::left, typename E::space>(recipe));
+}
+
+template <class E, class Reducer, class Groups, bool Keeps>
+auto make_reduction(const char* operation, const E& source, const Reducer& reducer,
+                    const by_groups<Groups, Keeps>& chosen) {
+  return chosen.reduce(operation, source, reducer);
 }
 
 /// In the order of reduction_kind.

@@ -1,74 +1,149 @@
-// cumsum: CUB's scan for long lines, and a thread a line where lines are many.
+// Lazy running totals: cumulative_sum, cumulative_prod and scan.
 #pragma once
 
-#if defined(__CUDACC__)
-#include <cub/device/device_scan.cuh>
-#endif
-
-#include <fancy/algo/cub_call.hpp>
-#include <fancy/exec/flattened.hpp>
-#include <fancy/kernel/reducers.hpp>
-#include <fancy/op/evaluate.hpp>
+#include <fancy/algo/scan_steps.hpp>
+#include <fancy/exec/reduction.hpp>
+#include <fancy/kernel/line_reduction.hpp>
+#include <fancy/kernel/scan_reducers.hpp>
+#include <fancy/op/algorithms.hpp>
 #include <fancy/op/generators.hpp>
-#include <fancy/op/operators.hpp>
+#include <fancy/op/take.hpp>
+#include <fancy/view/policies.hpp>
+#include <fancy/view/producer.hpp>
 
-namespace fancy::detail {
+namespace fancy {
 
-/// Writes a running total, rounded to the result's type.
-template <class Results>
-struct scan_output {
-  Results results;
+/// Puts the identity in front of a running sum or product.
+struct include_initial_t {};
+inline constexpr include_initial_t include_initial{};
 
-  template <class Total>
-  FANCY_HD void operator()(int64_t position, const Total& total) const {
-    *results.locate(position) = detail::convert<typename Results::value_type>(total);
+namespace detail {
+
+/// With `Restarts`, the source's elements are marked where a total starts again.
+template <class E, class Op, class Result, bool Restarts = false>
+struct scan_recipe {
+  static constexpr bool is_scan = true;
+
+  const char* operation;
+  E source;
+  Op op;
+  int axis;
+  uint64_t name = detail::new_name();
+
+  template <purpose Purpose, class Executor>
+  auto settle(scheduler<Executor>& work) const {
+    return detail::settle_producer<Purpose, E::rank>(work, name, [&] {
+      const auto values = detail::lower(detail::settle(work, source));
+      work.begin_operation(operation, values.shape(), access::arrays(values));
+      const auto operand = detail::at_own_full_rank(values);
+      using plain = decltype(detail::scan_reducer<Result, runs_on_device<Executor>>(op));
+      using reducer = std::conditional_t<Restarts, restarting<plain>, plain>;
+      return scan_producer<typename decltype(operand)::node_type, reducer, typename Executor::space>{
+          operand, operand.extents, max_rank - E::rank + axis,
+          reducer{detail::scan_reducer<Result, runs_on_device<Executor>>(op)}};
+    });
   }
-};
 
-template <class Values, class Results>
-struct line_scan_kernel {
-  Values values;
-  scan_output<Results> output;
-  int64_t length;
-
-  FANCY_HD void operator()(int64_t line) const {
-    auto total = values.load(line * length);
-    output(line * length, total);
-    for (int64_t k = line * length + 1; k < (line + 1) * length; ++k)
-      output(k, total = plus{}(total, values.load(k)));
-  }
-};
-
-/// Scans each line along the last axis. `Ordered` asks for the same bits on every run.
-template <bool Ordered, class Executor, class Results, class E>
-void add_running_sums(scheduler<Executor>& work, const Results& lines_of_results, const E& lines) {
-  using total = compute_type<typename Results::value_type>;
-  const int64_t size = lines.size();
-  const int64_t length = lines.extent(E::rank - 1);
-  const auto& values = work.hold(detail::at_own_full_rank(fancy::astype<total>(lines)));
-  using results_type = flattened<memory<typename Results::value_type, typename Executor::space>, E::rank>;
-  const scan_output<results_type> output{{detail::at_own_full_rank(detail::lower(lines_of_results)), {}}};
-
-#if defined(__CUDACC__)
-  // CUB's float sums depend on timing, so deterministic() keeps to lines.
-  if constexpr (std::is_same_v<typename Executor::space, device> && !(Ordered && !integer<total>)) {
-    const bool lines_are_neighbours = lines_of_results.stride(E::rank - 1) > 1;
-    if (length > 32 && !(lines_are_neighbours && size / length >= 1 << 14)) {
-      const auto line_of = detail::reader_of<1>(detail::at_own_full_rank(fancy::arange(size) / length), {});
-      return detail::add_cub_call(
-          work, "running sums", "cub::DeviceScan", size,
-          [=, &values](const running<gpu>& now, void* storage, std::size_t& bytes) {
-            return cub::DeviceScan::InclusiveScanByKey(
-                storage, bytes, line_of, detail::reader_of<E::rank>(values.term(), now.machine.faults()),
-                detail::writer_into<total>(output), plus{}, size, is_equal{}, now.exec.stream);
-          });
+  /// Reduces `value`, a function of this scan, to scratch of shape `results`.
+  template <class Executor, class Value, class Reducer>
+  static auto* reduce(scheduler<Executor>& work, full_term<Value> value, const Reducer& reducer,
+                      const full_shape& results) {
+    using output = line_reduction<Value, Reducer, typename Executor::space>;
+    auto& scan = *detail::first_producer(value.node);
+    if (scan.axis == inner_axis && results[inner_axis] == 1 && value.extents[inner_axis] > 1 &&
+        element_count(results) > 0 && detail::follows_one_producer(value) &&
+        scan.has_lines_enough(work.exec, element_count(results), 4096)) {
+      const scratch<typename Reducer::result, typename Executor::space> totals(work, results);
+      scan.add(work, detail::assemble(output{{totals.data()}, value.node, reducer}, value.extents,
+                                      totals.broadcast(value.extents), value));
+      return totals.data();
     }
+    detail::for_each_produced(value.node, 0, [&](auto& scanned, int /*leaf*/) {
+      scanned.stored.data =
+          detail::store_results(work, *scanned.source, copy_statement<std::remove_cvref_t<decltype(scan)>>{});
+    });
+    return detail::stored_results(work, detail::pending_results<true>(work, results, value, reducer));
   }
-#endif
-  using values_type = flattened<std::remove_cvref_t<decltype(values.root())>, E::rank>;
-  detail::add_items(work, "running sums", "lines", size / length, [=, &values](const running<Executor>& now) {
-    return line_scan_kernel<values_type, results_type>{{values.term(), now.machine.faults()}, output, length};
-  });
+};
+
+template <class E, class Op, class Result, bool Restarts>
+struct recipe_driver<scan_recipe<E, Op, Result, Restarts>>
+    : std::type_identity<scan_recipe<E, Op, Result, Restarts>> {};
+
+template <class Result, bool Restarts = false, class E, class Op>
+auto make_scan(const char* operation, const E& source, const Op& op, int axis) {
+  static_assert(E::rank > 0, "fancy: a scan needs at least one axis");
+  using recipe = scan_recipe<E, Op, Result, Restarts>;
+  return deferred<recipe, Result, E::rank, typename E::space>(recipe{operation, source, op, axis});
 }
 
-}  // namespace fancy::detail
+template <class Result, class E, class Op>
+auto scan_along(const char* operation, const E& source, const Op& op) {
+  static_assert(E::rank == 1, "fancy: a scan of more than one axis needs to be told which");
+  return detail::make_scan<Result>(operation, source, op, 0);
+}
+
+template <class Result, class E, class Op>
+auto scan_along(const char* operation, const E& source, const Op& op, exact_int64 axis) {
+  return detail::make_scan<Result>(operation, source, op, detail::checked_axis(operation, axis, E::rank));
+}
+
+template <class Result, class E, class Op>
+auto scan_along(const char* operation, const E& source, const Op& op, exact_int64 axis,
+                include_initial_t /*in front*/) {
+  static_assert(is_one_of<Op, plus, multiplies>, "fancy: only a sum or a product takes fx::include_initial");
+  const int along = detail::checked_axis(operation, axis, E::rank);
+  const auto with_initial = [along](const auto& x) {
+    return fancy::take(x, fancy::or_fill(fancy::arange(-1, x.extent(along)), std::is_same_v<Op, multiplies>),
+                       along);
+  };
+  return detail::make_scan<Result>(operation, detail::lift(with_initial, source), op, along);
+}
+
+template <class Result, class E, class Op>
+auto scan_along(const char* operation, const E& source, const Op& op, include_initial_t in_front) {
+  static_assert(E::rank == 1, "fancy: a scan of more than one axis needs to be told which");
+  return detail::scan_along<Result>(operation, source, op, 0, in_front);
+}
+
+template <class Result, class E, class Op, grouping Groups>
+auto scan_along(const char* operation, const E& source, const Op& op, const Groups& rows) {
+  return groups_traits<Groups>::template scan<Result>(operation, source, op, rows);
+}
+
+}  // namespace detail
+
+// Along an axis, or within each segment. The result is lazy; given an executor, it is evaluated into an
+// array.
+
+template <detail::operand E, class... Arguments>
+auto cumulative_sum(const E& source, const Arguments&... arguments) {
+  return detail::scan_along<detail::total_type<typename E::value_type>>("cumulative_sum", source, plus{},
+                                                                        arguments...);
+}
+
+template <detail::operand E, class... Arguments>
+auto cumulative_prod(const E& source, const Arguments&... arguments) {
+  return detail::scan_along<detail::total_type<typename E::value_type>>("cumulative_prod", source,
+                                                                        multiplies{}, arguments...);
+}
+
+/// `op(earlier, later)` must be associative. The elements keep their type.
+template <detail::operand E, class Op, class... Arguments>
+auto scan(const E& source, const Op& op, const Arguments&... arguments) {
+  return detail::scan_along<typename E::value_type>("scan", source, op, arguments...);
+}
+
+#define FANCY_DEFINE_EVALUATED(name)                                                \
+  template <detail::executor Executor, detail::operand E, class... Arguments>       \
+  auto name(const Executor& exec, const E& source, const Arguments&... arguments) { \
+    return fancy::eval(exec, fancy::name(source, arguments...));                    \
+  }
+
+FANCY_DEFINE_EVALUATED(cumulative_sum)
+FANCY_DEFINE_EVALUATED(cumulative_prod)
+FANCY_DEFINE_EVALUATED(scan)
+
+#undef FANCY_DEFINE_EVALUATED
+
+}  // namespace fancy

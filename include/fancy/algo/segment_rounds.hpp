@@ -20,7 +20,7 @@ inline plan plan_in_order(census& tree, int width, bool narrow) {
 }
 
 /// Whether each entry is a whole number of warps wide, with the same indices all across.
-inline bool warps_can_share_entries(const census& tree, const plan& chosen, const segments& runs) {
+inline bool warps_can_share_entries(const census& tree, const plan& chosen, const sorted_runs& runs) {
   const int outermost = max_rank - chosen.rank;
   for (int d = outermost + 1; d < max_rank; ++d)
     if (tree.any_index_varies_along(d)) return false;
@@ -28,7 +28,7 @@ inline bool warps_can_share_entries(const census& tree, const plan& chosen, cons
 }
 
 template <class Executor>
-segments real_segments(const running<Executor>& now, segments runs) {
+sorted_runs real_segments(const running<Executor>& now, sorted_runs runs) {
   runs.keys = now.real(runs.keys);
   runs.order = now.real(runs.order);
   return runs;
@@ -43,7 +43,7 @@ struct round_results {
 
 template <class Offset, int Width, class Executor, class Statement, class Partial>
 void add_segments(scheduler<Executor>& work, const surveyed<Statement>& tree, const plan& chosen,
-                  const segments& runs, round_results<Partial> results) {
+                  const sorted_runs& runs, round_results<Partial> results) {
   using kernel = segment_kernel<Statement, walk_mode<Offset, runs_on_device<Executor>, true, true>, Width>;
   const int64_t entry_packs = chosen.items / runs.count;
   const auto make_body = [=, &tree](const running<Executor>& now) {
@@ -66,7 +66,7 @@ void add_segments(scheduler<Executor>& work, const surveyed<Statement>& tree, co
 
 template <kernel_set Kernels, class Executor, class Op, class T, class Space, class Value, class Partial>
 void add_round(scheduler<Executor>& work, const Op& op, const keyed_places<T, Space>& places,
-               const full_shape& heads, const full_term<Value>& value, const segments& runs,
+               const full_shape& heads, const full_term<Value>& value, const sorted_runs& runs,
                round_results<Partial> results) {
   const full_term<memory<int64_t, Space>> keys{
       {const_cast<int64_t*>(runs.keys)}, heads, {{0, row_major(heads)}}};
@@ -87,13 +87,13 @@ void add_round(scheduler<Executor>& work, const Op& op, const keyed_places<T, Sp
 /// `heads` is the value's shape with 1 along the axes of an entry; those must be the last axes.
 template <class Executor, class Op, class T, class Space, class Value>
 void add_rounds(scheduler<Executor>& work, const Op& op, const keyed_places<T, Space>& places,
-                const full_shape& heads, const full_term<Value>& value, segments runs) {
+                const full_shape& heads, const full_term<Value>& value, sorted_runs runs) {
   using partial = partial_type<Op, T, typename Value::value_type>;
   constexpr bool combines = can_merge_updates<Op, T, typename Value::value_type>;
   if (!combines) runs.serial_limit = runs.longest_run;
 
   int64_t entries = 0;
-  for (segments round = runs; round.needs_another_round(); entries += round.count)
+  for (sorted_runs round = runs; round.needs_another_round(); entries += round.count)
     round = round.next(nullptr);
   const int64_t entry_size = detail::element_count(value.extents) / runs.count;
   const scratch<partial, Space> all_partials(work, shape{entries, entry_size});

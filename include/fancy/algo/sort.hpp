@@ -86,7 +86,7 @@ struct sorting<E> {
     const auto lines_of = [&](const auto& x) { return fancy::moveaxis(x, axis, -1); };
     if (source.size() > 0) {
       if constexpr (Kind == ordering_kind::cumsum) {
-        detail::add_running_sums<is_deterministic<Executor>>(work, lines_of(result), lines_of(source));
+        detail::add_assignment(work, "cumsum", result, fancy::cumulative_sum(source, axis));
       } else if constexpr (Kind == ordering_kind::argsort) {
         detail::add_argsort(work, lines_of(fancy::borrow(result)), lines_of(source));
       } else {

@@ -5,6 +5,17 @@
 
 namespace fancy::detail {
 
+/// Faults that are not an index beyond its axis. They stand in the place of the axis.
+enum class fault_kind : std::int8_t {
+  empty_reduction = -1,  // a reduction with no identity found its mask empty
+  negative_offset = -2,
+  falling_offset = -3,
+  first_offset = -4,
+  last_offset = -5,
+  negative_length = -6,
+  lengths_miss_total = -7,
+};
+
 /// A bad index. `bits` is its value, to be read as unsigned if its type was.
 struct fault {
   int64_t bits = 0;
@@ -13,8 +24,13 @@ struct fault {
   bool is_unsigned = false;
   bool raised = false;
 
-  /// Not an index: a reduction with no identity found its mask empty.
-  static FANCY_HD fault empty_reduction() { return {0, 0, -1, false, true}; }
+  static FANCY_HD fault empty_reduction() { return of(0, static_cast<int>(fault_kind::empty_reduction), 0); }
+
+  /// The position stands in the place of the extent.
+  template <class I>
+  static FANCY_HD fault in_segments(fault_kind kind, I value, int64_t position) {
+    return of(value, static_cast<int>(kind), position);
+  }
 
   template <class I>
   static FANCY_HD fault of(I value, int axis, int64_t extent) {

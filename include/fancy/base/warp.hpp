@@ -17,7 +17,7 @@ FANCY_HD bool anyone_in_warp(bool holds) {
 }
 
 #if defined(__CUDACC__)
-enum class lane_apart : std::uint8_t { further_on, in_one_bit };
+enum class lane_apart : std::uint8_t { further_on, further_back, in_one_bit };
 
 /// What the thread holds whose lane is `distance` apart. The whole warp must call it.
 template <lane_apart How, class Value>
@@ -26,8 +26,9 @@ __device__ __forceinline__ Value from_other_lane(const Value& value, unsigned di
   ::memcpy(words, &value, sizeof(Value));
   FANCY_UNROLL
   for (unsigned& word : words)
-    word = How == lane_apart::further_on ? __shfl_down_sync(~0U, word, distance)
-                                         : __shfl_xor_sync(~0U, word, distance);
+    word = How == lane_apart::further_on     ? __shfl_down_sync(~0U, word, distance)
+           : How == lane_apart::further_back ? __shfl_up_sync(~0U, word, distance)
+                                             : __shfl_xor_sync(~0U, word, distance);
   Value other = value;
   ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
   return other;

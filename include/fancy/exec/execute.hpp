@@ -41,7 +41,7 @@ constexpr kernel_set unless_fused(kernel_set kernels) {
 }
 
 template <class Value>
-concept is_reduction = requires(Value results) { results.source; };
+concept is_reduction = holds_reductions<Value> && requires(Value results) { results.source; };
 
 template <is_reduction Value>
 full_term<typename Value::stored> as_stored(const full_term<Value>& results) {
@@ -74,6 +74,11 @@ enum class reading : std::uint8_t {
   anything,
   old_value,  // its first leaves are a copy of the target's: the statement is `x op= v`
 };
+
+/// A statement whose value holds produced results. exec/producer.hpp has the definition.
+template <reading Reading, class Executor, class Writer, class Target, class Value>
+void add_produced(scheduler<Executor>& work, const Writer& writer, const full_term<Target>& target,
+                  const full_term<Value>& value);
 
 /// Evaluates the value into scratch, and then writes it.
 template <kernel_set ReadKernels, kernel_set WriteKernels, bool Ordered, class Executor, class Writer,

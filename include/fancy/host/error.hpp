@@ -65,6 +65,23 @@ std::string text(const Pieces&... pieces) {
   return detail::joined({pieces...});
 }
 
+FANCY_COLD inline std::string message_for(const fault& found) {
+  const text_piece value =
+      found.is_unsigned ? text_piece(static_cast<uint64_t>(found.bits)) : text_piece(found.bits);
+  if (found.axis >= 0)
+    return joined(
+        {"index ", value, " is out of bounds for axis ", found.axis, " with extent ", found.extent});
+  // In the order of fault_kind.
+  constexpr const char* words[][2] = {{"offset ", " is negative"},
+                                      {"offset ", " is less than the one before it"},
+                                      {"offset ", " is not 0, as the first must be"},
+                                      {"offset ", " is not the total, as the last must be"},
+                                      {"length ", " is negative"},
+                                      {"the lengths add up to ", ", which is not the total"}};
+  const auto& [what, why] = words[static_cast<int>(fault_kind::negative_offset) - found.axis];
+  return joined({"segments: ", what, value, " at position ", found.extent, why});
+}
+
 }  // namespace detail
 
 /// Shapes, axes or slices that do not fit the operation. Thrown before anything is written.
@@ -73,21 +90,19 @@ class shape_error : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-/// An index outside its axis.
+/// An index outside its axis, or a bad offset or length of segments.
 class index_error : public std::out_of_range {
  public:
   FANCY_COLD explicit index_error(const detail::fault& fault)
-      : std::out_of_range(
-            detail::text("index ",
-                         fault.is_unsigned ? detail::text(static_cast<std::uint64_t>(fault.bits))
-                                           : detail::text(fault.bits),
-                         " is out of bounds for axis ", fault.axis, " with extent ", fault.extent)),
-        fault_(fault) {}
+      : std::out_of_range(detail::message_for(fault)), fault_(fault) {}
 
   /// An unsigned index of 2^63 or more appears here with its bits; what() has its true value.
   std::int64_t value() const noexcept { return fault_.bits; }
-  int axis() const noexcept { return fault_.axis; }
-  std::int64_t extent() const noexcept { return fault_.extent; }
+  int axis() const noexcept { return fault_.axis < 0 ? 0 : fault_.axis; }
+  /// -1 for an offset or a length.
+  std::int64_t extent() const noexcept { return fault_.axis < 0 ? -1 : fault_.extent; }
+  /// Of an offset or a length; -1 for an index.
+  std::int64_t position() const noexcept { return fault_.axis < 0 ? fault_.extent : -1; }
 
  private:
   detail::fault fault_;
@@ -115,7 +130,8 @@ template <class... Pieces>
 }
 
 [[noreturn]] FANCY_COLD inline void throw_fault(const fault& found) {
-  if (found.axis < 0) throw_shape_error("min or max", "the mask selects no elements");
+  if (found.axis == static_cast<int>(fault_kind::empty_reduction))
+    throw_shape_error("min or max", "the mask selects no elements");
   throw index_error(found);
 }
 

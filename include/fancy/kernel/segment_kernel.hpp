@@ -14,7 +14,7 @@
 namespace fancy::detail {
 
 /// Keys in which equal ones are adjacent. Entries with the key `absent` are left out.
-struct segments {
+struct sorted_runs {
   const int64_t* keys;
   const int64_t* order;  // the value's entry for each key; null if they are in the same order
   int64_t count;
@@ -26,7 +26,7 @@ struct segments {
   FANCY_HD bool needs_another_round() const { return longest_run > serial_limit; }
 
   /// The round whose entries are this one's partial results, one for each chunk.
-  segments next(const int64_t* partial_keys) const {
+  sorted_runs next(const int64_t* partial_keys) const {
     const int64_t chunks = ceil_div(count, chunk);
     return {partial_keys, nullptr, chunks, absent, chunk, min_of(chunks, longest_run / chunk + 1), chunk + 1};
   }
@@ -58,7 +58,7 @@ struct segment_kernel {
 
   Statement statement;
   walk<offset, leaves_of<Statement>> path;
-  segments runs;
+  sorted_runs runs;
   divider<offset> entry_packs;
   partial* partials;
   int64_t* partial_keys;

@@ -59,6 +59,19 @@ struct mapped {
     }(std::index_sequence_for<Children...>{});
   }
 
+  template <class Cursor, class... Packs>
+  FANCY_HD auto apply(const Cursor& cursor, const Packs&... packs) const {
+    pack<value_type, Cursor::width> result;
+    FANCY_UNROLL
+    for (int lane = 0; lane < Cursor::width; ++lane) {
+      // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
+      result[lane] = is_ufunc<F> || detail::has_lane(cursor.active, lane)
+                         ? detail::call<Cursor::mode::on_device>(function, packs[lane]...)
+                         : zero<value_type>();
+    }
+    return result;
+  }
+
  private:
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
@@ -82,19 +95,6 @@ struct mapped {
   template <int First, class Cursor, std::size_t... Ks>
   FANCY_HD auto load_children(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
     return apply(cursor, detail::part<Ks>(children).template load<First + leaves_before<Ks>>(cursor)...);
-  }
-
-  template <class Cursor, class... Packs>
-  FANCY_HD auto apply(const Cursor& cursor, const Packs&... packs) const {
-    pack<value_type, Cursor::width> result;
-    FANCY_UNROLL
-    for (int lane = 0; lane < Cursor::width; ++lane) {
-      // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
-      result[lane] = is_ufunc<F> || detail::has_lane(cursor.active, lane)
-                         ? detail::call<Cursor::mode::on_device>(function, packs[lane]...)
-                         : zero<value_type>();
-    }
-    return result;
   }
 };
 

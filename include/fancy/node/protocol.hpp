@@ -28,6 +28,7 @@ struct tree_facts {
   int reductions = 0;           // leaves that are the results of a reduction
   int narrowest = 0;            // bytes of the narrowest element, other than bool, that is read as a value
   int borders = 0;
+  int produced = 0;  // leaves that are the results of a scan, or of a reduction by segment
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -42,7 +43,8 @@ struct tree_facts {
         indexed_leaves | (leaves < 64 ? other.indexed_leaves << leaves : 0),
         reductions + other.reductions,
         narrowest == 0 || (other.narrowest != 0 && other.narrowest < narrowest) ? other.narrowest : narrowest,
-        borders + other.borders};
+        borders + other.borders,
+        produced + other.produced};
   }
 };
 
@@ -81,7 +83,11 @@ concept has_borders = N::facts.borders > 0;
 template <class N>
 concept holds_reductions = N::facts.reductions > 0;
 
-/// It reads nothing else, so it has one value wherever those results have.
+/// Its statement may run in the kernel that makes some of its leaves; see produced.hpp.
+template <class N>
+concept holds_produced = N::facts.produced > 0;
+
+/// It reads nothing but the results of reductions, so it has one value wherever they have.
 template <class N>
 concept only_reductions = holds_reductions<N> && N::facts.reductions == leaves_of<N>;
 

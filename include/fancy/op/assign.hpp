@@ -68,8 +68,12 @@ void add_statement(scheduler<Executor>& work, const char* operation, const Write
     constexpr bool has_earlier_steps = is_validated<Strict> || (is_deterministic<Strict> && indexed<node>) ||
                                        (Writer::accumulates && accumulates_itself<node>) ||
                                        (Reading == reading::old_value && !names_places_once<node>);
-    const auto& settled =
-        detail::settle<has_earlier_steps ? purpose::reading : purpose::fusing>(work, unsettled_value);
+    constexpr bool follows_producer =
+        driven<Value> && bare_memory<node> && rank_of<Value> == decltype(target)::rank;
+    constexpr purpose use = has_earlier_steps  ? purpose::reading
+                            : follows_producer ? purpose::producing
+                                               : purpose::fusing;
+    const auto& settled = detail::settle<use>(work, unsettled_value);
     const auto& value = detail::as_expression(settled);
     detail::require_fit(operation, value.shape(), target.shape(),
                         !Writer::accumulates && Reading == reading::anything);
@@ -83,7 +87,11 @@ void add_statement(scheduler<Executor>& work, const char* operation, const Write
     if constexpr (is_validated<Strict>) detail::add_check(work, places, values);
     constexpr kernel_set kernels = detail::unless_fused<Executor, typename decltype(values)::node_type>(
         kernels_for_rank<decltype(target)::rank>);
-    detail::add_terms<Reading, kernels, is_deterministic<Strict>>(work, writer, places, values);
+    if constexpr (holds_produced<typename decltype(values)::node_type>) {
+      detail::add_produced<Reading>(work, writer, places, values);
+    } else {
+      detail::add_terms<Reading, kernels, is_deterministic<Strict>>(work, writer, places, values);
+    }
   }
 }
 

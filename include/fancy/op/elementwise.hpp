@@ -40,14 +40,33 @@ FANCY_OUT_OF_LINE auto map_lowered(const char* operation, const F& function,
   return result;
 }
 
+template <class F>
+struct pointwise {
+  const char* operation;
+  F function;
+
+  template <class... Settled>
+  auto operator()(const Settled&... operands) const {
+    return detail::map_lowered(operation, function, detail::as_expression(operands)...);
+  }
+};
+
+/// That of the first operand that has one, and is not broadcast to a higher rank.
+template <int Rank, class... Operands>
+struct first_driver : std::type_identity<void> {};
+template <int Rank, class First, class... Rest>
+struct first_driver<Rank, First, Rest...>
+    : std::conditional_t<driven<First> && rank_of<First> == Rank, driver_in<First>,
+                         first_driver<Rank, Rest...>> {};
+
+template <class F, class... Operands>
+struct recipe_driver<lifted<pointwise<F>, Operands...>>
+    : first_driver<detail::largest(rank_of<Operands>...), Operands...> {};
+
 template <class F, class... Operands>
 auto map_operands(const char* operation, const F& function, const Operands&... operands) {
   if constexpr ((is_deferred<Operands> || ...)) {
-    return detail::lift(
-        [=](const auto&... settled) {
-          return detail::map_lowered(operation, function, detail::as_expression(settled)...);
-        },
-        operands...);
+    return detail::lift(pointwise<F>{operation, function}, operands...);
   } else {
     return detail::map_lowered(operation, function, detail::as_expression(operands)...);
   }

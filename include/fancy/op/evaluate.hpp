@@ -20,7 +20,7 @@ Array evaluate_as(const Executor& exec, const E& source) {
     require_executor_for<Executor, typename Array::space, typename E::space>();
     return finish(access::recipe(source).evaluate(work, allocate));
   } else {
-    const auto& e = detail::settle<purpose::fusing>(work, source);
+    const auto& e = detail::settle<driven<E> ? purpose::producing : purpose::fusing>(work, source);
     const Array result = allocate(e.shape());
     detail::add_assignment(work, "assign", result, e);
     return finish(result);

@@ -30,8 +30,18 @@ inline constexpr int axes_named_by = integer<T> || std::is_same_v<T, axis> ? 1 :
 template <int Count>
 inline constexpr int axes_named_by<axis_list<Count>> = Count;
 
+/// Specialised for what may stand in the place of the axes: see algo/grouped.hpp.
 template <class T>
-concept reduction_argument = axes_named_by<T> > 0 || is_one_of<T, keepdims_t, ddof>;
+struct groups_traits {};
+
+template <class T>
+concept grouping = groups_traits<T>::is_grouping;
+
+template <class Groups, bool Keeps>
+struct by_groups;
+
+template <class T>
+concept reduction_argument = axes_named_by<T> > 0 || is_one_of<T, keepdims_t, ddof> || grouping<T>;
 
 /// With no axis named, all are reduced.
 template <int Rank, int Count, bool Keeps>
@@ -89,6 +99,14 @@ auto reduced_axes_of(const char* operation, const Arguments&... arguments) {
       axis_set<Rank>(operation)};
   (chosen.take(operation, arguments), ...);
   return chosen;
+}
+
+template <int Rank, bool TakesDdof = false, grouping Groups, class... Arguments>
+auto reduced_axes_of(const char* operation, const Groups& groups, const Arguments&... arguments) {
+  static_assert((is_one_of<Arguments, keepdims_t, ddof> && ...),
+                "fancy: a reduction by segment is over axis 0, and takes no other");
+  return by_groups<Groups, is_one_of<keepdims_t, Arguments...>>{
+      groups, detail::reduced_axes_of<Rank, TakesDdof>(operation, arguments...).lost_degrees};
 }
 
 template <integer I, std::size_t Count>

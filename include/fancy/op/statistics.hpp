@@ -38,14 +38,18 @@ auto variance(const char* operation, const E& source, const Axes& axes) {
       return fancy::square(deviation);
     }
   }();
-  return detail::lift(
-      [axes](const auto& total, const auto& operand) {
-        double count = 1;
-        for (int d = 0; d < E::rank; ++d)
-          count *= axes.contains(d) ? static_cast<double>(operand.extent(d)) : 1;
-        return total / detail::max_of(count - axes.lost_degrees, 0.0);
-      },
-      detail::reduce_over<reduction_kind::sum>(operation, squares, axes), source);
+  if constexpr (requires { axes.groups; }) {
+    return axes.per_degree(operation, squares);
+  } else {
+    return detail::lift(
+        [axes](const auto& total, const auto& operand) {
+          double count = 1;
+          for (int d = 0; d < E::rank; ++d)
+            count *= axes.contains(d) ? static_cast<double>(operand.extent(d)) : 1;
+          return total / detail::max_of(count - axes.lost_degrees, 0.0);
+        },
+        detail::reduce_over<reduction_kind::sum>(operation, squares, axes), source);
+  }
 }
 
 struct finite_or_zero : ufunc {

@@ -33,14 +33,27 @@ auto accumulated_value(const Value& value) {
   }
 }
 
+/// <fancy/segments.hpp> has the specialisation for `y(rows)`.
+template <class Target>
+struct by_segment {
+  template <class Op, class U>
+  static constexpr bool applies = false;
+};
+
 template <class Executor, class Target, class Value, class Op>
 void accumulate_at(const char* operation, const Executor& exec, const Target& target, const Value& value,
                    const Op& op) {
   using T = typename Target::value_type;
   if constexpr (detail::is_defined_for<Op, T>()) {
     scheduler work(exec);
-    detail::add_statement<reading::anything, Executor>(work, operation, accumulate<Op>{op}, target,
-                                                       detail::accumulated_value<T, Op>(value));
+    const auto updates = detail::accumulated_value<T, Op>(value);
+    if constexpr (by_segment<Target>::template applies<Op,
+                                                       value_of<std::remove_const_t<decltype(updates)>>>) {
+      by_segment<Target>::template add<Executor>(work, operation, op, target, updates);
+    } else {
+      detail::add_statement<reading::anything, Executor>(work, operation, accumulate<Op>{op}, target,
+                                                         updates);
+    }
     work.submit();
   }
 }

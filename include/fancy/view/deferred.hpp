@@ -18,7 +18,8 @@ namespace detail {
 enum class purpose : std::uint8_t {
   reading,
   writing,
-  fusing,  // reading, by a tree that runs the reductions that it holds
+  producing,  // reading, by a statement that may run in the kernel of its driver
+  fusing,     // reading, by a tree that runs the reductions that it holds
 };
 
 /// Fusing, by the operand of a reduction. Its rank is kept in the values after `fusing`.
@@ -51,6 +52,21 @@ concept has_blocks = E::recipe_type::has_blocks;
 template <class E>
 concept has_predicate = E::recipe_type::has_predicate;
 
+/// The recipe of the producer that a deferred is a pointwise function of, or void; see exec/producer.hpp.
+template <class Recipe>
+struct recipe_driver : std::type_identity<void> {};
+
+template <class T>
+struct driver_in : std::type_identity<void> {};
+template <class Recipe, class T, int Rank, class Space>
+struct driver_in<deferred<Recipe, T, Rank, Space>> : recipe_driver<Recipe> {};
+
+template <class T>
+using driver_of = typename driver_in<T>::type;
+
+template <class T>
+concept driven = !std::is_void_v<driver_of<T>>;
+
 /// Adds the steps that `x` needs, and returns an expression over their scratch. Anything that needs none
 /// comes back as it is.
 template <purpose Purpose = purpose::reading, class Executor, class T>
@@ -60,7 +76,8 @@ decltype(auto) settle(scheduler<Executor>& work, const T& x) {
   } else if constexpr (is_qualified<T>) {
     constexpr purpose of_index = Purpose == purpose::writing ? purpose::reading : Purpose;
     return detail::with_index(x, detail::settle<of_index>(work, x.index));
-  } else if constexpr (Purpose >= purpose::fusing && !fuses<T>) {
+  } else if constexpr ((Purpose >= purpose::fusing && !fuses<T>) ||
+                       (Purpose == purpose::producing && !driven<T>)) {
     return detail::settle(work, x);
   } else {
     return access::recipe(x).template settle<Purpose>(work);
@@ -160,9 +177,17 @@ struct lifted {
   template <purpose Purpose, class Executor, std::size_t... Ks>
   auto settle_each(scheduler<Executor>& work, std::index_sequence<Ks...> /*each*/) const {
     [[maybe_unused]] constexpr purpose others = Purpose == purpose::writing ? purpose::reading : Purpose;
-    return build(detail::settle<Purpose>(work, first),
-                 detail::settle<others>(work, detail::part<Ks>(rest))...);
+    return build(detail::settle<passed_to<First, Purpose>>(work, first),
+                 detail::settle<passed_to<Rest, others>>(work, detail::part<Ks>(rest))...);
   }
+
+  /// A kernel holds the results of one producer.
+  template <class Operand, purpose Purpose>
+  static constexpr purpose passed_to =
+      Purpose == purpose::producing &&
+              !std::is_same_v<driver_of<Operand>, typename recipe_driver<lifted>::type>
+          ? purpose::reading
+          : Purpose;
 };
 
 /// `build(operands...)` now, or when they are settled if any is deferred. `build` must hold copies.

@@ -1,0 +1,237 @@
+// The producer of a reduction by segment: its launches on a GPU, and its loops on a CPU.
+#pragma once
+
+#include <fancy/exec/line_steps.hpp>
+#include <fancy/exec/scratch.hpp>
+#include <fancy/kernel/segment_reduction.hpp>
+
+namespace fancy::detail {
+
+template <class Executor>
+segment_bounds real_bounds(const running<Executor>& now, segment_bounds bounds) {
+  bounds.offsets = now.real(bounds.offsets);
+  return bounds;
+}
+
+template <class Executor>
+segment_tiles real_tiles(const running<Executor>& now, segment_tiles shares) {
+  shares.bounds = detail::real_bounds(now, shares.bounds);
+  shares.cuts = now.real(shares.cuts);
+  return shares;
+}
+
+template <class Executor>
+FANCY_OUT_OF_LINE segment_tiles cut_into_tiles(scheduler<Executor>& work, const segment_bounds& bounds,
+                                               int work_bits, int longest_whole) {
+  const int64_t tiles = ((bounds.total + bounds.count - 1) >> work_bits) + 1;
+  const segment_tiles shares{bounds,
+                             scratch<segment_cut, typename Executor::space>(work, shape{tiles + 1}).data(),
+                             tiles, work_bits, longest_whole};
+  detail::add_items(work, "share out the segments", "items", tiles + 1,
+                    [=](const running<Executor>& now) { return detail::real_tiles(now, shares); });
+  return shares;
+}
+
+/// Reduces the segments [first, last) of one line, several elements at a time where there are enough.
+template <class Tree, class Reducer>
+[[gnu::flatten]] void reduce_segments_of_line(const Tree& tree, const line_walk<leaves_of<Tree>>& walk,
+                                              const Reducer& reducer, const int64_t* offsets, int64_t line,
+                                              int64_t first, int64_t last) {
+  constexpr int width = 8;
+  constexpr int leaves = leaves_of<Tree>;
+  run_layout<uint64_t, leaves> along;
+  for (int leaf = 0; leaf < leaves; ++leaf) {
+    along.step[leaf] = walk.along[leaf];
+    along.is_vector[leaf] = walk.along[leaf] == 1;
+  }
+  const auto start = walk.start(line);
+  for (int64_t segment = first; segment < last; ++segment) {
+    const int64_t begin = offsets[segment];
+    const int64_t end = offsets[segment + 1];
+    const auto knowing = [&]<class Cursor>(const Cursor& cursor) {
+      return segment_cursor<Cursor>{cursor, offsets, segment, begin, end};
+    };
+    auto at = walk.at(start, begin);
+    auto total = reducer.identity();
+    int64_t left = end - begin;
+    if (!indexed<Tree> && left >= 2 * width) {
+      auto totals = detail::generate<width>([&](int) { return reducer.identity(); });
+      for (; left >= width; left -= width, at = walk.at(at, width)) {
+        run_cursor<line_mode<false>, width, leaves> cursor{along, walk.faults, all_lanes<width>, {}};
+        for (int leaf = 0; leaf < leaves; ++leaf) cursor.first[leaf] = at[leaf];
+        detail::absorb_each(reducer, totals, tree.load(knowing(cursor)), all_lanes<width>);
+      }
+      total = detail::joined_lanes(totals, [&](const auto& a, const auto& b) { return reducer.merge(a, b); });
+    }
+    for (; left > 0; --left, at = walk.at(at, 1))
+      total = detail::absorbed(reducer, total, tree.load(knowing(walk.template element<false>(at)))[0]);
+    tree.output.run(walk.template element<false>(walk.at(start, segment)), detail::generate<1>([&](int) {
+                      return reducer.finish(total, end - begin, walk.faults);
+                    }));
+  }
+}
+
+template <class Tree, class Reducer>
+[[gnu::flatten]] void reduce_segments_of_strip(const Tree& tree, const line_walk<leaves_of<Tree>>& walk,
+                                               const Reducer& reducer, const int64_t* offsets,
+                                               int64_t first_line, int columns, int64_t first, int64_t last) {
+  constexpr int width = column_strips::width;
+  pack<typename Reducer::state, width> totals[column_strips::packs];
+  const auto start = walk.start(first_line);
+  for (int64_t segment = first; segment < last; ++segment) {
+    const int64_t begin = offsets[segment];
+    const int64_t end = offsets[segment + 1];
+    for (int k = 0; k * width < columns; ++k)
+      totals[k] = detail::generate<width>([&](int) { return reducer.identity(); });
+    for (int64_t row = begin; row < end; ++row) {
+      column_strips::sweep<false>(
+          walk, walk.at(start, row), columns, [&]<class Cursor>(const Cursor& cursor, int k) {
+            detail::absorb_each(reducer, totals[k],
+                                tree.load(segment_cursor<Cursor>{cursor, offsets, segment, begin, end}),
+                                cursor.active);
+          });
+    }
+    column_strips::sweep<false>(walk, walk.at(start, segment), columns, [&](const auto& cursor, int k) {
+      tree.output.run(cursor, detail::generate<width>([&](int lane) {
+                        return reducer.finish(totals[k][lane], end - begin, walk.faults);
+                      }));
+    });
+  }
+}
+
+template <class Operand, class Reducer, class Space, bool HasRows>
+struct segment_producer {
+  using result = typename Reducer::result;
+  using space = Space;
+  using state = typename Reducer::state;
+  static constexpr const char* purpose = "reduce by segment";
+
+  full_term<Operand> operand;
+  full_shape extents;
+  int axis;
+  Reducer reducer;
+  segment_bounds bounds;
+  result* stored = nullptr;
+
+  /// Threads take whole segments, by even shares of the work. The offsets rise: a CPU has thrown otherwise.
+  template <class Output>
+  void add(scheduler<cpu>& work, const full_term<Output>& output) const {
+    auto& tree = detail::hold_lines(work, output, operand);
+    const auto walk =
+        detail::lines_along<leaves_of<Output> + leaves_of<Operand>>(tree, axis, column_strips::width, false);
+    const column_strips strips{walk.columns, walk.lines};
+    const bool in_strips =
+        walk.columns >= 3 && detail::lines_are_neighbours(tree, walk.along, leaves_of<Output>);
+    const int64_t all_work = bounds.total + bounds.count;
+    detail::add_host_loop(
+        work, purpose, all_work, all_work * walk.lines,
+        [=, &tree, how = reducer, placeholders = bounds](const running<cpu>& now, int64_t begin,
+                                                         int64_t end) {
+          const segment_bounds real = detail::real_bounds(now, placeholders);
+          const auto segments_before = [&](int64_t done) {
+            return detail::partition_point(0, real.count,
+                                           [&](int64_t s) { return real.offsets[s + 1] + s < done; });
+          };
+          const int64_t first = segments_before(begin);
+          const int64_t last = segments_before(end);
+          const auto lines = detail::with_faults(now, walk);
+          const auto root = tree.root();
+          for (int64_t k = 0; k < (in_strips ? strips.count() : walk.lines); ++k) {
+            if (in_strips) {
+              detail::reduce_segments_of_strip(root, lines, how, real.offsets, strips.first_line(k),
+                                               strips.columns_of(k), first, last);
+            } else {
+              detail::reduce_segments_of_line(root, lines, how, real.offsets, k, first, last);
+            }
+          }
+        });
+  }
+
+  template <class Executor, class Output>
+  void add(scheduler<Executor>& work, const full_term<Output>& output) const {
+    using root = lined<Output, Operand>;
+    using running_now = running<Executor>;
+    auto& tree = detail::hold_lines(work, output, operand);
+    auto walk = detail::lines_along<leaves_of<root>>(tree, axis, width, true);
+    const tuning& forced = work.exec.settings.forced;
+    const bool are_neighbours = detail::lines_are_neighbours(tree, walk.along, leaves_of<Output>);
+    const bool in_rows = HasRows && !tree.any_index_varies_along(inner_axis) &&
+                         forced.strategy != along_rows &&
+                         (forced.strategy == down_columns || (are_neighbours && walk.columns >= 2 * width));
+    const int64_t packs_in_a_row = fancy::ceil_div(walk.columns, width);
+    const int64_t packs = walk.lines / walk.columns * packs_in_a_row;
+    detail::lay_tile<state, tile_lanes<state>>(walk, {INT32_MAX, are_neighbours, false});
+    const int work_bits = in_rows ? row_tile_bits(work.exec, packs) : walk.tile.position_bits;
+    const segment_tiles shares =
+        detail::cut_into_tiles(work, bounds, work_bits, in_rows ? 1 << work_bits : 0);
+
+    int64_t all_nodes = shares.tiles;
+    for (int64_t nodes = shares.tiles; segment_parts<state>::has_parents(nodes);) all_nodes += nodes /= radix;
+    const segment_parts<state> parts{scratch<state, Space>(work, shape{shares.tiles, walk.lines}).data(),
+                                     scratch<state, Space>(work, shape{all_nodes, walk.lines}).data()};
+    const auto make = [=, &tree, how = reducer]<class Body>(const running_now& now, std::type_identity<Body>,
+                                                            const auto&... dividers) {
+      return Body{tree.root(),
+                  how,
+                  detail::with_faults(now, walk),
+                  detail::real_tiles(now, shares),
+                  {now.real(parts.ending), now.real(parts.going_on)},
+                  dividers...};
+    };
+    if (!in_rows) {
+      const int64_t groups = fancy::ceil_div(walk.lines, walk.tile.lines());
+      detail::add_blocks(work, purpose, "tiles", groups * shares.tiles, [=](const running_now& now) {
+        return make(now, std::type_identity<segment_tile_kernel<root, Reducer>>{},
+                    divider<uint32_t>(static_cast<uint32_t>(groups)));
+      });
+    } else if constexpr (HasRows) {
+      detail::add_items(work, purpose, "rows", shares.tiles * packs, [=](const running_now& now) {
+        return make(now, std::type_identity<segment_rows_kernel<root, Reducer, width>>{},
+                    divider<uint64_t>(packs), divider<uint64_t>(packs_in_a_row));
+      });
+    }
+    if (shares.tiles == 1) return;
+    add_levels(work, shares, parts.going_on, walk.lines);
+    detail::add_items(work, "join the long segments", "items", shares.tiles * walk.lines,
+                      [=](const running_now& now) {
+                        return make(now, std::type_identity<join_parts_kernel<root, Reducer>>{},
+                                    divider<uint64_t>(walk.lines));
+                      });
+  }
+
+ private:
+  static constexpr int radix = segment_parts<state>::radix;
+  static constexpr int width = detail::min_of(
+      detail::lanes_in(vector_bytes, Operand::facts.narrowest > 0 ? Operand::facts.narrowest : 4),
+      sizeof(state) <= 4    ? 8
+      : sizeof(state) <= 16 ? 4
+                            : 1);
+
+  /// Long tiles split fewer segments, but there must be a few threads for each that the device holds.
+  template <class Executor>
+  int row_tile_bits(const Executor& exec, int64_t packs) const {
+    if (exec.settings.forced.trips > 0) return detail::bits_to_count(exec.settings.forced.trips);
+    const int64_t threads = int64_t{4096} * machine_of<Executor>::properties().multiprocessors;
+    return min_of(
+        max_of(detail::bits_to_count((bounds.total + bounds.count) / ceil_div(threads, packs)) - 1, 4), 7);
+  }
+
+  template <class Executor>
+  void add_levels(scheduler<Executor>& work, const segment_tiles& shares, state* level, int64_t lines) const {
+    for (int64_t nodes = shares.tiles, under = radix; segment_parts<state>::has_parents(nodes);
+         nodes /= radix, under *= radix) {
+      const state* children = std::exchange(level, level + nodes * lines);
+      detail::add_items(work, "total the long segments", "items", nodes / radix * lines,
+                        [=, how = reducer](const running<Executor>& now) {
+                          return total_parts_kernel<Reducer>{how,
+                                                             detail::real_tiles(now, shares),
+                                                             divider<uint64_t>(lines),
+                                                             now.real(children),
+                                                             now.real(level),
+                                                             under};
+                        });
+    }
+  }
+};
+
+}  // namespace fancy::detail

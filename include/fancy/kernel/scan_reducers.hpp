@@ -1,0 +1,67 @@
+// What each scan does with its elements. These are reducers whose `merge` keeps its arguments in order.
+#pragma once
+
+#include <fancy/kernel/reducers.hpp>
+
+namespace fancy::detail {
+
+/// `Op` from its exact identity, so that a total of one element is that element, -0 included.
+template <class Op, class Result>
+struct exact_fold : fold<Op, compute_type<Result>, 0, Result> {
+  static FANCY_HD compute_type<Result> identity() { return identity_of<Op, compute_type<Result>>(); }
+};
+
+/// An operation with no identity that is known, or none that is exact.
+template <class Op, class State, class Result, bool OnDevice>
+struct fold_from_first {
+  using state = maybe<State>;
+  using result = Result;
+
+  Op op;
+
+  static FANCY_HD state identity() { return {zero<State>(), false}; }
+  template <class U>
+  static FANCY_HD state lift(const U& element) {
+    return {detail::convert<State>(element), true};
+  }
+  FANCY_HD state merge(const state& a, const state& b) const {
+    if (!a.present || !b.present) return a.present ? a : b;
+    return {detail::combine<OnDevice>(op, a.value, b.value), true};
+  }
+  static FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) {
+    return detail::convert<Result>(total.value);
+  }
+};
+
+template <class Result, bool OnDevice, class Op>
+auto scan_reducer(const Op& op) {
+  if constexpr (is_associative<Op> && number<Result> && !complex_number<Result>) {
+    return exact_fold<Op, Result>{};
+  } else {
+    using state = std::conditional_t<is_ufunc<Op>, compute_type<Result>, Result>;
+    return fold_from_first<Op, state, Result, OnDevice>{op};
+  }
+}
+
+/// Starts again at each element that is marked as `present`.
+template <class Reducer>
+struct restarting {
+  using state = maybe<typename Reducer::state>;
+  using result = typename Reducer::result;
+
+  Reducer reducer;
+
+  FANCY_HD state identity() const { return {reducer.identity(), false}; }
+  template <class T>
+  FANCY_HD state lift(const maybe<T>& element) const {
+    return {reducer.lift(element.value), element.present};
+  }
+  FANCY_HD state merge(const state& a, const state& b) const {
+    return b.present ? b : state{reducer.merge(a.value, b.value), a.present};
+  }
+  FANCY_HD result finish(const state& total, int64_t count, const fault_sink& faults) const {
+    return reducer.finish(total.value, count, faults);
+  }
+};
+
+}  // namespace fancy::detail
