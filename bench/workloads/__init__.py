@@ -1,14 +1,16 @@
 """The GPU's workloads, in groups."""
 
-from workloads import extras, indexing, layouts, order, other_shapes, ragged, rows, widths
+from workloads import extras, indexing, layouts, line_sweeps, order, other_shapes, ragged, rows, widths
 from workloads.definition import Workload
 
 GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, rows, widths, ragged, order)]
+SWEEPS = [line_sweeps.by_segment, line_sweeps.by_length]
 
 
 def choose(names: list[str]) -> list[Workload]:
-    """The named workloads and groups, in the order of their definition; all of them if none is named."""
-    every = [workload for group in GROUPS for workload in group.workloads]
-    if unknown := set(names) - {each.name for each in every} - {group.name for group in GROUPS}:
+    """The named workloads and groups, in the order of their definition; all but sweeps if none is named."""
+    groups = GROUPS + SWEEPS if names else GROUPS
+    every = [workload for group in groups for workload in group.workloads]
+    if unknown := set(names) - {each.name for each in every} - {group.name for group in groups}:
         raise ValueError(f"no group or workload is called {', '.join(map(repr, sorted(unknown)))}")
     return [each for each in every if not names or each.name in names or each.group.name in names]

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from workloads.data import M, big, distinct, f16, i32, normal, segments, size, uniform
-from workloads.definition import ROUNDED, Code, Group, Tolerance, Work
+from workloads.definition import ROUNDED, Group, Tolerance, Work
 
 group = Group("ragged", "fancy/fancy.hpp")
 
@@ -21,7 +21,8 @@ def sparse_product(n: int, edges: int, *width: int) -> Work:
     with warnings.catch_warnings(action="ignore"):  # that sparse tensors are in beta
         matrix = torch.sparse_csr_tensor(offsets.int(), column, weight, (n, n))
     return Work([x, offsets.int(), row.int(), column, weight], [scattered, lambda x, *_: matrix @ x],
-                f"y(ellipsis) = 0; fx::add_at(y(row), x(column) * weight{'(_, newaxis)' if width else ''})",
+                f"y(ellipsis) = fx::sum(x(column) * weight{'(_, newaxis)' if width else ''},"
+                "fx::segments(offsets, column.size()))",
                 ROUNDED, compulsory_bytes=size(x, x, column, weight) + 4 * n)
 
 
@@ -44,7 +45,8 @@ def ragged_bags() -> Work:
         return w.new_zeros(len(offsets) - 1, 128).index_add_(0, bag, w[ids])
     offsets, bag = segments(big(65536), big(2 * M))
     w, ids = normal(big(4 * M), 128), uniform(big(4 * M), big(2 * M))
-    return Work([w, ids, offsets, bag], [bags, scattered], "y(ellipsis) = 0; fx::add_at(y(bag), w(ids))",
+    return Work([w, ids, offsets, bag], [bags, scattered],
+                "y(ellipsis) = fx::sum(w(ids), fx::segments(offsets, ids.size()))",
                 ROUNDED, compulsory_bytes=(distinct(ids) + len(offsets)) * size(w[0]) + size(ids, offsets),
                 compiled=(1,))
 
@@ -56,7 +58,7 @@ def segment_sums() -> Work:
     return Work([v, offsets, ids.int()],
                 [lambda v, offsets, ids: v.new_zeros(len(offsets) - 1).index_add_(0, ids, v),
                  lambda v, offsets, ids: torch.segment_reduce(v, "sum", offsets=offsets, unsafe=True)],
-                "y(ellipsis) = 0; fx::add_at(y(ids), v)", ROUNDED,
+                "y(ellipsis) = fx::sum(v, fx::segments(offsets, v.size()))", ROUNDED,
                 compulsory_bytes=size(v, offsets) + 4 * len(offsets))
 
 
@@ -70,10 +72,7 @@ def edge_softmax() -> Work:
     offsets, ids = segments(big(M // 2), big(8 * M))
     s = normal(len(ids), 8)
     return Work([s, offsets, ids], [softmax],
-                Code("top(ellipsis) = -1e30; total(ellipsis) = 0; fx::maximum_at(top(ids), s);"
-                     "const auto e = fx::exp(s - top(ids)); fx::add_at(total(ids), e);"
-                     "y(ellipsis) = e / total(ids)",
-                     setup="const auto top = fx::eval(s(slice(offsets.size() - 1))), total = fx::eval(top);"),
+                "y(ellipsis) = fx::softmax(s, fx::segments(offsets, s.extent(0)))",
                 Tolerance(1e-2, 1e-6), compulsory_bytes=size(s, s, offsets))
 
 
@@ -96,4 +95,5 @@ def repeat_counts() -> Work:
     offsets, ids = segments(big(M), big(8 * M))
     total = len(ids)
     return Work([normal(big(M), 16), offsets.diff()],
-                [lambda x, n: x.repeat_interleave(n, 0, output_size=total)], None)
+                [lambda x, n: x.repeat_interleave(n, 0, output_size=total)],
+                "y(ellipsis) = x(fx::segments_of_lengths(n, y.extent(0)))")
