@@ -11,7 +11,7 @@ group = Group("order", "fancy/fancy.hpp")
 
 
 def top(x: Tensor, k: int) -> Work:
-    return Work([x], [lambda x: x.topk(k, 1).indices], f"y(ellipsis) = fx::argsort(-x, 1)(_, slice({k}))",
+    return Work([x], [lambda x: x.topk(k, 1).indices], returning(f"fx::topk(x, {k}).indices"),
                 Tolerance(share_wrong=1e-3))
 
 
@@ -68,19 +68,19 @@ def sample_rows() -> Work:
 @group.workload(bar=735)
 def bucketize() -> Work:
     return Work([normal(1024).sort().values, normal(big(64 * M))],
-                [lambda edges, x: torch.bucketize(x, edges, out_int32=True)], None)
+                [lambda edges, x: torch.bucketize(x, edges, out_int32=True)], "y(ellipsis) = fx::searchsorted(edges, x)")
 
 
 @group.workload(bar=2660)
 def searchsorted() -> Work:
     return Work([normal(big(4 * M)).sort().values, normal(big(32 * M))],
-                [lambda a, x: torch.searchsorted(a, x)], None)
+                [lambda a, x: torch.searchsorted(a, x)], "y(ellipsis) = fx::searchsorted(a, x)")
 
 
 @group.workload(bar=2400, estimate=True)
 def unique_inverse() -> Work:
-    return Work([uniform(M, big(32 * M), dtype=i32)], [lambda x: x.unique(return_inverse=True)[1]], None,
-                compiled=())
+    return Work([uniform(M, big(32 * M), dtype=i32)], [lambda x: x.unique(return_inverse=True)[1]],
+                returning("fx::unique_inverse(x).inverse_indices"), compiled=())
 
 
 @group.workload(bar=200, estimate=True)

@@ -10,6 +10,7 @@
 #include <fancy/reduce.hpp>
 #include <fancy/scan.hpp>
 #include <fancy/segments.hpp>
+#include <fancy/sets.hpp>
 #include <fancy/sort.hpp>
 
 // A host-only program that wants these includes the header itself, since it needs CCCL.

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include <fancy/algo/compaction.hpp>
+#include <fancy/algo/mask_positions.hpp>
 #include <fancy/exec/reduction.hpp>
 #include <fancy/kernel/reducers.hpp>
 #include <fancy/op/generators.hpp>
@@ -16,15 +16,6 @@
 namespace fancy {
 namespace detail {
 
-template <class T, class E>
-auto converted(const E& source) {
-  if constexpr (std::is_same_v<value_of<E>, T>) {
-    return source;
-  } else {
-    return fancy::astype<T>(source);
-  }
-}
-
 /// A mask with its number of true elements. That decides a shape, so even fx::explain counts it.
 template <class Mask>
 struct counted {
@@ -32,17 +23,24 @@ struct counted {
   int64_t count;
 };
 
-template <class Executor, class Mask>
+/// `ForPositions` counts it in the way that gives those too.
+template <bool ForPositions = false, class Executor, class Mask>
 auto count_mask(scheduler<Executor>& work, const Mask& unsettled) {
   const auto its_steps = work.from_here();
   const auto mask = detail::lower(detail::settle(work, unsettled));
   const auto flags = detail::at_own_full_rank(mask);
   const int64_t count = detail::once_by_value(work, flags, nonzero_counter{}, 0, [&] {
-    work.begin_operation("count", mask.shape(), access::arrays(mask));
-    const auto total =
-        detail::pending_results<false>(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
     int64_t read = 0;
-    work.add_read(&read, detail::stored_results(work, total, "count the mask, and wait"), sizeof(read));
+    if constexpr (ForPositions && runs_on_device<Executor>) {
+      const packed_mask words = detail::packed(work, mask);
+      if (words.word_count == 0) return read;
+      work.add_read(&read, words.ends + words.word_count - 1, sizeof(read));
+    } else {
+      work.begin_operation("count", mask.shape(), access::arrays(mask));
+      const auto total =
+          detail::pending_results<false>(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
+      work.add_read(&read, detail::stored_results(work, total, "count the mask, and wait"), sizeof(read));
+    }
     work.run_now(its_steps);
     return read;
   });
@@ -77,11 +75,30 @@ auto selected(scheduler<Executor>& work, const Values& values, const counted<Mas
   });
 }
 
+/// The row-major positions of a mask's true elements, in scratch if there is no `allocate`.
+template <class Executor, class Mask, class... Allocate>
+auto true_positions(scheduler<Executor>& work, const counted<Mask>& by, const Allocate&... allocate) {
+  if constexpr (!runs_on_device<Executor>) {
+    return detail::selected(work, fancy::linear_index(by.mask.shape()), by, allocate...);
+  } else if constexpr (sizeof...(Allocate) == 0) {
+    return detail::once_by_value(work, detail::at_own_full_rank(by.mask), by.count, 0, [&] {
+      return detail::true_positions(
+          work, by, [&](shape<1> length) { return detail::scratch_view<int64_t>(work, length); });
+    });
+  } else {
+    const auto result = (allocate(shape{by.count}), ...);
+    const packed_mask words = detail::packed(work, by.mask);
+    work.begin_operation("select", by.mask.shape(), access::arrays(detail::lower(result)));
+    detail::add_listing(work, words, result.data(), by.count);
+    return result;
+  }
+}
+
 /// The coordinates of a mask's true elements, as one lazy index for each axis over one array of positions.
 template <class Executor, class Mask>
 auto true_coordinates(scheduler<Executor>& work, const counted<Mask>& by) {
   const shape<Mask::rank> extents = by.mask.shape();
-  const auto positions = detail::selected(work, fancy::linear_index(extents), by);
+  const auto positions = detail::true_positions(work, by);
   if constexpr (Mask::rank == 1) {
     return detail::tuple_of(positions);
   } else {
@@ -122,7 +139,7 @@ struct mask_reads<Executor> {
   static auto indices_for(scheduler<Executor>& work, const shape<Rank>& extents, const Item& item,
                           [[maybe_unused]] int axis) {
     if constexpr (is_mask<Item>) {
-      const auto by = detail::count_mask(work, item);
+      const auto by = detail::count_mask<true>(work, item);
       Subscript::check_mask(extents, by.mask.shape(), axis);
       // Still checked, in case the mask changed after it was counted. Alone, a mask names nothing twice.
       return detail::unpack(detail::true_coordinates(work, by), [](const auto&... each) {
@@ -175,7 +192,7 @@ auto nonzero(const Executor& exec, const E& source) {
   static_assert(E::rank > 0, "fancy: nonzero needs at least one axis");
   detail::require_executor_for<Executor, typename E::space>();
   detail::scheduler work(exec.plain());
-  const auto by = detail::count_mask(work, fancy::astype<bool>(source));
+  const auto by = detail::count_mask<true>(work, detail::converted<bool>(source));
   const auto allocate = [&](shape<1> length) {
     return array<std::int64_t, 1, typename Executor::space>(work.exec, length);
   };
@@ -184,7 +201,7 @@ auto nonzero(const Executor& exec, const E& source) {
     return std::array{detail::published(exec, each)...};
   };
   if constexpr (E::rank == 1) {
-    return finish(detail::selected(work, fancy::linear_index(by.mask.shape()), by, allocate));
+    return finish(detail::true_positions(work, by, allocate));
   } else {
     const auto filled = [&](const auto& coordinate) {
       const auto result = allocate(coordinate.shape());

@@ -108,9 +108,10 @@ struct scan_producer {
     using body = scan_kernel<lined<Output, Operand>, Reducer>;
     auto& tree = detail::hold_lines(work, output, operand);
     auto walk = detail::lines_along<leaves_of<Output> + leaves_of<Operand>>(tree, axis, 1, true);
-    detail::lay_tile<state, body::lanes>(
-        walk, {detail::bits_to_count(walk.length),
-               detail::lines_are_neighbours(tree, walk.along, leaves_of<Output>), !reduces_lines<Output>});
+    detail::lay_tile(
+        walk, body::lanes,
+        {detail::bits_to_count(walk.length),
+         detail::lines_are_neighbours(tree, walk.along, leaves_of<Output>), !reduces_lines<Output>});
     const int64_t groups = fancy::ceil_div(walk.lines, walk.tile.lines());
     const bool is_split =
         !reduces_lines<Output> && !has_lines_enough(work.exec, groups, walk.tile.positions());

@@ -38,12 +38,7 @@ template <class Tree, class Reducer>
                                               const Reducer& reducer, const int64_t* offsets, int64_t line,
                                               int64_t first, int64_t last) {
   constexpr int width = 8;
-  constexpr int leaves = leaves_of<Tree>;
-  run_layout<uint64_t, leaves> along;
-  for (int leaf = 0; leaf < leaves; ++leaf) {
-    along.step[leaf] = walk.along[leaf];
-    along.is_vector[leaf] = walk.along[leaf] == 1;
-  }
+  const lengthwise<leaves_of<Tree>> along(walk);
   const auto start = walk.start(line);
   for (int64_t segment = first; segment < last; ++segment) {
     const int64_t begin = offsets[segment];
@@ -56,11 +51,9 @@ template <class Tree, class Reducer>
     int64_t left = end - begin;
     if (!indexed<Tree> && left >= 2 * width) {
       auto totals = detail::generate<width>([&](int) { return reducer.identity(); });
-      for (; left >= width; left -= width, at = walk.at(at, width)) {
-        run_cursor<line_mode<false>, width, leaves> cursor{along, walk.faults, all_lanes<width>, {}};
-        for (int leaf = 0; leaf < leaves; ++leaf) cursor.first[leaf] = at[leaf];
-        detail::absorb_each(reducer, totals, tree.load(knowing(cursor)), all_lanes<width>);
-      }
+      for (; left >= width; left -= width, at = walk.at(at, width))
+        detail::absorb_each(reducer, totals, tree.load(knowing(along.template from<width>(at))),
+                            all_lanes<width>);
       total = detail::joined_lanes(totals, [&](const auto& a, const auto& b) { return reducer.merge(a, b); });
     }
     for (; left > 0; --left, at = walk.at(at, 1))
@@ -160,7 +153,7 @@ struct segment_producer {
                          (forced.strategy == down_columns || (are_neighbours && walk.columns >= 2 * width));
     const int64_t packs_in_a_row = fancy::ceil_div(walk.columns, width);
     const int64_t packs = walk.lines / walk.columns * packs_in_a_row;
-    detail::lay_tile<state, tile_lanes<state>>(walk, {INT32_MAX, are_neighbours, false});
+    detail::lay_tile(walk, tile_lanes<state>, {INT32_MAX, are_neighbours, false});
     const int work_bits = in_rows ? row_tile_bits(work.exec, packs) : walk.tile.position_bits;
     const segment_tiles shares =
         detail::cut_into_tiles(work, bounds, work_bits, in_rows ? 1 << work_bits : 0);

@@ -1,104 +1,125 @@
-// argsort and sort: one stable radix sort of keys that hold both the line and the value.
+// sort, argsort, topk and cumsum, which make arrays.
 #pragma once
 
+#include <fancy/algo/grouped.hpp>
 #include <fancy/algo/scan.hpp>
-#include <fancy/algo/sorted_keys.hpp>
+#include <fancy/algo/sort_steps.hpp>
 #include <fancy/op/algorithms.hpp>
-#include <fancy/op/operators.hpp>
-#include <fancy/op/take.hpp>
 
-namespace fancy::detail {
+namespace fancy {
+namespace detail {
 
-/// An unsigned key that orders as NumPy sorts: -0 equals 0, and every NaN comes last. The line goes above
-/// it, where there is room.
-struct sort_key : ufunc {
-  template <class T>
-  FANCY_HD int64_t operator()(const T& value, int64_t line) const {
-    using bits = unsigned_of_size<sizeof(T)>;
-    constexpr bits sign = bits{1} << (8 * sizeof(T) - 1);
-    bits key = detail::bits_as<bits>(value);
-    if constexpr (real_number<T>) {
-      // By the bits alone, which no fast-math flag can flush or assume finite.
-      constexpr int fraction_bits = std::is_same_v<T, __half> ? 10
-                                    : sizeof(T) == 2          ? 7
-                                    : sizeof(T) == 4          ? 23
-                                                              : 52;
-      constexpr bits infinity = (sign - 1) >> fraction_bits << fraction_bits;
-      const bits size = key & (sign - 1);
-      key = static_cast<bits>(size > infinity ? highest<bits> : key > sign ? ~key : key | sign);
-    } else if constexpr (std::is_signed_v<T>) {
-      key ^= sign;
-    }
-    if constexpr (sizeof(T) == 8) {
-      return static_cast<int64_t>(key);
-    } else {
-      return static_cast<int64_t>(static_cast<uint64_t>(line) << 8 * sizeof(T) | key);
-    }
-  }
-};
-
-/// Fills `lines_of_order` with the positions that sort each line along the last axis.
-template <class Executor, class Order, class E>
-void add_argsort(scheduler<Executor>& work, const Order& lines_of_order, const E& lines) {
-  using T = typename E::value_type;
-  using space = typename Executor::space;
-  static_assert(number<T> && !complex_number<T> && sizeof(T) <= 8,
-                "fancy: only bool, integers and floats can be sorted");
-  constexpr kernel_set kernels = kernels_for_rank<E::rank>;
-  const int64_t size = lines.size();
-  const int64_t length = lines.extent(E::rank - 1);
-  const auto keys = detail::scratch_view<int64_t>(work, lines.shape());
-  detail::add_fill<kernels>(work, "make the keys", keys,
-                            fancy::map(sort_key{}, lines, fancy::linear_index(lines.shape()) / length));
-  const int line_bits = size > length ? bits_to_hold(size / length - 1) : 0;
-  constexpr int key_bits = 8 * sizeof(T);
-  const auto order_of = [&](const sorted_keys& sorted) {
-    return view<int64_t, E::rank, space>(sorted.order, lines.shape());
-  };
-
-  const sorted_keys by_key = detail::add_sort(work, keys.data(), size, min_of(key_bits + line_bits, 64));
-  if (key_bits + line_bits <= 64)
-    return detail::add_fill<kernels>(work, "write", lines_of_order, order_of(by_key) % length);
-  if constexpr (E::rank > 1) {
-    // No room for the line: a second stable sort gathers each line's elements, still in order. With narrower
-    // keys that takes 2^32 lines.
-    constexpr kernel_set second = key_bits == 64 ? kernel_set::one_axis : kernel_set::fallback;
-    detail::add_fill<second>(work, "make the keys", keys, order_of(by_key) / length);
-    const sorted_keys by_line = detail::add_sort(work, keys.data(), size, line_bits);
-    const view<int64_t, 1, space> first_order(by_key.order, {size});
-    detail::add_fill<second>(work, "write", lines_of_order,
-                             first_order(fancy::unchecked(order_of(by_line))) % length);
+/// Fills row-major `values` and `positions`, of which either may be null, with the start of each sorted line.
+template <sort_result Result, class Executor, class E, class T>
+void add_sorted(scheduler<Executor>& work, const E& source, int axis, const shape<E::rank>& results,
+                sort_order order, T* values, int64_t* positions, int group_bits = 0) {
+  static_assert(sortable<T>, "fancy: only bool, integers and floats can be sorted");
+  if constexpr (sortable<T>) {
+    const auto operand = detail::at_own_full_rank(source);
+    if (detail::element_count(results) == 0) return;
+    sort_steps<Result, Executor, typename decltype(operand)::node_type>(
+        work, operand, max_rank - E::rank + axis, detail::at_full_rank(results), order == descending, values,
+        positions, group_bits)
+        .add();
   }
 }
 
+struct with_group : ufunc {
+  template <class T>
+  FANCY_HD in_group<T> operator()(const T& value, int64_t group) const {
+    return {value, group};
+  }
+};
+
 template <operand E>
 struct sorting<E> {
+  using T = typename E::value_type;
+
   template <ordering_kind Kind, class Executor>
-  static auto along(const Executor& exec, const E& unsettled, int axis) {
-    using T = typename E::value_type;
-    constexpr auto kind = static_cast<std::size_t>(Kind);
-    constexpr const char* names[] = {"sort", "argsort", "cumsum"};
+  static auto along(const Executor& exec, const E& source, int axis, sort_order order = ascending) {
+    if constexpr (Kind == ordering_kind::cumsum) {
+      return fancy::cumulative_sum(exec, source, axis);
+    } else {
+      scheduler work(exec.plain());
+      return sorted<Kind>(exec, work, detail::lower(detail::settle(work, source)), axis, order, 0);
+    }
+  }
+
+  template <ordering_kind Kind, class Executor, class Groups>
+  static auto within(const Executor& exec, const E& source, const Groups& rows, sort_order order) {
+    static_assert(is_deferred<Groups>,
+                  "fancy: a sort needs segments; a prepared index serves only for reductions");
     scheduler work(exec.plain());
-    const auto source = detail::lower(detail::settle(work, unsettled));
-    const array<type_at<kind, T, int64_t, total_type<T>>, E::rank, typename Executor::space> result(
+    const auto values = detail::lower(detail::settle(work, source));
+    detail::require_total(name_of(Kind), values.shape(), groups_traits<Groups>::total(rows));
+    const auto ids = detail::as_leading_axis<E::rank>(detail::settle(work, rows));
+    return sorted<Kind>(exec, work, fancy::map(with_group{}, values, ids), 0, order,
+                        bits_to_count(rows.count()));
+  }
+
+ private:
+  static const char* name_of(ordering_kind kind) { return kind == ordering_kind::sort ? "sort" : "argsort"; }
+
+  template <ordering_kind Kind, class Executor, class Work, class Source>
+  static auto sorted(const Executor& exec, Work& work, const Source& source, int axis, sort_order order,
+                     int group_bits) {
+    constexpr bool gives_values = Kind == ordering_kind::sort;
+    const array<std::conditional_t<gives_values, T, int64_t>, E::rank, typename Executor::space> result(
         work.exec, source.shape());
-    work.begin_operation(names[kind], source.shape(), access::arrays(source), access::arrays(result));
-    const auto lines_of = [&](const auto& x) { return fancy::moveaxis(x, axis, -1); };
-    if (source.size() > 0) {
-      if constexpr (Kind == ordering_kind::cumsum) {
-        detail::add_assignment(work, "cumsum", result, fancy::cumulative_sum(source, axis));
-      } else if constexpr (Kind == ordering_kind::argsort) {
-        detail::add_argsort(work, lines_of(fancy::borrow(result)), lines_of(source));
-      } else {
-        const auto order = detail::scratch_view<int64_t>(work, source.shape());
-        detail::add_argsort(work, lines_of(order), lines_of(source));
-        detail::add_fill<kernels_for_rank<E::rank>>(
-            work, "write", result, fancy::take_along_axis(source, fancy::unchecked(order), axis));
-      }
+    work.begin_operation(name_of(Kind), source.shape(), access::arrays(source), access::arrays(result));
+    if constexpr (gives_values) {
+      detail::add_sorted<sort_result::values>(work, source, axis, source.shape(), order, result.data(),
+                                              nullptr, group_bits);
+    } else {
+      detail::add_sorted<sort_result::positions>(work, source, axis, source.shape(), order,
+                                                 static_cast<T*>(nullptr), result.data(), group_bits);
     }
     work.submit();
     return detail::published(exec, result);
   }
 };
 
-}  // namespace fancy::detail
+}  // namespace detail
+
+template <class T, int Rank, class Space>
+struct topk_result {
+  array<T, Rank, Space> values;
+  array<std::int64_t, Rank, Space> indices;
+};
+
+/// The first `k` of a stable sort along an axis, and their positions.
+template <detail::executor Executor, detail::operand E>
+auto topk(const Executor& exec, const E& source, detail::exact_int64 k, detail::exact_int64 axis = -1,
+          sort_order order = descending) {
+  using space = typename Executor::space;
+  detail::require_executor_for<Executor, typename E::space>();
+  const int along = detail::checked_axis("topk", axis, E::rank);
+  detail::scheduler work(exec.plain());
+  const auto lines = detail::lower(detail::settle(work, source));
+  shape<E::rank> extents = lines.shape();
+  if (k < 0 || k > extents[along])
+    detail::throw_shape_error("topk", "k is ", std::int64_t{k}, ", but axis ", along, " of shape ", extents,
+                              " has ", extents[along], " elements");
+  extents[along] = k;
+  const array<typename E::value_type, E::rank, space> values(work.exec, extents);
+  const array<std::int64_t, E::rank, space> indices(work.exec, extents);
+  work.begin_operation("topk", lines.shape(), detail::access::arrays(lines), detail::access::arrays(values),
+                       detail::access::arrays(indices));
+  detail::add_sorted<detail::sort_result::first_few>(work, lines, along, extents, order, values.data(),
+                                                     indices.data());
+  work.submit();
+  return topk_result<typename E::value_type, E::rank, space>{detail::published(exec, values),
+                                                             detail::published(exec, indices)};
+}
+
+template <detail::executor Executor, detail::operand E>
+auto topk(const Executor& exec, const E& source, detail::exact_int64 k, sort_order order) {
+  return fancy::topk(exec, source, k, -1, order);
+}
+
+template <detail::operand E, detail::sort_argument... Arguments>
+auto topk(const E& source, detail::exact_int64 k, Arguments... arguments) {
+  return fancy::topk(detail::executor_of<E>(), source, k, arguments...);
+}
+
+}  // namespace fancy

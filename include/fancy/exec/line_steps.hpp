@@ -46,6 +46,27 @@ void add_host_loop(scheduler<cpu>& work, const char* purpose, int64_t count, int
   });
 }
 
+/// A CPU's packs along a line.
+template <int Leaves>
+struct lengthwise {
+  const fault_sink& faults;
+  run_layout<uint64_t, Leaves> layout;
+
+  explicit lengthwise(const line_walk<Leaves>& walk) : faults(walk.faults), layout{} {
+    for (int leaf = 0; leaf < Leaves; ++leaf) {
+      layout.step[leaf] = walk.along[leaf];
+      layout.is_vector[leaf] = walk.along[leaf] == 1;
+    }
+  }
+
+  template <int Width>
+  auto from(const pack<uint64_t, Leaves>& first) const {
+    run_cursor<line_mode<false>, Width, Leaves> cursor{layout, faults, all_lanes<Width>, {}};
+    for (int leaf = 0; leaf < Leaves; ++leaf) cursor.first[leaf] = first[leaf];
+    return cursor;
+  }
+};
+
 /// A CPU takes neighbouring lines in strips, so that it reads whole cache lines and keeps their states in L1.
 struct column_strips {
   static constexpr int width = 16;

@@ -16,12 +16,21 @@ inline constexpr int tile_lanes = sizeof(T) <= 4    ? 16
                                   : sizeof(T) <= 16 ? 4
                                                     : 2;
 
+template <class T>
+inline constexpr int size_class = sizeof(T) <= 4   ? 0
+                                  : sizeof(T) <= 8 ? 1
+                                                   : 2;
+
 /// Where element `line * positions + position` lies. The gaps spread every stride that is a power of two over
 /// the banks. It is additive over numbers that share no bit.
+FANCY_HD constexpr unsigned tile_slot(unsigned element, int size) {
+  const int bank_bits = 5 - size;
+  return element + (element >> bank_bits) + (element >> 2 * bank_bits);
+}
+
 template <class T>
 FANCY_HD constexpr unsigned tile_slot(unsigned element) {
-  constexpr unsigned banks = sizeof(T) <= 4 ? 32 : sizeof(T) <= 8 ? 16 : 8;
-  return element + element / banks + element / (banks * banks);
+  return tile_slot(element, size_class<T>);
 }
 
 template <class T, int Lanes>
@@ -33,8 +42,8 @@ struct tile_layout {
   int minor_bits;        // of a thread's number, which count positions unless `lines_are_minor`
   bool lines_are_minor;  // because they are neighbours in memory
   bool lanes_cross_lines;
-  int lane_bits;  // of the distance from one lane to the next
-  unsigned lane_slots[most_tile_lanes];
+  int lane_bits;                            // of the distance from one lane to the next
+  unsigned lane_slots[3][most_tile_lanes];  // by `size_class`
 
   FANCY_HD unsigned lines() const { return 1U << line_bits; }
   FANCY_HD unsigned positions() const { return 1U << position_bits; }
@@ -81,7 +90,7 @@ struct tile_walk : line_walk<Leaves> {
     FANCY_NO_UNROLL
     for (int lane = 0; lane < Lanes; lane += Width) {
       visit(this->template spaced<OnDevice, Width>(first, lane_step, count - lane), lane,
-            [&](int later) { return slot + tile.lane_slots[lane + later]; });
+            [&](int later) { return slot + tile.lane_slots[size_class<T>][lane + later]; });
       first = this->moved(first, Width, lane_step);
     }
   }

@@ -32,6 +32,7 @@ struct literal_policy {
 
 using unchecked_policy = literal_policy<on_miss::impossible>;
 using skip_policy = literal_policy<on_miss::skip>;
+using nonnegative_policy = literal_policy<on_miss::report>;
 
 template <class T>
 struct fill_policy : skip_policy {
@@ -74,7 +75,8 @@ struct wrap_policy {
 template <class I, class Policy>
 bool can_miss(int64_t extent) {
   if (std::is_same_v<Policy, clip_policy> || std::is_same_v<Policy, wrap_policy>) return extent == 0;
-  if (std::is_signed_v<I> && Policy::miss == on_miss::skip) return true;
+  if (std::is_signed_v<I> && (Policy::miss == on_miss::skip || std::is_same_v<Policy, nonnegative_policy>))
+    return true;
   return !detail::exactly_less(highest<I>, extent);
 }
 

@@ -7,7 +7,15 @@
 #include <fancy/op/reshape.hpp>
 
 namespace fancy {
+
+enum class sort_order : std::uint8_t { ascending, descending };
+inline constexpr sort_order ascending = sort_order::ascending;
+inline constexpr sort_order descending = sort_order::descending;
+
 namespace detail {
+
+template <class T>
+concept sort_argument = integer<T> || std::is_same_v<T, sort_order> || grouping<T>;
 
 // Each header has the specialisation for every operand. The members here only keep further errors away.
 
@@ -38,6 +46,8 @@ struct sorting {
   static_assert(never<E>, "fancy: sort, argsort and cumsum need #include <fancy/sort.hpp>");
   template <ordering_kind Kind>
   static E along(const auto&...);
+  template <ordering_kind Kind>
+  static E within(const auto&...);
 };
 
 template <class Executor>
@@ -105,29 +115,53 @@ auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& 
   return fancy::reduce(exec, source, op, initial, detail::list_of_axes(axes), arguments...);
 }
 
-// Along an axis, into a new array. Sorts are stable, with NaN last.
-#define FANCY_DEFINE_ALONG_AXIS(name, default_operand)                         \
-  template <detail::executor Executor, detail::operand E>                      \
-  auto name(const Executor& exec, const E& source, detail::exact_int64 axis) { \
-    detail::require_executor_for<Executor, typename E::space>();               \
-    return detail::sorting<E>::template along<detail::ordering_kind::name>(    \
-        exec, source, detail::checked_axis(#name, axis, E::rank));             \
-  }                                                                            \
-  template <detail::executor Executor, detail::operand E>                      \
-  auto name(const Executor& exec, const E& source) {                           \
-    return fancy::name(exec, default_operand, -1);                             \
-  }                                                                            \
-  template <detail::operand E, detail::integer... Axis>                        \
-  auto name(const E& source, Axis... axis) {                                   \
-    return fancy::name(detail::executor_of<E>(), source, axis...);             \
+// Along an axis, the last if none is given, or within each segment; into a new array. Stable, with NaN
+// largest.
+#define FANCY_DEFINE_SORT(name)                                                                              \
+  template <detail::executor Executor, detail::operand E>                                                    \
+  auto name(const Executor& exec, const E& source, detail::exact_int64 axis, sort_order order = ascending) { \
+    detail::require_executor_for<Executor, typename E::space>();                                             \
+    return detail::sorting<E>::template along<detail::ordering_kind::name>(                                  \
+        exec, source, detail::checked_axis(#name, axis, E::rank), order);                                    \
+  }                                                                                                          \
+  template <detail::executor Executor, detail::operand E>                                                    \
+  auto name(const Executor& exec, const E& source, sort_order order = ascending) {                           \
+    return fancy::name(exec, source, -1, order);                                                             \
+  }                                                                                                          \
+  template <detail::executor Executor, detail::operand E, detail::grouping Groups>                           \
+  auto name(const Executor& exec, const E& source, const Groups& rows, sort_order order = ascending) {       \
+    detail::require_executor_for<Executor, typename E::space, typename detail::item_space<Groups>::type>();  \
+    return detail::sorting<E>::template within<detail::ordering_kind::name>(exec, source, rows, order);      \
+  }                                                                                                          \
+  template <detail::operand E, detail::sort_argument... Arguments>                                           \
+  auto name(const E& source, const Arguments&... arguments) {                                                \
+    return fancy::name(                                                                                      \
+        detail::default_executor<typename E::space, typename detail::item_space<Arguments>::type...>(),      \
+        source, arguments...);                                                                               \
   }
 
-// With no axis, as in NumPy, sorts go along the last one and cumsum through all elements.
-FANCY_DEFINE_ALONG_AXIS(sort, source)
-FANCY_DEFINE_ALONG_AXIS(argsort, source)
-FANCY_DEFINE_ALONG_AXIS(cumsum, fancy::ravel(source))
+FANCY_DEFINE_SORT(sort)
+FANCY_DEFINE_SORT(argsort)
 
-#undef FANCY_DEFINE_ALONG_AXIS
+#undef FANCY_DEFINE_SORT
+
+/// `cumulative_sum`, evaluated. With no axis, as in NumPy, it goes through all elements.
+template <detail::executor Executor, detail::operand E>
+auto cumsum(const Executor& exec, const E& source, detail::exact_int64 axis) {
+  detail::require_executor_for<Executor, typename E::space>();
+  return detail::sorting<E>::template along<detail::ordering_kind::cumsum>(
+      exec, source, detail::checked_axis("cumsum", axis, E::rank));
+}
+
+template <detail::executor Executor, detail::operand E>
+auto cumsum(const Executor& exec, const E& source) {
+  return fancy::cumsum(exec, fancy::ravel(source), -1);
+}
+
+template <detail::operand E, detail::integer... Axis>
+auto cumsum(const E& source, Axis... axis) {
+  return fancy::cumsum(detail::executor_of<E>(), source, axis...);
+}
 
 /// Sorts an index for an axis of `extent` elements, once. As the only index of a target, the result makes
 /// the `*_at` functions deterministic and free of atomics. It is a copy, and preparing waits for it.

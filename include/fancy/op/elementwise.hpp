@@ -173,6 +173,19 @@ auto astype(const E& source) {
   return detail::map_operands("astype", detail::cast_to<T>{}, source);
 }
 
+namespace detail {
+
+template <class T, class E>
+auto converted(const E& source) {
+  if constexpr (std::is_same_v<value_of<E>, T>) {
+    return source;
+  } else {
+    return fancy::astype<T>(source);
+  }
+}
+
+}  // namespace detail
+
 /// Both sides are evaluated, as in NumPy.
 template <class Condition, class A, class B>
 auto where(const Condition& condition, const A& a, const B& b) {

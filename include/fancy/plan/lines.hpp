@@ -56,9 +56,7 @@ struct tile_wishes {
   int neighbour_bits = 5;  // the most lines that a tile takes side by side, at the cost of positions
 };
 
-/// `slot_of` is tile_slot for the tile's elements.
-FANCY_OUT_OF_LINE inline tile_layout lay_tile(int lanes, unsigned (*slot_of)(unsigned), int64_t columns,
-                                              const tile_wishes& wishes) {
+FANCY_OUT_OF_LINE inline tile_layout lay_tile(int lanes, int64_t columns, const tile_wishes& wishes) {
   constexpr int thread_bits = 8;
   const int lane_bits = bits_to_count(lanes);
   const int all_bits = thread_bits + lane_bits;
@@ -74,15 +72,17 @@ FANCY_OUT_OF_LINE inline tile_layout lay_tile(int lanes, unsigned (*slot_of)(uns
                     : tile.lanes_cross_lines ? tile.position_bits
                                              : tile.position_bits - lane_bits;
   tile.lane_bits = (tile.lanes_cross_lines ? tile.line_bits : tile.position_bits) - lane_bits;
-  for (int lane = 0; lane < lanes; ++lane)
-    tile.lane_slots[lane] = slot_of(lane << (tile.lanes_cross_lines ? thread_bits : tile.lane_bits));
+  for (int size = 0; size < 3; ++size)
+    for (int lane = 0; lane < lanes; ++lane)
+      tile.lane_slots[size][lane] =
+          tile_slot(lane << (tile.lanes_cross_lines ? thread_bits : tile.lane_bits), size);
   return tile;
 }
 
-template <class T, int Lanes, int Leaves>
-void lay_tile(tile_walk<Leaves>& walk, tile_wishes wishes) {
+template <int Leaves>
+void lay_tile(tile_walk<Leaves>& walk, int lanes, tile_wishes wishes) {
   wishes.lanes_may_cross_lines = wishes.lanes_may_cross_lines && walk.inner_axes == 0;
-  walk.tile = detail::lay_tile(Lanes, tile_slot<T>, walk.columns, wishes);
+  walk.tile = detail::lay_tile(lanes, walk.columns, wishes);
   for (int leaf = 0; leaf < Leaves; ++leaf)
     walk.lane_step[leaf] = (walk.tile.lanes_cross_lines ? walk.outermost : walk.along)[leaf]
                            << walk.tile.lane_bits;
