@@ -263,6 +263,41 @@ TEST_CASE("names: masks, reductions and sorts") {
   CHECK(all_of(fx::eval(fx::take(out, fx::partition_index<int>(fx::list(1, 0), 2)))) == numbers{7, 4});
 }
 
+TEST_CASE("names: scans") {
+  const auto x = grid();
+  const auto v = fx::list(3, 1, 2);
+  const fx::include_initial_t in_front = fx::include_initial;
+  CHECK(all_of(fx::eval(fx::cumulative_sum(v))) == numbers{3, 4, 6});
+  CHECK(all_of(fx::cumulative_sum(fx::cpu{}, x, 1, in_front)) == numbers{0, 0, 1, 3, 0, 3, 7, 12});
+  CHECK(all_of(fx::cumulative_prod(fx::cpu{}, v, in_front)) == numbers{1, 3, 3, 6});
+  CHECK(all_of(fx::scan(fx::cpu{}, v, fx::smaller{}, 0)) == numbers{3, 1, 1});
+}
+
+TEST_CASE("names: segments") {
+  const auto v = fx::list(3, 1, 2);
+  const auto offsets = fx::list(0, 2, 3);
+  const auto lengths = fx::list(2, 1);
+  const fx::segmentation rows = fx::segments(offsets, 3);
+  CHECK((rows.count() == 2 && fx::segments_of_lengths(lengths, 3).count() == 2));
+  CHECK((fx::segments(offsets).size() == 3 && fx::segments(fx::cpu{}, offsets).size() == 3));
+  CHECK((fx::segments_of_lengths(lengths).size() == 3 &&
+         fx::segments_of_lengths(fx::cpu{}, lengths).size() == 3));
+  CHECK(all_of(fx::eval(rows.offsets())) == numbers{0, 2, 3});
+  CHECK(all_of(fx::eval(rows.lengths())) == numbers{2, 1});
+  CHECK(all_of(fx::eval(rows.positions())) == numbers{0, 1, 0});
+  CHECK(all_of(fx::sum(fx::cpu{}, v, rows)) == numbers{4, 2});
+  CHECK(all_of(fx::max(fx::cpu{}, v, fx::prepare(fx::list(1, 0, 1), 2))) == numbers{1, 3});
+  CHECK(all_of(fx::cumulative_sum(fx::cpu{}, v, rows)) == numbers{3, 4, 2});
+  CHECK(all_of(fx::eval(fx::repeat(v, offsets))) == numbers{1, 1, 2, 2, 2});
+  CHECK(fx::repeat(grid(), lengths, 0).shape() == fx::shape{3, 3});
+  try {
+    fx::eval(fx::segments(offsets, 4));
+    FAIL("the offsets do not end at the total");
+  } catch (const fx::index_error& error) {
+    CHECK((error.value() == 3 && error.position() == 2));
+  }
+}
+
 TEST_CASE("names: other libraries") {
   const auto x = grid();
   fx::add_at_iterator(x)[1] = 10;
