@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from workloads.data import M, big, distinct, f16, i32, normal, segments, size, uniform
-from workloads.definition import ROUNDED, Group, Tolerance, Work
+from workloads.definition import ROUNDED, Code, Group, Tolerance, Work
 
 group = Group("ragged", "fancy/fancy.hpp")
 
@@ -97,3 +97,26 @@ def repeat_counts() -> Work:
     return Work([normal(big(M), 16), offsets.diff()],
                 [lambda x, n: x.repeat_interleave(n, 0, output_size=total)],
                 "y(ellipsis) = x(fx::segments_of_lengths(n, y.extent(0)))")
+
+
+@group.workload(bar=None)
+def graph_attention() -> Work:
+    def attend(x: Tensor, offsets: Tensor, row: Tensor, column: Tensor, source_score: Tensor,
+               target_score: Tensor) -> Tensor:
+        score = F.leaky_relu(source_score[column] + target_score[row], 0.2)
+        top = torch.zeros_like(target_score).scatter_reduce_(0, row, score, "amax", include_self=False)
+        e = (score - top[row]).exp()
+        attention = e / torch.zeros_like(top).index_add_(0, row, e)[row]
+        return torch.zeros_like(x).index_add_(0, row, x[column] * attention[:, None])
+    n, edges = big(M // 4), big(4 * M)
+    offsets, row = segments(n, edges)
+    x, column, scores = normal(n, 128), uniform(n, edges, dtype=i32), [normal(n), normal(n)]
+    return Work([x, offsets.int(), row, column, *scores], [attend],
+                "const auto rows = fx::segments(offsets, column.size());"
+                "const auto score = source_score(column) + target_score(rows);"
+                "const auto attention = fx::softmax(fx::maximum(score, 0.2F * score), rows);"
+                "y(ellipsis) = fx::sum(x(column) * attention(_, newaxis), rows)",
+                ROUNDED, compulsory_bytes=size(x, x, column, *scores) + 4 * n,
+                cccl=Code("attend({y.extent(0), offsets.data(), column.data(), source_score.data(),"
+                          "target_score.data(), x.data(), 0.2F, y.data()}, exec.stream)",
+                          headers=("harness/graph_attention.cuh",), gpu_only=True))
