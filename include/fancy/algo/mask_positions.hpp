@@ -99,10 +99,12 @@ packed_mask packed(scheduler<Executor>& work, const Mask& mask) {
     work.begin_operation("count", mask.shape(), access::arrays(mask));
     const bool* first = nullptr;
     if constexpr (bare_memory<typename Mask::node_type>) {
-      if (detail::reads_results_in_place(flags.extents, flags.extents, {0, flags.maps[0].step}))
-        first = flags.node.data + flags.maps[0].base;
-      if (flags.node.data == nullptr || reinterpret_cast<std::uintptr_t>(first) % vector_bytes != 0)
-        first = nullptr;
+      affine<max_rank> map = flags.maps[0];
+      const int64_t base = std::exchange(map.base, 0);
+      const bool is_aligned = (reinterpret_cast<std::uintptr_t>(flags.node.data) + base) % vector_bytes == 0;
+      if (flags.node.data != nullptr && is_aligned &&
+          detail::reads_results_in_place(flags.extents, flags.extents, map))
+        first = flags.node.data + base;
     }
     if (first == nullptr) {
       const auto dense = detail::scratch_view<bool>(work, mask.shape());

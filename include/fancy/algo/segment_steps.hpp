@@ -54,7 +54,7 @@ template <class Tree, class Reducer>
       for (; left >= width; left -= width, at = walk.at(at, width))
         detail::absorb_each(reducer, totals, tree.load(knowing(along.template from<width>(at))),
                             all_lanes<width>);
-      total = detail::joined_lanes(totals, [&](const auto& a, const auto& b) { return reducer.merge(a, b); });
+      for (int lane = 0; lane < width; ++lane) total = reducer.merge(total, totals[lane]);
     }
     for (; left > 0; --left, at = walk.at(at, 1))
       total = detail::absorbed(reducer, total, tree.load(knowing(walk.template element<false>(at)))[0]);

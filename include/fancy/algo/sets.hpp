@@ -99,8 +99,9 @@ void unique_by_sorting(const Executor& exec, const E& source, bool joins_nans, R
     scheduler work(exec.plain());
     work.begin_operation("unique", flat.shape(), access::arrays(flat), access::arrays(sorted),
                          access::arrays(order));
-    detail::add_sorted<sort_result::positions>(work, flat, 0, flat.shape(), ascending, sorted.data(),
-                                               order.size() > 0 ? order.data() : nullptr);
+    constexpr auto kind = (Parts & with_inverse) != 0 ? sort_result::first_few : sort_result::values;
+    detail::add_sorted<kind>(work, flat, 0, flat.shape(), ascending, sorted.data(),
+                             order.size() > 0 ? order.data() : nullptr);
     work.submit();
   }
   const auto position = fancy::arange(size);

@@ -29,6 +29,7 @@ struct pack {
 };
 
 /// The pack of `f(lane)`.
+FANCY_MAY_CALL_HOST
 template <int Width, class F>
 FANCY_HD auto generate(const F& f) {
   pack<std::remove_cvref_t<decltype(f(0))>, Width> result;

@@ -73,7 +73,7 @@ struct tile_walk : line_walk<Leaves> {
   }
 
   /// Calls `visit(cursor, first lane, slot_of)` for a thread's elements, `Width` at a time.
-  template <bool OnDevice, class T, int Lanes, int Width, class Visit>
+  template <class T, int Lanes, int Width, class Visit>
   FANCY_HD void for_each_pack(unsigned thread, const tile_place& place, const Visit& visit) const {
     const unsigned line = tile.line_of(thread);
     const unsigned position = tile.position_of(thread);
@@ -89,7 +89,7 @@ struct tile_walk : line_walk<Leaves> {
     const unsigned slot = detail::tile_slot<T>(line << tile.position_bits | position);
     FANCY_NO_UNROLL
     for (int lane = 0; lane < Lanes; lane += Width) {
-      visit(this->template spaced<OnDevice, Width>(first, lane_step, count - lane), lane,
+      visit(this->template spaced<true, Width>(first, lane_step, count - lane), lane,
             [&](int later) { return slot + tile.lane_slots[size_class<T>][lane + later]; });
       first = this->moved(first, Width, lane_step);
     }
@@ -103,19 +103,28 @@ inline constexpr int pack_width_for = detail::min_of(leaves_of<Node> <= 1   ? 16
                                                                             : 4,
                                                      Lanes);
 
-/// A thread's part of filling a tile with a reducer's states.
-template <bool OnDevice, class Tree, class Reducer, class State, int Slots>
-FANCY_HD void load_states(const Tree& tree, const tile_walk<leaves_of<Tree>>& walk, const Reducer& reducer,
-                          unsigned thread, const tile_place& place, pack<State, Slots>& states) {
-  constexpr int width = pack_width_for<typename Tree::operand_type, tile_lanes<State>>;
-  walk.template for_each_pack<OnDevice, State, tile_lanes<State>, width>(
-      thread, place, [&](const auto& cursor, int /*first*/, const auto& slot_of) {
+/// A thread's part of filling a tile with `make(element, lane)`, and with `absent` beyond the lines.
+template <class Banked, int Lanes, class Tree, class Item, int Slots, class Make>
+FANCY_HD void fill_tile(const Tree& tree, const tile_walk<leaves_of<Tree>>& walk, unsigned thread,
+                        const tile_place& place, pack<Item, Slots>& tile, const Make& make,
+                        const Item& absent) {
+  constexpr int width = pack_width_for<typename Tree::operand_type, Lanes>;
+  walk.template for_each_pack<Banked, Lanes, width>(
+      thread, place, [&](const auto& cursor, int first, const auto& slot_of) {
         const auto values = tree.load(cursor);
         FANCY_UNROLL
-        for (int lane = 0; lane < width; ++lane)
-          states[slot_of(lane)] =
-              detail::has_lane(cursor.active, lane) ? reducer.lift(values[lane]) : reducer.identity();
+        for (int lane = 0; lane < width; ++lane) tile[slot_of(lane)] = make(values[lane], first + lane);
+        if (cursor.active != all_lanes<width>)
+          detail::for_lanes<width>(~cursor.active, [&](int lane) { tile[slot_of(lane)] = absent; });
       });
+}
+
+template <class Tree, class Reducer, class State, int Slots>
+FANCY_HD void load_states(const Tree& tree, const tile_walk<leaves_of<Tree>>& walk, const Reducer& reducer,
+                          unsigned thread, const tile_place& place, pack<State, Slots>& states) {
+  detail::fill_tile<State, tile_lanes<State>>(
+      tree, walk, thread, place, states,
+      [&](const auto& element, int /*lane*/) -> State { return reducer.lift(element); }, reducer.identity());
 }
 
 /// Makes running totals of a tile's states. They start again at each lane of `heads_of(thread)`.

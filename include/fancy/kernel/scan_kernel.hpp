@@ -62,9 +62,8 @@ struct scan_kernel {
     int64_t position = int64_t{number} << tile.position_bits;
     do {
       const tile_place place = walk.place_of(line_group, position);
-      block.each([&](unsigned thread) {
-        detail::load_states<true>(tree, walk, reducer, thread, place, shared.states);
-      });
+      block.each(
+          [&](unsigned thread) { detail::load_states(tree, walk, reducer, thread, place, shared.states); });
       detail::scan_tile(block, reducer, shared.states, shared.warps,
                         [&](unsigned thread) { return detail::line_heads<lanes>(tile, thread); });
       if (is_split)
@@ -84,7 +83,7 @@ struct scan_kernel {
   FANCY_HD void write(unsigned thread, const tile_place& place, const shared_memory& shared,
                       const state& carry, [[maybe_unused]] line_total& total) const {
     constexpr int width = detail::min_of(leaves_of<output_type> <= 4 ? 8 : 4, lanes);
-    walk.template for_each_pack<true, state, lanes, width>(
+    walk.template for_each_pack<state, lanes, width>(
         thread, place, [&](const auto& cursor, int /*first*/, const auto& slot_of) {
           if (cursor.active == 0) return;
           const auto results = detail::generate<width>([&](int lane) {

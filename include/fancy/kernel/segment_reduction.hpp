@@ -17,7 +17,7 @@ template <class Tree, class Reducer>
 struct segment_tile_kernel {
   using state = typename Reducer::state;
   static constexpr int lanes = tile_lanes<state>;
-  static constexpr int resident_blocks = 6;
+  static constexpr int resident_blocks = leaves_of<typename Tree::operand_type> <= 1 ? 6 : 4;
 
   struct shared_memory {
     vector_words<lanes> is_head[block_threads];  // a byte for each position
@@ -52,7 +52,7 @@ struct segment_tile_kernel {
 
     block.each([&](unsigned thread) { shared.is_head[thread] = {}; });
     block.each([&](unsigned thread) {
-      detail::load_states<true>(tree, walk, reducer, thread, place, shared.states);
+      detail::load_states(tree, walk, reducer, thread, place, shared.states);
       for (auto s = static_cast<int>(thread); s < segments; s += block_threads) {
         const int end = within_tile(offsets[s + 1]);
         if (end > within_tile(offsets[s]) && end < place.positions) is_head[end] = 1;

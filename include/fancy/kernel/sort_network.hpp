@@ -69,6 +69,23 @@ FANCY_HD void put_in_order(Item& first, Item& second) {
   second = swaps ? a : b;
 }
 
+/// By halves: of whole numbers, nvcc makes a minimum and a maximum, and compares twice.
+FANCY_HD void put_in_order(uint64_t& first, uint64_t& second) {
+  const uint64_t a = first;
+  const uint64_t b = second;
+#if defined(__CUDA_ARCH__)
+  asm("{ .reg .pred p; .reg .b32 a<2>, b<2>, c<2>, d<2>; setp.lt.u64 p, %3, %2;"
+      "mov.b64 {a0, a1}, %2; mov.b64 {b0, b1}, %3;"
+      "selp.b32 c0, b0, a0, p; selp.b32 c1, b1, a1, p; selp.b32 d0, a0, b0, p; selp.b32 d1, a1, b1, p;"
+      "mov.b64 %0, {c0, c1}; mov.b64 %1, {d0, d1}; }"
+      : "=l"(first), "=l"(second)
+      : "l"(a), "l"(b));
+#else
+  first = b < a ? b : a;
+  second = b < a ? a : b;
+#endif
+}
+
 /// Compares lanes `Apart` apart, as the stage of Batcher's odd-even merge of two runs of `Run` lanes does.
 template <int Run, int Apart, int Lane = 0, class Item>
 FANCY_HD void compare_lanes(pack<Item, network_lanes>& items) {

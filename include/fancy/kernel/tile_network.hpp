@@ -65,6 +65,10 @@ struct tile_network {
     FANCY_UNROLL
     for (int lane = 0; lane < network_lanes; ++lane)
       use(lane, slots[detail::tile_slot<banked_as<Item>>(lane << network_bits * Digit)]);
+#if defined(__CUDA_ARCH__)
+    // Or nvcc merges the digits' accesses, and keeps their addresses in registers.
+    asm volatile("// digit %0" : : "n"(Digit) : "memory");
+#endif
   }
 
   template <bool Halves, class Item, int Slots, class Use>

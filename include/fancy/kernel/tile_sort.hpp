@@ -18,10 +18,10 @@ template <class Operand, sort_result Result>
 struct tile_sort_kernel {
   using T = typename Operand::value_type;
   using item = item_for<T, Result>;
-  using key = typename ordering<T>::key;
+  using key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
   static constexpr bool selects = Result == sort_result::first_few;
-  /// Keys are three times as fast as items, and give the same values unless a tile has -0 or NaN.
-  static constexpr bool tries_keys = Result == sort_result::values && sizeof(T) >= 4;
+  /// Keys alone are faster than items, and give the same values unless a tile has -0 or NaN.
+  static constexpr bool tries_keys = Result == sort_result::values;
   static constexpr int resident_blocks = sizeof(item) <= 8 ? 4 : 3;
 
   struct shared_memory {
@@ -46,7 +46,7 @@ struct tile_sort_kernel {
     const auto own_lines =
         static_cast<unsigned>(detail::min_of<int64_t>(lines.walk.lines - first_line, 1 << line_bits()));
     if constexpr (tries_keys) {
-      if (sorted_as_keys(block, shared, first_line, own_lines)) return;
+      if (sorted_as_keys(block, shared, first_line)) return;
     }
     if constexpr (!tries_keys || real_number<T>) sort_as_items(block, shared.items, first_line, own_lines);
   }
@@ -54,8 +54,7 @@ struct tile_sort_kernel {
  private:
   FANCY_HD int line_bits() const { return sort_tile_bits - network.position_bits; }
 
-  FANCY_HD bool sorted_as_keys(const thread_block& block, shared_memory& shared, int64_t first_line,
-                               unsigned own_lines) const {
+  FANCY_HD bool sorted_as_keys(const thread_block& block, shared_memory& shared, int64_t first_line) const {
     block.each([&](unsigned thread) {
       if (thread == 0) shared.needs_items = false;
     });
@@ -69,10 +68,9 @@ struct tile_sort_kernel {
     });
     if (real_number<T> && shared.needs_items) return false;
     network.run<false>(block, shared.keys);
-    for_each_result(block, shared.keys, first_line, own_lines,
-                    [&](const auto& line, unsigned rank, key sorted) {
-                      lines.values[lines.result_at(line, rank)] = lines.order.value_of(sorted);
-                    });
+    write_all(block, shared.keys, first_line, lines.values, [&](key sorted) {
+      return lines.order.value_of(static_cast<typename ordering<T>::key>(sorted));
+    });
     return true;
   }
 
@@ -101,32 +99,45 @@ struct tile_sort_kernel {
           winners[(first_line << network.kept_bits) + k] = slot(k);
       });
     }
-    for_each_result(
-        block, tile, first_line, own_lines, [&](const auto& line, unsigned rank, const item& sorted) {
-          lines.template put<true>(line, rank, detail::position_in(sorted), detail::key_in(sorted));
-        });
+    if constexpr (Result == sort_result::positions) {
+      write_all(block, tile, first_line, lines.positions,
+                [](const item& sorted) { return detail::position_in(sorted); });
+    } else {
+      put_each(block, tile, first_line, own_lines);
+    }
+  }
+
+  FANCY_HD tile_place place_at(int64_t first_line) const {
+    return {first_line, 0, static_cast<int>(lines.walk.length)};
   }
 
   template <class Item, int Slots, class Make>
   FANCY_HD void fill(pack<Item, Slots>& tile, unsigned thread, int64_t first_line, const Make& make) const {
-    constexpr int width = pack_width_for<Operand, network_lanes>;
     const tile_layout& layout = lines.walk.tile;
     const unsigned apart = layout.lanes_cross_lines ? 0 : 1U << layout.lane_bits;
-    lines.walk.template for_each_pack<true, banked_as<Item>, network_lanes, width>(
-        thread, {first_line, 0, static_cast<int>(lines.walk.length)},
-        [&](const auto& cursor, int first, const auto& slot_of) {
-          const auto values = lines.tree.load(cursor);
-          FANCY_UNROLL
-          for (int lane = 0; lane < width; ++lane) {
-            const Item made = make(values[lane], layout.position_of(thread) + (first + lane) * apart);
-            tile[slot_of(lane)] = detail::has_lane(cursor.active, lane) ? made : padding_item<Item>();
-          }
-        });
+    detail::fill_tile<banked_as<Item>, network_lanes>(
+        lines.tree, lines.walk, thread, place_at(first_line), tile,
+        [&](const T& value, int lane) -> Item {
+          return make(value, layout.position_of(thread) + lane * apart);
+        },
+        padding_item<Item>());
   }
 
-  template <class Item, int Slots, class Put>
-  FANCY_HD void for_each_result(const thread_block& block, const pack<Item, Slots>& tile, int64_t first_line,
-                                unsigned own_lines, const Put& put) const {
+  template <class Item, int Slots, class Element, class Make>
+  FANCY_HD void write_all(const thread_block& block, const pack<Item, Slots>& tile, int64_t first_line,
+                          Element* results, const Make& make) const {
+    block.each_alone([&](unsigned thread) {
+      lines.walk.template for_each_pack<banked_as<Item>, network_lanes, network_lanes>(
+          thread, place_at(first_line), [&](const auto& cursor, int /*first*/, const auto& slot_of) {
+            places<Element, 0, std::remove_cvref_t<decltype(cursor)>>{results, cursor}.store(
+                detail::generate<network_lanes>(
+                    [&](int lane) -> Element { return make(tile[slot_of(lane)]); }));
+          });
+    });
+  }
+
+  FANCY_HD void put_each(const thread_block& block, const item_tile<item>& tile, int64_t first_line,
+                         unsigned own_lines) const {
     const bool by_lines = lines.walk.tile.lines_are_minor;
     const int minor_bits = by_lines ? line_bits() : network.kept_bits;
     block.each_alone([&](unsigned thread) {
@@ -134,9 +145,10 @@ struct tile_sort_kernel {
         const unsigned minor = k & ((1U << minor_bits) - 1);
         const unsigned line = by_lines ? minor : k >> minor_bits;
         const unsigned rank = by_lines ? k >> minor_bits : minor;
-        if (line < own_lines && rank < static_cast<unsigned>(lines.kept))
-          put(lines.walk.start(first_line + line), rank,
-              tile[detail::tile_slot<banked_as<Item>>(line << network.kept_bits | rank)]);
+        if (line >= own_lines || rank >= static_cast<unsigned>(lines.kept)) continue;
+        const item& sorted = tile[detail::tile_slot<banked_as<item>>(line << network.kept_bits | rank)];
+        lines.template put<true>(lines.walk.start(first_line + line), rank, detail::position_in(sorted),
+                                 detail::key_in(sorted));
       }
     });
   }

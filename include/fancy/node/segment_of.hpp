@@ -7,6 +7,7 @@ namespace fancy::detail {
 
 /// The first number in [low, high) at which `holds` fails, or `high`. Whatever `holds` says, it ends in
 /// range.
+FANCY_MAY_CALL_HOST
 template <class Holds>
 FANCY_HD int64_t partition_point(int64_t low, int64_t high, const Holds& holds) {
   while (low < high) {
