@@ -7,6 +7,8 @@ buffer that it uses when it checks indices. The fastest idiom counts.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -258,7 +260,74 @@ REDUCTIONS = [reduction(name, function, make, axis, tolerance)
                   ("sum", np.sum, floats, 1e-2), ("max", np.max, floats, 0), ("argmax", np.argmax, floats, 0),
                   ("any", np.any, falses, 0), ("count", np.count_nonzero, lambda: floats() > 0, 0))
               for axis in (None, 0, 1)]
+
+
+def named(name: str, define: Callable[[], Workload]) -> Callable[[], Workload]:
+    def make() -> Workload:
+        return define()
+    make.__name__ = name
+    return make
+
+
+def offsets_of(count: int, total: int) -> Array:
+    """Heavy-tailed lengths, none of them 0, which reduceat does not take."""
+    weight = np.exp(1.5 * rng.standard_normal(count))
+    ends = np.rint(weight.cumsum() / weight.sum() * (total - count)) + np.arange(1, count + 1)
+    return np.concatenate([[0], ends]).astype(np.int32)
+
+
+def segment_sums(count: int, total: int, *width: int) -> Workload:
+    return Workload([poisoned(count, *width), normal(total, *width), offsets_of(count, total)],
+                    [lambda y, v, offsets: np.add.reduceat(v, offsets[:-1], out=y)], 1e-2)
+
+
+def csr_product(n: int, total: int, *width: int) -> Workload:
+    """SciPy's product is one of the idioms, if it is installed."""
+    def gathered(y: Array, x: Array, offsets: Array, column: Array, weight: Array) -> Any:
+        return np.add.reduceat(x[column] * weight.reshape(-1, *[1] * len(width)), offsets[:-1])
+    offsets, column, weight = offsets_of(n, total), uniform(n, total, dtype=np.int32), normal(total)
+    idioms: list[Idiom] = [gathered]
+    if find_spec("scipy"):
+        matrix = import_module("scipy.sparse").csr_array((weight, column, offsets), (n, n))
+        idioms.append(lambda y, x, *_: matrix @ x)
+    return Workload([poisoned(n, *width), normal(n, *width), offsets, column, weight], idioms, 1e-2,
+                    returns_result=True)
+
+
+def running_sums(axis: int) -> Workload:
+    return Workload([poisoned(2000, 2000), floats()], [lambda y, x: x.cumsum(axis, out=y)], 1e-2)
+
+
+def sorted_rows(length: int, kind: Any) -> Workload:
+    shape = M // length, length
+    return Workload([poisoned(*shape), normal(*shape)], [lambda y, x: np.sort(x, kind=kind)],
+                    returns_result=True)
+
+
+def least(length: int, k: int) -> Workload:
+    def f(y: Array, x: Array) -> Array:
+        return np.sort(np.take_along_axis(x, x.argpartition(k - 1)[:, :k], 1))
+    rows = 4 * M // length
+    return Workload([poisoned(rows, k), normal(rows, length)], [f], returns_result=True)
+
+
+def search(length: int) -> Workload:
+    return Workload([np.zeros(M, np.int64), np.sort(normal(length)), normal(M)],
+                    [lambda y, table, x: table.searchsorted(x)], returns_result=True)
+
+
+RAGGED_AND_ORDER = [named(name, define) for name, define in {
+    "segment_sums": partial(segment_sums, M // 16, 8 * M),
+    "segment_rows": partial(segment_sums, M // 128, M // 8, 64),
+    "csr_vector": partial(csr_product, M // 8, 4 * M),
+    "csr_matrix": partial(csr_product, M // 128, M // 8, 128),
+    **{f"cumsum_{axis}": partial(running_sums, axis) for axis in (0, 1)},
+    **{f"{job}_{'all' if length == M else length}": partial(sorted_rows, length, kind)
+       for job, kind in (("stable", "stable"), ("sort", None)) for length in (16, 1000, M)},
+    "top_experts": partial(least, 256, 8), "top_tokens": partial(least, 128256, 50),
+    "top_many": partial(least, 8192, 1000),
+    "bucketize": partial(search, 1024), "searchsorted": partial(search, M)}.items()]
 WORKLOADS = [crop, flip_step, nchw_to_nhwc, stencil, embed, embed_fused, points, take_random, lut,
              take_along, columns, split_axes, paged_read, cache_write, put_along, message_pass,
              embed_grad, histogram, segment_max, mask_select, mask_assign, embed_bag, tiny,
-             *LAYOUTS, *REDUCTIONS, softmax]
+             *LAYOUTS, *REDUCTIONS, softmax, *RAGGED_AND_ORDER]

@@ -12,7 +12,7 @@ from workloads.data import M, arange, big, f32, i32, normal, uniform, zipf
 from workloads.definition import Group, Tolerance, Work, Workload, returning
 
 by_segment = Group("segment_sweep", "fancy/segments.hpp")
-by_length = Group("order_sweep", "fancy/fancy.hpp")
+by_length = Group("order_sweep", "fancy/sort.hpp")
 ELEMENTS = 32 * M
 
 

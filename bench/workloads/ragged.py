@@ -10,7 +10,7 @@ from torch import Tensor
 from workloads.data import M, big, distinct, f16, i32, normal, segments, size, uniform
 from workloads.definition import ROUNDED, Code, Group, Tolerance, Work
 
-group = Group("ragged", "fancy/fancy.hpp")
+group = Group("ragged", "fancy/segments.hpp")
 
 
 def sparse_product(n: int, edges: int, *width: int) -> Work:
