@@ -165,19 +165,15 @@ TEST_CASE_FIXTURE(operands, "pointwise functions and generators") {
   check(mapped, {4}, {100, 400, 900, 1600});
 }
 
-TEST_CASE_FIXTURE(operands, "reductions and sorts") {
+TEST_CASE_FIXTURE(operands, "reductions") {
   // [reductions]
   auto totals = fx::sum(x, 1);     // x.sum(1)
   auto planes = fx::sum(t, 0, 2);  // t.sum((0, 2))
   auto best = fx::argmax(v);       // v.argmax()
-  auto order = fx::argsort(i);     // np.argsort(i)
-  auto running = fx::cumsum(v);    // np.cumsum(v)
   // [/reductions]
   check(totals, {3}, {6, 22, 38});
   check(planes, {3}, {60, 92, 124});
   check(best, {}, {3});
-  check(order, {2}, {1, 0});
-  check(running, {4}, {10, 30, 60, 100});
 }
 
 TEST_CASE("reductions inside statements") {

@@ -273,6 +273,58 @@ TEST_CASE("names: scans") {
   CHECK(all_of(fx::scan(fx::cpu{}, v, fx::smaller{}, 0)) == numbers{3, 1, 1});
 }
 
+TEST_CASE("names: orders, top-k and searches") {
+  const auto x = grid();
+  const auto v = fx::list(3, 1, 2);
+  const fx::sort_order down = fx::descending;
+  CHECK(all_of(fx::sort(v, down)) == numbers{3, 2, 1});
+  CHECK(all_of(fx::sort(fx::cpu{}, x, 0, down)) == numbers{3, 4, 5, 0, 1, 2});
+  CHECK(all_of(fx::argsort(v, 0, down)) == numbers{0, 2, 1});
+  CHECK(all_of(fx::argsort(fx::cpu{}, v, fx::ascending)) == numbers{1, 2, 0});
+  const auto rows = fx::segments(fx::list(0, 1, 3), 3);
+  CHECK(all_of(fx::sort(v, rows)) == numbers{3, 1, 2});
+  CHECK(all_of(fx::sort(fx::cpu{}, v, rows, down)) == numbers{3, 2, 1});
+  CHECK(all_of(fx::argsort(v, rows, down)) == numbers{0, 2, 1});
+  CHECK(all_of(fx::argsort(fx::cpu{}, v, rows)) == numbers{0, 1, 2});
+  const fx::topk_result<int, 1, fx::host> best = fx::topk(v, 2);
+  CHECK((all_of(best.values) == numbers{3, 2} && all_of(best.indices) == numbers{0, 2}));
+  const auto [least, places] = fx::topk(fx::cpu{}, x, 1, 1, fx::ascending);
+  CHECK((all_of(least) == numbers{0, 3} && all_of(places) == numbers{0, 0}));
+  CHECK(all_of(fx::topk(x, 1, 0).values) == numbers{3, 4, 5});
+  CHECK(all_of(fx::topk(v, 1, fx::ascending).indices) == numbers{1});
+  const fx::side after = fx::side::right;
+  CHECK(all_of(fx::searchsorted(x(0), v)) == numbers{3, 1, 2});
+  CHECK(all_of(fx::searchsorted(x(0), v, after)) == numbers{3, 2, 3});
+  CHECK(fx::item(fx::searchsorted(x(0), 0.5, fx::side::left)) == 1);
+}
+
+TEST_CASE("names: sets") {
+  const auto v = fx::list(3, 1, 3);
+  CHECK(all_of(fx::eval(fx::isin(v, fx::list(4, 3)))) == numbers{1, 0, 1});
+  CHECK(all_of(fx::bincount(v, 4)) == numbers{0, 1, 0, 2});
+  CHECK(all_of(fx::bincount(fx::cpu{}, v, 5)) == numbers{0, 1, 0, 2, 0});
+  CHECK(all_of(fx::bincount(v, v, 4)) == numbers{0, 1, 0, 6});
+  CHECK(all_of(fx::bincount(fx::cpu{}, v, v, 4)) == numbers{0, 1, 0, 6});
+  CHECK((all_of(fx::unique(v)) == numbers{1, 3} && fx::unique(fx::cpu{}, v).size() == 2));
+  CHECK((all_of(fx::unique_values(v)) == numbers{1, 3} && fx::unique_values(fx::cpu{}, v).size() == 2));
+
+  const fx::unique_counts_result<int, fx::host> counted = fx::unique_counts(v);
+  const fx::unique_inverse_result<int, 1, fx::host> inverted = fx::unique_inverse(v);
+  const fx::unique_all_result<int, 1, fx::host> all = fx::unique_all(v);
+  const auto lists = [](const auto&... each) { return std::vector<numbers>{all_of(each)...}; };
+  CHECK(lists(counted.values, counted.counts) == std::vector<numbers>{{1, 3}, {1, 2}});
+  CHECK(lists(inverted.values, inverted.inverse_indices) == std::vector<numbers>{{1, 3}, {1, 0, 1}});
+  const std::vector<numbers> members{{1, 3}, {1, 0}, {1, 0, 1}, {1, 2}};
+  CHECK(lists(all.values, all.indices, all.inverse_indices, all.counts) == members);
+
+  // Structured bindings depend on the members' order.
+  const auto [values, indices, inverse_indices, counts] = fx::unique_all(fx::cpu{}, v);
+  CHECK(lists(values, indices, inverse_indices, counts) == members);
+  const auto [distinct, times] = fx::unique_counts(fx::cpu{}, v);
+  const auto [table, codes] = fx::unique_inverse(fx::cpu{}, v);
+  CHECK(lists(distinct, table, codes, times) == std::vector<numbers>{{1, 3}, {1, 3}, {1, 0, 1}, {1, 2}});
+}
+
 TEST_CASE("names: segments") {
   const auto v = fx::list(3, 1, 2);
   const auto offsets = fx::list(0, 2, 3);
