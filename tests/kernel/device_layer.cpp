@@ -71,6 +71,11 @@ constexpr const char* trees = R"(
   using padding = statement<overwrite, floats, bordered<floats, 2, true>>;
   using summing = stage<sum_reducer<float>, true, scaled_rows, device>;
   using shares = statement<overwrite, floats, mapped<in_type<divides, float>, scaled_rows, reduced<summing>>>;
+  using searching = statement<overwrite, floats, searched<floats, scaled_rows, int64_t>>;
+  using float_sums = exact_fold<plus, float>;
+  struct sums_source { using result = float; using space = device; };
+  using sums = produced<sums_source>;
+  using summed_lines = lined<epilogue<statement<overwrite, floats, sums>, sums>, scaled_rows>;
 )";
 
 }  // namespace
@@ -88,6 +93,11 @@ TEST_CASE("NVRTC compiles the whole device layer, and a kernel of each kind") {
       "reduction_kernel<true, row_kernel::along, 4, shares, stage_room<summing, 1>>",
       "reduction_kernel<true, row_kernel::across, 4, shares, stage_room<summing, 1>>",
       "reduction_kernel<true, row_kernel::general, 4, shares, stage_room<summing, 1>>",
+      "pack_kernel<searching, narrow_mode<true, false>, 4>",
+      "scan_kernel<summed_lines, float_sums>",
+      "segment_tile_kernel<summed_lines, float_sums>",
+      "item_kernel<segment_rows_kernel<summed_lines, float_sums, 4>>",
+      "tile_sort_kernel<scaled_rows, sort_result::first_few>",
       "item_kernel<segment_kernel<in_order, narrow_mode<true, true>, 4>>"};
   const compilation result = compile(device_layer() + trees, bodies);
   INFO(result.log);

@@ -19,6 +19,16 @@ inline constexpr include_initial_t include_initial{};
 
 namespace detail {
 
+template <class Result, bool OnDevice, class Op>
+auto scan_reducer(const Op& op) {
+  if constexpr (is_associative<Op> && number<Result> && !complex_number<Result>) {
+    return exact_fold<Op, Result>{};
+  } else {
+    using state = std::conditional_t<is_ufunc<Op>, compute_type<Result>, Result>;
+    return fold_from_first<Op, state, Result, OnDevice>{op};
+  }
+}
+
 /// With `Restarts`, the source's elements are marked where a total starts again.
 template <class E, class Op, class Result, bool Restarts = false>
 struct scan_recipe {
@@ -106,8 +116,11 @@ auto scan_along(const char* operation, const E& source, const Op& op, include_in
   return detail::scan_along<Result>(operation, source, op, 0, in_front);
 }
 
-template <class Result, class E, class Op, grouping Groups>
-auto scan_along(const char* operation, const E& source, const Op& op, const Groups& rows) {
+template <class Result, class E, class Op, grouping Groups, class... Initial>
+auto scan_along(const char* operation, const E& source, const Op& op, const Groups& rows,
+                Initial... /*in front*/) {
+  static_assert(sizeof...(Initial) == 0,
+                "fancy: a scan by segment takes no fx::include_initial, and no axis");
   return groups_traits<Groups>::template scan<Result>(operation, source, op, rows);
 }
 

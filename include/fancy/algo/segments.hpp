@@ -213,13 +213,16 @@ auto segments_of_lengths(const Lengths& lengths) {
 template <detail::operand E, detail::operand Counts>
 auto repeat(const E& source, const Counts& counts, detail::exact_int64 axis) {
   static_assert(Counts::rank <= 1, "fancy: repeat needs one count, or one for each element of the axis");
+  using given = typename Counts::value_type;
+  using length = std::conditional_t<std::is_same_v<given, bool>, int, given>;
   const int along = detail::checked_axis("repeat", axis, E::rank);
   const shape<1> extent{source.extent(along)};
   if (!detail::broadcasts_to(counts.shape(), extent))
     detail::throw_shape_error("repeat", "counts of shape ", counts.shape(), " do not fit axis ", along,
                               " of shape ", source.shape());
-  return detail::read_only(
-      fancy::take(source, fancy::segments_of_lengths(fancy::broadcast_to(counts, extent)), along));
+  return detail::read_only(fancy::take(
+      source, fancy::segments_of_lengths(fancy::broadcast_to(detail::converted<length>(counts), extent)),
+      along));
 }
 
 template <detail::operand E, detail::operand Counts>

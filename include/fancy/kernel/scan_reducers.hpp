@@ -33,16 +33,6 @@ struct fold_from_first {
   }
 };
 
-template <class Result, bool OnDevice, class Op>
-auto scan_reducer(const Op& op) {
-  if constexpr (is_associative<Op> && number<Result> && !complex_number<Result>) {
-    return exact_fold<Op, Result>{};
-  } else {
-    using state = std::conditional_t<is_ufunc<Op>, compute_type<Result>, Result>;
-    return fold_from_first<Op, state, Result, OnDevice>{op};
-  }
-}
-
 /// Starts again at each element that is marked as `present`.
 template <class Reducer>
 struct restarting {
