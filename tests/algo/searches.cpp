@@ -30,6 +30,7 @@ TEST_CASE("NaN is last, the zeros are equal, and a scalar is not rounded") {
   CHECK(values_of(fx::searchsorted(table, needles)) == int64s{1, 1, 4, 5});
   CHECK(values_of(fx::searchsorted(table, needles, fx::side::right)) == int64s{3, 3, 5, 7});
   CHECK(values_of(fx::searchsorted(table, 0.1, fx::side::right)) == int64s{3});
+  CHECK(values_of(fx::searchsorted(array_of({16'777'216.0F}), array_of({16'777'217}))) == int64s{1});
 }
 
 TEST_CASE("a search reads a lazy table, is an index, and sees a target that overlaps its table") {

@@ -159,6 +159,8 @@ TEST_CASE("within segments") {
 TEST_CASE("unsigned keys, along the last axis unless told") {
   const auto x = upload<std::uint8_t>(fx::shape{2, 3}, {200, 0, 127, 255, 128, 1});
   CHECK(contents(fx::argsort(x)) == int64s{1, 2, 0, 2, 1, 0});
+  CHECK(values_of(fx::astype<int>(fx::sort(gpu_like_executor{}, x > 127, fx::axis{0}))) ==
+        ints{1, 0, 0, 1, 1, 0});
   CHECK_THROWS_AS(fx::argsort(x, 2), fx::shape_error);
 }
 

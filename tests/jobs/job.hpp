@@ -15,8 +15,8 @@ namespace fancy::test {
 
 /// The GPU numbers the keys before CUB sorts them; the host's sort is a single step.
 inline constexpr int sort_launches = std::is_same_v<space, device> ? 2 : 1;
-/// argsort makes the keys, sorts them, and writes the order.
-inline constexpr int argsort_launches = sort_launches + 2;
+/// Of lines that a tile holds.
+inline constexpr int argsort_launches = 1;
 
 struct job_data {
   std::string job;

@@ -74,6 +74,12 @@ struct line_sorter {
 
   uint64_t position(int64_t rank) const { return word_layout::low_bits(words[rank], position_bits); }
 
+  /// Its low bits. A short key is still in its word, which spares a random read.
+  uint64_t key(int64_t rank) const {
+    return key_bits <= field_room() ? words[rank] >> position_bits
+                                    : static_cast<uint64_t>(keys[position(rank)]);
+  }
+
   /// Afterwards `position` knows the first `kept` ranks.
   void sort(int64_t length, int64_t kept) const {
     const int64_t groups = max_of<int64_t>(2 * kept, network_lanes);
@@ -87,9 +93,11 @@ struct line_sorter {
   }
 
  private:
+  int field_room() const { return min_of(8 * most_field_bytes, 64 - position_bits); }
+
   /// Sorts positions by the low `bits` of their keys: by the top field, and where that ties, by the rest.
   void order(const Key* of, uint64_t* first, int64_t count, int bits) const {
-    const word_layout layout{min_of(min_of(bits, 8 * most_field_bytes), 64 - position_bits), position_bits};
+    const word_layout layout{detail::min_of(bits, field_room()), position_bits};
     const int rest = bits - layout.field_bits;
     for (int64_t k = 0; k < count; ++k) {
       const uint64_t at = layout.position_in(first[k]);
@@ -109,7 +117,7 @@ struct line_sorter {
     const Key* __restrict all = keys;
     std::copy(all, all + groups, bests);
     for (int64_t first = groups; first + groups <= length; first += groups)
-      for (int64_t k = 0; k < groups; ++k) bests[k] = min_of(bests[k], all[first + k]);
+      for (int64_t k = 0; k < groups; ++k) bests[k] = detail::min_of(bests[k], all[first + k]);
     for (int64_t k = 0; k < groups; ++k) words[k] = k;
     order(bests, words, groups, key_bits);
     return bests[position(kept - 1)];
@@ -118,32 +126,40 @@ struct line_sorter {
   int64_t list_up_to(Key bound, int64_t length, int64_t ties_left) const {
     const Key* __restrict all = keys;
     int64_t count = 0;
-    for (int64_t k = 0; k < length; ++k)
-      if (all[k] <= bound && (all[k] < bound || ties_left-- > 0)) words[count++] = k;
+    for (int64_t first = 0; first < length; first += network_lanes) {
+      // A line has room after it, for the bests.
+      int reach = 0;
+      FANCY_VECTOR_LOOP
+      for (int lane = 0; lane < network_lanes; ++lane) reach |= all[first + lane] <= bound;
+      for (int64_t k = first; reach != 0 && k < min_of(first + network_lanes, length); ++k) {
+        const int is_tie = all[k] == bound;
+        words[count] = k;
+        count += int{all[k] < bound} | (is_tie & int{ties_left > 0});
+        ties_left -= is_tie;
+      }
+    }
     return count;
   }
 };
 
 template <class Operand, class Key>
-void sort_line(const sorted_lines<Operand>& lines, int64_t line, const line_sorter<Key>& sorter) {
+void sort_line(const sorted_lines<Operand>& lines, int64_t line, line_sorter<Key> sorter) {
   constexpr int width = 16;
   const auto& walk = lines.walk;
-  const lengthwise<leaves_of<Operand> + 1> along(walk);
+  const cpu_run<leaves_of<Operand> + 1> along(walk.faults, walk.along);
   const auto start = walk.start(line);
   const auto order = lines.order;
   int64_t k = 0;
   for (; k + width <= walk.length; k += width) {
-    const auto values = lines.tree.load(along.template from<width>(walk.at(start, k)));
-    detail::put_lanes(sorter.keys + k,
-                      detail::generate<width>([&](int lane) { return order.key_of(values[lane]); }));
+    const auto values = lines.tree.load(along.template from<width>(start, k));
+    FANCY_VECTOR_LOOP
+    for (int lane = 0; lane < width; ++lane) sorter.keys[k + lane] = order.key_of(values[lane]);
   }
-  for (; k < walk.length; ++k) sorter.keys[k] = order.key_of(lines.template element<false>(start, k));
+  for (; k < walk.length; ++k)
+    sorter.keys[k] = order.key_of(lines.tree.load(along.template from<1>(start, k))[0]);
   sorter.sort(walk.length, lines.kept);
-  for (int64_t rank = 0; rank < lines.kept; ++rank) {
-    const uint64_t position = sorter.position(rank);
-    lines.template put<false>(start, rank, position,
-                              lines.values != nullptr ? static_cast<uint64_t>(sorter.keys[position]) : 0);
-  }
+  for (int64_t rank = 0; rank < lines.kept; ++rank)
+    lines.template put<false>(start, rank, sorter.position(rank), sorter.key(rank));
 }
 
 }  // namespace fancy::detail

@@ -94,12 +94,12 @@ auto scan_along(const char* operation, const E& source, const Op& op) {
 }
 
 template <class Result, class E, class Op>
-auto scan_along(const char* operation, const E& source, const Op& op, exact_int64 axis) {
+auto scan_along(const char* operation, const E& source, const Op& op, one_axis axis) {
   return detail::make_scan<Result>(operation, source, op, detail::checked_axis(operation, axis, E::rank));
 }
 
 template <class Result, class E, class Op>
-auto scan_along(const char* operation, const E& source, const Op& op, exact_int64 axis,
+auto scan_along(const char* operation, const E& source, const Op& op, one_axis axis,
                 include_initial_t /*in front*/) {
   static_assert(is_one_of<Op, plus, multiplies>, "fancy: only a sum or a product takes fx::include_initial");
   const int along = detail::checked_axis(operation, axis, E::rank);

@@ -1,7 +1,7 @@
 // The producer of a reduction by segment: its launches on a GPU, and its loops on a CPU.
 #pragma once
 
-#include <fancy/exec/line_steps.hpp>
+#include <fancy/algo/cpu_segments.hpp>
 #include <fancy/exec/scratch.hpp>
 #include <fancy/kernel/segment_reduction.hpp>
 
@@ -32,66 +32,6 @@ FANCY_OUT_OF_LINE segment_tiles cut_into_tiles(scheduler<Executor>& work, const 
   return shares;
 }
 
-/// Reduces the segments [first, last) of one line, several elements at a time where there are enough.
-template <class Tree, class Reducer>
-[[gnu::flatten]] void reduce_segments_of_line(const Tree& tree, const line_walk<leaves_of<Tree>>& walk,
-                                              const Reducer& reducer, const int64_t* offsets, int64_t line,
-                                              int64_t first, int64_t last) {
-  constexpr int width = 8;
-  const lengthwise<leaves_of<Tree>> along(walk);
-  const auto start = walk.start(line);
-  for (int64_t segment = first; segment < last; ++segment) {
-    const int64_t begin = offsets[segment];
-    const int64_t end = offsets[segment + 1];
-    const auto knowing = [&]<class Cursor>(const Cursor& cursor) {
-      return segment_cursor<Cursor>{cursor, offsets, segment, begin, end};
-    };
-    auto at = walk.at(start, begin);
-    auto total = reducer.identity();
-    int64_t left = end - begin;
-    if (!indexed<Tree> && left >= 2 * width) {
-      auto totals = detail::generate<width>([&](int) { return reducer.identity(); });
-      for (; left >= width; left -= width, at = walk.at(at, width))
-        detail::absorb_each(reducer, totals, tree.load(knowing(along.template from<width>(at))),
-                            all_lanes<width>);
-      for (int lane = 0; lane < width; ++lane) total = reducer.merge(total, totals[lane]);
-    }
-    for (; left > 0; --left, at = walk.at(at, 1))
-      total = detail::absorbed(reducer, total, tree.load(knowing(walk.template element<false>(at)))[0]);
-    tree.output.run(walk.template element<false>(walk.at(start, segment)), detail::generate<1>([&](int) {
-                      return reducer.finish(total, end - begin, walk.faults);
-                    }));
-  }
-}
-
-template <class Tree, class Reducer>
-[[gnu::flatten]] void reduce_segments_of_strip(const Tree& tree, const line_walk<leaves_of<Tree>>& walk,
-                                               const Reducer& reducer, const int64_t* offsets,
-                                               int64_t first_line, int columns, int64_t first, int64_t last) {
-  constexpr int width = column_strips::width;
-  pack<typename Reducer::state, width> totals[column_strips::packs];
-  const auto start = walk.start(first_line);
-  for (int64_t segment = first; segment < last; ++segment) {
-    const int64_t begin = offsets[segment];
-    const int64_t end = offsets[segment + 1];
-    for (int k = 0; k * width < columns; ++k)
-      totals[k] = detail::generate<width>([&](int) { return reducer.identity(); });
-    for (int64_t row = begin; row < end; ++row) {
-      column_strips::sweep<false>(
-          walk, walk.at(start, row), columns, [&]<class Cursor>(const Cursor& cursor, int k) {
-            detail::absorb_each(reducer, totals[k],
-                                tree.load(segment_cursor<Cursor>{cursor, offsets, segment, begin, end}),
-                                cursor.active);
-          });
-    }
-    column_strips::sweep<false>(walk, walk.at(start, segment), columns, [&](const auto& cursor, int k) {
-      tree.output.run(cursor, detail::generate<width>([&](int lane) {
-                        return reducer.finish(totals[k][lane], end - begin, walk.faults);
-                      }));
-    });
-  }
-}
-
 template <class Operand, class Reducer, class Space, bool HasRows>
 struct segment_producer {
   using result = typename Reducer::result;
@@ -115,29 +55,24 @@ struct segment_producer {
     const column_strips strips{walk.columns, walk.lines};
     const bool in_strips =
         walk.columns >= 3 && detail::lines_are_neighbours(tree, walk.along, leaves_of<Output>);
+    [[maybe_unused]] const bool indices_vary = tree.any_index_varies_along(inner_axis);
     const int64_t all_work = bounds.total + bounds.count;
-    detail::add_host_loop(
-        work, purpose, all_work, all_work * walk.lines,
-        [=, &tree, how = reducer, placeholders = bounds](const running<cpu>& now, int64_t begin,
-                                                         int64_t end) {
-          const segment_bounds real = detail::real_bounds(now, placeholders);
-          const auto segments_before = [&](int64_t done) {
-            return detail::partition_point(0, real.count,
-                                           [&](int64_t s) { return real.offsets[s + 1] + s < done; });
-          };
-          const int64_t first = segments_before(begin);
-          const int64_t last = segments_before(end);
-          const auto lines = detail::with_faults(now, walk);
-          const auto root = tree.root();
-          for (int64_t k = 0; k < (in_strips ? strips.count() : walk.lines); ++k) {
-            if (in_strips) {
-              detail::reduce_segments_of_strip(root, lines, how, real.offsets, strips.first_line(k),
-                                               strips.columns_of(k), first, last);
-            } else {
-              detail::reduce_segments_of_line(root, lines, how, real.offsets, k, first, last);
-            }
-          }
-        });
+    detail::add_host_loop(work, purpose, all_work, all_work * walk.lines,
+                          [=, &tree, how = reducer, placeholders = bounds](const running<cpu>& now,
+                                                                           int64_t begin, int64_t end) {
+                            const segment_bounds real = detail::real_bounds(now, placeholders);
+                            const auto segments_before = [&](int64_t done) {
+                              return detail::partition_point(
+                                  0, real.count, [&](int64_t s) { return real.offsets[s + 1] + s < done; });
+                            };
+                            const cpu_segments<lined<Output, Operand>, Reducer> loops{
+                                tree.root(),  detail::with_faults(now, walk), how,
+                                real.offsets, segments_before(begin),         segments_before(end)};
+                            if constexpr (HasRows) {
+                              if (in_strips) return loops.reduce_strips(strips, indices_vary);
+                            }
+                            loops.reduce_lines();
+                          });
   }
 
   template <class Executor, class Output>

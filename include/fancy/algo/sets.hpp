@@ -50,9 +50,16 @@ struct sorted_set {
 
 template <class T, class Executor, class Index, class Weights>
 auto count_into_bins(const Executor& exec, const Index& index, const Weights& weights, int64_t length) {
-  static_assert(integer<value_of<Index>>, "fancy: bincount needs integers");
+  if (length < 0) detail::throw_shape_error("bincount", "the length ", length, " is negative");
   const auto bins = fancy::eval(exec, fancy::full<T>(length, 0));
-  fancy::add_at(exec, bins(detail::with_policy(detail::qualified(index), nonnegative_policy{})), weights);
+  if constexpr (std::is_integral_v<value_of<Index>>) {
+    using number = std::conditional_t<integer<value_of<Index>>, value_of<Index>, int>;
+    const auto bin = detail::qualified(detail::converted<number>(index));
+    detail::accumulate_at("bincount", exec, bins(detail::with_policy(bin, nonnegative_policy{})), weights,
+                          plus{});
+  } else {
+    static_assert(never<Index>, "fancy: bincount needs integers");
+  }
   return bins;
 }
 

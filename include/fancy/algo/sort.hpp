@@ -54,7 +54,7 @@ struct sorting<E> {
     detail::require_total(name_of(Kind), values.shape(), groups_traits<Groups>::total(rows));
     const auto ids = detail::as_leading_axis<E::rank>(detail::settle(work, rows));
     return sorted<Kind>(exec, work, fancy::map(with_group{}, values, ids), 0, order,
-                        bits_to_count(rows.count()));
+                        detail::bits_to_count(rows.count()));
   }
 
  private:
@@ -89,7 +89,7 @@ struct topk_result {
 
 /// The first `k` of a stable sort along an axis, and their positions.
 template <detail::executor Executor, detail::operand E>
-auto topk(const Executor& exec, const E& source, detail::exact_int64 k, detail::exact_int64 axis = -1,
+auto topk(const Executor& exec, const E& source, detail::exact_int64 k, detail::one_axis axis = -1,
           sort_order order = descending) {
   using space = typename Executor::space;
   detail::require_executor_for<Executor, typename E::space>();

@@ -69,7 +69,7 @@ class sort_steps {
                        values,
                        positions,
                        results[axis]})),
-        length_bits_(bits_to_count(lines_.walk.length)),
+        length_bits_(detail::bits_to_count(lines_.walk.length)),
         key_bits_(8 * int{sizeof(T)} + group_bits) {
     if (descends) lines_.order.flip = highest<typename ordering<T>::key>;
   }
@@ -116,14 +116,15 @@ class sort_steps {
     return {divider<uint64_t>(by_lines ? lines : length), by_lines};
   }
 
-  int wanted_bits() const { return bits_to_count(lines_.kept); }
+  int wanted_bits() const { return detail::bits_to_count(lines_.kept); }
 
   void add_loop() {
     using key = typename lines_type::order_type::key;
     const int64_t length = lines_.walk.length;
     const int64_t count = lines_.walk.lines;
     const int64_t parts =
-        min_of(min_of<int64_t>(threads_available(work_.exec), count), ceil_div(count * length, 1 << 14));
+        detail::min_of(detail::min_of<int64_t>(detail::threads_available(work_.exec), count),
+                       ceil_div(count * length, 1 << 14));
     const int64_t room =
         length + length / 2 + 64;  // for the groups' bests, and so that threads share no cache line
     const line_sorter<key> first{scratch_of<key>(parts, room), scratch_of<uint64_t>(parts, length + 8),
@@ -142,9 +143,9 @@ class sort_steps {
 
   void add_tiles(int position_bits, const item* given, item* winners) {
     const tile_network network =
-        plan_network(position_bits, Result == sort_result::first_few ? wanted_bits() : position_bits);
+        detail::plan_network(position_bits, Result == sort_result::first_few ? wanted_bits() : position_bits);
     detail::add_blocks(
-        work_, "sort", "network", ceil_div(lines_.walk.lines, 1 << (sort_tile_bits - position_bits)),
+        work_, "sort", "network", fancy::ceil_div(lines_.walk.lines, 1 << (sort_tile_bits - position_bits)),
         [=, real = real_lines()](const running_now& now) {
           return tile_sort_kernel<Operand, Result>{real(now), network, now.real(given), now.real(winners)};
         });
@@ -153,7 +154,8 @@ class sort_steps {
   /// Even a tile's lines are, if they are many and lose nearly all their elements.
   bool is_worth_a_tournament() const {
     if (length_bits_ > sort_tile_bits) return wanted_bits() < sort_tile_bits && length_bits_ < 32;
-    return length_bits_ >= max_of(wanted_bits() + 6, 8) && lines_.walk.lines * lines_.walk.length >= 1 << 22;
+    return length_bits_ >= detail::max_of(wanted_bits() + 6, 8) &&
+           lines_.walk.lines * lines_.walk.length >= 1 << 22;
   }
 
   /// Puts the first of the players, or of the operand, in `winners`, or in the results.
@@ -161,10 +163,10 @@ class sort_steps {
     const int bits = bits_to_count(length);
     if (players != nullptr && bits <= sort_tile_bits) return add_tiles(bits, players, winners);
     const int64_t lines = lines_.walk.lines;
-    const int member_bits =
-        min_of(min_of(max_of((bits - wanted_bits()) / 2, 1), 5), sort_tile_bits - wanted_bits());
+    const int member_bits = detail::min_of(detail::min_of(detail::max_of((bits - wanted_bits()) / 2, 1), 5),
+                                           sort_tile_bits - wanted_bits());
     const int group_bits = bits - member_bits;
-    const int winner_bits = max_of(wanted_bits(), network_bits);
+    const int winner_bits = detail::max_of(wanted_bits(), network_bits);
     const auto add_round = [&](const char* purpose, const item* chosen, int result_bits) {
       item* results = scratch_of<item>(lines, 1 << result_bits);
       const place_numbering places = players != nullptr

@@ -46,24 +46,30 @@ void add_host_loop(scheduler<cpu>& work, const char* purpose, int64_t count, int
   });
 }
 
-/// A CPU's packs along a line.
-template <int Leaves>
-struct lengthwise {
+/// A CPU's cursors in one direction. No loop runs over the leaves: g++ would make vectors of their offsets,
+/// and then stall on reading each back.
+template <int Leaves, class Each = std::make_integer_sequence<int, Leaves>>
+struct cpu_run;
+
+template <int Leaves, int... Leaf>
+struct cpu_run<Leaves, std::integer_sequence<int, Leaf...>> {
+  template <int Width, class Mode = line_mode<false>>
+  using cursor = run_cursor<Mode, Width, Leaves>;
+
   const fault_sink& faults;
   run_layout<uint64_t, Leaves> layout;
 
-  explicit lengthwise(const line_walk<Leaves>& walk) : faults(walk.faults), layout{} {
-    for (int leaf = 0; leaf < Leaves; ++leaf) {
-      layout.step[leaf] = walk.along[leaf];
-      layout.is_vector[leaf] = walk.along[leaf] == 1;
-    }
+  cpu_run(const fault_sink& sink, const uint64_t (&step)[Leaves])
+      : faults(sink), layout{{step[Leaf]...}, {}} {}
+
+  template <int Width, class Mode = line_mode<false>>
+  cursor<Width, Mode> from(const auto& first, uint64_t further = 0) const {
+    return {layout, faults, all_lanes<Width>, {first[Leaf] + further * layout.step[Leaf]...}};
   }
 
-  template <int Width>
-  auto from(const pack<uint64_t, Leaves>& first) const {
-    run_cursor<line_mode<false>, Width, Leaves> cursor{layout, faults, all_lanes<Width>, {}};
-    for (int leaf = 0; leaf < Leaves; ++leaf) cursor.first[leaf] = first[leaf];
-    return cursor;
+  template <class Cursor>
+  void advance(Cursor& at) const {
+    ((at.first[Leaf] += Cursor::width * layout.step[Leaf]), ...);
   }
 };
 

@@ -27,7 +27,7 @@ auto* store_results(scheduler<Executor>& work, Producer& source, const Statement
   } else {
     storing.node.instead.stored.data = source.stored;
   }
-  storing.maps[output::is_copy ? 0 : leaves_of<Statement>].step = row_major(source.extents);
+  storing.maps[output::is_copy ? 0 : leaves_of<Statement>].step = detail::row_major(source.extents);
   source.add(work, storing);
   return source.stored;
 }

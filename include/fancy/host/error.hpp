@@ -69,7 +69,7 @@ FANCY_COLD inline std::string message_for(const fault& found) {
   const text_piece value =
       found.is_unsigned ? text_piece(static_cast<uint64_t>(found.bits)) : text_piece(found.bits);
   if (found.axis >= 0)
-    return joined(
+    return detail::joined(
         {"index ", value, " is out of bounds for axis ", found.axis, " with extent ", found.extent});
   // In the order of fault_kind.
   constexpr const char* words[][2] = {{"offset ", " is negative"},
@@ -79,7 +79,7 @@ FANCY_COLD inline std::string message_for(const fault& found) {
                                       {"length ", " is negative"},
                                       {"the lengths add up to ", ", which is not the total"}};
   const auto& [what, why] = words[static_cast<int>(fault_kind::negative_offset) - found.axis];
-  return joined({"segments: ", what, value, " at position ", found.extent, why});
+  return detail::joined({"segments: ", what, value, " at position ", found.extent, why});
 }
 
 }  // namespace detail

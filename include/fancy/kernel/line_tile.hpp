@@ -30,11 +30,11 @@ FANCY_HD constexpr unsigned tile_slot(unsigned element, int size) {
 
 template <class T>
 FANCY_HD constexpr unsigned tile_slot(unsigned element) {
-  return tile_slot(element, size_class<T>);
+  return detail::tile_slot(element, size_class<T>);
 }
 
 template <class T, int Lanes>
-using tile_memory = pack<T, tile_slot<T>(Lanes* block_threads - 1) + 1>;
+using tile_memory = pack<T, detail::tile_slot<T>(Lanes* block_threads - 1) + 1>;
 
 /// Every count is a power of two, given by its bits.
 struct tile_layout {

@@ -64,7 +64,7 @@ struct thread_block {
 #if defined(__CUDA_ARCH__)
     const unsigned lane = thread % warp_threads;
     const unsigned warp = thread / warp_threads;
-    const unsigned heads = __ballot_sync(~0U, has_head(thread));
+    const unsigned heads = ::__ballot_sync(~0U, has_head(thread));
     const unsigned reach = lane - (31 - __clz(static_cast<int>((heads & ~0U >> (31 - lane)) | 1)));
     State total = totals[thread];
     FANCY_UNROLL

@@ -17,7 +17,7 @@ template <class Item>
 using banked_as = std::conditional_t<sizeof(Item) == 8, uint64_t, uint32_t>;
 
 template <class Item>
-using item_tile = pack<Item, tile_slot<banked_as<Item>>((1 << sort_tile_bits) - 1) + 1>;
+using item_tile = pack<Item, detail::tile_slot<banked_as<Item>>((1 << sort_tile_bits) - 1) + 1>;
 
 struct network_pass {
   unsigned digit, threads;

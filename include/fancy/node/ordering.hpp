@@ -20,7 +20,7 @@ struct ordering {
   FANCY_HD key key_of(const T& element) const {
     auto bits = detail::bits_as<key>(element);
     if constexpr (real_number<T>) {
-      bits = static_cast<key>(is_nan(element) ? highest<key> : bits >= sign ? 0 - bits : bits ^ sign);
+      bits = is_nan(element) ? highest<key> : turned(bits, bits);
     } else if constexpr (std::is_signed_v<T>) {
       bits ^= sign;
     }
@@ -29,8 +29,9 @@ struct ordering {
 
   FANCY_HD T value_of(key bits) const {
     bits ^= flip;
+    if constexpr (std::is_same_v<T, bool>) bits &= 1;  // padding has any bits
     if constexpr (real_number<T>) {
-      bits = static_cast<key>(bits >= sign ? bits ^ sign : 0 - bits);
+      bits = turned(bits, static_cast<key>(~bits));
     } else if constexpr (std::is_signed_v<T>) {
       bits ^= sign;
     }
@@ -50,13 +51,22 @@ struct ordering {
   static FANCY_HD const T& value_in(const T& element) { return element; }
 
   static FANCY_HD bool is_nan(const T& element) {
-    constexpr int fraction_bits = std::is_same_v<T, __half> ? 10
-                                  : sizeof(T) <= 2          ? 7
-                                  : sizeof(T) == 4          ? 23
-                                                            : 52;
-    return real_number<T> &&
-           (detail::bits_as<key>(element) & (sign - 1)) > (sign - 1) >> fraction_bits << fraction_bits;
+    return real_number<T> && (detail::bits_as<key>(element) & (sign - 1)) > infinity_bits;
   }
+  static FANCY_HD T infinity() { return detail::bits_as<T>(infinity_bits); }
+
+ private:
+  /// Minus `bits` if `choice` has its top bit, and otherwise `bits ^ sign`. A branch would go either way.
+  static FANCY_HD key turned(key bits, key choice) {
+    const auto negates = static_cast<key>(0 - (choice >> (8 * sizeof(T) - 1)));
+    return static_cast<key>(((bits ^ negates) - negates) ^ (sign & ~negates));
+  }
+
+  static constexpr int fraction_bits = std::is_same_v<T, __half> ? 10
+                                       : sizeof(T) <= 2          ? 7
+                                       : sizeof(T) == 4          ? 23
+                                                                 : 52;
+  static constexpr key infinity_bits = (sign - 1) >> fraction_bits << fraction_bits;
 };
 
 template <class T>

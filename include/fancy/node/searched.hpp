@@ -42,8 +42,15 @@ struct searched {
   FANCY_HD pack<Result, Cursor::width> load(const Cursor& cursor) const {
     constexpr int width = Cursor::width;
     const auto given = needles.template load<First + table_leaves>(cursor);
-    const auto sought =
-        detail::generate<width>([&](int lane) { return detail::convert<compared>(given[lane]); });
+    auto sought = detail::generate<width>([&](int lane) { return detail::convert<compared>(given[lane]); });
+    lane_mask nans = 0;
+    if constexpr (real_number<compared> && !std::is_same_v<Result, bool>) {
+      // The first NaN is right after infinity.
+      nans = detail::lanes_where<width>([&](int lane) { return ordering<compared>::is_nan(sought[lane]); });
+      detail::for_lanes<width>(nans, [&](int lane) { sought[lane] = ordering<compared>::infinity(); });
+    }
+    const auto passes =
+        detail::generate<width>([&](int lane) { return passes_equals || detail::has_lane(nans, lane); });
     const auto start = table_start<First>(cursor, std::make_index_sequence<table_leaves>{});
     const auto entries = [&](const pack<uint64_t, width>& at, uint64_t further) {
       // Plain memory can be read for any lane, which saves the predicates.
@@ -65,7 +72,12 @@ struct searched {
       const uint64_t half = (left + 1) / 2 - left / 32;
       const auto entry = entries(low, half - 1);
       FANCY_UNROLL
-      for (int lane = 0; lane < width; ++lane) low[lane] += is_passed(entry[lane], sought[lane]) ? half : 0;
+      for (int lane = 0; lane < width; ++lane) {
+        // With no branch, which would go either way.
+        const int is_passed =
+            int{entry[lane] < sought[lane]} | (int{passes[lane]} & int{entry[lane] <= sought[lane]});
+        low[lane] += half & (0 - static_cast<uint64_t>(is_passed));
+      }
       left -= half;
     }
     if constexpr (std::is_same_v<Result, bool>) {
@@ -74,7 +86,9 @@ struct searched {
           detail::generate<width>([&](int lane) { return detail::min_of(low[lane], extent - 1); }), 0);
       return detail::generate<width>([&](int lane) { return entry[lane] == sought[lane]; });
     } else {
-      return detail::generate<width>([&](int lane) { return detail::widen(low[lane]); });
+      return detail::generate<width>([&](int lane) {
+        return passes_equals && detail::has_lane(nans, lane) ? axis.extent : detail::widen(low[lane]);
+      });
     }
   }
 
@@ -93,15 +107,6 @@ struct searched {
     pack<uint64_t, storage_for<table_leaves>> start;
     ((start[Leaves] = cursor.template at<First + Leaves>(0)), ...);
     return start;
-  }
-
-  /// With no branch, which would go either way.
-  FANCY_HD bool is_passed(compared entry, compared needle) const {
-    int passed = int{entry < needle} | (int{passes_equals} & int{entry == needle});
-    if constexpr (real_number<compared>)
-      passed |= int{ordering<compared>::is_nan(needle)} &
-                (int{passes_equals} | int{!ordering<compared>::is_nan(entry)});
-    return passed != 0;
   }
 };
 

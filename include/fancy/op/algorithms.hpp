@@ -15,7 +15,16 @@ inline constexpr sort_order descending = sort_order::descending;
 namespace detail {
 
 template <class T>
-concept sort_argument = integer<T> || std::is_same_v<T, sort_order> || grouping<T>;
+concept sort_argument = integer<T> || is_one_of<T, axis, sort_order> || grouping<T>;
+
+/// An axis by its number, or as an fx::axis.
+struct one_axis : exact_int64 {
+  one_axis() = default;
+  template <class I>
+    requires std::is_convertible_v<I, int64_t>
+  one_axis(const I& number) : exact_int64(number) {}
+  one_axis(axis named) : exact_int64(named.value) {}
+};
 
 // Each header has the specialisation for every operand. The members here only keep further errors away.
 
@@ -117,27 +126,27 @@ auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& 
 
 // Along an axis, the last if none is given, or within each segment; into a new array. Stable, with NaN
 // largest.
-#define FANCY_DEFINE_SORT(name)                                                                              \
-  template <detail::executor Executor, detail::operand E>                                                    \
-  auto name(const Executor& exec, const E& source, detail::exact_int64 axis, sort_order order = ascending) { \
-    detail::require_executor_for<Executor, typename E::space>();                                             \
-    return detail::sorting<E>::template along<detail::ordering_kind::name>(                                  \
-        exec, source, detail::checked_axis(#name, axis, E::rank), order);                                    \
-  }                                                                                                          \
-  template <detail::executor Executor, detail::operand E>                                                    \
-  auto name(const Executor& exec, const E& source, sort_order order = ascending) {                           \
-    return fancy::name(exec, source, -1, order);                                                             \
-  }                                                                                                          \
-  template <detail::executor Executor, detail::operand E, detail::grouping Groups>                           \
-  auto name(const Executor& exec, const E& source, const Groups& rows, sort_order order = ascending) {       \
-    detail::require_executor_for<Executor, typename E::space, typename detail::item_space<Groups>::type>();  \
-    return detail::sorting<E>::template within<detail::ordering_kind::name>(exec, source, rows, order);      \
-  }                                                                                                          \
-  template <detail::operand E, detail::sort_argument... Arguments>                                           \
-  auto name(const E& source, const Arguments&... arguments) {                                                \
-    return fancy::name(                                                                                      \
-        detail::default_executor<typename E::space, typename detail::item_space<Arguments>::type...>(),      \
-        source, arguments...);                                                                               \
+#define FANCY_DEFINE_SORT(name)                                                                             \
+  template <detail::executor Executor, detail::operand E>                                                   \
+  auto name(const Executor& exec, const E& source, detail::one_axis axis, sort_order order = ascending) {   \
+    detail::require_executor_for<Executor, typename E::space>();                                            \
+    return detail::sorting<E>::template along<detail::ordering_kind::name>(                                 \
+        exec, source, detail::checked_axis(#name, axis, E::rank), order);                                   \
+  }                                                                                                         \
+  template <detail::executor Executor, detail::operand E>                                                   \
+  auto name(const Executor& exec, const E& source, sort_order order = ascending) {                          \
+    return fancy::name(exec, source, -1, order);                                                            \
+  }                                                                                                         \
+  template <detail::executor Executor, detail::operand E, detail::grouping Groups>                          \
+  auto name(const Executor& exec, const E& source, const Groups& rows, sort_order order = ascending) {      \
+    detail::require_executor_for<Executor, typename E::space, typename detail::item_space<Groups>::type>(); \
+    return detail::sorting<E>::template within<detail::ordering_kind::name>(exec, source, rows, order);     \
+  }                                                                                                         \
+  template <detail::operand E, detail::sort_argument... Arguments>                                          \
+  auto name(const E& source, const Arguments&... arguments) {                                               \
+    return fancy::name(                                                                                     \
+        detail::default_executor<typename E::space, typename detail::item_space<Arguments>::type...>(),     \
+        source, arguments...);                                                                              \
   }
 
 FANCY_DEFINE_SORT(sort)

@@ -11,10 +11,17 @@ enum class side : std::uint8_t { left, right };
 
 namespace detail {
 
+/// As in NumPy, an integer meets a float in a type that holds it, where there is one.
+template <class A, class B, class Promoted = promoted<A, B>>
+using compared_as =
+    std::conditional_t<real_number<Promoted> &&
+                           largest(integer<A> * sizeof(A), integer<B> * sizeof(B)) >= sizeof(Promoted),
+                       double, Promoted>;
+
 /// Both are settled.
 template <class Result, class Table, class Needles>
 auto search_settled(const Table& unlowered, const Needles& unconverted, side where) {
-  using common = promoted<value_of<Table>, value_of<Needles>>;
+  using common = compared_as<value_of<Table>, value_of<Needles>>;
   static_assert(sortable<common>, "fancy: only bool, integers and floats can be searched for");
   require_one_space<typename Table::space, typename Needles::space>();
   const auto table = detail::lower(unlowered);
