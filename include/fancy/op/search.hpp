@@ -11,12 +11,12 @@ enum class side : std::uint8_t { left, right };
 
 namespace detail {
 
+template <class T, class Real>
+concept rounded_by = integer<T> && real_number<Real> && sizeof(T) >= sizeof(Real);
+
 /// As in NumPy, an integer meets a float in a type that holds it, where there is one.
 template <class A, class B, class Promoted = promoted<A, B>>
-using compared_as =
-    std::conditional_t<real_number<Promoted> &&
-                           largest(integer<A> * sizeof(A), integer<B> * sizeof(B)) >= sizeof(Promoted),
-                       double, Promoted>;
+using compared_as = std::conditional_t<rounded_by<A, Promoted> || rounded_by<B, Promoted>, double, Promoted>;
 
 /// Both are settled.
 template <class Result, class Table, class Needles>
