@@ -59,20 +59,27 @@ array<T, Rank, space> filled(const shape<Rank>& extents, double value) {
   return upload(extents, std::vector<T>(size, static_cast<T>(value)));
 }
 
+struct launch_counts {
+  int on_gpu, on_cpu;
+
+  launch_counts(int both) : on_gpu(both), on_cpu(both) {}
+  launch_counts(int gpu_launches, int cpu_steps) : on_gpu(gpu_launches), on_cpu(cpu_steps) {}
+};
+
 /// Calls `work(exec, data)` under fx::explain and then for real, on the CPU and as the GPU does.
 /// A call to CUB counts as one launch.
 template <class Work>
-void check_job(const char* job, int launches, const Work& work) {
-  const auto check_on = [&](const auto& exec) {
+void check_job(const char* job, launch_counts counts, const Work& work) {
+  const auto check_on = [&](const auto& exec, int launches) {
     const explanation plan = explain(exec, [&](const auto& dry) { work(dry, job_data{job, true}); });
     INFO(plan);
     CHECK(std::ssize(plan.launches) == launches);
     work(exec, job_data{job, false});
   };
 #ifndef __CUDACC__
-  check_on(cpu{3});
+  check_on(cpu{3}, counts.on_cpu);
 #endif
-  check_on(gpu_like_executor{});
+  check_on(gpu_like_executor{}, counts.on_gpu);
 }
 
 }  // namespace fancy::test

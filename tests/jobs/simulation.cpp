@@ -43,8 +43,8 @@ TEST_CASE("Laplace stencil, in place") {
 }
 
 TEST_CASE("lattice-Boltzmann streaming and bounce-back, in place") {
-  // Each statement goes through scratch memory, and the two f(wall) share one count and one compaction.
-  check_job("lattice_boltzmann", 6, [](auto on, const job_data& data) {
+  // Each statement goes through scratch memory, and the two f(wall) share one list of positions.
+  check_job("lattice_boltzmann", {7, 6}, [](auto on, const job_data& data) {
     const auto f = data.input<double, 3>("f");
     const auto wall = data.input<bool, 2>("wall");
     const auto cx = data.input<int, 1>("cx"), cy = data.input<int, 1>("cy");

@@ -53,8 +53,8 @@ TEST_CASE("confusion matrix, with labels to ignore") {
 }
 
 TEST_CASE("boxes filtered by size and sorted by score") {
-  // nonzero counts the mask and compacts it.
-  check_job("proposals", 2 + argsort_launches + 1, [](auto on, const job_data& data) {
+  // A GPU's nonzero evaluates the mask, packs it, scans its counts and lists its positions.
+  check_job("proposals", {4 + argsort_launches + 1, 2 + argsort_launches + 1}, [](auto on, const job_data& data) {
     const auto b = data.input<float, 2>("b");
     const auto s = data.input<float, 1>("s");
 

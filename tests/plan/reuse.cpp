@@ -80,7 +80,7 @@ TEST_CASE("a result does not outlive its statement") {
 TEST_CASE("a mask on both sides is counted once") {
   const auto f = counting(6);
   const auto doubling = [&](const auto& exec) { fx::assign(exec, f(f % 2 == 1), f(f % 2 == 1) * 2); };
-  CHECK(launches_with("count the mask", doubling) == 1);
+  CHECK(launches_with("pack the mask", doubling) == 1);
   CHECK(fx::explain(gpu_like_executor{}, doubling).waits == 1);
   doubling(plain_executor{});
   CHECK(contents(f) == ints{0, 2, 2, 6, 4, 10});
