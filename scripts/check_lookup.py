@@ -24,7 +24,8 @@ QUERY = """
 set bind-root false
 enable output dump
 let ours isExpansionInFileMatching("include/fancy/")
-let checked unless(hasAncestor(namespaceDecl(hasName("::fancy::detail::complex_lookup"))))
+let checked unless(hasAncestor(namespaceDecl(hasAnyName(
+  "::fancy::detail::complex_lookup", "::fancy::detail::half_lookup"))))
 let inFancy hasAncestor(namespaceDecl(hasName("::fancy")))
 let detail decl(hasDeclContext(namespaceDecl(hasName("::fancy::detail"))))
 let public decl(hasDeclContext(namespaceDecl(hasName("::fancy"))))
@@ -112,8 +113,8 @@ def configurations(scratch: Path) -> list[list[str]]:
     if not nvcc or not shutil.which("clang-query-19"):
         sys.exit("check_lookup: needs nvcc and clang-query-19 (Debian's clang-tools-19)")
     toolkit = Path(nvcc).resolve().parent.parent
-    # clang's CUDA prelude includes this header, which CUDA 13 no longer has, and lacks __ldcs.
-    (scratch / "texture_fetch_functions.h").write_text("template <class T> __device__ T __ldcs(const T*);\n")
+    # clang's CUDA prelude includes this header, which CUDA 13 no longer has.
+    (scratch / "texture_fetch_functions.h").touch()
     host = ["-std=c++20", "-w", "-fmacro-backtrace-limit=0", f"-I{INCLUDE}"]
     for folder in (toolkit / "include", toolkit / "include/cccl", scratch, os.environ.get("DLPACK")):
         host += ["-isystem", str(folder)] if folder else []
@@ -225,6 +226,7 @@ def main() -> int:
         planted.write_text(PLANTED)
         marked = {number for number, line in enumerate(PLANTED.split("\n"), 1) if line.endswith("reported")}
         headers = [*sorted(INCLUDE.glob("fancy/*.hpp")), *sorted(INCLUDE.glob("fancy/*/**/*.hpp")), planted]
+        headers = [header for header in headers if header.name != "torch.hpp"]  # it needs PyTorch
         (scratch / "all.cpp").write_text("".join(f'#include "{header}"\n' for header in headers))
         (scratch / "query").write_text((QUERY + OVERLOAD_QUERY * fixing).replace("\n  ", " "))
         for flags in configurations(scratch):

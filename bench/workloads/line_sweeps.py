@@ -58,7 +58,8 @@ def products(kind: str, width: int) -> Work:
     column, weight = uniform(n, len(ids), dtype=i32), small_integers(len(ids))
     with warnings.catch_warnings(action="ignore"):  # that sparse tensors are in beta
         matrix = torch.sparse_csr_tensor(offsets, column, weight, (len(offsets) - 1, n))
-    return Work([small_integers(n, *row), offsets, ids, column, weight], [scattered, lambda x, *_: matrix @ x],
+    return Work([small_integers(n, *row), offsets, ids, column, weight],
+                [scattered, lambda x, *_: matrix @ x],
                 f"y(ellipsis) = fx::sum(x(column) * weight{'(_, newaxis)' if row else ''},"
                 "fx::segments(offsets, column.size()))", compiled=())
 

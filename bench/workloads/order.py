@@ -62,13 +62,15 @@ def cumsum_columns() -> Work:
 def sample_rows() -> Work:
     p = normal(big(2048), 32000).softmax(1)
     return Work([p, torch.rand_like(p[:, 0])], [lambda p, u: (p.cumsum(1) < u[:, None]).sum(1)],
-                "y(ellipsis) = fx::sum(fx::cumulative_sum(p, 1) < u(_, newaxis), 1)", Tolerance(share_wrong=0.1))
+                "y(ellipsis) = fx::sum(fx::cumulative_sum(p, 1) < u(_, newaxis), 1)",
+                Tolerance(share_wrong=0.1))
 
 
 @group.workload(bar=735)
 def bucketize() -> Work:
     return Work([normal(1024).sort().values, normal(big(64 * M))],
-                [lambda edges, x: torch.bucketize(x, edges, out_int32=True)], "y(ellipsis) = fx::searchsorted(edges, x)")
+                [lambda edges, x: torch.bucketize(x, edges, out_int32=True)],
+                "y(ellipsis) = fx::searchsorted(edges, x)")
 
 
 @group.workload(bar=2660)

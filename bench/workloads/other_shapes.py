@@ -7,7 +7,7 @@ import torch
 
 from workloads import indexing
 from workloads.data import M, big, distinct, f16, normal, row_permutations, size, u8, uniform
-from workloads.definition import Group, Tolerance, Work
+from workloads.definition import Code, Group, Tolerance, Work
 
 group = Group("other_shapes", "fancy/core.hpp")
 
@@ -56,3 +56,11 @@ def one_hot_row() -> Work:
     ids, g = uniform(rows, count) * (uniform(10, count) == 0), normal(count, 256)
     return replace(indexing.embed_grad(), args=[normal(rows, 256), ids, g], tolerance=Tolerance(absolute=0.1),
                    compulsory_bytes=size(g, ids))
+
+
+@group.workload(bar=None)
+def concat_many() -> Work:
+    return Work([normal(40, big(4096), 400)], [lambda x: torch.cat(x.unbind(), 1)],
+                Code("y(ellipsis) = fx::concatenate(parts, 1)",
+                     setup="std::vector<decltype(x(0))> parts;"
+                           "for (int k = 0; k < x.extent(0); ++k) parts.push_back(x(k));"))

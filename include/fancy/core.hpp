@@ -1,19 +1,24 @@
 // The quick-to-compile part of fancy: data, subscripts, pointwise functions and statements. No CCCL header.
 #pragma once
 
+#include <fancy/base/enter.hpp>
+#if defined(FANCY_HAS_REQUIREMENTS)
 #include <fancy/base/atomic.hpp>
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/array_api.hpp>
 #include <fancy/op/assign.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/broadcast.hpp>
+#include <fancy/op/creation.hpp>
 #include <fancy/op/diff.hpp>
 #include <fancy/op/evaluate.hpp>
 #include <fancy/op/explain.hpp>
 #include <fancy/op/extend.hpp>
 #include <fancy/op/generators.hpp>
 #include <fancy/op/join.hpp>
+#include <fancy/op/join_many.hpp>
 #include <fancy/op/linspace.hpp>
+#include <fancy/op/list_spellings.hpp>
 #include <fancy/op/math.hpp>
 #include <fancy/op/operators.hpp>
 #include <fancy/op/print.hpp>
@@ -30,3 +35,5 @@
 #include <fancy/view/subscript.hpp>
 #include <fancy/view/view.hpp>
 #include <fancy/view/view_of.hpp>
+#endif
+#include <fancy/base/leave.hpp>

@@ -1,6 +1,8 @@
 // All of fancy.
 #pragma once
 
+#include <fancy/base/enter.hpp>
+#if defined(FANCY_HAS_REQUIREMENTS)
 #include <fancy/core.hpp>
 #include <fancy/deterministic.hpp>
 #include <fancy/dynamic.hpp>
@@ -17,3 +19,5 @@
 #if defined(__CUDACC__)
 #include <fancy/thrust.hpp>
 #endif
+#endif
+#include <fancy/base/leave.hpp>

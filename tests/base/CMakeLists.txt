@@ -9,6 +9,7 @@ fancy_add_test(fast_math.cpp DEVICE)
 fancy_add_test(index_arithmetic.cpp HOST DEVICE)
 fancy_add_test(integer_arguments.cpp HOST)
 fancy_add_test(promotion.cpp HOST)
+fancy_add_test(pytorch_flags.cpp HOST DEVICE ALONE USES toolkit)
 fancy_add_test(size_limits.cpp HOST)
 
 if(fancy_full_device_suite)

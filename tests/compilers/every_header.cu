@@ -7,6 +7,14 @@
 
 #include <cstdio>
 #include <cuda/std/complex>
+
+// What <complex.h>, <windows.h> and Qt define.
+#define I (__extension__ 1.0iF)
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#define slots
+#define signals public
+
 #include <fancy/fancy.hpp>
 
 #if __has_include(<dlpack/dlpack.h>)
@@ -27,10 +35,10 @@ void expect(const char* what, double found, double expected) {
 }
 
 template <class T, class Executor, class Index>
-T sum_into_row_two(const Executor& exec, const Index& i) {
-  const auto sums = fx::eval(exec, fx::full<T>(fx::shape{4, 8}, T{0}));
-  fx::add_at(exec, sums(i), T{1});
-  return fx::item(exec, sums(2, 0));
+double sum_into_row_two(const Executor& exec, const Index& i) {
+  const auto sums = fx::eval(exec, fx::full<T>({4, 8}, 0));
+  fx::add_at(exec, sums(i), 1);
+  return fx::item(exec, fx::astype<double>(sums(2, 0)));
 }
 
 template <class Executor>
@@ -42,12 +50,16 @@ void run(const Executor& exec) {
   expect("float add_at", sum_into_row_two<float>(exec, i), 2);
   expect("half add_at", sum_into_row_two<__half>(exec, i), 2);
   expect("bfloat16 add_at", sum_into_row_two<__nv_bfloat16>(exec, i), 2);
-  expect("complex add_at", sum_into_row_two<cuda::std::complex<double>>(exec, i).real(), 2);
+  expect("complex add_at", sum_into_row_two<cuda::std::complex<double>>(exec, i), 2);
 
   expect("mask", fx::item(exec, fx::eval(exec, x(x > 1))(0)), 2);
   expect("sum", fx::item(exec, fx::sum(exec, x(i))), 4);
   expect("sort", fx::item(exec, fx::sort(exec, x("::-1"_s))(1)), 1);
   expect("cumsum", fx::item(exec, fx::cumsum(exec, x)(-1)), 6);
+  expect("max", fx::item(exec, (fx::max)(x)), 3);
+  expect("segments", fx::item(exec, fx::sum(x, fx::segments(fx::list(0, 1, 4), 4))(1)), 6);
+  expect("search", fx::item(exec, fx::astype<double>(fx::searchsorted(x, x + 0.5F)(1))), 2);
+  expect("join", fx::item(exec, fx::concatenate(std::vector{x, x})(5)), 1);
 
   const auto picked = x(i);
   expect("iterators", thrust::reduce(picked.begin(), picked.end()), 4);

@@ -199,6 +199,12 @@ TEST_CASE("an export has the version, says if it is read-only, and has null data
   for (auto* managed : all) managed->deleter(managed);
 }
 
+TEST_CASE("an exported axis of one element does not look like a broadcast") {
+  DLManagedTensorVersioned* exported = fx::to_dlpack(counting(3, 4)(newaxis, "1:2"_s));
+  CHECK(listed(exported->dl_tensor.strides, 3) == int64s{4, 4, 1});
+  exported->deleter(exported);
+}
+
 TEST_CASE("element types have DLPack's codes") {
   CHECK(exported_type<bool>() == ints{6, 8, 1});
   CHECK(exported_type<std::int8_t>() == ints{0, 8, 1});

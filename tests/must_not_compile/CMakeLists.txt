@@ -38,3 +38,13 @@ endif()
 if(DLPACK_INCLUDE_DIR)
   fancy_add_mistakes(dlpack_mistakes.cpp ${fancy_syntax_check} -I${DLPACK_INCLUDE_DIR})
 endif()
+
+# A compiler that falls short gets one error, which names the flag.
+function(fancy_add_requirement name flag remedy)
+  add_test(NAME must_not_compile.${name}
+    COMMAND ${fancy_syntax_check} ${flag} -include fancy/fancy.hpp -include fancy/dlpack.hpp -xc++ /dev/null)
+  set_tests_properties(must_not_compile.${name} PROPERTIES
+    LABELS must_not_compile PASS_REGULAR_EXPRESSION "error: [^\n]*${remedy}" FAIL_REGULAR_EXPRESSION "error: .*error: ")
+endfunction()
+fancy_add_requirement(old_standard -std=c++17 "pass -std=c..20")
+fancy_add_requirement(old_architecture -D__CUDA_ARCH__=520 "pass -arch=")

@@ -17,6 +17,24 @@ void mistakes(on_host<float, 2> x, on_host<const float, 2> constant, on_host<int
 #ifdef SUBSCRIPT_IN_BRACKETS  // fancy: write a subscript with parentheses
   x[i] = 0;
 #endif
+#ifdef ELEMENT_AS_A_NUMBER  // fancy: .*write fx::item
+  [[maybe_unused]] float first = x(0, 0) * 2;
+#endif
+#ifdef MASK_AS_A_CONDITION  // fancy: .*fx::item.fx::any
+  if (x > 0) return;
+#endif
+#ifdef VECTOR_AS_AN_INDEX  // fancy: a container is not an index
+  x(std::vector{1, 0}) = 0;
+#endif
+#ifdef ARRAY_OF_ANOTHER_RANK  // fancy: the ranks differ
+  fx::array<float, 1, fx::host> wrong = x + 1;
+#endif
+#ifdef SHAPE_OF_UNKNOWN_RANK  // fancy: .*say how long this container is
+  fx::reshape(x, std::vector{-1});
+#endif
+#ifdef VECTOR_AS_THE_INDEX_OF_TAKE  // fancy: a container is not an index
+  fx::take(x, std::vector{1, 0}, 0);
+#endif
 #ifdef TWO_ELLIPSES  // fancy: a subscript can have only one ellipsis
   x(ellipsis, 0, ellipsis);
 #endif

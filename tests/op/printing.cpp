@@ -1,6 +1,7 @@
 // The expected texts are those of NumPy's print().
 #include <cstdint>
 #include <fancy/reduce.hpp>
+#include <iomanip>
 #include <sstream>
 #include <string>
 
@@ -10,8 +11,9 @@ namespace printing_test {
 namespace {
 
 template <class Expression>
-std::string printed(const Expression& e) {
+std::string printed(const Expression& e, const auto&... manipulators) {
   std::ostringstream text;
+  ((text << manipulators), ...);
   text << e;
   return text.str();
 }
@@ -31,6 +33,20 @@ TEST_CASE("rank 0 and empty arrays") {
 
 TEST_CASE("a lazy expression prints its values") {
   CHECK(printed(counting(5)(fx::list(4, 0)) * 2) == "[8 0]");
+}
+
+TEST_CASE("a stream's precision and notation are NumPy's print options") {
+  const auto x = array_of({1.0 / 3, 12.5});
+  CHECK(printed(x) == "[ 0.33333333 12.5       ]");
+  CHECK(printed(x, std::setprecision(3)) == "[ 0.333 12.5  ]");
+  CHECK(printed(x, std::fixed, std::setprecision(2)) == "[ 0.33 12.50]");
+  CHECK(printed(x, std::scientific, std::setprecision(1)) == "[3.3e-01 1.2e+01]");
+  CHECK(printed(x(0), std::setprecision(3)) == "0.333");
+}
+
+TEST_CASE("exponents have one width, and the digits before them are true") {
+  CHECK(printed(array_of({1.0, 1e100})) == "[1.e+000 1.e+100]");
+  CHECK(printed(array_of({1e-5F, 1.2345678F})) == "[9.9999997e-06 1.2345678e+00]");
 }
 
 TEST_CASE("booleans, bytes and floats") {

@@ -58,6 +58,20 @@ TEST_CASE("pad takes one width for all sides, and fills with zero") {
   CHECK(values_of(fx::pad(array_of({5}), {2, 1}, fx::pad_mode::reflect)) == ints{5, 5, 5, 5});
 }
 
+TEST_CASE("a symmetric pad repeats the edge, however far it goes") {
+  for (const int extent : {1, 2, 5, 40}) {
+    for (const int width : {1, extent - 1, extent, 3 * extent + 1}) {
+      ints expected;
+      for (int k = -width; k < extent + width; ++k) {
+        const int phase = (k + 8 * extent) % (2 * extent);
+        expected.push_back(std::min(phase, 2 * extent - 1 - phase));
+      }
+      const auto padded = fx::pad(counting(extent), width, fx::pad_mode::symmetric);
+      for_each_executor([&](const auto& exec) { CHECK(values_of(exec, padded) == expected); });
+    }
+  }
+}
+
 TEST_CASE("concatenate promotes its parts, and passes over empty ones") {
   const auto joined = fx::concatenate(array_of({1, 2}), zeros(0), array_of({0.5F}));
   static_assert(std::is_same_v<decltype(joined)::value_type, float>);

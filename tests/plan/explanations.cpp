@@ -4,6 +4,7 @@
 #include <fancy/prepare.hpp>
 #include <fancy/reduce.hpp>
 #include <optional>
+#include <sstream>
 
 #include "support/harness.hpp"
 
@@ -16,6 +17,23 @@ std::size_t launches_of(const Work& work) {
 }
 
 }  // namespace
+
+TEST_CASE("a plan says when its code is for an older card") {
+  fx::explanation plan = fx::explain(counting(4), 1);
+#ifdef __CUDACC__
+  cudaDeviceProp card{};
+  REQUIRE(cudaGetDeviceProperties(&card, 0) == cudaSuccess);
+  CHECK(plan.runs_on == 10 * card.major + card.minor);
+  CHECK((plan.built_for >= 70 && plan.built_for <= plan.runs_on));
+#endif
+  const auto text_for = [&](int built_for) {
+    plan.built_for = built_for;
+    plan.runs_on = 90;
+    return (std::ostringstream() << plan).str();
+  };
+  CHECK(contains(text_for(75), "built for sm_75, but runs on sm_90"));
+  CHECK(!contains(text_for(90), "built for"));
+}
 
 TEST_CASE("statements that ignore explain's executor are planned, and do not run") {
   auto w = counting(4);

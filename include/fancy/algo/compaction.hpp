@@ -116,6 +116,9 @@ void add_selection(scheduler<Executor>& work, const full_term<Value>& value_term
              });
   } else {
 #if defined(__CUDACC__)
+    if (CUB_VERSION < 200800 && size > INT32_MAX)
+      detail::throw_shape_error("compact", "CUB before 2.8 selects from fewer than 2^31 elements, not ",
+                                size);
     if constexpr (bare_memory<Value> && leaves_of<Mask> == 1 && !indexed<Mask> &&
                   Mask::facts.widest == sizeof(T)) {
       // Then each element is loaded once, on CUB's path for pointers.

@@ -211,7 +211,7 @@ auto segments_of_lengths(const Lengths& lengths) {
 
 /// Element k of an axis `counts[k]` times; one count serves for all. It waits for their total.
 template <detail::operand E, detail::operand Counts>
-auto repeat(const E& source, const Counts& counts, detail::exact_int64 axis) {
+auto repeat(const E& source, const Counts& counts, detail::one_axis axis) {
   static_assert(Counts::rank <= 1, "fancy: repeat needs one count, or one for each element of the axis");
   using given = typename Counts::value_type;
   using length = std::conditional_t<std::is_same_v<given, bool>, int, given>;

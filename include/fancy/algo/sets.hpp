@@ -171,6 +171,19 @@ auto bincount(const Executor& exec, const Index& index, const Weights& weights, 
   return detail::count_into_bins<double>(exec, index, fancy::astype<double>(weights), length);
 }
 
+/// With no length, it waits for the largest value.
+template <detail::executor Executor, detail::operand Index>
+auto bincount(const Executor& exec, const Index& index) {
+  const std::int64_t largest =
+      index.size() > 0 ? detail::scalar_as<std::int64_t>(fancy::item(exec, fancy::max(index))) : -1;
+  return fancy::bincount(exec, index, largest < 0 ? 0 : static_cast<std::uint64_t>(largest) + 1);
+}
+
+template <detail::operand Index>
+auto bincount(const Index& index) {
+  return fancy::bincount(detail::executor_of<Index>(), index);
+}
+
 template <detail::operand Index>
 auto bincount(const Index& index, detail::exact_int64 length) {
   return fancy::bincount(detail::executor_of<Index>(), index, length);

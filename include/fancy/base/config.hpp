@@ -81,6 +81,10 @@ constexpr void require_one_space() {
                 "fancy: host and device data are mixed; move one with fx::to_device or fx::to_host");
 }
 
+/// For an alias of a decltype whose members are named. nvcc 12.4 confuses such aliases with each other.
+template <class T>
+using just = typename std::type_identity<T>::type;
+
 template <class...>
 inline constexpr bool never = false;
 

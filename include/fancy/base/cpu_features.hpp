@@ -35,6 +35,7 @@ template <class Loop>
 /// Runs a loop with AVX2 where the processor has it, whatever the build's flags. AVX2 brings no fused
 /// multiply-add, so the bits are the same either way. The loop is compiled twice. It should move no pack by
 /// memcpy: g++ does that 16 bytes at a time, and a wider load of them stalls.
+FANCY_MAY_CALL_HOST
 template <class Loop>
 FANCY_HD void with_wide_vectors(const Loop& loop) {
   if (__builtin_cpu_supports("avx2")) return detail::run_with_avx2(loop);
@@ -43,6 +44,7 @@ FANCY_HD void with_wide_vectors(const Loop& loop) {
 
 #else
 
+FANCY_MAY_CALL_HOST
 template <class Loop>
 FANCY_HD void with_wide_vectors(const Loop& loop) {
   loop();

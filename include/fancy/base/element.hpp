@@ -176,6 +176,41 @@ FANCY_HD To truncated(From value) {
 #endif
 }
 
+/// PyTorch's flags remove the half types' conversions, but not CUDA's functions for them. Those may be
+/// declared after these templates, so they are found by their arguments.
+namespace half_lookup {
+
+template <class Half, class Real>
+struct bound_for {
+  Real value;
+  FANCY_HD operator Real() const { return value; }
+};
+
+template <class Half>
+FANCY_HD float widened(const Half& value) {
+  if constexpr (std::is_same_v<Half, __half>) {
+    return __half2float(value);
+  } else {
+    return __bfloat162float(value);
+  }
+}
+
+template <class Half, class Real>
+FANCY_HD Half rounded(Real value) {
+  const bound_for<Half, Real> real{value};
+  if constexpr (std::is_same_v<Half, __half> && std::is_same_v<Real, float>) {
+    return __float2half(real);
+  } else if constexpr (std::is_same_v<Half, __half>) {
+    return __double2half(real);
+  } else if constexpr (std::is_same_v<Real, float>) {
+    return __float2bfloat16(real);
+  } else {
+    return __double2bfloat16(real);
+  }
+}
+
+}  // namespace half_lookup
+
 /// NumPy's cast of one element.
 FANCY_MAY_CALL_HOST
 template <class To, class From>
@@ -183,7 +218,7 @@ FANCY_HD To convert(const From& value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
   } else if constexpr (half_float<From>) {
-    return detail::convert<To>(static_cast<float>(value));
+    return detail::convert<To>(half_lookup::widened(value));
   } else if constexpr (complex_number<From> && complex_number<To>) {
     using part = typename To::value_type;
     return To(unflushed::cast<part>(value.real()), unflushed::cast<part>(value.imag()));
@@ -195,7 +230,8 @@ FANCY_HD To convert(const From& value) {
     return To(detail::convert<typename To::value_type>(value));
   } else if constexpr (half_float<To>) {
     // A double goes straight to half: through float it would be rounded twice.
-    return To(static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
+    return half_lookup::rounded<To>(
+        static_cast<std::conditional_t<std::is_same_v<From, double>, double, float>>(value));
   } else if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, bool>) {
     return !unflushed::equal(value, From{0});
   } else if constexpr (std::is_floating_point_v<From> && integer<To> && sizeof(To) <= 8) {

@@ -88,7 +88,7 @@ FANCY_HD T* opaque(T* address) {
 template <int Width, bool ReadOnce = false, class T>
 FANCY_HD auto load_words(const T* from) {
   vector_words<sizeof(T) * Width> words;
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)  // clang has no __ldcs
   if constexpr (ReadOnce && sizeof(words) == sizeof(uint4))
     return detail::bits_as<decltype(words)>(__ldcs(reinterpret_cast<const uint4*>(from)));
 #endif

@@ -6,10 +6,13 @@
 #include <mutex>
 #include <vector>
 
+#include <fancy/exec/executor.hpp>
 #include <fancy/exec/release_ledger.hpp>
 #include <fancy/plan/plan.hpp>
 
 namespace fancy::detail {
+
+inline void sync_stream(const gpu& exec);
 
 /// Never destroyed: an array with static storage may be freed after the registry is, and at exit a lender
 /// may be gone already.
@@ -41,6 +44,7 @@ class device_registry {
     int count = 0;
     detail::check(cudaGetDeviceCount(&count), "counting devices");
     states_.resize(count);
+    wait_for_gpu = sync_stream;
   }
   device_registry(const device_registry&) = delete;
   device_registry& operator=(const device_registry&) = delete;

@@ -211,6 +211,12 @@ FANCY_PROCESS_WIDE inline default_executors& thread_defaults() {
   return current;
 }
 
+/// Set at the first use of a GPU, for the files that nvcc does not compile.
+FANCY_PROCESS_WIDE inline std::atomic<void (*)(const gpu&)> wait_for_gpu = nullptr;
+
+/// Stands for the GPU in such a file, so that its fx::sync() is another function to the linker.
+struct any_gpu_in_use {};
+
 template <class Executor>
 Executor& thread_default() {
   return thread_defaults();
@@ -255,9 +261,17 @@ void sync(const Executor& exec) {
 }
 
 /// The same for this thread's default stream.
+#if defined(__CUDACC__)
 template <class Space = device>
+#else
+template <class Space = detail::any_gpu_in_use>
+#endif
 void sync() {
-  fancy::sync(detail::default_executor<Space>());
+  if constexpr (!std::is_same_v<Space, detail::any_gpu_in_use>) {
+    fancy::sync(detail::default_executor<Space>());
+  } else if (const auto wait = detail::wait_for_gpu.load()) {
+    wait(detail::default_executor<device>());
+  }
 }
 
 }  // namespace fancy

@@ -105,6 +105,13 @@ struct write_only_access {
   FANCY_HD assignable operator()(int64_t position) const { return {sink, position}; }
 };
 
+/// What `it->` gives for an element that is computed.
+template <class T>
+struct arrow_to {
+  T value;
+  FANCY_HD const T* operator->() const { return &value; }
+};
+
 /// The random-access iterator whose element k is `access(k)`. The access is held in a union, since
 /// an iterator must be default-constructible and assignable, and a lambda inside the tree is neither.
 template <class Access, class Category = std::random_access_iterator_tag>
@@ -112,7 +119,8 @@ class position_iterator {
  public:
   using value_type = typename Access::value_type;
   using reference = decltype(std::declval<const Access&>()(0));
-  using pointer = void;
+  using pointer =
+      std::conditional_t<std::is_reference_v<reference>, std::add_pointer_t<reference>, arrow_to<value_type>>;
   using difference_type = int64_t;
   using iterator_category = Category;
   using iterator_concept = std::random_access_iterator_tag;
@@ -129,6 +137,13 @@ class position_iterator {
   }
 
   FANCY_HD reference operator*() const { return access_(position_); }
+  FANCY_HD pointer operator->() const {
+    if constexpr (std::is_reference_v<reference>) {
+      return __builtin_addressof(**this);
+    } else {
+      return {**this};
+    }
+  }
   FANCY_HD reference operator[](int64_t n) const { return access_(position_ + n); }
 
   // clang-format off

@@ -6,8 +6,14 @@
 #include <fancy/exec/cuda_state.hpp>
 #include <fancy/exec/device_buffer.hpp>
 #include <fancy/exec/executor.hpp>
+#include <fancy/kernel/grid.hpp>
 
 namespace fancy::detail {
+
+template <class>
+struct idle_body {
+  FANCY_HD void operator()(thread_id /*id*/) const {}
+};
 
 /// A stream of the current device.
 class gpu_machine {
@@ -27,21 +33,34 @@ class gpu_machine {
 
   template <class Body>
   void run(grid_size grid, const Body& body, std::size_t shared_bytes = 0) {
-    launch(reinterpret_cast<const void*>(kernel<Body>), grid, &body, {static_cast<int>(shared_bytes), 1});
+    launch(entry_point<Body>(), grid, &body, {static_cast<int>(shared_bytes), 1});
   }
 
   template <class Body>
   void run_teams(grid_size grid, const Body& body, block_needs needs) {
-    launch(reinterpret_cast<const void*>(kernel<Body>), grid, &body, needs);
+    launch(entry_point<Body>(), grid, &body, needs);
   }
 
   /// A device that has clusters may run code that was compiled for one that has none.
   template <class Body>
   static bool has_clusters() {
-    return virtual_architecture_of(reinterpret_cast<const void*>(kernel<Body>)) >= 90;
+    return virtual_architecture_of(entry_point<Body>()) >= 90;
+  }
+
+  /// A template, so that only a file that asks has the kernel.
+  template <class Asker>
+  static int architecture_built_for() {
+    return virtual_architecture_of(entry_point<idle_body<Asker>>());
   }
 
  private:
+  template <class Body>
+  static const void* entry_point() {
+    // nvcc 12.4 cannot cast the template's name itself.
+    void (*function)(Body, const unsigned*) = kernel<Body>;
+    return reinterpret_cast<const void*>(function);
+  }
+
   FANCY_OUT_OF_LINE static int virtual_architecture_of(const void* function) {
     cudaFuncAttributes attributes{};
     detail::check(::cudaFuncGetAttributes(&attributes, function), "reading a kernel's attributes");
@@ -146,8 +165,9 @@ struct backend<gpu> {
 
   /// CUDA does not promise to have read even pageable memory on return, so the stream keeps `from` until it
   /// has.
-  static void copy_to_device(const gpu& exec, void* to, const owner& from, std::size_t bytes) {
-    detail::require_no_capture(exec.stream, "to_device: a graph would outlive the host copy");
+  static void copy_to_device(const gpu& exec, void* to, const owner& from, std::size_t bytes,
+                             const char* refusal = "to_device: a graph would outlive the host copy") {
+    detail::require_no_capture(exec.stream, refusal);
     if (bytes == 0) return;
     const relaxed_capture relaxed;
     const char* doing = "copying to the device";
@@ -163,6 +183,8 @@ struct backend<gpu> {
   static constexpr const char* waiting_refused =
       "a graph cannot hold a wait for the stream, as in sync, to_host, item or the count of a mask";
 };
+
+inline void sync_stream(const gpu& exec) { backend<gpu>::sync(exec); }
 
 }  // namespace fancy::detail
 

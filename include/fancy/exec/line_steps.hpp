@@ -27,7 +27,7 @@ void add_blocks(scheduler<Executor>& work, const char* purpose, const char* meth
                 const MakeBody& make_body) {
   const grid_size grid(blocks);
   work.add({.purpose = purpose, .method = method, .items = blocks}, [=](const running<Executor>& now) {
-    using body = decltype(make_body(now));
+    using body = just<decltype(make_body(now))>;
     now.machine.run_teams(grid, make_body(now), {sizeof(typename body::shared_memory), 1});
   });
 }

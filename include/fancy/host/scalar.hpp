@@ -28,7 +28,7 @@ T scalar_as(const Scalar& value) {
   if constexpr (integer<T> && integer<Scalar>) {
     if (!detail::fits<T>(value)) detail::throw_does_not_fit<T>(value);
   } else if constexpr (integer<T> && half_float<Scalar>) {
-    detail::scalar_as<T>(static_cast<float>(value));
+    detail::scalar_as<T>(detail::convert<float>(value));
   } else if constexpr (integer<T> && complex_number<Scalar>) {
     detail::scalar_as<T>(value.real());
   } else if constexpr (integer<T> && sizeof(T) <= 8 && std::is_floating_point_v<Scalar>) {

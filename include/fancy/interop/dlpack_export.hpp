@@ -14,6 +14,10 @@ class exported_tensor {
   template <class T>
   exported_tensor(const executor_for<Space>& exec, const dynamic_view<T, Space>& x)
       : extents_(x.shape()), steps_(x.strides()), consumer_(exec, access::arrays(x).each[0]) {
+    // A consumer that compares strides would take a new axis, of stride 0, for a broadcast.
+    for (int d = x.rank() - 1; d >= 0; --d)
+      if (extents_[d] == 1 && steps_[d] == 0)
+        steps_[d] = d + 1 < x.rank() ? steps_[d + 1] * extents_[d + 1] : 1;
     DLTensor& tensor = managed_.dl_tensor;
     // The pointer is the first element's, as the frameworks have it: some consumers ignore a byte offset.
     tensor.data = x.size() == 0 ? nullptr : const_cast<std::remove_const_t<T>*>(x.data());

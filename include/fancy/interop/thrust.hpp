@@ -51,6 +51,18 @@ auto view_of(Iterator first, Count count) {
   return fancy::view_of(first, shape{count});
 }
 
+template <class Iterator, std::size_t Rank>
+  requires(Rank > 1)
+auto view_of(Iterator first, const detail::braced_integer (&extents)[Rank]) {
+  return fancy::view_of(first, detail::as_shape(extents));
+}
+
+template <class Iterator, detail::integer_container Extents>
+  requires(!detail::is_shape<Extents>)
+auto view_of(Iterator first, const Extents& extents) {
+  return fancy::view_of(first, detail::as_shape(extents));
+}
+
 template <class Iterator>
 auto view_of(Iterator first, Iterator last) {
   return fancy::view_of(first, shape{last - first});
@@ -59,6 +71,11 @@ auto view_of(Iterator first, Iterator last) {
 template <class T, class... Layout>
 auto device_view(thrust::device_ptr<T> data, const Layout&... layout) {
   return fancy::device_view(data.get(), layout...);
+}
+
+template <class T, std::size_t Rank>
+auto device_view(thrust::device_ptr<T> data, const detail::braced_integer (&extents)[Rank]) {
+  return fancy::device_view(data.get(), extents);
 }
 
 }  // namespace fancy

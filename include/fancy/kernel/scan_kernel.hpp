@@ -81,7 +81,7 @@ struct scan_kernel {
 
  private:
   FANCY_HD void write(unsigned thread, const tile_place& place, const shared_memory& shared,
-                      const state& carry, [[maybe_unused]] line_total& total) const {
+                      const state& carry, line_total& total) const {
     constexpr int width = detail::min_of(leaves_of<output_type> <= 4 ? 8 : 4, lanes);
     walk.template for_each_pack<state, lanes, width>(
         thread, place, [&](const auto& cursor, int /*first*/, const auto& slot_of) {
@@ -89,12 +89,19 @@ struct scan_kernel {
           const auto results = detail::generate<width>([&](int lane) {
             return reducer.finish(reducer.merge(carry, shared.states[slot_of(lane)]), 0, walk.faults);
           });
-          if constexpr (reduces_lines<output_type>) {
-            tree.output.add(total, cursor, results);
-          } else {
-            tree.output.run(cursor, results);
-          }
+          hand_over(total, cursor, results);
         });
+  }
+
+  /// nvcc 12.4 would compile both branches within a lambda.
+  template <class Cursor, class Results>
+  FANCY_HD void hand_over([[maybe_unused]] line_total& total, const Cursor& cursor,
+                          const Results& results) const {
+    if constexpr (reduces_lines<output_type>) {
+      tree.output.add(total, cursor, results);
+    } else {
+      tree.output.run(cursor, results);
+    }
   }
 
   /// No thread's lanes cross lines here.

@@ -36,7 +36,7 @@ struct border {
   FANCY_HD uint32_t cycle(std::int32_t position) const {
     const auto from = static_cast<uint32_t>(position);
     const uint32_t phase = from - detail::floor_quotient(position, by_period) * by_period.divisor();
-    return (phase < static_cast<uint32_t>(extent) ? phase : by_period.divisor() - phase) - from;
+    return (phase < static_cast<uint32_t>(extent) ? phase : above - phase) - from;
   }
 
   /// How many positions, `step` apart, stay on the side of the ends that the first is on. `step` is not 0.

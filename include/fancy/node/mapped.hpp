@@ -12,6 +12,9 @@ namespace fancy::detail {
 template <class F>
 struct function_space : std::type_identity<anywhere> {};
 
+/// A function that shares work among lanes has `on_packs(active, packs...)`.
+struct works_on_packs {};
+
 template <class F, class... Children>
 struct mapped {
   using value_type = call_result<F, typename Children::value_type...>;
@@ -61,15 +64,19 @@ struct mapped {
 
   template <class Cursor, class... Packs>
   FANCY_HD auto apply(const Cursor& cursor, const Packs&... packs) const {
-    pack<value_type, Cursor::width> result;
-    FANCY_UNROLL
-    for (int lane = 0; lane < Cursor::width; ++lane) {
-      // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
-      result[lane] = is_ufunc<F> || detail::has_lane(cursor.active, lane)
-                         ? detail::call<Cursor::mode::on_device>(function, packs[lane]...)
-                         : zero<value_type>();
+    if constexpr (std::is_base_of_v<works_on_packs, F>) {
+      return function.on_packs(cursor.active, packs...);
+    } else {
+      pack<value_type, Cursor::width> result;
+      FANCY_UNROLL
+      for (int lane = 0; lane < Cursor::width; ++lane) {
+        // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
+        result[lane] = is_ufunc<F> || detail::has_lane(cursor.active, lane)
+                           ? detail::call<Cursor::mode::on_device>(function, packs[lane]...)
+                           : zero<value_type>();
+      }
+      return result;
     }
-    return result;
   }
 
  private:

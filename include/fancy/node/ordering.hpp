@@ -53,7 +53,7 @@ struct ordering {
   static FANCY_HD bool is_nan(const T& element) {
     return real_number<T> && (detail::bits_as<key>(element) & (sign - 1)) > infinity_bits;
   }
-  static FANCY_HD T infinity() { return detail::bits_as<T>(infinity_bits); }
+  static FANCY_HD T infinity() { return detail::bits_as<T>(key{infinity_bits}); }
 
  private:
   /// Minus `bits` if `choice` has its top bit, and otherwise `bits ^ sign`. A branch would go either way.

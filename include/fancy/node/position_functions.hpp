@@ -6,7 +6,7 @@
 
 namespace fancy {
 
-enum class pad_mode : std::uint8_t { constant, edge, wrap, reflect };
+enum class pad_mode : std::uint8_t { constant, edge, wrap, reflect, symmetric };
 
 namespace detail {
 
@@ -45,14 +45,17 @@ struct extended_position : ufunc {
   extended_position(pad_mode how, int64_t source_extent)
       : mode(how),
         extent(source_extent),
-        by_period(max_of<int64_t>(how == pad_mode::reflect ? 2 * extent - 2 : extent, 1)) {}
+        by_period(max_of<int64_t>(how == pad_mode::reflect     ? 2 * extent - 2
+                                  : how == pad_mode::symmetric ? 2 * extent
+                                                               : extent,
+                                  1)) {}
 
   FANCY_HD int64_t operator()(int64_t position) const {
     if (mode == pad_mode::constant || (position >= 0 && position < extent)) return position;
     if (mode == pad_mode::edge) return position < 0 ? 0 : extent - 1;
     const auto period = static_cast<int64_t>(by_period.divisor());
     const int64_t phase = position - floor_quotient(position, by_period) * period;
-    return phase < extent ? phase : period - phase;
+    return phase < extent ? phase : period - phase - (mode == pad_mode::symmetric ? 1 : 0);
   }
 };
 

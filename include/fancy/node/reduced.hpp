@@ -22,7 +22,7 @@ template <class Reducer, bool HasRows, class Operand, class Space>
 using stage = statement<reduce_with<Reducer, HasRows>, memory<typename Reducer::result, Space>, Operand>;
 
 template <class Stage>
-using reducer_of = decltype(Stage::writer_type::reducer);
+using reducer_of = just<decltype(Stage::writer_type::reducer)>;
 
 /// One leaf, whose offset is a result's number. A kernel that runs the stage itself holds the results in
 /// registers. Any other finds them in scratch, where an earlier step has stored them.

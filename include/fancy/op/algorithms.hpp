@@ -17,15 +17,6 @@ namespace detail {
 template <class T>
 concept sort_argument = integer<T> || is_one_of<T, axis, sort_order> || grouping<T>;
 
-/// An axis by its number, or as an fx::axis.
-struct one_axis : exact_int64 {
-  one_axis() = default;
-  template <class I>
-    requires std::is_convertible_v<I, int64_t>
-  one_axis(const I& number) : exact_int64(number) {}
-  one_axis(axis named) : exact_int64(named.value) {}
-};
-
 // Each header has the specialisation for every operand. The members here only keep further errors away.
 
 enum class reduction_kind : std::uint8_t {
@@ -107,7 +98,7 @@ template <detail::operand E, class Op, class Initial, detail::integer I, std::si
           detail::reduction_argument... Arguments>
 auto reduce(const E& source, const Op& op, const Initial& initial, const I (&axes)[Count],
             Arguments... arguments) {
-  return fancy::reduce(source, op, initial, detail::list_of_axes(axes), arguments...);
+  return fancy::reduce(source, op, initial, detail::as_shape(axes), arguments...);
 }
 
 template <detail::executor Executor, detail::operand E, class Op, class Initial,
@@ -121,7 +112,7 @@ template <detail::executor Executor, detail::operand E, class Op, class Initial,
           std::size_t Count, detail::reduction_argument... Arguments>
 auto reduce(const Executor& exec, const E& source, const Op& op, const Initial& initial,
             const I (&axes)[Count], Arguments... arguments) {
-  return fancy::reduce(exec, source, op, initial, detail::list_of_axes(axes), arguments...);
+  return fancy::reduce(exec, source, op, initial, detail::as_shape(axes), arguments...);
 }
 
 // Along an axis, the last if none is given, or within each segment; into a new array. Stable, with NaN
@@ -156,7 +147,7 @@ FANCY_DEFINE_SORT(argsort)
 
 /// `cumulative_sum`, evaluated. With no axis, as in NumPy, it goes through all elements.
 template <detail::executor Executor, detail::operand E>
-auto cumsum(const Executor& exec, const E& source, detail::exact_int64 axis) {
+auto cumsum(const Executor& exec, const E& source, detail::one_axis axis) {
   detail::require_executor_for<Executor, typename E::space>();
   return detail::sorting<E>::template along<detail::ordering_kind::cumsum>(
       exec, source, detail::checked_axis("cumsum", axis, E::rank));
@@ -167,7 +158,8 @@ auto cumsum(const Executor& exec, const E& source) {
   return fancy::cumsum(exec, fancy::ravel(source), -1);
 }
 
-template <detail::operand E, detail::integer... Axis>
+template <detail::operand E, class... Axis>
+  requires(std::is_convertible_v<Axis, detail::one_axis> && ...)
 auto cumsum(const E& source, Axis... axis) {
   return fancy::cumsum(detail::executor_of<E>(), source, axis...);
 }

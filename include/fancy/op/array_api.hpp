@@ -32,15 +32,19 @@ auto matrix_transpose(const E& source) {
 }
 
 /// Several axes at once: `moveaxis(x, {0, 1}, {-1, -2})`. The others keep their order.
-template <detail::operand E, std::size_t Count, class From = detail::exact_int64,
-          class To = detail::exact_int64>
-  requires(Count > 1)
-auto moveaxis(const E& source, const From (&from_axes)[Count], const To (&to_axes)[Count]) {
+template <detail::operand E, class From = detail::short_list, class To = detail::short_list>
+  requires(!std::is_convertible_v<const From&, detail::one_axis> &&
+           !std::is_convertible_v<const To&, detail::one_axis>)
+auto moveaxis(const E& source, const From& from_list, const To& to_list) {
+  const detail::short_list from_axes(from_list), to_axes(to_list);
+  if (from_axes.size != to_axes.size)
+    detail::throw_shape_error("moveaxis", from_axes.size, " axes cannot be moved to ", to_axes.size,
+                              " places");
   detail::axis_set<E::rank> moved("moveaxis"), filled("moveaxis");
   detail::per_axis<E::rank> order;
-  for (std::size_t k = 0; k < Count; ++k) {
-    const int from = moved.add("moveaxis", detail::exact_int64(from_axes[k]));
-    order[filled.add("moveaxis", detail::exact_int64(to_axes[k]))] = from;
+  for (int k = 0; k < from_axes.size; ++k) {
+    const int from = moved.add("moveaxis", from_axes.values[k]);
+    order[filled.add("moveaxis", to_axes.values[k])] = from;
   }
   for (int from = 0, to = 0; from < E::rank; ++from) {
     if (moved.named[from]) continue;

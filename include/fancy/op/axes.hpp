@@ -7,7 +7,7 @@
 
 namespace fancy {
 
-/// An axis by name, for joins and reductions.
+/// An axis by name, as in `axis=1`.
 struct axis {
   std::int64_t value;
 
@@ -16,6 +16,15 @@ struct axis {
 };
 
 namespace detail {
+
+/// An axis by its number, or as an fx::axis.
+struct one_axis : exact_int64 {
+  one_axis() = default;
+  template <class I>
+    requires std::is_convertible_v<I, int64_t>
+  one_axis(const I& number) : exact_int64(number) {}
+  one_axis(axis named) : exact_int64(named.value) {}
+};
 
 template <class E>
 auto read_only(const E& e) {
@@ -87,14 +96,14 @@ auto transpose(const E& source, Axes... axes) {
 }
 
 template <detail::operand E>
-auto swapaxes(const E& source, detail::exact_int64 axis1, detail::exact_int64 axis2) {
+auto swapaxes(const E& source, detail::one_axis axis1, detail::one_axis axis2) {
   const int a = detail::checked_axis("swapaxes", axis1, E::rank);
   const int b = detail::checked_axis("swapaxes", axis2, E::rank);
   return detail::permute("swapaxes", source, [=](int d) { return d == a ? b : d == b ? a : d; });
 }
 
 template <detail::operand E>
-auto moveaxis(const E& source, detail::exact_int64 from_axis, detail::exact_int64 to_axis) {
+auto moveaxis(const E& source, detail::one_axis from_axis, detail::one_axis to_axis) {
   const int from = detail::checked_axis("moveaxis", from_axis, E::rank);
   const int to = detail::checked_axis("moveaxis", to_axis, E::rank);
   return detail::permute("moveaxis", source, [=](int d) {
@@ -103,19 +112,28 @@ auto moveaxis(const E& source, detail::exact_int64 from_axis, detail::exact_int6
   });
 }
 
+/// Reverses the axes in braces or in a container.
+template <detail::operand E>
+auto flip(const E& source, const detail::short_list& axes) {
+  detail::axis_set<E::rank> flipped("flip");
+  for (int k = 0; k < axes.size; ++k) flipped.add("flip", axes.values[k]);
+  return detail::remap(source, [flipped](const shape<E::rank>& extents) {
+    auto map = detail::identity_map<E::rank>(extents);
+    for (int d = 0; d < E::rank; ++d) {
+      if (!flipped.named[d] || extents[d] == 0) continue;
+      map.start[d] = extents[d] - 1;
+      map.connect(d, d, extents[d], -1);
+    }
+    return map;
+  });
+}
+
 /// Reverses the axes given, or all of them.
 template <detail::operand E, detail::integer... Axes>
 auto flip(const E& source, Axes... axes) {
-  return detail::remap(source,
-                       [flipped = detail::axis_set<E::rank>("flip", axes...)](const shape<E::rank>& extents) {
-                         auto map = detail::identity_map<E::rank>(extents);
-                         for (int d = 0; d < E::rank; ++d) {
-                           if ((sizeof...(Axes) > 0 && !flipped.named[d]) || extents[d] == 0) continue;
-                           map.start[d] = extents[d] - 1;
-                           map.connect(d, d, extents[d], -1);
-                         }
-                         return map;
-                       });
+  detail::short_list named(axes...);
+  for (; sizeof...(Axes) == 0 && named.size < E::rank; ++named.size) named.values[named.size] = named.size;
+  return fancy::flip(source, named);
 }
 
 /// Removes axes of one element. They must be named, since the result's rank is part of its type.
@@ -155,8 +173,8 @@ auto expand_dims(const E& source, Axes... axes) {
 
 /// The diagonal becomes the last axis. Unlike NumPy's, it can be written.
 template <detail::operand E>
-auto diagonal(const E& source, detail::exact_int64 offset = 0, detail::exact_int64 axis1 = 0,
-              detail::exact_int64 axis2 = 1) {
+auto diagonal(const E& source, detail::exact_int64 offset = 0, detail::one_axis axis1 = 0,
+              detail::one_axis axis2 = 1) {
   static_assert(E::rank >= 2, "fancy: diagonal needs at least two axes");
   detail::axis_set<E::rank> crossed("diagonal");
   const int rows = crossed.add("diagonal", axis1);
@@ -232,7 +250,7 @@ auto sliding_window_view(const E& source, detail::exact_int64 window) {
 }
 
 template <detail::operand E>
-auto sliding_window_view(const E& source, detail::exact_int64 window, detail::exact_int64 axis) {
+auto sliding_window_view(const E& source, detail::exact_int64 window, detail::one_axis axis) {
   return fancy::sliding_window_view(source, shape{std::int64_t{window}}, {std::int64_t{axis}});
 }
 

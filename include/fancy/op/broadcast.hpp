@@ -45,6 +45,18 @@ auto broadcast_shapes(const shape<Ranks>&... shapes) {
   return detail::broadcast_shapes("broadcast_shapes", shapes...);
 }
 
+template <detail::integer_container... Lists>
+  requires(!detail::is_shape<Lists> || ...)
+auto broadcast_shapes(const Lists&... shapes) {
+  return detail::broadcast_shapes("broadcast_shapes", detail::as_shape(shapes)...);
+}
+
+template <std::size_t... Ranks>
+  requires(sizeof...(Ranks) > 0)
+auto broadcast_shapes(const detail::braced_integer (&... shapes)[Ranks]) {
+  return detail::broadcast_shapes("broadcast_shapes", detail::as_shape(shapes)...);
+}
+
 /// Each operand or scalar in the common shape, read-only: `auto [p, q] = broadcast_arrays(a, b)`.
 template <class First, class... Rest>
 auto broadcast_arrays(const First& first, const Rest&... rest) {

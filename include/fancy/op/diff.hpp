@@ -66,7 +66,7 @@ auto diff(const E& source, axis along = axis{-1}) {
 
 /// The difference taken `n` times, for n up to 8. It holds nine slices whatever n is.
 template <detail::operand E>
-auto diff(const E& source, detail::exact_int64 n, detail::exact_int64 axis = -1) {
+auto diff(const E& source, detail::exact_int64 n, detail::one_axis axis = -1) {
   using T = typename E::value_type;
   constexpr int limit = detail::max_difference_order;
   if (n < 0 || n > limit)

@@ -9,7 +9,6 @@ namespace detail {
 
 template <class Array, class Executor, class E>
 Array evaluate_as(const Executor& exec, const E& source) {
-  static_assert(E::rank == Array::rank, "fancy: the array's rank differs from the expression's");
   scheduler work(exec.plain());
   const auto allocate = [&](const auto& extents) { return Array(work.exec, extents); };
   const auto finish = [&](const Array& result) {

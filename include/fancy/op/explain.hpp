@@ -26,6 +26,11 @@ auto explain(Executor exec, const Work& work) {
   exec.plain().settings.explaining = &writer;
   work(exec);
   writer.report.scratch_bytes += writer.array_bytes();
+  using machine = detail::machine_of<detail::plain_executor_of<Executor>>;
+  if constexpr (requires { machine::template architecture_built_for<Executor>(); }) {
+    writer.report.built_for = machine::template architecture_built_for<Executor>();
+    writer.report.runs_on = machine::properties().compute_capability;
+  }
   return std::move(writer.report);
 }
 

@@ -13,6 +13,13 @@ struct pad_width {
   pad_width() = default;
   template <detail::integer A, detail::integer B>
   pad_width(A at_start, B at_end) : before(detail::as_int64(at_start)), after(detail::as_int64(at_end)) {}
+  template <class A, class B>
+  pad_width(const std::pair<A, B>& both) : pad_width(both.first, both.second) {}
+  template <detail::integer_container List>
+  pad_width(const List& both) : pad_width(detail::as_shape<2>(both)[0], detail::as_shape<2>(both)[1]) {
+    static_assert(detail::fixed_length<List> < 0 || detail::fixed_length<List> == 2,
+                  "fancy: a width is two integers, before and after");
+  }
 };
 
 namespace detail {
@@ -57,7 +64,7 @@ auto with_leading_axes(const E& source) {
 
 /// Moves each element `shift` places along an axis, round the end. It is a target if the source is.
 template <detail::operand E>
-auto roll(const E& source, detail::exact_int64 shift, detail::exact_int64 axis) {
+auto roll(const E& source, detail::exact_int64 shift, detail::one_axis axis) {
   const int along = detail::checked_axis("roll", axis, E::rank);
   return detail::lift(
       [=](const auto& x) {
@@ -104,9 +111,33 @@ auto roll(const E& source, const Shift (&shifts)[Count], const Axis (&axes)[Coun
   return detail::roll_each<Count>(source, shifts, axes);
 }
 
+/// The same where either is a container, or one shift is for several axes.
+template <detail::operand E, class Shifts = detail::short_list, class Axes = detail::short_list>
+  requires(detail::integer_container<Shifts> || detail::integer_container<Axes> ||
+           (detail::integer<Shifts> && std::is_same_v<Axes, detail::short_list>))
+auto roll(const E& source, const Shifts& shift_list, const Axes& axis_list) {
+  const detail::short_list shifts(shift_list), axes(axis_list);
+  if (shifts.size != axes.size && shifts.size != 1 && axes.size != 1)
+    detail::throw_shape_error("roll", shifts.size, " shifts cannot be paired with ", axes.size, " axes");
+  const int count = shifts.size == 1 ? axes.size : shifts.size;
+  for (int k = 0; k < axes.size; ++k) detail::checked_axis("roll", axes.values[k], E::rank);
+  return detail::lift(
+      [=](const auto& x) {
+        std::int64_t totals[max_rank] = {};
+        for (int k = 0; k < count; ++k) {
+          const int d = detail::checked_axis("roll", axes.values[k % axes.size], E::rank);
+          totals[d] =
+              modulus{}(totals[d] + modulus{}(shifts.values[k % shifts.size], x.extent(d)), x.extent(d));
+        }
+        constexpr int every_axis[max_rank] = {0, 1, 2, 3, 4, 5, 6, 7};
+        return detail::roll_each<E::rank>(x, totals, every_axis);
+      },
+      source);
+}
+
 /// Each element `times` times along an axis.
 template <detail::operand E>
-auto repeat(const E& source, detail::exact_int64 repeats, detail::exact_int64 axis) {
+auto repeat(const E& source, detail::exact_int64 repeats, detail::one_axis axis) {
   const std::int64_t times = repeats;
   const int along = detail::checked_axis("repeat", axis, E::rank);
   return detail::read_only(detail::lift(
@@ -164,11 +195,32 @@ auto pad(const E& source, const pad_width (&widths)[Count], pad_mode mode = pad_
                       source);
 }
 
-template <detail::operand E, class Scalar = typename E::value_type>
-auto pad(const E& source, pad_width width, pad_mode mode = pad_mode::constant,
+/// A container with a width for each axis, or with one for all.
+template <detail::operand E, class Widths, class Scalar = typename E::value_type>
+  requires(std::is_convertible_v<detail::content_of<Widths>, pad_width> && !std::is_array_v<Widths>)
+auto pad(const E& source, const Widths& list, pad_mode mode = pad_mode::constant,
+         const Scalar& fill = detail::zero<Scalar>()) {
+  if (list.size() != 1 && list.size() != E::rank)
+    detail::throw_shape_error("pad", list.size(), " widths are neither one, nor one for each of ", E::rank,
+                              " axes");
+  pad_width widths[E::rank];
+  auto next = list.begin();
+  for (pad_width& each : widths) each = list.size() == 1 ? *next : *next++;
+  return fancy::pad(source, widths, mode, fill);
+}
+
+template <detail::operand E, class Width, class Scalar = typename E::value_type>
+  requires std::is_convertible_v<const Width&, pad_width>
+auto pad(const E& source, const Width& width, pad_mode mode = pad_mode::constant,
          const Scalar& fill = detail::zero<Scalar>()) {
   const pad_width widths[] = {width};
   return fancy::pad(source, widths, mode, fill);
+}
+
+template <detail::operand E, class Scalar = typename E::value_type>
+auto pad(const E& source, const detail::braced_integer (&width)[2], pad_mode mode = pad_mode::constant,
+         const Scalar& fill = detail::zero<Scalar>()) {
+  return fancy::pad(source, pad_width(width[0].value, width[1].value), mode, fill);
 }
 
 template <detail::operand E, detail::integer I, class Scalar = typename E::value_type>

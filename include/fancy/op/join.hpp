@@ -12,6 +12,13 @@ struct promoted_all : std::type_identity<First> {};
 template <class First, class Second, class... Rest>
 struct promoted_all<First, Second, Rest...> : promoted_all<promoted<First, Second>, Rest...> {};
 
+template <int Rank>
+void require_joinable(const char* operation, const shape<Rank>& a, const shape<Rank>& b, int along) {
+  for (int d = 0; d < Rank; ++d)
+    if (d != along && a[d] != b[d])
+      detail::throw_shape_error(operation, "shapes ", a, " and ", b, " differ outside axis ", along);
+}
+
 template <int Rank, class... Parts>
 auto concatenate_settled(const char* operation, int along, const Parts&... parts) {
   const shape<Rank> shapes[] = {parts.shape()...};
@@ -20,10 +27,7 @@ auto concatenate_settled(const char* operation, int along, const Parts&... parts
   shape<Rank> extents = shapes[0];
   extents[along] = 0;
   for (std::size_t k = 0; k < sizeof...(Parts); ++k) {
-    for (int d = 0; d < Rank; ++d)
-      if (d != along && shapes[k][d] != extents[d])
-        detail::throw_shape_error(operation, "shapes ", shapes[0], " and ", shapes[k],
-                                  " differ outside axis ", along);
+    detail::require_joinable(operation, shapes[0], shapes[k], along);
     pick.starts[k] = extents[along];
     extents[along] += shapes[k][along];
     detail::checked_shape(operation, extents);

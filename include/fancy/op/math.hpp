@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fancy/node/math_functions.hpp>
-#include <fancy/op/elementwise.hpp>
+#include <fancy/op/operators.hpp>
 
 namespace fancy {
 
@@ -52,6 +52,16 @@ template <class A, class B>
   requires detail::arguments<A, B>
 auto power(const A& a, const B& b) {
   return fancy::pow(a, b);
+}
+
+/// NumPy's formula: the relative tolerance is of `b`, and an infinity is close only to itself.
+template <detail::operand A, detail::argument B>
+auto isclose(const A& a, const B& b, double relative = 1e-5, double absolute = 1e-8) {
+  using common = detail::common_element<A, B>;
+  using inexact = std::conditional_t<std::is_integral_v<common>, double, common>;
+  const auto goal = fancy::map(detail::cast_to<inexact>{}, b);
+  return (fancy::abs(a - goal) <= absolute + relative * fancy::abs(goal) && fancy::isfinite(goal)) ||
+         a == goal;
 }
 
 }  // namespace fancy

@@ -59,7 +59,7 @@ auto operator~(const E& a) {
   return detail::apply_in<typename E::value_type>("operator~", detail::invert{}, a);
 }
 
-// NumPy's logical_not, logical_and, logical_or and logical_xor. Both sides are always evaluated.
+// Logic. Both sides are always evaluated.
 
 template <detail::operand E>
 auto operator!(const E& a) {
@@ -76,6 +76,23 @@ template <class A, class B>
   requires detail::arguments<A, B>
 auto operator||(const A& a, const B& b) {
   return detail::apply_in<bool>("operator||", bit_or{}, a, b);
+}
+
+template <detail::operand E>
+auto logical_not(const E& a) {
+  return !a;
+}
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto logical_and(const A& a, const B& b) {
+  return a && b;
+}
+
+template <class A, class B>
+  requires detail::arguments<A, B>
+auto logical_or(const A& a, const B& b) {
+  return a || b;
 }
 
 template <class A, class B>
@@ -100,13 +117,25 @@ decltype(auto) clip_bound(const Bound& bound) {
 
 }  // namespace detail
 
-/// `source` limited to [low, high].
+/// `source` limited to [low, high]. Either bound may be `none`.
 template <detail::operand E, class Low, class High>
-auto clip(const E& source, const Low& low, const High& high) {
-  using common =
-      detail::common_element<expression<detail::constant<detail::common_element<E, Low>>, 0, 0>, High>;
-  return detail::apply_in<common>("clip", detail::clamp{}, source, detail::clip_bound<common, false>(low),
-                                  detail::clip_bound<common, true>(high));
+auto clip(const E& source, [[maybe_unused]] const Low& low, [[maybe_unused]] const High& high) {
+  constexpr bool has_low = !std::is_same_v<Low, detail::none_tag>;
+  constexpr bool has_high = !std::is_same_v<High, detail::none_tag>;
+  if constexpr (has_low && has_high) {
+    using common =
+        detail::common_element<expression<detail::constant<detail::common_element<E, Low>>, 0, 0>, High>;
+    return detail::apply_in<common>("clip", detail::clamp{}, source, detail::clip_bound<common, false>(low),
+                                    detail::clip_bound<common, true>(high));
+  } else if constexpr (has_low) {
+    using common = detail::common_element<E, Low>;
+    return detail::apply_in<common>("clip", larger{}, source, detail::clip_bound<common, false>(low));
+  } else if constexpr (has_high) {
+    using common = detail::common_element<E, High>;
+    return detail::apply_in<common>("clip", smaller{}, source, detail::clip_bound<common, true>(high));
+  } else {
+    return fancy::astype<typename E::value_type>(source);
+  }
 }
 
 }  // namespace fancy

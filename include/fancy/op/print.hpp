@@ -17,18 +17,39 @@ inline constexpr int print_edge_items = 3;
 inline constexpr int print_precision = 8;
 inline constexpr std::size_t print_line_width = 75;
 
+/// What a stream's precision, std::fixed and std::scientific ask for.
+struct print_style {
+  int digits = -1;  // after the point, or -1 for NumPy's default
+  bool fixed = false, scientific = false;
+
+  /// A stream's own default, 6, cannot be told from a request, and stands for NumPy's.
+  template <class Stream>
+  explicit print_style(const Stream& out)
+      : fixed((out.flags() & Stream::floatfield) == Stream::fixed),
+        scientific((out.flags() & Stream::floatfield) == Stream::scientific) {
+    if (has_exact_digits() || out.precision() != 6)
+      digits = out.precision() < 0 ? 6 : static_cast<int>(detail::min_of<int64_t>(out.precision(), 1100));
+  }
+
+  bool has_exact_digits() const { return fixed || scientific; }
+  int digits_or(int usual) const { return digits < 0 ? usual : digits; }
+};
+
+inline std::string exact_text(double value, bool scientific, int digits) {
+  std::string result(digits + 320, ' ');
+  result.resize(std::snprintf(result.data(), result.size(), scientific ? "%#.*e" : "%#.*f", digits, value));
+  return result;
+}
+
 /// The fewest digits after the point, up to `most`, that read back as the same T.
 template <class T>
-std::string shortest_text(T value, bool scientific, int most) {
-  char digits[400];
-  for (int precision = 0;; ++precision) {
-    std::snprintf(digits, sizeof(digits), scientific ? "%#.*e" : "%#.*f", precision,
-                  detail::convert<double>(value));
-    if (precision == most || detail::convert<double>(detail::convert<T>(std::strtod(digits, nullptr))) ==
-                                 detail::convert<double>(value))
-      break;
+std::string shortest_text(T element, bool scientific, int most) {
+  const auto value = detail::convert<double>(element);
+  std::string result;
+  for (int digits = 0; digits <= most; ++digits) {
+    result = detail::exact_text(value, scientific, digits);
+    if (detail::convert<double>(detail::convert<T>(std::strtod(result.c_str(), nullptr))) == value) break;
   }
-  std::string result = digits;
   const std::size_t end = scientific ? result.find('e') : result.size();
   const std::size_t last = result.find_last_not_of('0', end - 1);
   return result.erase(last + 1, end - last - 1);
@@ -44,31 +65,49 @@ inline constexpr double positional_limit = half_float<T>    ? 1e3
                                            : sizeof(T) == 4 ? 1e6
                                                             : 1e16;
 
-/// Floats with their points aligned; with `signs`, a plus before those that are not negative.
+/// NumPy's rule, whose arithmetic is in T.
 template <class T>
-std::vector<std::string> float_texts(const std::vector<T>& values, bool signs) {
+bool needs_exponents(const std::vector<T>& values) {
   double least = INFINITY;
   double most = 0;
   for (const T& value : values) {
     const double size = ::fabs(detail::convert<double>(value));
     if (size > 0 && size < INFINITY) least = min_of(least, size), most = max_of(most, size);
   }
-  const bool scientific =
-      most >= detail::min_of(1e8, positional_limit<T>) ||
-      (most > 0 && (detail::convert<compute_type<T>>(least) < compute_type<T>(1e-4) || most / least > 1000));
+  const auto rounded = [](double exact) { return detail::convert<double>(detail::convert<T>(exact)); };
+  return most >= detail::min_of(1e8, positional_limit<T>) ||
+         (most > 0 && (least < rounded(1e-4) || rounded(most / least) > 1000));
+}
+
+/// Floats with their points aligned; with `signs`, a plus before those that are not negative.
+template <class T>
+std::vector<std::string> float_texts(const std::vector<T>& values, const print_style& style, bool signs) {
+  const bool scientific = style.has_exact_digits() ? style.scientific : detail::needs_exponents(values);
   std::vector<std::string> texts;
   std::size_t fraction = 0;
-  const auto digits_end = [](const std::string& number) { return min_of(number.find('e'), number.size()); };
+  std::size_t exponent = 0;
   for (const T& value : values) {
     const char* special = detail::non_finite_text(detail::convert<double>(value));
-    std::string& number = texts.emplace_back(
-        special != nullptr ? special : detail::shortest_text(value, scientific, print_precision));
-    if (signs && number[0] != '-') number.insert(0, "+");
-    if (special == nullptr) fraction = detail::max_of(fraction, digits_end(number) - number.find('.'));
+    const std::string& number =
+        texts.emplace_back(special != nullptr ? special
+                           : style.has_exact_digits()
+                               ? detail::exact_text(detail::convert<double>(value), scientific, style.digits)
+                               : detail::shortest_text(value, scientific, style.digits_or(print_precision)));
+    if (special != nullptr) continue;
+    const std::size_t end = min_of(number.find('e'), number.size());
+    fraction = max_of(fraction, end - number.find('.') - 1);
+    exponent = max_of(exponent, number.size() - end);
   }
-  for (std::string& number : texts)
-    if (const std::size_t point = number.find('.'); point != std::string::npos)
-      number.insert(digits_end(number), fraction - (digits_end(number) - point), scientific ? '0' : ' ');
+  for (std::size_t k = 0; k < texts.size(); ++k) {
+    std::string& number = texts[k];
+    if (const std::size_t point = number.find('.'); point != std::string::npos && scientific) {
+      number = detail::exact_text(detail::convert<double>(values[k]), true, static_cast<int>(fraction));
+      number.insert(number.find('e') + 2, exponent - (number.size() - number.find('e')), '0');
+    } else if (point != std::string::npos) {
+      number.resize(point + 1 + fraction, ' ');
+    }
+    if (signs && number[0] != '-') number.insert(0, "+");
+  }
   return texts;
 }
 
@@ -81,19 +120,19 @@ Texts right_aligned(Texts texts) {
 }
 
 template <class T>
-std::vector<std::string> element_texts(const std::vector<T>& values) {
+std::vector<std::string> element_texts(const std::vector<T>& values, const print_style& style) {
   static_assert(number<T>, "fancy: only numbers can be printed");
   std::vector<std::string> texts;
   if constexpr (complex_number<T>) {
     std::vector<typename T::value_type> real;
     std::vector<typename T::value_type> imag;
     for (const T& value : values) real.push_back(value.real()), imag.push_back(value.imag());
-    texts = detail::right_aligned(detail::float_texts(real, false));
-    auto imag_texts = detail::right_aligned(detail::float_texts(imag, true));
+    texts = detail::right_aligned(detail::float_texts(real, style, false));
+    auto imag_texts = detail::right_aligned(detail::float_texts(imag, style, true));
     for (std::size_t k = 0; k < texts.size(); ++k)
       texts[k] += imag_texts[k].insert(imag_texts[k].find_last_not_of(' ') + 1, "j");
   } else if constexpr (real_number<T>) {
-    texts = detail::float_texts(values, false);
+    texts = detail::float_texts(values, style, false);
   } else if constexpr (integer<T>) {
     for (const T value : values) texts.push_back(detail::text(value));
   } else {
@@ -104,18 +143,21 @@ std::vector<std::string> element_texts(const std::vector<T>& values) {
 
 /// A rank-0 value, as Python prints it.
 template <class T>
-std::string scalar_text(const T& value, bool point_zero = true) {
+std::string scalar_text(const T& value, const print_style& style, bool point_zero = true) {
   if constexpr (complex_number<T>) {
-    const std::string imag = detail::scalar_text(value.imag(), false) + "j";
-    const std::string real = detail::scalar_text(value.real(), false);
+    const std::string imag = detail::scalar_text(value.imag(), style, false) + "j";
+    const std::string real = detail::scalar_text(value.real(), style, false);
     return real == "0" ? imag : detail::text("(", real, imag[0] == '-' ? "" : "+", imag, ")");
   } else if constexpr (real_number<T>) {
     if (const char* special = detail::non_finite_text(detail::convert<double>(value))) return special;
     const double size = ::fabs(detail::convert<double>(value));
     std::string number =
-        detail::shortest_text(value, size >= positional_limit<T> || (size > 0 && size < 1e-4), 24);
+        style.has_exact_digits()
+            ? detail::exact_text(detail::convert<double>(value), style.scientific, style.digits)
+            : detail::shortest_text(value, size >= positional_limit<T> || (size > 0 && size < 1e-4),
+                                    style.digits_or(24));
     if (const std::size_t bare = number.find(".e"); bare != std::string::npos) number.erase(bare, 1);
-    if (number.back() == '.') point_zero ? number.push_back('0') : number.pop_back();
+    if (number.back() == '.') point_zero&& style.digits != 0 ? number.push_back('0') : number.pop_back();
     return number;
   } else if constexpr (integer<T>) {
     return detail::text(value);
@@ -159,12 +201,13 @@ struct bracket_layout {
 
 /// `shown` is what is left of an array of shape `full` without the middle of its long axes.
 template <class T, int Rank>
-std::string array_text(const array<T, Rank, host>& shown, const shape<Rank>& full) {
+std::string array_text(const array<T, Rank, host>& shown, const shape<Rank>& full, const print_style& style) {
   if constexpr (Rank == 0) {
-    return detail::scalar_text(*shown.data());
+    return detail::scalar_text(*shown.data(), style);
   } else {
     if (shown.size() == 0) return "[]";
-    const auto texts = detail::element_texts(std::vector<T>(shown.data(), shown.data() + shown.size()));
+    const auto texts =
+        detail::element_texts(std::vector<T>(shown.data(), shown.data() + shown.size()), style);
     bracket_layout<Rank> layout{full, shown.shape(), texts.data()};
     layout.add_axis(0);
     return layout.result;
@@ -201,7 +244,7 @@ auto shown_elements(scheduler<Executor>& work, const shape<E::rank>& full, const
 }
 
 template <class E>
-std::string shown_text(const E& source) {
+std::string shown_text(const E& source, const print_style& style) {
   const auto exec = executor_of<E>();
   shape<E::rank> full;
   const auto shown = detail::read_even_if_explained(exec, [&] {
@@ -221,7 +264,7 @@ std::string shown_text(const E& source) {
           });
     }
   });
-  return detail::array_text(shown, full);
+  return detail::array_text(shown, full, style);
 }
 
 }  // namespace detail
@@ -229,7 +272,7 @@ std::string shown_text(const E& source) {
 /// Evaluates the elements that are shown, and waits for them.
 template <class Traits, detail::operand E>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const E& source) {
-  return out << detail::shown_text(source);
+  return out << detail::shown_text(source, detail::print_style(out));
 }
 
 }  // namespace fancy

@@ -20,15 +20,10 @@ struct ddof {
 
 namespace detail {
 
-template <int Count>
-struct axis_list {
-  int64_t values[Count];
-};
-
 template <class T>
 inline constexpr int axes_named_by = integer<T> || std::is_same_v<T, axis> ? 1 : 0;
-template <int Count>
-inline constexpr int axes_named_by<axis_list<Count>> = Count;
+template <integer_container List>
+inline constexpr int axes_named_by<List> = fixed_length<List> < 0 ? 1 : fixed_length<List>;
 
 /// Specialised for what may stand in the place of the axes: see algo/grouped.hpp.
 template <class T>
@@ -87,7 +82,7 @@ struct reduced_axes {
     } else if constexpr (std::is_same_v<Argument, ddof>) {
       lost_degrees = argument.value;
     } else if constexpr (!std::is_same_v<Argument, keepdims_t>) {
-      for (const int64_t each : argument.values) axes.add(operation, each);
+      for (const int64_t each : detail::as_shape(argument)) axes.add(operation, each);
     }
   }
 };
@@ -109,13 +104,6 @@ auto reduced_axes_of(const char* operation, const Groups& groups, const Argument
       groups, detail::reduced_axes_of<Rank, TakesDdof>(operation, arguments...).lost_degrees};
 }
 
-template <integer I, std::size_t Count>
-axis_list<Count> list_of_axes(const I (&axes)[Count]) {
-  axis_list<Count> list{};
-  for (std::size_t k = 0; k < Count; ++k) list.values[k] = detail::as_int64(axes[k]);
-  return list;
-}
-
 }  // namespace detail
 }  // namespace fancy
 
@@ -125,7 +113,7 @@ axis_list<Count> list_of_axes(const I (&axes)[Count]) {
   template <detail::operand E, detail::integer I, std::size_t Count,                                \
             detail::reduction_argument... Arguments>                                                \
   auto name(const E& source, const I(&axes)[Count], Arguments... arguments) {                       \
-    return fancy::name(source, detail::list_of_axes(axes), arguments...);                           \
+    return fancy::name(source, detail::as_shape(axes), arguments...);                               \
   }                                                                                                 \
   template <detail::executor Executor, detail::operand E, detail::reduction_argument... Arguments>  \
   auto name(const Executor& exec, const E& source, Arguments... arguments) {                        \
@@ -134,5 +122,5 @@ axis_list<Count> list_of_axes(const I (&axes)[Count]) {
   template <detail::executor Executor, detail::operand E, detail::integer I, std::size_t Count,     \
             detail::reduction_argument... Arguments>                                                \
   auto name(const Executor& exec, const E& source, const I(&axes)[Count], Arguments... arguments) { \
-    return fancy::name(exec, source, detail::list_of_axes(axes), arguments...);                     \
+    return fancy::name(exec, source, detail::as_shape(axes), arguments...);                         \
   }

@@ -3,8 +3,10 @@
 
 #include <fancy/op/axes.hpp>
 #include <fancy/op/generators.hpp>
+#include <fancy/plan/straighten.hpp>
 #include <fancy/view/policies.hpp>
 #include <fancy/view/subscript.hpp>
+#include <fancy/view/view_of.hpp>
 
 namespace fancy {
 namespace detail {
@@ -81,7 +83,54 @@ auto reshape_settled(const E& source, const shape<To>& wanted) {
   }
 }
 
+template <class Body, class... Slots>
+inline constexpr bool is_reshaped_memory<bind<Body, Slots...>> =
+    (bare_memory<Body> || is_reshaped_memory<Body>) && (is_digit<Slots> && ...);
+
+template <class Node>
+auto* memory_under(const Node& node) {
+  if constexpr (has_body<Node>) {
+    return detail::memory_under(node.body);
+  } else {
+    return node.data;
+  }
+}
+
+template <class E>
+auto reshaped_view(const char* operation, const E& e) {
+  const auto& tree = access::term(e);
+  if (surveyed(tree.broadcast(detail::at_full_rank(tree.extents))).is_indexed(0))
+    detail::throw_shape_error(operation, "no strides give this reshape, to ", tree.extents,
+                              "; fx::eval copies it");
+  auto* first = detail::memory_under(tree.node);
+  return view<std::remove_pointer_t<decltype(first)>, E::rank, typename E::space>(
+      e.size() == 0 ? first : first + tree.maps[0].base, tree.extents, tree.maps[0].step);
+}
+
+template <class E>
+auto reshaped_data(const E& e) {
+  const auto elements = detail::reshaped_view("data", e);
+  if (e.size() > 0 && !detail::is_row_major(elements))
+    detail::throw_shape_error("data", "this reshape has the strides ", elements.strides(),
+                              ", which are not row-major; use fx::view_of or fx::eval");
+  return elements.data();
+}
+
 }  // namespace detail
+
+/// The view that a reshape of a view or an array amounts to. It throws where NumPy's reshape would copy.
+template <class Space = void, class E>
+  requires detail::is_reshaped_memory<typename std::remove_cvref_t<E>::node_type>
+auto view_of(E&& reshaped) {
+  const auto elements = fancy::view_of<Space>(detail::reshaped_view("view_of", reshaped));
+  using plain = std::remove_const_t<decltype(elements)>;
+  if constexpr (requires { detail::access::arrays(reshaped).each; }) {
+    return detail::access::make<subarray<typename plain::element_type, plain::rank, typename plain::space>>(
+        elements, detail::access::arrays(reshaped));
+  } else {
+    return elements;
+  }
+}
 
 /// The same elements in row-major order; one extent may be -1. It is a target if the source is.
 template <detail::operand E, int Rank>

@@ -48,7 +48,7 @@ auto each_part(const Part& part_at_position) {
 
 /// `Count` parts of one length: `auto [q, k, v] = split<3>(qkv, -1)`. They are targets if the source is.
 template <int Count, detail::operand E>
-auto split(const E& source, detail::exact_int64 axis = 0) {
+auto split(const E& source, detail::one_axis axis = 0) {
   static_assert(E::rank > 0, "fancy: split needs at least one axis");
   const int along = detail::checked_axis("split", axis, E::rank);
   return detail::each_part<Count>([&](std::int64_t k) { return detail::section(source, along, k, Count); });
@@ -56,7 +56,7 @@ auto split(const E& source, detail::exact_int64 axis = 0) {
 
 /// The source at each of the `Count` positions of an axis: `auto [r, g, b] = unstack<3>(image, -1)`.
 template <int Count, detail::operand E>
-auto unstack(const E& source, detail::exact_int64 axis = 0) {
+auto unstack(const E& source, detail::one_axis axis = 0) {
   static_assert(E::rank > 0, "fancy: unstack needs at least one axis");
   const int along = detail::checked_axis("unstack", axis, E::rank);
   return detail::each_part<Count>([&](std::int64_t k) { return detail::layer(source, along, k, Count); });

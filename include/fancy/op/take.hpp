@@ -69,7 +69,7 @@ auto offsets_from(const E& subscripted, const Anchor& anchor_of) {
 // Each index here may have a policy, and each gather is a target if its source is.
 
 template <detail::operand E, class Index>
-auto take(const E& source, const Index& index, detail::exact_int64 axis) {
+auto take(const E& source, const Index& index, detail::one_axis axis) {
   const int along = detail::checked_axis("take", axis, E::rank);
   return detail::lift(
       [along](const auto& x, const auto& item) { return detail::take_settled(x, item, along); }, source,
@@ -83,7 +83,7 @@ auto take(const E& source, const Index& index) {
 }
 
 template <detail::operand E, class Index>
-auto take_along_axis(const E& source, const Index& index, detail::exact_int64 axis = -1) {
+auto take_along_axis(const E& source, const Index& index, detail::one_axis axis = -1) {
   static_assert(decltype(detail::qualified(index).index)::rank == E::rank,
                 "fancy: take_along_axis needs an index of the source's rank");
   const int along = detail::checked_axis("take_along_axis", axis, E::rank);
@@ -94,12 +94,12 @@ auto take_along_axis(const E& source, const Index& index, detail::exact_int64 ax
 
 template <detail::executor Executor, detail::operand Target, class Index, class Value>
 void put_along_axis(const Executor& exec, const Target& target, const Index& index, const Value& value,
-                    detail::exact_int64 axis) {
+                    detail::one_axis axis) {
   fancy::assign(exec, fancy::take_along_axis(target, index, axis), value);
 }
 
 template <detail::operand Target, class Index, class Value>
-void put_along_axis(const Target& target, const Index& index, const Value& value, detail::exact_int64 axis) {
+void put_along_axis(const Target& target, const Index& index, const Value& value, detail::one_axis axis) {
   fancy::take_along_axis(target, index, axis) = value;
 }
 

@@ -85,10 +85,14 @@ void update(const Target& target, const Value& value, const Op& op) {
   fancy::update(detail::executor_of<Target, Value>(), target, value, op);
 }
 
-#define FANCY_DEFINE_COMPOUND(name, function)           \
-  template <detail::operand Target, class Value>        \
-  void name(const Target& target, const Value& value) { \
-    fancy::update(target, value, function());           \
+#define FANCY_DEFINE_COMPOUND(name, function)                  \
+  template <detail::operand Target, class Value>               \
+  void name(const Target& target, const Value& value) {        \
+    fancy::update(target, value, function());                  \
+  }                                                            \
+  template <detail::weak_scalar Number, detail::operand Value> \
+  void name(Number& /*number*/, const Value& /*value*/) {      \
+    detail::refuse_conversion<Number>();                       \
   }
 
 FANCY_DEFINE_COMPOUND(operator+=, plus)
@@ -116,14 +120,23 @@ void reduce_at(const Target& target, const Value& value, const Op& op) {
   fancy::reduce_at(detail::executor_of<Target, Value>(), target, value, op);
 }
 
-#define FANCY_DEFINE_AT(name, function)                                       \
-  template <detail::executor Executor, detail::operand Target, class Value>   \
-  void name(const Executor& exec, const Target& target, const Value& value) { \
-    detail::accumulate_at(#name, exec, target, value, function());            \
-  }                                                                           \
-  template <detail::operand Target, class Value>                              \
-  void name(const Target& target, const Value& value) {                       \
-    fancy::name(detail::executor_of<Target, Value>(), target, value);         \
+/// `name(x(i), value)`, and NumPy's own form, `name(x, i, value)`.
+#define FANCY_DEFINE_AT(name, function)                                                           \
+  template <detail::executor Executor, detail::operand Target, class Value>                       \
+  void name(const Executor& exec, const Target& target, const Value& value) {                     \
+    detail::accumulate_at(#name, exec, target, value, function());                                \
+  }                                                                                               \
+  template <detail::operand Target, class Value>                                                  \
+  void name(const Target& target, const Value& value) {                                           \
+    fancy::name(detail::executor_of<Target, Value>(), target, value);                             \
+  }                                                                                               \
+  template <detail::executor Executor, detail::operand Target, class Index, class Value>          \
+  void name(const Executor& exec, const Target& target, const Index& index, const Value& value) { \
+    fancy::name(exec, target(index), value);                                                      \
+  }                                                                                               \
+  template <detail::operand Target, class Index, class Value>                                     \
+  void name(const Target& target, const Index& index, const Value& value) {                       \
+    fancy::name(target(index), value);                                                            \
   }
 
 FANCY_DEFINE_AT(add_at, plus)

@@ -79,6 +79,13 @@ struct list_ref {
   T& operator[](int k) const { return items[k]; }
 };
 
+/// The bytes [lowest, highest] from an address, which a function reads and no leaf shows.
+struct unseen_read {
+  std::uintptr_t address;
+  int64_t lowest, highest;
+  const unseen_read* next;
+};
+
 struct census;
 
 /// A reduction that a schedule knows of. It runs when a step needs it: within that step, or into scratch.
@@ -115,6 +122,7 @@ struct census {
   int first_axis = 0;
   void* node = nullptr;  // the tree that it describes
   rewrite_counts rewrites = {};
+  const unseen_read* unseen = nullptr;
 
   template <class Node>
   Node& node_as() const {
@@ -158,6 +166,8 @@ struct census {
           !is_empty(leaf))
         refuse_address(info.address, name_of(info.use));
     }
+    for (const unseen_read* each = unseen; each != nullptr; each = each->next)
+      if (each->address == 0 || each->address >= first_placeholder) refuse_address(each->address, "value");
   }
 
   bool is_indexed(int leaf) const {

@@ -39,6 +39,8 @@ struct explanation {
   std::vector<launch> launches;
   std::size_t scratch_bytes = 0;
   int waits = 0;  // for a result that the host needs
+  // On a GPU, as in sm_90: the architecture that the file was compiled for, and the card's.
+  int built_for = 0, runs_on = 0;
 };
 
 namespace detail {
@@ -98,6 +100,9 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
   out << report.launches.size() << (report.launches.size() == 1 ? " launch, " : " launches, ")
       << report.scratch_bytes << " bytes of scratch";
   if (report.waits > 0) out << ", waits: " << report.waits;
+  if (report.built_for < report.runs_on)
+    out << "\n  built for sm_" << report.built_for << ", but runs on sm_" << report.runs_on
+        << ", whose instructions may be much faster: pass -arch=sm_" << report.runs_on;
   for (const auto& launch : report.launches) {
     const std::string shape = detail::joined({{launch.shape.data(), static_cast<int>(launch.shape.size())}});
     out << "\n  " << launch.purpose << ": " << launch.strategy << " over " << shape << ", "

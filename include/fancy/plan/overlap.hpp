@@ -89,6 +89,17 @@ inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, i
   return may_share_bytes(tree_a, a, byte_reach_of(tree_a, a), tree_b, b);
 }
 
+/// Whether a leaf may share bytes with what a tree's functions read.
+inline bool may_be_read_unseen(const census& tree, int leaf, const census& reader) {
+  if (reader.unseen == nullptr) return false;
+  const reach bytes = byte_reach_of(tree, leaf);
+  for (const unseen_read* each = reader.unseen; each != nullptr; each = each->next) {
+    const auto start = static_cast<int64_t>(each->address);
+    if (bytes.lowest <= start + each->highest && start + each->lowest <= bytes.highest) return true;
+  }
+  return false;
+}
+
 /// Whether two leaves without indices are the same element at every coordinate.
 inline bool same_positions(const census& tree, int a, int b) {
   const leaf_info& x = tree.leaves[a];
@@ -106,7 +117,7 @@ FANCY_OUT_OF_LINE inline bool overlaps(const census& target, const census& sourc
   if (element_count(target.extents) == 0 || element_count(source.extents) == 0) return false;
   for (int leaf = 0; leaf < source.leaves.size; ++leaf)
     if (source.leaves[leaf].touches_memory() && may_share_bytes(target, 0, source, leaf)) return true;
-  return false;
+  return may_be_read_unseen(target, 0, source);
 }
 
 struct hazards {
@@ -121,6 +132,7 @@ FANCY_OUT_OF_LINE inline hazards find_hazards(const census& tree, int value_leaf
   hazards found;
   for (int written = 0; written < value_leaf; ++written) {
     if (tree.leaves[written].use != role::written) continue;
+    if (may_be_read_unseen(tree, written, tree)) return {true, true};
     const reach bytes = byte_reach_of(tree, written);
     for (int read = 0; read < tree.leaves.size; ++read) {
       // Another target counts as read: where two meet, the later one must win.

@@ -89,13 +89,15 @@ class row_group {
     const grouped_pass& last = root();
     for (int written = 0; written < last.tree->leaves.size && last.reduction == nullptr; ++written) {
       if (last.tree->leaves[written].use != role::written) continue;
-      for (const grouped_pass& each : list_ref<grouped_pass>{passes.items, passes.size - 1})
+      for (const grouped_pass& each : list_ref<grouped_pass>{passes.items, passes.size - 1}) {
+        if (may_be_read_unseen(*last.tree, written, *each.tree)) return true;
         for (int read = 1; read < each.tree->leaves.size && each.length() > 0; ++read)
           if (each.tree->leaves[read].touches_memory() &&
               may_share_bytes(*last.tree, written, *each.tree, read) &&
               !(walk_alike(last, written, each, read) && !each.tree->is_indexed(read) &&
                 is_one_to_one(*last.tree, written)))
             return true;
+      }
     }
     return false;
   }

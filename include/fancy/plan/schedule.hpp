@@ -135,7 +135,13 @@ class schedule {
 
   FANCY_OUT_OF_LINE void remember(const known_result& result) { results_.append(storage, result); }
 
+  FANCY_OUT_OF_LINE void keep(const owner* first, const owner* last) {
+    for (; first != last; ++first)
+      if (first->get() != nullptr) arrays_.append(storage, *first);
+  }
+
   arena storage;
+  const unseen_read* unseen = nullptr;  // of all its functions
 
  protected:
   static std::size_t padded(std::size_t bytes) { return (bytes + 255) / 256 * 256; }
@@ -152,11 +158,6 @@ class schedule {
     auto& label = storage.make<step_label>(step_label{name, {}, rank});
     ::memcpy(label.extents.values, extents, rank * sizeof(int64_t));
     label_ = &label;
-  }
-
-  FANCY_OUT_OF_LINE void keep(const owner* first, const owner* last) {
-    for (; first != last; ++first)
-      if (first->get() != nullptr) arrays_.append(storage, *first);
   }
 
   chain<scratch_block> scratch_;

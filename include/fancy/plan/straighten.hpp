@@ -60,10 +60,11 @@ struct folding<mapped<extended_position, A>, Policy> {
   template <class Slot>
   static void fold(const Slot& slot, int first, bool room_for_border, straightener& work) {
     const pad_mode mode = slot.index.function.mode;
-    const off_axis rule = mode == pad_mode::constant ? off_axis::misses
-                          : mode == pad_mode::edge   ? off_axis::clamps
-                          : mode == pad_mode::wrap   ? off_axis::wraps
-                                                     : off_axis::reflects;
+    const off_axis rule = mode == pad_mode::constant  ? off_axis::misses
+                          : mode == pad_mode::edge    ? off_axis::clamps
+                          : mode == pad_mode::wrap    ? off_axis::wraps
+                          : mode == pad_mode::reflect ? off_axis::reflects
+                                                      : off_axis::mirrors;
     work.fold(slot.step, detail::formula_of(detail::part<0>(slot.index.children), first, work), rule,
               slot.extent, room_for_border);
   }

@@ -15,8 +15,9 @@ struct formula {
   reach values;
 };
 
-/// What an index means where it leaves its axis.
-enum class off_axis : std::uint8_t { never, counts_from_end, misses, clamps, wraps, reflects };
+/// What an index means where it leaves its axis. A mirror repeats the last element, and a reflection does
+/// not.
+enum class off_axis : std::uint8_t { never, counts_from_end, misses, clamps, wraps, reflects, mirrors };
 
 class straightener {
  public:
@@ -165,12 +166,14 @@ class straightener {
     edge.outside =
         rule == off_axis::clamps || overhang < extent ? border::effect::folds : border::effect::cycles;
     edge.slope = rule == off_axis::wraps ? 0 : rule == off_axis::clamps ? -1 : -2;
-    edge.below = edge.wraps() ? edge.extent : 0;
-    edge.above = edge.wraps() ? -edge.extent : -edge.slope * (edge.extent - 1);
-    edge.by_period = divider<uint32_t>(edge.wraps() ? extent : max_of<int64_t>(2 * extent - 2, 1));
-    const int64_t most = overhang + (rule == off_axis::clamps     ? 0
-                                     : rule == off_axis::reflects ? min_of(overhang, extent)
-                                                                  : extent);
+    const int repeated = rule == off_axis::mirrors ? 1 : 0;
+    edge.below = edge.wraps() ? edge.extent : -repeated;
+    edge.above = edge.wraps() ? -edge.extent : -edge.slope * (edge.extent - 1) + repeated;
+    edge.by_period =
+        divider<uint32_t>(edge.wraps() ? extent : max_of<int64_t>(2 * (extent - 1 + repeated), 1));
+    const int64_t most = overhang + (rule == off_axis::clamps ? 0
+                                     : edge.wraps()           ? extent
+                                                              : min_of(overhang, extent));
     folded_[number].correction = most;
     forms_.set_moves(number, {-most, most});
   }

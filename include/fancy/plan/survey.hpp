@@ -1,6 +1,7 @@
 // Taking the census of a tree. This is all the host code that a launch needs for each type of tree.
 #pragma once
 
+#include <fancy/node/part_reader.hpp>
 #include <fancy/plan/census.hpp>
 
 namespace fancy::detail {
@@ -32,7 +33,9 @@ struct census_taker {
   }
 
   template <class T>
-  static void parameter(const T& /*value*/) {}
+  void parameter([[maybe_unused]] const T& value) const {
+    if constexpr (std::is_base_of_v<reads_unseen, T>) result.unseen = *value.unseen;
+  }
 
   FANCY_OUT_OF_LINE void note(int leaf, role use, void* field, uint64_t scale, int element_bytes) const {
     leaf_info& info = result.leaves[leaf];

@@ -43,7 +43,7 @@ struct tile_kernel {
     auto* tile = reinterpret_cast<element*>(shared);
 // Unrolling gains 1%, which is worth the compile time only for a plain copy.
 #if defined(__CUDA_ARCH__)
-#pragma unroll(leaves_of<Statement> == 2 ? tile_packs / block_threads : 1)
+#pragma unroll leaves_of < Statement> == 2 ? tile_packs / block_threads : 1
 #endif
     for (unsigned trip = 0; trip < tile_packs / block_threads; ++trip) {
       const unsigned item = trip * block_threads + id.thread;

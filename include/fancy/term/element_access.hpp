@@ -97,6 +97,8 @@ class element_reference {
   FANCY_HD const element_reference& operator/=(const U& value) const {
     if constexpr (std::is_arithmetic_v<T> && std::is_arithmetic_v<U>) {
       return *this = detail::convert<T>(T(*this) / value);
+    } else if constexpr (half_float<T>) {
+      return step(divides{}, value);
     } else {
       return *this = T(T(*this) / T(value));
     }

@@ -3,7 +3,7 @@
 
 #include <fancy/base/ceil_div.hpp>
 #include <fancy/base/element.hpp>
-#include <fancy/term/shape.hpp>
+#include <fancy/term/integer_list.hpp>
 
 namespace fancy {
 
@@ -70,6 +70,25 @@ FANCY_HD constexpr coordinates<Rank> unravel_in(I flat, const shape<Rank>& exten
 template <detail::integer I, int Rank>
 FANCY_HD constexpr coordinates<Rank> unravel_index(I flat, const shape<Rank>& extents) {
   return detail::unravel_in(flat, extents, std::make_index_sequence<Rank>{});
+}
+
+// The same three with a shape in braces.
+
+template <std::size_t Rank>
+FANCY_HD constexpr std::int64_t ravel_index(const std::type_identity_t<coordinates<Rank>>& position,
+                                            const detail::braced_integer (&extents)[Rank]) {
+  return fancy::ravel_index(position, detail::as_shape(extents));
+}
+
+template <std::size_t Rank>
+FANCY_HD constexpr bool in_bounds(const std::type_identity_t<coordinates<Rank>>& position,
+                                  const detail::braced_integer (&extents)[Rank]) {
+  return fancy::in_bounds(position, detail::as_shape(extents));
+}
+
+template <detail::integer I, std::size_t Rank>
+FANCY_HD constexpr coordinates<Rank> unravel_index(I flat, const detail::braced_integer (&extents)[Rank]) {
+  return fancy::unravel_index(flat, detail::as_shape(extents));
 }
 
 }  // namespace fancy

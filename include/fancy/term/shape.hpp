@@ -41,6 +41,53 @@ class exact_int64 {
   int64_t value_ = 0;
 };
 
+template <class Container>
+struct content_in : std::type_identity<void> {};
+template <class Container>
+  requires requires(const Container& c) { *c.begin(); }
+struct content_in<Container> : std::remove_cvref<decltype(*std::declval<const Container&>().begin())> {};
+template <class T, std::size_t Count>
+struct content_in<T[Count]> : std::remove_cv<T> {};
+
+/// The library's own data is no container: its begin() may not compile.
+template <class T>
+concept foreign = !requires { typename T::space; };
+
+template <class Container>
+using content_of = typename content_in<std::conditional_t<foreign<Container>, Container, int>>::type;
+
+template <class List>
+concept integer_container = integer<content_of<List>>;
+
+/// A container's length if its type tells, or -1.
+template <class Container>
+inline constexpr int fixed_length = [] {
+  if constexpr (std::is_array_v<Container>) {
+    return static_cast<int>(std::extent_v<Container>);
+  } else if constexpr (requires { std::tuple_size<Container>::value; }) {
+    return static_cast<int>(std::tuple_size<Container>::value);
+  } else if constexpr (requires { int{Container::rank}; }) {
+    return Container::rank;
+  } else if constexpr (requires { std::size_t{Container::extent}; }) {
+    return Container::extent == ~std::size_t{0} ? -1 : static_cast<int>(Container::extent);
+  } else {
+    return -1;
+  }
+}();
+
+inline void require_length(std::size_t given, int rank) {
+  if (given != static_cast<std::size_t>(rank))
+    throw_shape_error("shape", "a list of ", given, " integers is given where ", rank, " are needed");
+}
+
+template <class List>
+void copy_integers(const List& list, int64_t* to, int rank) {
+  std::size_t count = 0;
+  for (const auto each : list)
+    if (count++ < static_cast<std::size_t>(rank)) *to++ = detail::as_int64(each);
+  require_length(count, rank);
+}
+
 /// One 64-bit integer for each axis, built from any mix of integer types.
 template <int Rank>
 struct per_axis {
@@ -53,6 +100,13 @@ struct per_axis {
   template <integer... Is>
     requires(sizeof...(Is) == Rank && Rank > 0)
   FANCY_HD constexpr per_axis(Is... each) : values{detail::as_int64(each)...} {}
+
+  /// A shape is no strides, so those of this library do not convert to each other.
+  template <integer_container List>
+    requires((fixed_length<List> == Rank || fixed_length<List> < 0) && !std::is_base_of_v<per_axis, List>)
+  explicit(fixed_length<List> < 0) per_axis(const List& list) {
+    detail::copy_integers(list, values, Rank);
+  }
 
   template <integer I>
   FANCY_HD constexpr int64_t& operator[](I axis) {
@@ -93,6 +147,9 @@ struct shape : detail::per_axis<Rank> {
 };
 template <detail::integer... Is>
 shape(Is...) -> shape<sizeof...(Is)>;
+template <detail::integer_container List>
+  requires(detail::fixed_length<List> >= 0)
+shape(const List&) -> shape<detail::fixed_length<List>>;
 
 /// Distances between neighbours, in elements. They may be negative or zero.
 template <int Rank>

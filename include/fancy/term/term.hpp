@@ -24,11 +24,11 @@ struct axis_map {
   int64_t start[storage_for<From>] = {};
   int64_t scale[storage_for<To>][storage_for<From>] = {};
 
-  /// Makes result axis `to` walk source axis `from`. An axis of one element never moves, so it gets no
-  /// step, which also keeps a huge slice step from overflowing.
+  /// Makes result axis `to` walk source axis `from`. An axis of one element never moves, so it keeps
+  /// only its step's sign: a huge slice step would overflow.
   FANCY_HD constexpr void connect(int to, int from, int64_t extent, int64_t step = 1) {
     extents[to] = extent;
-    scale[to][from] = extent > 1 ? step : 0;
+    scale[to][from] = extent > 1 ? step : int{step > 0} - int{step < 0};
   }
 
   FANCY_HD constexpr affine<To> operator()(const affine<From>& source) const {

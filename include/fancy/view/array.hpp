@@ -116,14 +116,29 @@ class array : public subarray<T, Rank, Space> {
     requires(sizeof...(Extents) == Rank && Rank > 0)
   explicit array(Extents... extents) : array(fancy::shape<Rank>(extents...)) {}
 
+  template <detail::integer... Extents>
+    requires(sizeof...(Extents) != Rank && sizeof...(Extents) > 0)
+  explicit array(Extents... /*extents*/) {
+    static_assert(sizeof...(Extents) == Rank, "fancy: an array needs one extent for each axis of its rank");
+  }
+
   template <detail::adds_const<T> U>
   array(const array<U, Rank, Space>& other) : base(other) {}
 
   /// Evaluates into new memory.
   template <detail::operand E>
-  array(const E& source)
-      : array(detail::evaluate_as<array<std::remove_const_t<T>, Rank, Space>>(
-            detail::default_executor<Space>(), source)) {}
+  array(const E& source) : array(evaluated(source)) {}
+
+  template <class Container>
+    requires(!std::is_void_v<detail::content_of<Container>> && !detail::is_shape<Container> &&
+             !std::is_same_v<detail::content_of<Container>, detail::braced_integer>)
+  explicit array(const Container& extents) : array(shape_in(extents)) {}
+
+  /// `array({2, 3})`. Only this type of parameter wins over the copy constructor, and as a template it leaves
+  /// `array{2, 3}` alone.
+  template <class Braces = std::initializer_list<detail::braced_integer>>
+    requires(Rank > 1 && std::is_same_v<Braces, std::initializer_list<detail::braced_integer>>)
+  explicit array(const Braces& extents) : array(detail::braced_shape<Rank>(extents)) {}
 
   array(const array&) = default;
   ~array() = default;
@@ -144,6 +159,30 @@ class array : public subarray<T, Rank, Space> {
   /// Pointers, so that Thrust and CUB take their fast paths.
   auto begin() const { return detail::iterator_at(*this, 0); }
   auto end() const { return detail::iterator_at(*this, this->size()); }
+
+ private:
+  template <class E>
+  static array evaluated([[maybe_unused]] const E& source) {
+    if constexpr (E::rank == Rank) {
+      return detail::evaluate_as<array<std::remove_const_t<T>, Rank, Space>>(
+          detail::default_executor<Space>(), source);
+    } else {
+      detail::refuse_rank<E::rank, Rank>();
+      return {};
+    }
+  }
+
+  /// At rank 1 a container could as well be meant as the elements.
+  template <class Container>
+  static fancy::shape<Rank> shape_in([[maybe_unused]] const Container& extents) {
+    if constexpr (detail::integer_container<Container> && Rank != 1) {
+      return fancy::shape<Rank>(extents);
+    } else {
+      static_assert(detail::never<Container>,
+                    "fancy: to copy a container, pass fx::view_of(c); to use it as a shape, fx::shape<1>(c)");
+      return {};
+    }
+  }
 };
 
 template <class T, int Rank, class Space>

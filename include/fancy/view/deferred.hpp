@@ -112,6 +112,8 @@ class deferred {
     return detail::subscript(*this, items...);
   }
 
+  FANCY_REFUSE_CONVERSIONS(Rank)
+
   deferred& operator=(const deferred&) & = default;
 
   template <class Value>

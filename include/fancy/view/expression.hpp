@@ -7,6 +7,16 @@
 #include <fancy/view/operand.hpp>
 
 namespace fancy {
+namespace detail {
+
+/// op/reshape.hpp has the specialisations and the definition.
+template <class Node>
+inline constexpr bool is_reshaped_memory = false;
+
+template <class E>
+auto reshaped_data(const E& e);
+
+}  // namespace detail
 
 /// The type of every lazy result. Name it with `auto`: its parameters are not part of the interface.
 template <class Node, int Rank, int Owners>
@@ -27,6 +37,13 @@ class expression {
   FANCY_HD std::int64_t extent(int axis) const { return term_.extents[axis]; }
   FANCY_HD std::int64_t size() const { return detail::element_count(term_.extents); }
 
+  /// Of a reshaped view or array. It throws unless the elements lie in row-major order.
+  auto data() const
+    requires detail::is_reshaped_memory<Node>
+  {
+    return detail::reshaped_data(*this);
+  }
+
   /// One element; the coordinates are unchecked.
   FANCY_HD decltype(auto) operator[](const coordinates<Rank>& position) const {
     return detail::element_at(term_, position, {});
@@ -41,6 +58,8 @@ class expression {
   auto operator()(const Items&... items) const {
     return detail::subscript(*this, items...);
   }
+
+  FANCY_REFUSE_CONVERSIONS(Rank)
 
   expression& operator=(const expression&) & = default;
 

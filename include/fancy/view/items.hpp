@@ -19,10 +19,20 @@ inline constexpr bool is_qualified = false;
 template <class Index, class Policy, bool Unique>
 inline constexpr bool is_qualified<qualified_index<Index, Policy, Unique>> = true;
 
+template <class... Items>
+FANCY_HD constexpr void refuse_container() {
+  static_assert(never<Items...>,
+                "fancy: a container is not an index; write fx::view_of(c), and for device data "
+                "fx::to_device(fx::view_of(c))");
+}
+
 template <class Item>
 auto qualified(const Item& item) {
   if constexpr (is_qualified<Item>) {
     return item;
+  } else if constexpr (!std::is_void_v<content_of<Item>>) {
+    detail::refuse_container<Item>();
+    return detail::qualified(after_an_error<int, 1, anywhere>());
   } else {
     static_assert(integer<value_of<Item>>,
                   "fancy: an index must have integer elements; convert it with fx::astype");
@@ -92,6 +102,8 @@ FANCY_HD constexpr bool is_valid_subscript() {
   constexpr placement where = placement_of<Rank, Items...>();
   if constexpr ((boolean_scalar<Items> || ...)) {
     static_assert(never<Items...>, "fancy: a boolean scalar cannot be a subscript; use an integer or a mask");
+  } else if constexpr ((!std::is_void_v<content_of<Items>> || ...)) {
+    detail::refuse_container<Items...>();
   } else if constexpr (((info_of<Items>().kind == item_kind::invalid) || ...)) {
     static_assert(
         never<Items...>,

@@ -44,7 +44,7 @@ auto lower(const T& x) {
 }
 
 template <class T>
-using lowered = decltype(detail::lower(std::declval<const T&>()));
+using lowered = just<decltype(detail::lower(std::declval<const T&>()))>;
 
 /// Has the value_type, space and rank of an operand or a scalar.
 template <class T>
@@ -134,6 +134,29 @@ FANCY_HD E refuse_brackets(const E& e) {
                 "fancy: write a subscript with parentheses, x(i); x[{i, j}] takes one integer for each axis");
   return e;
 }
+
+template <int Given, int Wanted>
+FANCY_HD constexpr void refuse_rank() {
+  static_assert(Given == Wanted,
+                "fancy: the ranks differ; name the result with auto, or change its rank with fx::reshape, "
+                "newaxis or fx::keepdims");
+}
+
+template <class T>
+T refuse_conversion() {
+  static_assert(never<T>,
+                "fancy: this is lazy or an array, not a number; write fx::item(e), which waits for its one "
+                "element, or for a condition fx::item(fx::any(e)) or fx::item(fx::all(e))");
+  return {};
+}
+
+/// Makes `float x = e` and `if (e)` say what to write. Only rank 0 converts implicitly, since a conversion
+/// competes in the caller's overloads.
+#define FANCY_REFUSE_CONVERSIONS(rank)          \
+  template <detail::weak_scalar Number>         \
+  explicit(rank != 0) operator Number() const { \
+    return detail::refuse_conversion<Number>(); \
+  }
 
 template <class T>
 constexpr void refuse_assignment_to_name() {

@@ -12,7 +12,7 @@ template <purpose Purpose, int Rank, class Executor, class Make>
 auto settle_producer(scheduler<Executor>& work, uint64_t name, const Make& make) {
   static_assert(Purpose != purpose::writing,
                 "fancy: cannot write to a computed value, and a scan or a reduction is one");
-  using producer = decltype(make());
+  using producer = just<decltype(make())>;
   producer* source =
       detail::once_by_name(work, name, [&] { return &work.storage.template make<producer>(make()); });
   shape<Rank> extents;

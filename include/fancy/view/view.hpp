@@ -1,7 +1,7 @@
 // fx::view: a pointer, extents and strides.
 #pragma once
 
-#include <fancy/term/shape.hpp>
+#include <fancy/term/integer_list.hpp>
 #include <fancy/view/items.hpp>
 #include <fancy/view/operand.hpp>
 
@@ -102,6 +102,8 @@ class view {
     return detail::subscript(*this, items...);
   }
 
+  FANCY_REFUSE_CONVERSIONS(Rank)
+
   view& operator=(const view&) & = default;
 
   template <class Value>
@@ -154,18 +156,34 @@ struct detail::operand_traits<view<T, Rank, Space>> {
   }
 };
 
-#define FANCY_DEFINE_VIEW_MAKER(name, Space)                                                            \
-  template <class T, detail::integer... Extents>                                                        \
-  FANCY_HD view<T, sizeof...(Extents), Space> name(T* data, Extents... extents) {                       \
-    return {data, shape<sizeof...(Extents)>(extents...)};                                               \
-  }                                                                                                     \
-  template <class T, int Rank>                                                                          \
-  FANCY_HD view<T, Rank, Space> name(T* data, const shape<Rank>& extents) {                             \
-    return {data, extents};                                                                             \
-  }                                                                                                     \
-  template <class T, int Rank>                                                                          \
-  FANCY_HD view<T, Rank, Space> name(T* data, const shape<Rank>& extents, const strides<Rank>& steps) { \
-    return {data, extents, steps};                                                                      \
+#define FANCY_DEFINE_VIEW_MAKER(name, Space)                                                  \
+  template <class T, detail::integer... Extents>                                              \
+  FANCY_HD view<T, sizeof...(Extents), Space> name(T* data, Extents... extents) {             \
+    return {data, shape<sizeof...(Extents)>(extents...)};                                     \
+  }                                                                                           \
+  template <class T, int Rank>                                                                \
+  FANCY_HD view<T, Rank, Space> name(T* data, const shape<Rank>& extents) {                   \
+    return {data, extents};                                                                   \
+  }                                                                                           \
+  template <class T, int Rank>                                                                \
+  FANCY_HD view<T, Rank, Space> name(T* data, const shape<Rank>& extents,                     \
+                                     const std::type_identity_t<strides<Rank>>& steps) {      \
+    return {data, extents, steps};                                                            \
+  }                                                                                           \
+  template <class T, std::size_t Rank>                                                        \
+  FANCY_HD view<T, Rank, Space> name(T* data, const detail::braced_integer(&extents)[Rank]) { \
+    return {data, detail::as_shape(extents)};                                                 \
+  }                                                                                           \
+  template <class T, std::size_t Rank>                                                        \
+  FANCY_HD view<T, Rank, Space> name(T* data, const detail::braced_integer(&extents)[Rank],   \
+                                     const std::type_identity_t<strides<Rank>>& steps) {      \
+    return {data, detail::as_shape(extents), steps};                                          \
+  }                                                                                           \
+  template <class T, detail::integer_container Extents, class... Steps>                       \
+    requires(!detail::is_shape<Extents>)                                                      \
+  auto name(T* data, const Extents& list, const Steps&... steps) {                            \
+    const auto extents = detail::as_shape(list);                                              \
+    return view<T, extents.rank, Space>(data, extents, strides<extents.rank>(steps)...);      \
   }
 
 /// Row-major views of a pointer, or views of any layout given strides.

@@ -42,7 +42,7 @@ inline constexpr bool has_run_time_rank<dynamic_view<T, Space>> = true;
 template <class Space = void, class Data>
   requires detail::own_view<std::remove_cvref_t<Data>>
 auto view_of(Data&& x) {
-  using plain = decltype(detail::base_view(x));
+  using plain = detail::just<decltype(detail::base_view(x))>;
   using T = typename plain::element_type;
   using space = std::conditional_t<std::is_void_v<Space>, typename plain::space, Space>;
   using owning = subarray<T, plain::rank, typename plain::space>;

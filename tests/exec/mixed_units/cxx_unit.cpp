@@ -11,7 +11,12 @@ fx::subarray<int, 1, fx::device> reversed(const device_ints& x) { return x("::-1
 
 void destroy(device_ints& x) { x = device_ints(); }
 
-TEST_CASE("the C++ unit shares host data with the nvcc unit") { check_host_statements<local>(nvcc_unit()); }
+void sync_without_cuda() { fx::sync(); }
+
+TEST_CASE("the C++ unit shares host data with the nvcc unit") {
+  check_host_statements<local>(nvcc_unit());
+  CHECK_NOTHROW(sync_without_cuda());
+}
 
 TEST_CASE("the C++ unit holds, slices and destroys a device array" * doctest::test_suite("device")) {
   const auto x = reversed(device_tens(fx::gpu{}, 5));

@@ -44,3 +44,8 @@ TEST_CASE("device memory that the C++ unit lets go returns to its allocator" *
   CHECK(memory.live == 0);
   fx::sync(exec);
 }
+
+TEST_CASE("the C++ unit's sync reports the GPU's bad index" * doctest::test_suite("device")) {
+  fx::eval(device_tens(fx::gpu{}, 4)(fx::list(9)));
+  CHECK_THROWS_AS(sync_without_cuda(), fx::index_error);
+}

@@ -56,6 +56,7 @@ ints device_gather(const fx::gpu& exec, fx::view<int, 1, fx::device> x, ints i);
 // Defined in the C++ unit, for the nvcc unit to call.
 fx::subarray<int, 1, fx::device> reversed(const device_ints& x);
 void destroy(device_ints& x);
+void sync_without_cuda();
 
 /// Passes data, executors and exceptions between the calling unit's functions and the other's.
 template <class Local>
