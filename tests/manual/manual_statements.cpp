@@ -1,5 +1,6 @@
 // The manual's statements. Expected values are NumPy's for the same lines.
 #include <fancy/deterministic.hpp>
+#include <fancy/segments.hpp>
 #include <sstream>
 
 #include "support/harness.hpp"
@@ -14,11 +15,18 @@ TEST_CASE("the first example") {
   const auto src = array_of({0, 1, 1});
   const auto dst = array_of({1, 1, 0});
   const auto w = array_of({1.0F, 2.0F, 3.0F});
+  const auto offsets = array_of({0, 1, 3});
+  const auto z = zeros<float>(2, 2), sums = zeros<float>(2, 2);
   // [first]
   y(ellipsis) = table(ids) * 8 + position;       // y[...] = table[ids] * 8 + position
   fx::add_at(out(dst), x(src) * w(_, newaxis));  // np.add.at(out, dst, x[src] * w[:, None])
   y(y > 400) = 0;                                // y[y > 400] = 0
+
+  z(ellipsis) = x / fx::sum(x, 1, fx::keepdims);               // a reduction and its use, as one kernel
+  sums(ellipsis) = fx::sum(x(src), fx::segments(offsets, 3));  // np.add.reduceat(x[src], offsets[:-1])
   // [/first]
+  CHECK(contents(z) == floats{0, 1, 0.4F, 0.6F});
+  CHECK(contents(sums) == floats{0, 1, 4, 6});
   CHECK(contents(y) == floats{132, 240, 300, 0});
   CHECK(contents(out) == floats{6, 9, 4, 7});
 }

@@ -97,6 +97,19 @@ TEST_CASE("names: generators and rearrangements") {
   CHECK(all_of(fx::stack(fx::axis{1}, v, v)(2)) == numbers{3, 3});
 }
 
+TEST_CASE("names: lists, containers and NumPy's shorthands") {
+  const auto x = grid();
+  CHECK(fx::reshape(x, {3, -1}).data() == x.data());
+  CHECK(fx::view_of(fx::reshape(x, fx::shape<1>(std::vector{6}))).stride(0) == 1);
+  CHECK(all_of(fx::pad(x(0), {{2, 0}}, fx::pad_mode::symmetric)) == numbers{1, 0, 0, 1, 2});
+  CHECK(fx::stack(std::vector{x, x}, 1).shape() == fx::shape{2, 2, 3});
+  CHECK(all_of(fx::zeros(2) + fx::ones<int>({2})) == numbers{1, 1});
+  CHECK(all_of(fx::zeros_like(x(0)) + fx::ones_like(x(0)) + fx::full_like(x(0), 2)) == numbers{3, 3, 3});
+  CHECK(fx::empty_like(x).shape() == x.shape());
+  CHECK(all_of(fx::logical_or(fx::logical_not(x(0)), fx::logical_and(x(0), fx::isclose(x(0), 2)))) ==
+        numbers{1, 0, 1});
+}
+
 TEST_CASE("names: grids, parts and differences") {
   const auto x = grid();
   const auto v = fx::arange(1, 4);

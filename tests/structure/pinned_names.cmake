@@ -1,6 +1,9 @@
-# Every name in the reference's tables must be used by tests/manual/public_names.cpp.
+# Every name in the reference's tables must be used by tests/manual/public_names.cpp, or if it needs
+# PyTorch by that example.
 file(READ ${ROOT}/docs/reference.md reference)
 file(READ ${ROOT}/tests/manual/public_names.cpp pins)
+file(READ ${ROOT}/examples/torch/bags.cu torch_pins)
+string(APPEND pins "${torch_pins}")
 string(REGEX REPLACE "^.*\n## `core.hpp`" "" reference "${reference}")
 string(REGEX REPLACE "\n## Limits.*" "" reference "${reference}")
 string(REGEX REPLACE "[];[]" " " reference "${reference}")
