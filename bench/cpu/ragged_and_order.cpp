@@ -12,7 +12,8 @@ using namespace fx::indexing;
 template <int Rank>
 void segment_sums(const arguments& given, int threads) {
   const auto v = as<float, Rank>(given[1]);
-  fx::assign(fx::cpu{threads}, as<float, Rank>(given[0]), fx::sum(v, fx::segments(as<int, 1>(given[2]), v.extent(0))));
+  fx::assign(fx::cpu{threads}, as<float, Rank>(given[0]),
+             fx::sum(v, fx::segments(as<int, 1>(given[2]), v.extent(0))));
 }
 
 template <int Rank>
@@ -44,7 +45,8 @@ void top_values(const arguments& given, int threads) {
 }
 
 void search(const arguments& given, int threads) {
-  fx::assign(fx::cpu{threads}, as<int64_t, 1>(given[0]), fx::searchsorted(as<float, 1>(given[1]), as<float, 1>(given[2])));
+  fx::assign(fx::cpu{threads}, as<int64_t, 1>(given[0]),
+             fx::searchsorted(as<float, 1>(given[1]), as<float, 1>(given[2])));
 }
 
 const registration family(fancy_statements, {{"segment_sums", segment_sums<1>},

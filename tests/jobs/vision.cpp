@@ -54,13 +54,14 @@ TEST_CASE("confusion matrix, with labels to ignore") {
 
 TEST_CASE("boxes filtered by size and sorted by score") {
   // A GPU's nonzero evaluates the mask, packs it, scans its counts and lists its positions.
-  check_job("proposals", {4 + argsort_launches + 1, 2 + argsort_launches + 1}, [](auto on, const job_data& data) {
-    const auto b = data.input<float, 2>("b");
-    const auto s = data.input<float, 1>("s");
+  check_job("proposals", {4 + argsort_launches + 1, 2 + argsort_launches + 1},
+            [](auto on, const job_data& data) {
+              const auto b = data.input<float, 2>("b");
+              const auto s = data.input<float, 1>("s");
 
-    const auto [big] = fx::nonzero(on, b(_, 2) - b(_, 0) >= 16 && b(_, 3) - b(_, 1) >= 16);
-    data.expect("best", fx::eval(on, b(big)(fx::argsort(on, s(big))("::-1"_s)(":11"_s))));
-  });
+              const auto [big] = fx::nonzero(on, b(_, 2) - b(_, 0) >= 16 && b(_, 3) - b(_, 1) >= 16);
+              data.expect("best", fx::eval(on, b(big)(fx::argsort(on, s(big))("::-1"_s)(":11"_s))));
+            });
 }
 
 }  // namespace vision_test

@@ -48,7 +48,7 @@ struct ordering {
     return real_number<T> && (detail::bits_as<key>(element) == sign || is_nan(element));
   }
 
-  static FANCY_HD const T& value_in(const T& element) { return element; }
+  static FANCY_HD T value_in(const T& element) { return element; }
 
   static FANCY_HD bool is_nan(const T& element) {
     return real_number<T> && (detail::bits_as<key>(element) & (sign - 1)) > infinity_bits;
@@ -83,7 +83,7 @@ struct ordering<in_group<T>> : ordering<T> {
   FANCY_HD key key_of(const in_group<T>& element) const {
     return static_cast<key>(element.group) << 8 * sizeof(T) | ordering<T>::key_of(element.value);
   }
-  static FANCY_HD const T& value_in(const in_group<T>& element) { return element.value; }
+  static FANCY_HD T value_in(const in_group<T>& element) { return element.value; }
 };
 
 }  // namespace fancy::detail

@@ -25,7 +25,7 @@ auto once_by_name(schedule& work, uint64_t name, const Make& make) {
   using result = decltype(make());
   if (void* known = work.reuse(&type_mark<result>, name)) return *static_cast<const result*>(known);
   auto& made = work.storage.make<result>(make());
-  work.remember({&type_mark<result>, name, &made});
+  work.remember({&type_mark<result>, name, static_cast<void*>(&made)});
   return made;
 }
 

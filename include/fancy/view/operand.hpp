@@ -145,7 +145,7 @@ FANCY_HD constexpr void refuse_rank() {
 template <class T>
 T refuse_conversion() {
   static_assert(never<T>,
-                "fancy: this is lazy or an array, not a number; write fx::item(e), which waits for its one "
+                "fancy: an expression is not a number; write fx::item(e), which waits for its one "
                 "element, or for a condition fx::item(fx::any(e)) or fx::item(fx::all(e))");
   return {};
 }

@@ -24,6 +24,8 @@ void check_layout(const shape<Rank>& extents, const strides<Rank>& steps, int64_
   }
 }
 
+struct write_fx_item_to_read_an_element;
+
 template <class From, class To>
 concept adds_const = std::is_same_v<const From, To> && !std::is_same_v<From, To>;
 
@@ -102,7 +104,9 @@ class view {
     return detail::subscript(*this, items...);
   }
 
-  FANCY_REFUSE_CONVERSIONS(Rank)
+  /// Deleted, so that std::is_convertible tells the truth. The compiler's error shows the advice.
+  template <detail::weak_scalar Number, class Advice = detail::write_fx_item_to_read_an_element>
+  explicit(Rank != 0) operator Number() const = delete;  // fancy: write fx::item(x), or x[{i, j}] on the host
 
   view& operator=(const view&) & = default;
 
