@@ -32,7 +32,7 @@ auto qualified(const Item& item) {
     return item;
   } else if constexpr (!std::is_void_v<content_of<Item>>) {
     detail::refuse_container<Item>();
-    return detail::qualified(after_an_error<int, 1, anywhere>());
+    return detail::qualified(after_an_error<int, never<Item> + 1, anywhere>());
   } else {
     static_assert(integer<value_of<Item>>,
                   "fancy: an index must have integer elements; convert it with fx::astype");
