@@ -64,10 +64,17 @@ template <works_in_teams Body>
 inline constexpr int least_resident_blocks<Body> =
     detail::min_of(Body::resident_blocks, many_resident_blocks);
 
+// Without this, a kernel that indexes its argument first copies it. clang has it from version 20.
+#if defined(__NVCC__) || defined(__CUDACC_RTC__) || __clang_major__ >= 20
+#define FANCY_IN_PLACE __grid_constant__
+#else
+#define FANCY_IN_PLACE
+#endif
+
 template <class Body>
 __global__ void __launch_bounds__(takes_large_blocks<Body> ? most_block_threads : block_threads,
                                   least_resident_blocks<Body>)
-    kernel(const __grid_constant__ Body body, const unsigned* veto) {
+    kernel(const FANCY_IN_PLACE Body body, const unsigned* veto) {
   if (veto != nullptr && *veto != 0) return;
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
   extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
@@ -85,6 +92,8 @@ __global__ void __launch_bounds__(takes_large_blocks<Body> ? most_block_threads 
     body(id);
   }
 }
+
+#undef FANCY_IN_PLACE
 
 #endif
 

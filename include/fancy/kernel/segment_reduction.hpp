@@ -6,10 +6,6 @@
 #include <fancy/kernel/line_tile.hpp>
 #include <fancy/kernel/segment_cuts.hpp>
 
-#ifndef FANCY_SEG_BATCH
-#define FANCY_SEG_BATCH 4
-#endif
-
 namespace fancy::detail {
 
 /// A block scans its tile, starting again at each segment, and reads the totals where segments end.
@@ -102,7 +98,7 @@ struct segment_tile_kernel {
 template <class Tree, class Reducer, int Width>
 struct segment_rows_kernel {
   using state = typename Reducer::state;
-  static constexpr int rows_in_flight = leaves_of<typename Tree::operand_type> <= 4 ? FANCY_SEG_BATCH : 2;
+  static constexpr int rows_in_flight = leaves_of<typename Tree::operand_type> <= 4 ? 4 : 2;
 
   Tree tree;
   Reducer reducer;

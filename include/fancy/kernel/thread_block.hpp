@@ -55,6 +55,17 @@ struct thread_block {
 #endif
   }
 
+  /// A step that returns a bool: whether any thread's did.
+  template <class Step>
+  FANCY_HD bool any(const Step& step) const {
+    bool found = false;
+    each_alone([&](unsigned each) { found = step(each) || found; });
+#if defined(__CUDA_ARCH__)
+    found = __syncthreads_or(found) != 0;
+#endif
+    return found;
+  }
+
   /// Replaces each thread's total by the merge, in order, of those before it, as far back as the nearest
   /// thread that `has_head`. A barrier is due before the next call.
   template <class Reducer, class State, class HasHead>

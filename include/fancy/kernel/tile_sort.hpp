@@ -24,12 +24,9 @@ struct tile_sort_kernel {
   static constexpr bool tries_keys = Result == sort_result::values;
   static constexpr int resident_blocks = sizeof(item) <= 8 ? 4 : 3;
 
-  struct shared_memory {
-    union {
-      item_tile<item> items;
-      item_tile<key> keys;
-    };
-    bool needs_items;
+  union shared_memory {
+    item_tile<item> items;
+    item_tile<key> keys;
   };
 
   sorted_lines<Operand> lines;
@@ -55,18 +52,15 @@ struct tile_sort_kernel {
   FANCY_HD int line_bits() const { return sort_tile_bits - network.position_bits; }
 
   FANCY_HD bool sorted_as_keys(const thread_block& block, shared_memory& shared, int64_t first_line) const {
-    block.each([&](unsigned thread) {
-      if (thread == 0) shared.needs_items = false;
-    });
-    block.each([&](unsigned thread) {
+    const bool needs_items = block.any([&](unsigned thread) {
       bool loses_bits = false;
       fill(shared.keys, thread, first_line, [&](const T& value, unsigned /*position*/) {
         loses_bits = loses_bits || lines.order.is_lost(value);
         return lines.order.key_of(value);
       });
-      if (loses_bits) shared.needs_items = true;
+      return loses_bits;
     });
-    if (real_number<T> && shared.needs_items) return false;
+    if (real_number<T> && needs_items) return false;
     network.run<false>(block, shared.keys);
     write_all(block, shared.keys, first_line, lines.values, [&](key sorted) {
       return lines.order.value_of(static_cast<typename ordering<T>::key>(sorted));
