@@ -104,7 +104,7 @@ class Bench:
                 result.forced[statement.forced] = taken
             else:
                 result.ours = taken
-        strategies, plan = statement.explain()
+        strategies, plan = statement.explain() if statement.has_plan else ("", "")
         if not statement.forced:
             result.strategies = strategies
         if self.explain:

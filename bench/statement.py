@@ -39,6 +39,7 @@ class CheckedStatement:
             raise WrongResult("it passes its check without running")
         self.entry_points = ctypes.CDLL(str(library.path))
         self.forced = forced
+        self.has_plan = code.has_plan
         self.call("bench_run_once")
         require_agreement(result, expected, work.tolerance)
 

@@ -32,6 +32,7 @@ class Code:
     setup: str = ""  # not timed
     headers: tuple[str, ...] = ()
     gpu_only: bool = False
+    has_plan: bool = True  # False if its steps depend on its data, so that fx::explain cannot list them
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from workloads.data import M, big, i32, normal, size, uniform
-from workloads.definition import ROUNDED, Group, Tolerance, Work, returning
+from workloads.definition import ROUNDED, Code, Group, Tolerance, Work, returning
 
 group = Group("order", "fancy/fancy.hpp")
 
@@ -82,7 +82,7 @@ def searchsorted() -> Work:
 @group.workload(bar=2400, estimate=True)
 def unique_inverse() -> Work:
     return Work([uniform(M, big(32 * M), dtype=i32)], [lambda x: x.unique(return_inverse=True)[1]],
-                returning("fx::unique_inverse(x).inverse_indices"), compiled=())
+                Code(returning("fx::unique_inverse(x).inverse_indices"), has_plan=False), compiled=())
 
 
 @group.workload(bar=200, estimate=True)

@@ -62,6 +62,22 @@ TEST_CASE("a CSR product, for each kind of lengths and each width") {
   }
 }
 
+TEST_CASE("an index of whole rows may skip, or be bad, anywhere in a segment") {
+  const gpu_like_executor exec;
+  const auto rows = fx::segments(array_of({0, 6, 7}), 7);
+  const auto table = counting<float>(3, 8);
+  const auto columns = array_of({1, 2, 3, 1, 0, 3, 2});
+  CHECK(values_of(fx::sum(exec, table(fx::or_fill(columns, 100)), rows)(_, 1)) == floats{236, 17});
+  CHECK(index_error_of([&] { fx::sum(exec, table(columns), rows); }) == bad_index(3, 0, 3));
+}
+
+TEST_CASE("a softmax by segment weighs rows") {
+  const auto rows = fx::segments(array_of({0, 4, 4, 5}), 5);
+  const auto weights = fx::softmax(zeros<float>(5), rows);
+  const auto means = fx::sum(gpu_like_executor{}, counting<float>(5, 8) * weights(_, newaxis), rows);
+  CHECK(values_of(means(_, 0)) == floats{12, 0, 32});
+}
+
 TEST_CASE("each element's segment, and its place there") {
   for (const ints& lengths : kinds_of_lengths()) {
     const ragged data(lengths);

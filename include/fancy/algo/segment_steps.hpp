@@ -88,6 +88,7 @@ struct segment_producer {
                          (forced.strategy == down_columns || (are_neighbours && walk.columns >= 2 * width));
     const int64_t packs_in_a_row = fancy::ceil_div(walk.columns, width);
     const int64_t packs = walk.lines / walk.columns * packs_in_a_row;
+    const column_packs<width> numbering{divider<uint64_t>(packs), divider<uint64_t>(packs_in_a_row)};
     detail::lay_tile(walk, tile_lanes<state>, {INT32_MAX, are_neighbours, false});
     const int work_bits = in_rows ? row_tile_bits(work.exec, packs) : walk.tile.position_bits;
     const segment_tiles shares =
@@ -98,13 +99,13 @@ struct segment_producer {
     const segment_parts<state> parts{scratch<state, Space>(work, shape{shares.tiles, walk.lines}).data(),
                                      scratch<state, Space>(work, shape{all_nodes, walk.lines}).data()};
     const auto make = [=, &tree, how = reducer]<class Body>(const running_now& now, std::type_identity<Body>,
-                                                            const auto&... dividers) {
+                                                            const auto&... rest) {
       return Body{tree.root(),
                   how,
                   detail::with_faults(now, walk),
                   detail::real_tiles(now, shares),
                   {now.real(parts.ending), now.real(parts.going_on)},
-                  dividers...};
+                  rest...};
     };
     if (!in_rows) {
       const int64_t groups = fancy::ceil_div(walk.lines, walk.tile.lines());
@@ -113,27 +114,34 @@ struct segment_producer {
                     divider<uint32_t>(static_cast<uint32_t>(groups)));
       });
     } else if constexpr (HasRows) {
+      using body = segment_rows_kernel<root, Reducer, width>;
+      bool is_usual = true;
+      for (int leaf = leaves_of<Output>; leaf < leaves_of<root>; ++leaf)
+        is_usual = is_usual && (body::is_usually_vector(leaf)
+                                    ? walk.across.is_vector[leaf] || !tree.leaves[leaf].touches_memory() ||
+                                          tree.is_in_index(leaf)
+                                    : walk.across.step[leaf] == 0);
       detail::add_items(work, purpose, "rows", shares.tiles * packs, [=](const running_now& now) {
-        return make(now, std::type_identity<segment_rows_kernel<root, Reducer, width>>{},
-                    divider<uint64_t>(packs), divider<uint64_t>(packs_in_a_row));
+        return make(now, std::type_identity<body>{}, numbering, is_usual);
       });
     }
     if (shares.tiles == 1) return;
     add_levels(work, shares, parts.going_on, walk.lines);
-    detail::add_items(work, "join the long segments", "items", shares.tiles * walk.lines,
-                      [=](const running_now& now) {
-                        return make(now, std::type_identity<join_parts_kernel<root, Reducer>>{},
-                                    divider<uint64_t>(walk.lines));
-                      });
+    detail::add_items(
+        work, "join the long segments", "items", shares.tiles * packs, [=](const running_now& now) {
+          return make(now, std::type_identity<join_parts_kernel<root, Reducer, width>>{}, numbering);
+        });
   }
 
  private:
   static constexpr int radix = segment_parts<state>::radix;
-  static constexpr int width = detail::min_of(
-      detail::lanes_in(vector_bytes, Operand::facts.narrowest > 0 ? Operand::facts.narrowest : 4),
-      sizeof(state) <= 4    ? 8
-      : sizeof(state) <= 16 ? 4
-                            : 1);
+  static constexpr int width =
+      !HasRows ? 1
+               : detail::min_of(detail::lanes_in(vector_bytes,
+                                                 Operand::facts.narrowest > 0 ? Operand::facts.narrowest : 4),
+                                sizeof(state) <= 4    ? 8
+                                : sizeof(state) <= 16 ? 4
+                                                      : 1);
 
   /// Long tiles split fewer segments, but there must be a few threads for each that the device holds.
   template <class Executor>

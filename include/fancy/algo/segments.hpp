@@ -46,6 +46,14 @@ struct segment_ids {
   }
 };
 
+template <class Executor, class E>
+view<typename E::value_type, E::rank, typename Executor::space> stored_formula(scheduler<Executor>& work,
+                                                                               const E& formula) {
+  const auto values = detail::scratch_view<typename E::value_type>(work, formula.shape());
+  detail::add_assignment(work, "store a formula", values, formula);
+  return values;
+}
+
 template <class Ids>
 using deferred_ids = deferred<Ids, int64_t, 1, typename decltype(Ids::given)::space>;
 

@@ -68,17 +68,43 @@ struct segment_parts {
   static FANCY_HD bool has_parents(int64_t nodes) { return nodes > 2 * radix; }
 };
 
-template <class Reducer, class State>
-FANCY_HD State merged_with(const Reducer& reducer, State total, const State* first, int64_t count,
-                           int64_t apart) {
-  constexpr int in_flight = 8;
-  for (; count > 0; count -= in_flight, first += count > 0 ? in_flight * apart : 0) {
-    const auto some =
-        detail::generate<in_flight>([&](int k) { return k < count ? first[k * apart] : reducer.identity(); });
-    FANCY_UNROLL
-    for (int k = 0; k < in_flight; ++k) total = reducer.merge(total, some[k]);
+struct column_pack {
+  uint64_t tile;
+  int64_t line;  // the first
+  lane_mask active;
+};
+
+/// Numbers the packs of `Width` neighbouring lines, tile after tile.
+template <int Width>
+struct column_packs {
+  divider<uint64_t> in_a_tile, in_a_row;
+
+  template <class Walk>
+  FANCY_HD column_pack at(const Walk& walk, int64_t item) const {
+    auto tile = static_cast<uint64_t>(item);
+    uint64_t row = in_a_tile.split_off(tile);
+    const auto column = detail::widen(in_a_row.split_off(row) * Width);
+    return {tile, detail::widen(row) * walk.columns + column,
+            walk.template first_lanes<Width>(walk.columns - column)};
   }
-  return total;
+};
+
+/// Merges `count` packs, `apart` states apart, into the totals.
+template <class Reducer, class State, int Width>
+FANCY_HD void merge_parts(const Reducer& reducer, pack<State, Width>& totals, lane_mask active,
+                          const State* first, int64_t count, int64_t apart) {
+  constexpr int in_flight = Width > 4 ? 2 : Width > 1 ? 4 : 8;
+  for (; count > 0; count -= in_flight, first += count > 0 ? in_flight * apart : 0) {
+    const auto some = detail::generate<in_flight>([&](int k) {
+      return detail::generate<Width>([&](int lane) {
+        return k < count && detail::has_lane(active, lane) ? first[k * apart + lane] : reducer.identity();
+      });
+    });
+    FANCY_UNROLL
+    for (int k = 0; k < in_flight; ++k)
+      detail::for_lanes<Width>(all_lanes<Width>,
+                               [&](int lane) { totals[lane] = reducer.merge(totals[lane], some[k][lane]); });
+  }
 }
 
 /// Makes the totals of one level, where all tiles under them lie within one segment.
@@ -102,13 +128,14 @@ struct total_parts_kernel {
         shares.first_tile_of(end.segment) > detail::widen(node * tiles_under))
       return;
     const int64_t lines = detail::widen(by_lines.divisor());
-    totals[item] = detail::merged_with(reducer, reducer.identity(), children + node * radix * lines + line,
-                                       radix, lines);
+    auto total = detail::generate<1>([&](int) { return reducer.identity(); });
+    detail::merge_parts(reducer, total, 1, children + node * radix * lines + line, radix, lines);
+    totals[item] = total[0];
   }
 };
 
 /// Finishes the segments that cross tiles.
-template <class Tree, class Reducer>
+template <class Tree, class Reducer, int Width>
 struct join_parts_kernel {
   using state = typename Reducer::state;
   static constexpr int radix = segment_parts<state>::radix;
@@ -118,14 +145,14 @@ struct join_parts_kernel {
   line_walk<leaves_of<Tree>> walk;
   segment_tiles shares;
   segment_parts<state> parts;
-  divider<uint64_t> by_lines;
+  column_packs<Width> packs;
 
   FANCY_HD void operator()(int64_t item) const {
-    auto tile = static_cast<uint64_t>(item);
-    const uint64_t line = by_lines.split_off(tile);
+    const auto [tile, line, active] = packs.at(walk, item);
     const segment_cut cut = shares.cuts[tile];
     if (shares.cuts[tile + 1].segment <= cut.segment || !shares.splits_a_segment(cut)) return;
-    state total = parts.ending[item];
+    auto totals = detail::generate<Width>([&](int) { return reducer.identity(); });
+    detail::merge_parts(reducer, totals, active, parts.ending + tile * walk.lines + line, 1, 0);
     const state* level = parts.going_on + line;
     int64_t low = shares.first_tile_of(cut.segment);
     int64_t high = detail::widen(tile);
@@ -133,17 +160,18 @@ struct join_parts_kernel {
       const bool goes_up = parts.has_parents(nodes) && (low + radix - 1) / radix < high / radix;
       const int64_t inner_low = goes_up ? (low + radix - 1) / radix * radix : high;
       const int64_t inner_high = goes_up ? high / radix * radix : high;
-      total = detail::merged_with(reducer, total, level + low * walk.lines, inner_low - low, walk.lines);
-      total =
-          detail::merged_with(reducer, total, level + inner_high * walk.lines, high - inner_high, walk.lines);
+      detail::merge_parts(reducer, totals, active, level + low * walk.lines, inner_low - low, walk.lines);
+      detail::merge_parts(reducer, totals, active, level + inner_high * walk.lines, high - inner_high,
+                          walk.lines);
       if (!goes_up) break;
       low = inner_low / radix;
       high = inner_high / radix;
       level += nodes * walk.lines;
     }
     const int64_t length = shares.bounds.offsets[cut.segment + 1] - shares.bounds.offsets[cut.segment];
-    tree.output.run(walk.template element<true>(walk.at(walk.start(line), cut.segment)),
-                    detail::generate<1>([&](int) { return reducer.finish(total, length, walk.faults); }));
+    tree.output.run(
+        walk.template side_by_side<line_mode<true>, Width>(walk.at(walk.start(line), cut.segment), active),
+        detail::generate<Width>([&](int lane) { return reducer.finish(totals[lane], length, walk.faults); }));
   }
 };
 

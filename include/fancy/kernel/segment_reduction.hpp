@@ -5,6 +5,7 @@
 #include <fancy/kernel/fetch.hpp>
 #include <fancy/kernel/line_tile.hpp>
 #include <fancy/kernel/segment_cuts.hpp>
+#include <fancy/node/resolve.hpp>
 
 namespace fancy::detail {
 
@@ -98,21 +99,28 @@ struct segment_tile_kernel {
 template <class Tree, class Reducer, int Width>
 struct segment_rows_kernel {
   using state = typename Reducer::state;
-  static constexpr int rows_in_flight = leaves_of<typename Tree::operand_type> <= 4 ? 4 : 2;
+  static constexpr int leaves = leaves_of<Tree>;
+
+  /// Whether a leaf is expected to be a vector, and not a number for each row. Where an index array gathers
+  /// rows, the other leaves are taken for weights.
+  static FANCY_HD constexpr bool is_usually_vector(int leaf) {
+    return Tree::operand_type::facts.widest_index == 0 ||
+           (leaf < 64 && (Tree::facts.indexed_leaves >> leaf & 1) != 0);
+  }
 
   Tree tree;
   Reducer reducer;
   line_walk<leaves_of<Tree>> walk;
   segment_tiles shares;
   segment_parts<state> parts;
-  divider<uint64_t> by_packs, by_packs_in_a_row;
+  column_packs<Width> packs;
+  bool is_usual;
 
   FANCY_HD void operator()(int64_t item) const {
-    auto tile = static_cast<uint64_t>(item);
-    uint64_t row = by_packs.split_off(tile);
-    const auto column = detail::widen(by_packs_in_a_row.split_off(row) * Width);
-    const int64_t line = detail::widen(row) * walk.columns + column;
-    const lane_mask active = walk.template first_lanes<Width>(walk.columns - column);
+    const column_pack own = packs.at(walk, item);
+    const uint64_t tile = own.tile;
+    const int64_t line = own.line;
+    const lane_mask active = own.active;
     const segment_cut from = shares.cuts[tile];
     const segment_cut to = shares.cuts[tile + 1];
     const auto start = walk.start(line);
@@ -126,25 +134,21 @@ struct segment_rows_kernel {
     const auto rows_up_to_end = [&](int64_t position) {
       return static_cast<int>(detail::min_of<int64_t>(detail::max_of<int64_t>(end - position, 0), elements));
     };
-    const auto cursor_at = [&](const auto& place) {
-      auto lanes = walk.template side_by_side<line_mode<true, true>, Width>(place, active);
-      return segment_cursor<decltype(lanes)>{lanes, shares.bounds.offsets, segment, begin, end};
+    const auto in_segment = [&](const auto& cursor) {
+      return segment_cursor<std::remove_cvref_t<decltype(cursor)>>{cursor, shares.bounds.offsets, segment,
+                                                                   begin, end};
     };
     auto totals = detail::generate<Width>([&](int) { return reducer.identity(); });
     // One loop, so that the threads of a warp load together wherever their segments end.
     for (int left = rows_up_to_end(from.element);;) {
-      const int rows = detail::min_of(left, rows_in_flight);
-      pack<decltype(detail::fetch<Tree::operand_leaf>(tree.operand, cursor_at(next))), rows_in_flight>
-          fetched;
-      FANCY_UNROLL
-      for (int k = 0; k < rows_in_flight; ++k)
-        if (k < rows)
-          fetched[k] = detail::fetch<Tree::operand_leaf>(tree.operand, cursor_at(walk.at(next, k)));
-      FANCY_UNROLL
-      for (int k = 0; k < rows_in_flight; ++k)
-        if (k < rows)
-          detail::absorb_each(reducer, totals, detail::computed(tree.operand, cursor_at(next), fetched[k]),
-                              is_ufunc_reducer ? all_lanes<Width> : active);
+      int rows = detail::min_of(left, usual_rows);
+      if (rows > 0 &&
+          !(is_usual && active == all_lanes<Width> && try_usual_rows(totals, next, rows, in_segment))) {
+        rows = detail::min_of(rows, any_rows);
+        absorb_rows<any_rows>(totals, rows, active, [&](int k) {
+          return in_segment(walk.template side_by_side<mode, Width>(walk.at(next, k), active));
+        });
+      }
       next = walk.at(next, rows);
       elements -= rows;
       left -= rows;
@@ -155,10 +159,10 @@ struct segment_rows_kernel {
         if (begin < end) detail::for_lanes<Width>(active, [&](int lane) { part[lane] = totals[lane]; });
         if (segments <= 0) return;
       } else {
-        tree.output.run(
-            walk.template side_by_side<line_mode<true, true>, Width>(walk.at(start, segment), active),
-            detail::generate<Width>(
-                [&](int lane) { return reducer.finish(totals[lane], end - begin, walk.faults); }));
+        tree.output.run(walk.template side_by_side<mode, Width>(walk.at(start, segment), active),
+                        detail::generate<Width>([&](int lane) {
+                          return reducer.finish(totals[lane], end - begin, walk.faults);
+                        }));
       }
       totals = detail::generate<Width>([&](int) { return reducer.identity(); });
       began_earlier = false;
@@ -172,6 +176,61 @@ struct segment_rows_kernel {
  private:
   /// Any other calls the caller's function, which must not see an inactive lane's zeros.
   static constexpr bool is_ufunc_reducer = std::is_empty_v<Reducer>;
+  // In flight at once.
+  static constexpr int usual_rows = leaves_of<typename Tree::operand_type> <= 6 ? 4 : 2;
+  static constexpr int any_rows = leaves_of<typename Tree::operand_type> <= 3 ? 2 : 1;
+
+  using mode = line_mode<true, true>;
+
+  template <int Most, class CursorOf>
+  FANCY_HD void absorb_rows(pack<state, Width>& totals, int rows, lane_mask active,
+                            const CursorOf& cursor_of) const {
+    pack<decltype(detail::fetch<Tree::operand_leaf>(tree.operand, cursor_of(0))), Most> fetched;
+    FANCY_UNROLL
+    for (int k = 0; k < Most; ++k)
+      if (k == 0 || k < rows) fetched[k] = detail::fetch<Tree::operand_leaf>(tree.operand, cursor_of(k));
+    FANCY_UNROLL
+    for (int k = 0; k < Most; ++k)
+      if (k == 0 || k < rows)
+        detail::absorb_each(reducer, totals, detail::computed(tree.operand, cursor_of(0), fetched[k]),
+                            is_ufunc_reducer ? all_lanes<Width> : active);
+  }
+
+  /// A test of a leaf's layout, or the report of a bad index, would make each row wait for the one before it.
+  /// So all indices come first, and this declines if one misses.
+  template <class InSegment>
+  FANCY_HD bool try_usual_rows(pack<state, Width>& totals, const pack<uint64_t, leaves>& first, int rows,
+                               const InSegment& in_segment) const {
+    run_layout<uint64_t, leaves> usual;
+    FANCY_UNROLL
+    for (int leaf = 0; leaf < leaves; ++leaf) {
+      usual.is_vector[leaf] = is_usually_vector(leaf);
+      usual.step[leaf] = is_usually_vector(leaf) ? walk.across.step[leaf] : 0;
+    }
+    const fault_sink unreported;
+    auto places = detail::generate<usual_rows>([&](int k) { return walk.at(first, k); });
+    if constexpr (indexed<typename Tree::operand_type>) {
+      bool missed = false;
+      FANCY_UNROLL
+      for (int k = 0; k < usual_rows; ++k) {
+        bool own_missed = false;
+        resolving_cursor<mode, leaves> cursor{
+            {usual, unreported, k == 0 || k < rows ? 1U : 0U, {}}, places[k].lanes, &own_missed};
+        FANCY_UNROLL
+        for (int leaf = 0; leaf < leaves; ++leaf) cursor.first[leaf] = places[k][leaf];
+        tree.load(in_segment(cursor));
+        missed = missed || (own_missed && k < rows);
+      }
+      if (missed) return false;
+    }
+    absorb_rows<usual_rows>(totals, rows, all_lanes<Width>, [&](int k) {
+      run_cursor<already_resolved<mode>, Width, leaves> cursor{usual, walk.faults, all_lanes<Width>, {}};
+      FANCY_UNROLL
+      for (int leaf = 0; leaf < leaves; ++leaf) cursor.first[leaf] = places[k][leaf];
+      return in_segment(cursor);
+    });
+    return true;
+  }
 };
 
 }  // namespace fancy::detail

@@ -18,7 +18,8 @@ struct slot {
       .slots = Index::facts.slots + 1,
       .widest_index = detail::largest(Index::facts.widest, Index::facts.widest_index),
       .indexed_leaves = Index::facts.indexed_leaves,
-      .reductions = Index::facts.reductions};
+      .reductions = Index::facts.reductions,
+      .segment_searches = Index::facts.segment_searches};
 
   Index index;
   Policy policy;

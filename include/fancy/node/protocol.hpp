@@ -29,6 +29,7 @@ struct tree_facts {
   int narrowest = 0;            // bytes of the narrowest element, other than bool, that is read as a value
   int borders = 0;
   int produced = 0;  // leaves that are the results of a scan, or of a reduction by segment
+  int segment_searches = 0;
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -44,7 +45,8 @@ struct tree_facts {
         reductions + other.reductions,
         narrowest == 0 || (other.narrowest != 0 && other.narrowest < narrowest) ? other.narrowest : narrowest,
         borders + other.borders,
-        produced + other.produced};
+        produced + other.produced,
+        segment_searches + other.segment_searches};
   }
 };
 

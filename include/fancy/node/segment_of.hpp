@@ -33,7 +33,7 @@ template <class Space>
 struct segment_of {
   using value_type = int64_t;
   using space = Space;
-  static constexpr tree_facts facts{.leaves = 3};
+  static constexpr tree_facts facts{.leaves = 3, .segment_searches = 1};
 
   iota<int64_t> position;
   memory<const int64_t, Space> offsets;

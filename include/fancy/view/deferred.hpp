@@ -162,6 +162,22 @@ template <class Index, class Policy, bool Unique>
 struct stand_in<qualified_index<Index, Policy, Unique>>
     : std::type_identity<qualified_index<typename stand_in<Index>::type, Policy, Unique>> {};
 
+/// A long formula over segments that gains axes, such as an attention weight, costs far more to compute again
+/// in every column than to store.
+template <class E, int ResultRank>
+concept worth_storing =
+    E::node_type::facts.segment_searches > 0 && leaves_of<typename E::node_type> >= 8 &&
+    real_number<typename E::value_type> && !addressable<typename E::node_type> && ResultRank > E::rank;
+
+/// <fancy/segments.hpp> has the definition.
+template <class Executor, class E>
+view<typename E::value_type, E::rank, typename Executor::space> stored_formula(scheduler<Executor>& work,
+                                                                               const E& formula);
+
+template <class Build, class First, class... Rest>
+using lifted_result =
+    std::invoke_result_t<const Build&, typename stand_in<First>::type, typename stand_in<Rest>::type...>;
+
 template <class Build, class First, class... Rest>
 struct lifted {
   static constexpr bool fuses = true;
@@ -179,8 +195,14 @@ struct lifted {
   template <purpose Purpose, class Executor, std::size_t... Ks>
   auto settle_each(scheduler<Executor>& work, std::index_sequence<Ks...> /*each*/) const {
     [[maybe_unused]] constexpr purpose others = Purpose == purpose::writing ? purpose::reading : Purpose;
-    return build(detail::settle<passed_to<First, Purpose>>(work, first),
-                 detail::settle<passed_to<Rest, others>>(work, detail::part<Ks>(rest))...);
+    const auto& head = detail::settle<passed_to<First, Purpose>>(work, first);
+    if constexpr (worth_storing<std::remove_cvref_t<decltype(head)>,
+                                lifted_result<Build, First, Rest...>::rank>) {
+      return build(detail::stored_formula(work, head),
+                   detail::settle<passed_to<Rest, others>>(work, detail::part<Ks>(rest))...);
+    } else {
+      return build(head, detail::settle<passed_to<Rest, others>>(work, detail::part<Ks>(rest))...);
+    }
   }
 
   /// A kernel holds the results of one producer.
@@ -196,8 +218,7 @@ struct lifted {
 template <class Build, class First, class... Rest>
 auto lift(const Build& build, const First& first, const Rest&... rest) {
   if constexpr (is_deferred<First> || (is_deferred<Rest> || ...)) {
-    using result =
-        std::invoke_result_t<const Build&, typename stand_in<First>::type, typename stand_in<Rest>::type...>;
+    using result = lifted_result<Build, First, Rest...>;
     return deferred<lifted<Build, First, Rest...>, typename result::value_type, result::rank,
                     typename result::space>({build, first, detail::tuple_of(rest...)});
   } else {
