@@ -173,8 +173,9 @@ TEST_CASE("bad offsets are reported with their position, and the executor goes o
 }
 
 #ifdef __CUDACC__
-// A CPU throws before it reads an element; a GPU's kernels run on.
-TEST_CASE("random offsets reach nothing outside the arrays") {
+// A CPU throws before it reads an element; a GPU's kernels run on, and may join parts that no tile wrote.
+TEST_CASE("random offsets reach nothing outside the arrays" *
+          doctest::test_suite("reads_unwritten_scratch")) {
   constexpr int total = 30'000;
   const auto rows = fx::segments(upload(drawn(5000, -100, total + 100)), total);
   const auto products =

@@ -177,7 +177,8 @@ struct segment_rows_kernel {
   /// Any other calls the caller's function, which must not see an inactive lane's zeros.
   static constexpr bool is_ufunc_reducer = std::is_empty_v<Reducer>;
   // In flight at once.
-  static constexpr int usual_rows = leaves_of<typename Tree::operand_type> <= 6 ? 4 : 2;
+  static constexpr int usual_rows =
+      leaves_of<typename Tree::operand_type> <= 6 && Tree::facts.segment_searches == 0 ? 4 : 2;
   static constexpr int any_rows = leaves_of<typename Tree::operand_type> <= 3 ? 2 : 1;
 
   using mode = line_mode<true, true>;
