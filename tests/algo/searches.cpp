@@ -9,7 +9,7 @@ namespace searches_test {
 
 TEST_CASE("searchsorted on each side, in tables of any length") {
   const ints needles = drawn(1001, -5, 305);
-  for (const int length : {0, 1, 2, 31, 32, 100, 1024, 5000}) {
+  for (const int length : {0, 1, 2, 31, 32, 100, 1024, 5000, 70'000}) {
     CAPTURE(length);
     ints table = drawn(length, 0, 300, 2);
     std::sort(table.begin(), table.end());

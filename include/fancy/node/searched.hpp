@@ -66,11 +66,11 @@ struct searched {
     };
     const auto extent = static_cast<uint64_t>(axis.extent);
     auto low = detail::generate<width>([](int) { return uint64_t{0}; });
+    const int skew_bits = extent > 1U << 15 ? 9 : 5;  // more skew would add steps to a long search
     FANCY_NO_UNROLL
     for (uint64_t left = cursor.active != 0 ? extent : 0; left > 0;) {
       // A little off the middle: strides that are powers of two would all meet in one bank of the cache.
-      // Much further off would add steps.
-      const uint64_t half = (left + 1) / 2 - detail::min_of<uint64_t>(left / 32, 33);
+      const uint64_t half = (left + 1) / 2 - (left >> skew_bits);
       const auto entry = entries(low, half - 1);
       FANCY_UNROLL
       for (int lane = 0; lane < width; ++lane) {
