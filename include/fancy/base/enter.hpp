@@ -18,3 +18,9 @@
 #undef signals
 #undef emit
 #undef foreach
+
+// nvcc rewrites designated initialisers in a form that clang warns of.
+#if defined(__NVCC__) && defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wgnu-designator"
+#endif

@@ -7,3 +7,7 @@
 #pragma pop_macro("signals")
 #pragma pop_macro("emit")
 #pragma pop_macro("foreach")
+
+#if defined(__NVCC__) && defined(__clang__)
+#pragma clang diagnostic pop
+#endif
