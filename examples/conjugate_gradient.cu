@@ -8,7 +8,6 @@
 
 namespace fx = fancy;
 using namespace fancy::indexing;
-using example::check_cuda;
 
 constexpr int side = 96, unknowns = side * side;
 constexpr int iterations_between_looks = 20, most_iterations = 1000;
@@ -87,32 +86,17 @@ void solve(cudaStream_t stream) {
   cg.start(fx::to_device(b));
   const double goal = tolerance * tolerance * fx::item(cg.squared_norm);
 
-  cudaGraph_t graph{};
-  cudaGraphExec_t replay{};
-  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  cg.iterate();
-  check_cuda(cudaStreamEndCapture(stream, &graph));
-  check_cuda(cudaGraphInstantiate(&replay, graph));
+  const example::graph captured(stream, [&] { cg.iterate(); });
 
   // item waits, so the host looks only now and then. It would throw fx::index_error for a malformed matrix.
   int iterations = 0;
   for (; iterations < most_iterations && fx::item(cg.squared_norm) > goal;
        iterations += iterations_between_looks)
-    for (int k = 0; k < iterations_between_looks; ++k) check_cuda(cudaGraphLaunch(replay, stream));
+    for (int k = 0; k < iterations_between_looks; ++k) captured.replay();
 
   const double reached = true_residual(a, fx::to_host(cg.x), b);
   std::cout << "Replayed one graph " << iterations << " times; the relative residual is " << reached << ".\n";
   example::require(reached < 2 * tolerance, "the solution does not satisfy the equations");
-
-  check_cuda(cudaGraphExecDestroy(replay));
-  check_cuda(cudaGraphDestroy(graph));
 }
 
-int main() {
-  return example::run_on_gpu([] {
-    cudaStream_t stream{};
-    check_cuda(cudaStreamCreate(&stream));
-    solve(stream);  // its arrays are freed on the stream, so the stream outlives them
-    check_cuda(cudaStreamDestroy(stream));
-  });
-}
+int main() { return example::run_on_new_stream(solve); }

@@ -6,7 +6,6 @@
 
 namespace fx = fancy;
 using namespace fancy::indexing;
-using example::check_cuda;
 
 constexpr int vocabulary = 1000, heads = 4, width = 64, batch = 3;
 constexpr int page_size = 4, pages_per_sequence = 3, max_length = pages_per_sequence * page_size;
@@ -73,30 +72,15 @@ void decode(cudaStream_t stream) {
   model.position(ellipsis) = 0;
 
   // Capture fixes the pointers and shapes. What the arrays hold, indices included, is read at each replay.
-  cudaGraph_t graph{};
-  cudaGraphExec_t replay{};
-  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  model.step();
-  check_cuda(cudaStreamEndCapture(stream, &graph));
-  check_cuda(cudaGraphInstantiate(&replay, graph));
+  const example::graph captured(stream, [&] { model.step(); });
 
   for (int t = 0; t < max_length; ++t) {
     model.tokens(ellipsis) = fx::to_device(text(t));
-    check_cuda(cudaGraphLaunch(replay, stream));
+    captured.replay();
     // to_host waits, and would throw fx::index_error if the replay had met a bad token.
     check_against_loops(fx::to_host(model.context), embedding, text, t + 1);
   }
   std::cout << "Replayed one graph for " << max_length << " tokens of " << batch << " sequences.\n";
-
-  check_cuda(cudaGraphExecDestroy(replay));
-  check_cuda(cudaGraphDestroy(graph));
 }
 
-int main() {
-  return example::run_on_gpu([] {
-    cudaStream_t stream{};
-    check_cuda(cudaStreamCreate(&stream));
-    decode(stream);  // its arrays are freed on the stream, so the stream outlives them
-    check_cuda(cudaStreamDestroy(stream));
-  });
-}
+int main() { return example::run_on_new_stream(decode); }

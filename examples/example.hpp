@@ -1,6 +1,8 @@
-// What the examples share: choosing a machine, and turning a wrong result into an exit code.
+// What the examples share: choosing a machine, capturing a graph, and turning a wrong result into an exit
+// code.
 #pragma once
 
+#include <cstdlib>
 #include <exception>
 #include <fancy/core.hpp>
 #include <iostream>
@@ -57,6 +59,43 @@ int run_on_gpu(const Program& program) {
   std::cout << "Skipped: there is no GPU.\n";
   return 77;
 }
+
+/// Calls `program(stream)`. Its arrays are freed on that stream, so the stream outlives them.
+template <class Program>
+int run_on_new_stream(const Program& program) {
+  return run_on_gpu([&] {
+    cudaStream_t stream{};
+    check_cuda(cudaStreamCreate(&stream));
+    program(stream);
+    check_cuda(cudaStreamDestroy(stream));
+  });
+}
+
+/// What `statements()` queues on a stream, captured once.
+class graph {
+ public:
+  template <class Statements>
+  graph(cudaStream_t stream, const Statements& statements) : stream_(stream) {
+    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    statements();
+    check_cuda(cudaStreamEndCapture(stream, &graph_));
+    check_cuda(cudaGraphInstantiate(&executable_, graph_));
+  }
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  ~graph() {
+    if (cudaGraphExecDestroy(executable_) == cudaSuccess && cudaGraphDestroy(graph_) == cudaSuccess) return;
+    std::cerr << "Failed: destroying a graph\n";
+    std::exit(1);
+  }
+
+  void replay() const { check_cuda(cudaGraphLaunch(executable_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraph_t graph_{};
+  cudaGraphExec_t executable_{};
+};
 #endif
 
 /// Calls `program(fancy::device{})` if it can, and `program(fancy::host{})` otherwise.

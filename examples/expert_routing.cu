@@ -12,7 +12,6 @@
 
 namespace fx = fancy;
 using namespace fancy::indexing;
-using example::check_cuda;
 
 constexpr int tokens = 1000, width = 64, experts = 32, chosen = 4, batches = 4;
 constexpr int routes = tokens * chosen;  // route r is choice r % chosen of token r / chosen
@@ -79,32 +78,17 @@ void route(cudaStream_t stream) {
   const fx::scope on_stream(fx::gpu{stream});  // every array and statement below uses it
   const layer moe{.scale = normal(experts, width), .bias = normal(experts, width)};
 
-  cudaGraph_t graph{};
-  cudaGraphExec_t replay{};
-  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  moe.forward();
-  check_cuda(cudaStreamEndCapture(stream, &graph));
-  check_cuda(cudaGraphInstantiate(&replay, graph));
+  const example::graph captured(stream, [&] { moe.forward(); });
 
   // Each batch favours some experts more than the one before, until others get no token.
   for (int skew = 0; skew < batches; ++skew) {
     moe.x(ellipsis) = normal(tokens, width);
     moe.scores(ellipsis) = normal(tokens, experts) + skew * normal(1, experts);
-    check_cuda(cudaGraphLaunch(replay, stream));
+    captured.replay();
     check_against_loops(moe);
     std::cout << "Replayed the graph; the experts got from " << fx::item(fx::min(moe.load)) << " to "
               << fx::item(fx::max(moe.load)) << " tokens.\n";
   }
-
-  check_cuda(cudaGraphExecDestroy(replay));
-  check_cuda(cudaGraphDestroy(graph));
 }
 
-int main() {
-  return example::run_on_gpu([] {
-    cudaStream_t stream{};
-    check_cuda(cudaStreamCreate(&stream));
-    route(stream);  // its arrays are freed on the stream, so the stream outlives them
-    check_cuda(cudaStreamDestroy(stream));
-  });
-}
+int main() { return example::run_on_new_stream(route); }

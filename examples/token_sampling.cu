@@ -12,7 +12,6 @@
 
 namespace fx = fancy;
 using namespace fancy::indexing;
-using example::check_cuda;
 
 constexpr int vocabulary = 50257, batch = 16, top_k = 50, steps = 8;
 
@@ -88,30 +87,15 @@ void sample(cudaStream_t stream) {
   const sampler model;
 
   // Capture fixes top_k and the shapes. The logits and settings are arrays, so each replay reads them anew.
-  cudaGraph_t graph{};
-  cudaGraphExec_t replay{};
-  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  model.draw();
-  check_cuda(cudaStreamEndCapture(stream, &graph));
-  check_cuda(cudaGraphInstantiate(&replay, graph));
+  const example::graph captured(stream, [&] { model.draw(); });
 
   for (int step = 0; step < steps; ++step) {
     const request given;
     model.load(given);
-    check_cuda(cudaGraphLaunch(replay, stream));
+    captured.replay();
     check_against_loops(given, fx::to_host(model.kept), fx::to_host(model.token));
   }
   std::cout << "Replayed one graph for " << steps << " tokens of " << batch << " sequences.\n";
-
-  check_cuda(cudaGraphExecDestroy(replay));
-  check_cuda(cudaGraphDestroy(graph));
 }
 
-int main() {
-  return example::run_on_gpu([] {
-    cudaStream_t stream{};
-    check_cuda(cudaStreamCreate(&stream));
-    sample(stream);  // its arrays are freed on the stream, so the stream outlives them
-    check_cuda(cudaStreamDestroy(stream));
-  });
-}
+int main() { return example::run_on_new_stream(sample); }
