@@ -40,13 +40,7 @@ auto grid_line(const E& source, int along) {
 
 }  // namespace detail
 
-template <int... Ranks>
-auto broadcast_shapes(const shape<Ranks>&... shapes) {
-  return detail::broadcast_shapes("broadcast_shapes", shapes...);
-}
-
 template <detail::integer_container... Lists>
-  requires(!detail::is_shape<Lists> || ...)
 auto broadcast_shapes(const Lists&... shapes) {
   return detail::broadcast_shapes("broadcast_shapes", detail::as_shape(shapes)...);
 }

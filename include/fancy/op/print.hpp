@@ -157,7 +157,9 @@ std::string scalar_text(const T& value, const print_style& style, bool point_zer
             : detail::shortest_text(value, size >= positional_limit<T> || (size > 0 && size < 1e-4),
                                     style.digits_or(24));
     if (const std::size_t bare = number.find(".e"); bare != std::string::npos) number.erase(bare, 1);
-    if (number.back() == '.') point_zero&& style.digits != 0 ? number.push_back('0') : number.pop_back();
+    if (number.back() != '.') return number;
+    if (point_zero && style.digits != 0) return number + '0';
+    number.pop_back();
     return number;
   } else if constexpr (integer<T>) {
     return detail::text(value);

@@ -1,6 +1,7 @@
 // reshape and ravel: new steps where the layout allows them, computed indices where it does not.
 #pragma once
 
+#include <fancy/node/address.hpp>
 #include <fancy/op/axes.hpp>
 #include <fancy/op/generators.hpp>
 #include <fancy/plan/straighten.hpp>
@@ -87,22 +88,13 @@ template <class Body, class... Slots>
 inline constexpr bool is_reshaped_memory<bind<Body, Slots...>> =
     (bare_memory<Body> || is_reshaped_memory<Body>) && (is_digit<Slots> && ...);
 
-template <class Node>
-auto* memory_under(const Node& node) {
-  if constexpr (has_body<Node>) {
-    return detail::memory_under(node.body);
-  } else {
-    return node.data;
-  }
-}
-
 template <class E>
 auto reshaped_view(const char* operation, const E& e) {
   const auto& tree = access::term(e);
   if (surveyed(tree.broadcast(detail::at_full_rank(tree.extents))).is_indexed(0))
     detail::throw_shape_error(operation, "no strides give this reshape, to ", tree.extents,
                               "; fx::eval copies it");
-  auto* first = detail::memory_under(tree.node);
+  auto* first = detail::data_of(tree.node);
   return view<std::remove_pointer_t<decltype(first)>, E::rank, typename E::space>(
       e.size() == 0 ? first : first + tree.maps[0].base, tree.extents, tree.maps[0].step);
 }
