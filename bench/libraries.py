@@ -21,6 +21,7 @@ from workloads.definition import Code
 
 BENCH = Path(__file__).resolve().parent
 HOST = "host"  # the target whose libraries run on the CPU; the others are named as nvcc names them
+JIT = "jit"  # the one whose libraries g++ builds, and which make their kernels at run time
 C_TYPES = {torch.float32: "float", torch.float64: "double", torch.float16: "__half",
            torch.bfloat16: "__nv_bfloat16", torch.int64: "std::int64_t", torch.int32: "std::int32_t",
            torch.int16: "std::int16_t", torch.int8: "std::int8_t", torch.uint8: "std::uint8_t",
@@ -61,14 +62,20 @@ def compiler_for(target: str) -> list[str]:
     common = ["-std=c++20", "-DNDEBUG", "-shared"]
     if target == HOST:
         return ["g++", *common, "-x", "c++", "-fPIC", "-fvisibility=hidden"]
+    if target == JIT:
+        return ["g++", *common, "-x", "c++", "-fPIC", "-fvisibility=hidden", "-O2", "-s", "-DBENCH_JIT"]
     return ["nvcc", *common, "-O3", "--extended-lambda", "-Xcompiler=-fPIC,-fvisibility=hidden",
             "-Xlinker=--strip-all", f"-gencode=arch={target.replace('sm_', 'compute_')},code={target}"]
 
 
-def toolkit_headers() -> list[str]:
-    """A host compiler needs them for __half."""
+def toolkit_flags(target: str) -> list[str]:
+    """What nvcc would find by itself. Every host compiler needs the headers, for __half."""
     nvcc = shutil.which("nvcc")
-    return ["-isystem", str(Path(nvcc).resolve().parent.parent / "include")] if nvcc else []
+    if not nvcc or target not in (HOST, JIT):
+        return []
+    toolkit = Path(nvcc).resolve().parent.parent
+    libraries = [f"-L{toolkit}/lib64", f"-Wl,-rpath,{toolkit}/lib64", "-lnvrtc", "-lcudart"]
+    return ["-isystem", str(toolkit / "include"), *(libraries if target == JIT else [])]
 
 
 def digest_of_files(*folders: Path) -> str:
@@ -85,8 +92,7 @@ class Builder:
         self.folder = folder.resolve() / target
         self.folder.mkdir(parents=True, exist_ok=True)
         self.compiler = compiler_for(target)
-        self.search_path = ["-I", str(include), "-I", str(BENCH)]
-        self.search_path += toolkit_headers() if target == HOST else []
+        self.search_path = ["-I", str(include), "-I", str(BENCH), *toolkit_flags(target)]
         self.headers_digest = digest_of_files(include / "fancy", BENCH / "harness")
 
     def build(self, name: str, source: str) -> Library:
@@ -101,7 +107,7 @@ class Builder:
             return Library(path, source, f"{path} is not up to date, and there is no {self.compiler[0]}")
         source_path.write_text(source)
         start = time.perf_counter()
-        done = subprocess.run([*self.compiler, *self.search_path, str(source_path), "-o", str(path)],
+        done = subprocess.run([*self.compiler, str(source_path), *self.search_path, "-o", str(path)],
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
         seconds = time.perf_counter() - start
         log.write_text(done.stdout)

@@ -6,13 +6,13 @@ A failure is recorded, and the other workloads go on.
 # mypy: disable-error-code="import-not-found"
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import torch
 from checking import fresh_operands, reference
-from libraries import HOST, Builder, Library, source_of
+from libraries import HOST, JIT, Builder, Library, source_of
 from peers import idioms_of, microseconds, time_idiom, wait_for_device
 from results import Result, Run, Times
 from statement import CheckedStatement
@@ -42,11 +42,13 @@ def build(workloads: list[Workload], folder: Path, include: Path, target: str, j
             operands, _ = fresh_operands(work, reference(work))
             cccl = work.cccl if with_cccl and work.has_peers else None
             for name, code in ((workload.name, workload.fancy_code(work)), (cccl_name(workload), cccl)):
-                if code and not (code.gpu_only and target == HOST):
+                if code and not (code.gpu_only and target in (HOST, JIT)):
                     yield name, source_of(code, operands)
     torch.set_num_threads(1)  # its threads would spin against the compilers
     start = time.monotonic()
     libraries = Builder(folder, include, target).build_all(sources(), jobs)
+    if target == JIT:
+        libraries = {name: each for name, each in libraries.items() if "by nvcc" not in (each.error or "")}
     errors = {name: library.error for name, library in libraries.items() if library.error}
     print(f"{len(libraries)} statements for {target} in {time.monotonic() - start:.0f} s: "
           f"{sum(library.reused for library in libraries.values())} up to date, {len(errors)} failed",
@@ -61,6 +63,7 @@ class Bench:
     forced: list[str]
     explain: bool
     batch_milliseconds: float
+    jit_libraries: dict[str, Library] = field(default_factory=dict)
 
     def start_run(self) -> Run:
         """The copy rate counts bytes read plus bytes written."""
@@ -95,7 +98,21 @@ class Bench:
                 self.record(CheckedStatement(library, code, work, expected, forced), result)
             except Exception as error:
                 result.failures.append(f"{forced or 'automatic'}: {described(error)}")
+        if generating := self.jit_libraries.get(workload.name):
+            try:
+                self.record_jit(partial(CheckedStatement, generating, code, work, expected), result)
+            except Exception as error:
+                result.failures.append(f"fx::jit: {described(error)}")
         return result
+
+    def record_jit(self, checked: Callable[[str], CheckedStatement], result: Result) -> None:
+        statement = checked("")
+        result.jit_first_call = statement.first_call_seconds
+        result.jit = statement.microseconds(self.batch_milliseconds)
+        if self.explain and statement.has_plan:
+            print(f"{result.workload}, fx::jit:\n{statement.explain()[1]}")
+        for forced in self.forced:
+            result.forced[f"jit {forced}"] = checked(forced).microseconds(self.batch_milliseconds)
 
     def record(self, statement: CheckedStatement, result: Result) -> None:
         if self.device != "cpu":

@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -122,7 +123,7 @@ def write_report(run: Run, options: argparse.Namespace) -> None:
 def run_workloads(options: argparse.Namespace) -> bool:
     if not find_spec("torch"):
         sys.exit("The workloads need PyTorch; where nothing is timed, its CPU build will do")
-    from libraries import HOST
+    from libraries import HOST, JIT
     from measuring import Bench, build, target_of_this_card
     from workloads import choose
     try:
@@ -140,14 +141,16 @@ def run_workloads(options: argparse.Namespace) -> bool:
         target = options.arch or card
     else:
         sys.exit("PyTorch sees no GPU; without one, use --build-only or --check-on-cpu")
-    libraries = build(workloads, options.libraries, options.include or BENCH.parent / "include", target,
-                      options.jobs, with_cccl="cccl" in options.peers)
+    build_for = partial(build, workloads, options.libraries, options.include or BENCH.parent / "include",
+                        jobs=options.jobs)
+    libraries = build_for(target, with_cccl="cccl" in options.peers)
+    jit_libraries = build_for(JIT, with_cccl=False) if options.jit else {}
     if (options.sweep or options.cpu) and not options.build:
         options.build = build_programs(options)
     if options.build_only:
-        return not any(library.error for library in libraries.values())
+        return not any(library.error for library in (*libraries.values(), *jit_libraries.values()))
     bench = Bench(libraries, "cpu" if target == HOST else "cuda", options.force, options.explain,
-                  options.batch_ms)
+                  options.batch_ms, jit_libraries)
     if options.check_on_cpu:
         return check_on_cpu(bench, workloads)
     run = measure(bench, workloads, options)
@@ -177,6 +180,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--force", action="append", default=[], metavar="KEY=VALUE,...",
         help="add a column that overrides the planner; may be repeated. Keys: strategy, trips, strip_bytes, "
              "splits, members; wide_offsets, unstraightened, uncached and patches (0 or 1)")
+    add("--jit", action="store_true", help="add a column for fx::jit, built by g++, where it needs no nvcc")
     add("--explain", action="store_true", help="print each plan")
     add("--batch-ms", type=positive, default=30, metavar="N", help="length of each of the five timed batches")
     add("--libraries", type=Path, default=BUILD / "libraries", metavar="DIR",
@@ -213,6 +217,8 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"--arch takes a name such as sm_90, not {options.arch!r}")
     if options.include and not (options.include / "fancy" / "core.hpp").is_file():
         parser.error(f"{options.include} has no fancy/core.hpp")
+    if options.jit and options.check_on_cpu:
+        parser.error("--jit needs a GPU, so it does not go with --check-on-cpu")
     if (options.sweep or options.cpu) and (options.include or options.check_on_cpu):
         parser.error("--include and --check-on-cpu do not apply to --sweep and --cpu")
     for needed in (options.reuse_peers, options.redraw and options.out / "fancy.json"):

@@ -17,6 +17,8 @@ class Result:
     bar_is_estimate: bool
     floor: float | None = None
     ours: float | None = None
+    jit: float | None = None
+    jit_first_call: float | None = None  # in seconds, with whatever the disk's cache has
     forced: Times = field(default_factory=dict)  # by what --force said
     strategies: str = ""  # of the launches that fx::explain lists
     build_seconds: float | None = None

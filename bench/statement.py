@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="import-not-found"
 import ctypes
+import time
 
 import torch
 from checking import WrongResult, disagreement, fresh_operands, require_agreement
@@ -40,7 +41,9 @@ class CheckedStatement:
         self.entry_points = ctypes.CDLL(str(library.path))
         self.forced = forced
         self.has_plan = code.has_plan
+        start = time.perf_counter()
         self.call("bench_run_once")
+        self.first_call_seconds = time.perf_counter() - start
         require_agreement(result, expected, work.tolerance)
 
     def call(self, entry_point: str, batch_milliseconds: float = 0) -> str:

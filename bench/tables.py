@@ -43,6 +43,11 @@ def gpu_table(run: Run, results: list[Result]) -> str:
 
     titles = ["Workload", "fancy", "Floor", "Bar", "fancy / bar", "Steps", *run.forced]
     rows = [our_cells(r) for r in results]
+    if any(r.jit for r in results):
+        titles += ["fx::jit", "First call, s", *(f"jit {forced}" for forced in run.forced)]
+        for r, row in zip(results, rows, strict=True):
+            row += [shown(r.jit), f"{r.jit_first_call:.2f}" if r.jit_first_call else "",
+                    *(shown(r.forced.get(f"jit {forced}")) for forced in run.forced)]
     peers = [peer for peer in PEER_TITLES if any(peer_time(r, peer) for r in results)]
     if not peers:
         return markdown(titles, rows)

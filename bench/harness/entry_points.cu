@@ -8,7 +8,7 @@
 #include "harness/strategies.hpp"
 #include "harness/tuning.hpp"
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) || defined(BENCH_JIT)
 #include "harness/timing.cuh"
 #endif
 
@@ -64,7 +64,7 @@ extern "C" bool bench_explain(request* asked) {
   });
 }
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) || defined(BENCH_JIT)
 // Answers in nanoseconds, since a whole number reads the same in every locale.
 extern "C" bool bench_time(request* asked) {
   return serve(*asked, [asked](const statement& run, executor exec) {

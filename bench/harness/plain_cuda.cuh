@@ -16,6 +16,8 @@ inline void require(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }
 
+#if defined(__CUDACC__)
+
 template <class Body>
 __global__ void for_each_kernel(int64_t count, Body body) {
   const int64_t k = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -30,5 +32,7 @@ void for_each(int64_t count, Body body) {
   require(cudaGetLastError());
   require(cudaDeviceSynchronize());
 }
+
+#endif
 
 }  // namespace bench

@@ -1,5 +1,5 @@
-// What the source that libraries.py writes for a workload is made of. Under nvcc its operands are on the GPU;
-// under a host compiler they are in host memory, where a statement can be checked without a GPU.
+// What the source that libraries.py writes for a workload is made of. Under nvcc or BENCH_JIT its operands are on
+// the GPU; otherwise they are in host memory, where a statement can be checked without a GPU.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -9,11 +9,17 @@
 #include <fancy/core.hpp>
 #include <functional>
 
+#if defined(BENCH_JIT)
+#include <fancy/jit.hpp>
+#endif
+
 namespace fx = fancy;
 
 namespace bench {
 
-#if defined(__CUDACC__)
+#if defined(BENCH_JIT)
+using executor = fx::jit;
+#elif defined(__CUDACC__)
 using executor = fx::gpu;
 #else
 using executor = fx::cpu;

@@ -1,7 +1,7 @@
 # Fails if a header under ROOT includes one from a later folder.
 cmake_minimum_required(VERSION 3.25)
 
-set(order base node kernel host term plan strategy exec view op algo interop)
+set(order base node kernel host term plan strategy exec jit view op algo interop)
 
 file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/*)
 list(FILTER headers INCLUDE REGEX "/")

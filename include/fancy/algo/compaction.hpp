@@ -5,23 +5,13 @@
 #include <cub/device/device_select.cuh>
 #endif
 
+#include <fancy/kernel/mask_words.hpp>
 #include <fancy/algo/cub_call.hpp>
 #include <fancy/exec/flattened.hpp>
 #include <fancy/op/evaluate.hpp>
 #include <fancy/plan/overlap.hpp>
 
 namespace fancy::detail {
-
-/// Where selected values go. Those beyond the capacity are counted and dropped.
-template <class T>
-struct bounded_output {
-  T* data;
-  int64_t capacity;
-
-  FANCY_HD void operator()(int64_t position, const T& value) const {
-    if (position < capacity) data[position] = value;
-  }
-};
 
 /// Where their number goes: to `rows`, if it is not null, in rows of `row_size` elements.
 template <class Count>
@@ -122,7 +112,7 @@ void add_selection(scheduler<Executor>& work, const full_term<Value>& value_term
     if constexpr (bare_memory<Value> && leaves_of<Mask> == 1 && !indexed<Mask> &&
                   Mask::facts.widest == sizeof(T)) {
       // Then each element is loaded once, on CUB's path for pointers.
-      const auto call = [=, &values, &mask](const running<gpu>& now, void* storage, std::size_t& bytes) {
+      const auto call = [=, &values, &mask](const running<Executor>& now, void* storage, std::size_t& bytes) {
         const auto to = outputs.real(now);
         const auto select_into = [&](auto output) {
           return cub::DeviceSelect::If(
@@ -137,7 +127,7 @@ void add_selection(scheduler<Executor>& work, const full_term<Value>& value_term
     }
     detail::add_cub_call(
         work, "compact", "cub::DeviceSelect", size,
-        [=, &values, &mask](const running<gpu>& now, void* storage, std::size_t& bytes) {
+        [=, &values, &mask](const running<Executor>& now, void* storage, std::size_t& bytes) {
           const auto to = outputs.real(now);
           const auto select = [&](auto elements, auto flags) {
             return cub::DeviceSelect::Flagged(storage, bytes, elements, flags,
@@ -146,6 +136,8 @@ void add_selection(scheduler<Executor>& work, const full_term<Value>& value_term
           };
           return detail::with_readers<Rank>(now.machine.faults(), select, values.term(), mask.term());
         });
+#else
+    detail::refuse_cub_call<Executor>();
 #endif
   }
 }

@@ -1,36 +1,12 @@
 // deterministic(): the last duplicate wins, and sums have the same bits on every run.
 #pragma once
 
+#include <fancy/kernel/ordered_writes.hpp>
 #include <fancy/algo/segment_rounds.hpp>
 #include <fancy/algo/sorted_keys.hpp>
 #include <fancy/exec/execute.hpp>
 
 namespace fancy::detail {
-
-/// One thread for each line: the elements that agree along every axis that moves the target directly.
-/// Lines share no place, so walking each in order needs neither atomics nor a sort.
-template <class Statement, bool OnDevice>
-struct line_kernel {
-  Statement statement;
-  walk<uint64_t, leaves_of<Statement>> path;
-  uint64_t lines;
-
-  FANCY_HD void operator()(int64_t line) const {
-    FANCY_NO_UNROLL
-    for (auto item = static_cast<uint64_t>(line); item < path.items; item += lines)
-      statement.run(path.template elements_at<walk_mode<uint64_t, OnDevice, true, false>, 1>(item, 0));
-  }
-};
-
-/// Takes the key from every subscript that a later one repeats.
-struct keep_last_kernel {
-  sorted_runs runs;
-  int64_t* unsorted_keys;
-
-  FANCY_HD void operator()(int64_t k) const {
-    if (runs.keys[k] == runs.keys[k + 1]) unsorted_keys[runs.order[k]] = runs.absent;
-  }
-};
 
 template <class Writer>
 auto without_atomics(const Writer& writer) {

@@ -4,6 +4,7 @@
 // `arranged(values, groups)`, which puts each group's elements together.
 #pragma once
 
+#include <fancy/kernel/scan_reducers.hpp>
 #include <fancy/algo/reduce.hpp>
 #include <fancy/algo/segment_steps.hpp>
 #include <fancy/op/math.hpp>
@@ -11,22 +12,6 @@
 #include <fancy/view/producer.hpp>
 
 namespace fancy::detail {
-
-/// A segment's elements meet in a tree, or in double on a CPU, so its sum needs no compensation.
-template <class T, bool Mean, class Number>
-struct plain_sum : fold<plus, Number, 0, T> {
-  static FANCY_HD T finish(const Number& total, int64_t count, const fault_sink& /*faults*/) {
-    return detail::convert<T>(Mean ? divides{}(total, detail::convert<Number>(count)) : total);
-  }
-};
-
-template <class Reducer>
-struct position_or_none : Reducer {
-  static FANCY_HD int64_t finish(const typename Reducer::state& best, int64_t count,
-                                 const fault_sink& /*faults*/) {
-    return count > 0 ? best.position : -1;
-  }
-};
 
 template <class Executor, class Reducer>
 auto segment_reducer(const Reducer& reducer) {

@@ -47,6 +47,9 @@ auto count_mask(scheduler<Executor>& work, const Mask& unsettled) {
   return counted<std::remove_const_t<decltype(mask)>>{mask, count};
 }
 
+template <class Executor, class Mask>
+view<int64_t, 1, typename Executor::space> listed_positions(scheduler<Executor>& work, const counted<Mask>& by);
+
 /// Puts the values, of the mask's shape, that it selects in what `allocate(shape)` gives.
 template <class Executor, class Values, class Mask, class Allocate>
 auto selected(scheduler<Executor>& work, const Values& values, const counted<Mask>& by,
@@ -56,6 +59,10 @@ auto selected(scheduler<Executor>& work, const Values& values, const counted<Mas
                        access::arrays(detail::lower(result)));
   if (by.count == 0) {
     work.hold(detail::at_own_full_rank(values));  // a null pointer is still refused
+  } else if constexpr (compiles_kernels<Executor>) {
+    // CUB's selection would need nvcc.
+    detail::add_fill<kernel_set::one_axis>(work, "select", result,
+                                           fancy::ravel(values)(fancy::unchecked(detail::listed_positions(work, by))));
   } else {
     detail::add_selection<Mask::rank>(
         work, detail::at_own_full_rank(values), detail::at_own_full_rank(by.mask),
@@ -92,6 +99,11 @@ auto true_positions(scheduler<Executor>& work, const counted<Mask>& by, const Al
     detail::add_listing(work, words, result.data(), by.count);
     return result;
   }
+}
+
+template <class Executor, class Mask>
+view<int64_t, 1, typename Executor::space> listed_positions(scheduler<Executor>& work, const counted<Mask>& by) {
+  return detail::true_positions(work, by);
 }
 
 /// The coordinates of a mask's true elements, as one lazy index for each axis over one array of positions.

@@ -2,6 +2,7 @@
 // deterministic().
 #pragma once
 
+#include <fancy/kernel/ordered_writes.hpp>
 #include <fancy/algo/grouped.hpp>
 #include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/reduce.hpp>
@@ -23,6 +24,7 @@ template <class ForMisses>
 struct prepared_policy : ForMisses {
   using wrapped = ForMisses;
   static constexpr bool accumulates = true;
+  static constexpr bool needs_nvcc = true;
 
   sorted_runs runs;
   uint64_t name;
@@ -57,32 +59,6 @@ struct prepared_policy : ForMisses {
     if (detail::element_count(target.extents) / long_chunk >= 1 << 21) chunked.chunk = long_chunk;
     detail::add_rounds(work, op, places, heads_first(heads, heads).extents, value.remapped(order), chunked);
     return true;
-  }
-};
-
-/// The length of the run of equal keys that starts at a position, or 0 within a run.
-struct run_length_at {
-  sorted_runs runs;
-
-  FANCY_HD int64_t operator()(int64_t start) const {
-    const int64_t key = runs.keys[start];
-    if (key == runs.absent || (start > 0 && runs.keys[start - 1] == key)) return 0;
-    int64_t inside = start;
-    int64_t outside = runs.count;
-    while (outside - inside > 1) {
-      const int64_t middle = inside + (outside - inside) / 2;
-      (runs.keys[middle] == key ? inside : outside) = middle;
-    }
-    return outside - start;
-  }
-};
-
-struct find_offsets {
-  sorted_runs runs;
-  int64_t* offsets;
-
-  FANCY_HD void operator()(int64_t key) const {
-    offsets[key] = detail::partition_point(0, runs.count, [&](int64_t k) { return runs.keys[k] < key; });
   }
 };
 

@@ -8,11 +8,6 @@
 
 namespace fancy::detail {
 
-struct clear_word {
-  uint64_t* words;
-  FANCY_HD void operator()(int64_t k) const { words[k] = 0; }
-};
-
 template <class Tree, class Reducer>
 [[gnu::flatten]] void scan_line(const Tree& tree, const line_walk<leaves_of<Tree>>& walk,
                                 const Reducer& reducer, int64_t line) {

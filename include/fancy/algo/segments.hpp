@@ -119,17 +119,6 @@ struct groups_traits<segmentation<Given, AreLengths>> {
   }
 };
 
-/// Reports the segments from `first` on that hold elements.
-struct report_segments_from {
-  const int64_t* offsets;
-  int64_t first;
-  fault_sink faults;
-
-  FANCY_HD void operator()(int64_t k) const {
-    if (offsets[first + k + 1] > offsets[first + k]) faults.report(fault::of(first + k, 0, first));
-  }
-};
-
 /// `op_at(y(rows), v)` reduces each segment, and then updates each row of `y` once.
 template <class Y, class Given, bool AreLengths, class... Rest, class T, int Rank, class Space>
   requires(bare_memory<typename lowered<Y>::node_type> && !is_deferred<Y> &&

@@ -1,6 +1,7 @@
 // The distinct values of an array, membership, and counts of small integers.
 #pragma once
 
+#include <fancy/node/formula_functions.hpp>
 #include <fancy/algo/masks.hpp>
 #include <fancy/algo/sort.hpp>
 #include <fancy/op/search.hpp>
@@ -62,17 +63,6 @@ auto count_into_bins(const Executor& exec, const Index& index, const Weights& we
   }
   return bins;
 }
-
-/// Whether an element of a sorted line differs from the one before it.
-template <class T>
-struct starts_run : ufunc {
-  bool joins_nans;
-
-  FANCY_HD bool operator()(const T& before, const T& element, int64_t position) const {
-    return position == 0 || ordering<T>{}.key_of(before) != ordering<T>{}.key_of(element) ||
-           (!joins_nans && ordering<T>::is_nan(element));
-  }
-};
 
 enum unique_parts : std::uint8_t { only_values = 0, with_counts = 1, with_inverse = 2, with_indices = 4 };
 

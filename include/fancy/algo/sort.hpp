@@ -24,13 +24,6 @@ void add_sorted(scheduler<Executor>& work, const E& source, int axis, const shap
   }
 }
 
-struct with_group : ufunc {
-  template <class T>
-  FANCY_HD in_group<T> operator()(const T& value, int64_t group) const {
-    return {value, group};
-  }
-};
-
 template <operand E>
 struct sorting<E> {
   using T = typename E::value_type;

@@ -33,7 +33,7 @@ void add_word_sort(scheduler<Executor>& work, word_buffers& buffers, int64_t cou
   } else {
 #if defined(__CUDACC__)
     detail::add_cub_call(work, "sort", "cub::DeviceRadixSort", count,
-                         [=, &buffers](const running<gpu>& now, void* storage, std::size_t& bytes) {
+                         [=, &buffers](const running<Executor>& now, void* storage, std::size_t& bytes) {
                            cub::DoubleBuffer<uint64_t> words(now.real(buffers.each[buffers.current]),
                                                              now.real(buffers.each[1 - buffers.current]));
                            const auto status = cub::DeviceRadixSort::SortKeys(storage, bytes, words, count,
@@ -41,6 +41,8 @@ void add_word_sort(scheduler<Executor>& work, word_buffers& buffers, int64_t cou
                            if (storage != nullptr) buffers.current ^= words.selector;
                            return status;
                          });
+#else
+    detail::refuse_cub_call<Executor>();
 #endif
   }
 }

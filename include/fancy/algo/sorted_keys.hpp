@@ -46,12 +46,14 @@ void add_sort(scheduler<Executor>& work, const int64_t* unsorted, int64_t count,
     detail::add_launch<kernel_set::fallback>(work, "number the indices", overwrite{}, places,
                                              full_term<iota<int64_t>>{{}, places.extents, {places.maps[0]}});
     detail::add_cub_call(work, purpose, "cub::DeviceRadixSort", count,
-                         [=](const running<gpu>& now, void* storage, std::size_t& bytes) {
+                         [=](const running<Executor>& now, void* storage, std::size_t& bytes) {
                            return cub::DeviceRadixSort::SortPairs(
                                storage, bytes, reinterpret_cast<const uint64_t*>(now.real(unsorted)),
                                reinterpret_cast<uint64_t*>(now.real(into.keys)), now.real(numbers.data()),
                                now.real(into.order), count, 0, bits, now.exec.stream);
                          });
+#else
+    detail::refuse_cub_call<Executor>();
 #endif
   }
 }

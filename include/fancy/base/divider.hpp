@@ -36,7 +36,7 @@ class divider {
 
  private:
   FANCY_HD Unsigned high_product(Unsigned n) const {
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) && !defined(FANCY_SPECIALISED)  // The optimiser cannot fold these.
     if constexpr (bits == 32) {
       return ::__umulhi(n, multiplier_);
     } else {

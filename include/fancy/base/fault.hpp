@@ -45,6 +45,15 @@ struct fault_sink {
   unsigned* witness = nullptr;  // set by every fault, for validated()
 
   FANCY_HD void report(const fault& found) const {
+#if defined(FANCY_DEFERS_FAULTS)
+    // The record is the thread's own until its end. A store to memory would make it load again what it has.
+    if (claimed != nullptr) *record = found;
+#else
+    report_now(found);
+#endif
+  }
+
+  FANCY_HD void report_now(const fault& found) const {
     if (claimed == nullptr) return;
     if (witness != nullptr) *witness = 1;
 #if defined(__CUDA_ARCH__)

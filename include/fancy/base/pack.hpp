@@ -102,7 +102,7 @@ FANCY_HD auto words_of(const pack<T, Width>& values) {
   ::memcpy(&words, &values, sizeof(values));
 #if defined(__CUDA_ARCH__)
   // Hides the lanes from the optimiser, which would otherwise track each byte on its own again.
-  if constexpr (sizeof(T) < 4 && sizeof(values) >= 4)
+  if constexpr (sizeof(T) < 4 && sizeof(values) >= 4 && !is_specialised)
     for (uint32_t& word : words.words) asm("" : "+r"(word));
 #endif
   return words;

@@ -1,18 +1,9 @@
-// The part of the standard library that the device layer uses. NVRTC has none, so libcu++ stands in there.
+// The part of the standard library that the device layer uses.
 #pragma once
 
 #if defined(__CUDACC_RTC__)
 
-#include <cuda/std/climits>
-#include <cuda/std/cmath>
-#include <cuda/std/cstddef>
-#include <cuda/std/cstdint>
-#include <cuda/std/type_traits>
-#include <cuda/std/utility>
-
-namespace fancy {
-namespace std = ::cuda::std;
-}
+#include <fancy/jit/headers.hpp.nvrtc/standard.hpp>
 
 #else
 

@@ -1,8 +1,6 @@
 // Calling the CUDA runtime: its errors, the current device, and stream capture.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include <cuda_runtime.h>
 
 #include <fancy/host/error.hpp>
@@ -134,5 +132,3 @@ FANCY_COLD inline bool wait_for_device() {
 }
 
 }  // namespace fancy::detail
-
-#endif

@@ -1,8 +1,6 @@
 // What the library keeps for each device, once in the process.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include <mutex>
 #include <vector>
 
@@ -78,5 +76,3 @@ inline device_state& device_state::current() {
 }
 
 }  // namespace fancy::detail
-
-#endif

@@ -1,8 +1,6 @@
 // Stream-ordered device memory that is freed after every statement that used it, on whichever stream.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include <mutex>
 
 #include <fancy/exec/cuda_state.hpp>
@@ -113,5 +111,3 @@ class device_buffer final : public buffer {
 };
 
 }  // namespace fancy::detail
-
-#endif

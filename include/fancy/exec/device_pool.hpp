@@ -1,8 +1,6 @@
 // The library's own source of memory on a device.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include <atomic>
 #include <mutex>
 
@@ -85,5 +83,3 @@ class device_pool {
 };
 
 }  // namespace fancy::detail
-
-#endif

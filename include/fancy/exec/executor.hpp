@@ -152,7 +152,8 @@ struct host_backend {
 template <class Executor>
 struct backend : host_backend {
   static_assert(never<Executor>,
-                "fancy: device data can only be allocated or evaluated in a file compiled by nvcc");
+                "fancy: device data can only be allocated or evaluated in a file compiled by nvcc, or by "
+                "fx::jit from <fancy/jit.hpp>");
 
   // Only so that no further error follows.
   struct machine {
@@ -171,6 +172,10 @@ using backend_of = backend<plain_executor_of<Executor>>;
 
 template <class Executor>
 using machine_of = typename backend<Executor>::machine;
+
+/// Whether its kernels are compiled as it runs.
+template <class Executor>
+concept compiles_kernels = machine_of<Executor>::compiles_kernels;
 
 /// Whether it plans and runs as a GPU does.
 template <class Executor>
@@ -201,8 +206,30 @@ struct gpu : detail::executor_base<gpu, device> {
 
 namespace detail {
 
+/// fx::jit: the same, with kernels that are compiled when they are first needed. <fancy/jit.hpp> has its
+/// backend, and gives it its public name.
+struct jit : executor_base<jit, device> {
+  CUstream_st* stream = nullptr;
+  allocator* memory = nullptr;
+
+  jit() = default;
+  explicit jit(CUstream_st* on, allocator* from = nullptr) : stream(on), memory(from) {}
+  explicit jit(const gpu& like) : executor_base{like.settings}, stream(like.stream), memory(like.memory) {}
+
+  operator gpu() const {
+    gpu same(stream, memory);
+    same.settings = settings;
+    return same;
+  }
+};
+
+#if defined(__CUDACC__)
 template <class Space>
 using executor_for = std::conditional_t<std::is_same_v<Space, device>, gpu, cpu>;
+#else
+template <class Space>
+using executor_for = std::conditional_t<std::is_same_v<Space, device>, jit, cpu>;
+#endif
 
 struct default_executors : cpu, gpu {};
 
@@ -217,14 +244,18 @@ FANCY_PROCESS_WIDE inline std::atomic<void (*)(const gpu&)> wait_for_gpu = nullp
 /// Stands for the GPU in such a file, so that its fx::sync() is another function to the linker.
 struct any_gpu_in_use {};
 
-template <class Executor>
-Executor& thread_default() {
+/// Both executors of device data have one default, so that files of both kinds use one stream.
+template <class Space>
+using held_default = std::conditional_t<std::is_same_v<Space, device>, gpu, cpu>;
+
+template <class Space>
+held_default<Space>& thread_default() {
   return thread_defaults();
 }
 
 template <class... Spaces>
 executor_for<common_space<Spaces...>> default_executor() {
-  return thread_default<executor_for<common_space<Spaces...>>>();
+  return executor_for<common_space<Spaces...>>(thread_default<common_space<Spaces...>>());
 }
 
 template <class Executor, class... Spaces>
@@ -240,18 +271,19 @@ constexpr void require_executor_for() {
 template <class Executor>
 class scope {
   static_assert(
-      detail::is_one_of<Executor, cpu, gpu>,
+      detail::is_one_of<Executor, cpu, gpu, detail::jit>,
       "fancy: fx::scope takes fx::cpu or fx::gpu; pass deterministic() and validated() to each call");
+  using space = typename Executor::space;
 
  public:
   [[nodiscard]] explicit scope(const Executor& exec)
-      : outer_(std::exchange(detail::thread_default<Executor>(), exec)) {}
+      : outer_(std::exchange(detail::thread_default<space>(), exec)) {}
   scope(const scope&) = delete;
   scope& operator=(const scope&) = delete;
-  ~scope() { detail::thread_default<Executor>() = outer_; }
+  ~scope() { detail::thread_default<space>() = outer_; }
 
  private:
-  Executor outer_;
+  detail::held_default<space> outer_;
 };
 
 /// Waits for the executor's work, and throws fx::index_error if any of it met a bad index.
@@ -270,7 +302,7 @@ void sync() {
   if constexpr (!std::is_same_v<Space, detail::any_gpu_in_use>) {
     fancy::sync(detail::default_executor<Space>());
   } else if (const auto wait = detail::wait_for_gpu.load()) {
-    wait(detail::default_executor<device>());
+    wait(detail::thread_default<device>());
   }
 }
 

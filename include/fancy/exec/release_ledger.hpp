@@ -4,8 +4,6 @@
 // array of it. So memory whose streams cannot be asked now waits here until each of them is named again.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include <mutex>
 #include <vector>
 
@@ -185,5 +183,3 @@ class release_ledger {
 };
 
 }  // namespace fancy::detail
-
-#endif

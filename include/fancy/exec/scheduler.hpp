@@ -60,7 +60,9 @@ class scheduler : public schedule {
   /// Runs the schedule, or hands it to fx::explain.
   FANCY_OUT_OF_LINE void submit() {
     explainer* reader = detail::explainer_for(exec.settings);
-    reader != nullptr ? reader->read(*this) : run(all(), flag_);
+    if (reader == nullptr) return run(all(), flag_);
+    if constexpr (compiles_kernels<Executor>) note_kernels();
+    reader->read(*this);
   }
 
   /// Runs the latest steps at once, even for fx::explain: they end in a wait for a number that decides a
@@ -83,7 +85,7 @@ class scheduler : public schedule {
 
   void watch_for_bad_indices() {
     flag_ = static_cast<unsigned*>(add_scratch(sizeof(unsigned)));
-    add({.purpose = "clear the fault flag", .method = "memset", .items = 1},
+    add({.purpose = "clear the fault flag", .method = "memset", .items = 1, .kind = step_kind::call},
         [flag = flag_](const running<Executor>& now) { backend<Executor>::clear(now.exec, now.real(flag)); });
     flag_use_ = on_bad_index::raises_flag;
   }
@@ -101,6 +103,7 @@ class scheduler : public schedule {
     }
     if (flag != nullptr)
       flag = reinterpret_cast<unsigned*>(real_address(reinterpret_cast<std::uintptr_t>(flag)));
+    if constexpr (compiles_kernels<Executor>) compile_later_kernels(part);
     typename backend<Executor>::array_use use(exec);
     for (const owner& array : arrays_.all()) use.add(array);
     profiler_range range;
@@ -112,6 +115,36 @@ class scheduler : public schedule {
       const running<Executor> now{exec, machine, *this};
       each.perform(each.state, &now);
     }
+  }
+
+  /// A compilation may fail, so all come before the first launch. That one's comes with it.
+  void compile_later_kernels(const remainder& part) {
+    bool is_first = true;
+    for (step& each : part.steps)
+      if (!each.has_run && each.kind == step_kind::launch && !std::exchange(is_first, false))
+        rehearse(each, nullptr);
+  }
+
+  /// Scratch keeps its placeholders, which are aligned as it would be.
+  void note_kernels() {
+    for (scratch_block& block : all().scratch)
+      if (block.address == 0) block.address = block.placeholder;
+    for (const census* tree : all().trees)
+      if (tree != nullptr) tree->rebase();
+    for (step& each : all().steps) {
+      if (each.kind != step_kind::launch) continue;
+      auto& note = storage.template make<kernel_note>();
+      rehearse(each, &note);
+      each.kernel = &note;
+    }
+  }
+
+  /// Does a step with a machine that launches nothing: it fills in the note, or else compiles.
+  void rehearse(const step& each, kernel_note* note) {
+    machine_of<Executor> machine(exec, {});
+    machine.rehearse(note);
+    const running<Executor> now{exec, machine, *this};
+    each.perform(each.state, &now);
   }
 
   /// One allocation serves all the blocks that have none.

@@ -1,8 +1,6 @@
 // What the library keeps for each stream of a device: a fault record, and events.
 #pragma once
 
-#if defined(__CUDACC__)
-
 #include <cstdio>
 #include <ctime>
 #include <mutex>
@@ -149,5 +147,3 @@ class stream_states {
 };
 
 }  // namespace fancy::detail
-
-#endif

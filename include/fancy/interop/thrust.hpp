@@ -21,6 +21,8 @@ using iterator_space =
 
 template <class Iterator>
 struct dereference {
+  static constexpr bool needs_nvcc = true;
+
   Iterator first;
 
   FANCY_MAY_CALL_HOST

@@ -46,7 +46,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
                           : rows.is_spaced    ? rows.packs.quotient(this->item)
                                               : rows.packs.remainder(this->item);
       const offset first = pack * rows.pack_rows;
-      if (first + (Width - 1) * rows.lane_rows >= rows.columns)
+      if (!(is_specialised && rows.has_whole_packs) && first + (Width - 1) * rows.lane_rows >= rows.columns)
         row_lanes = detail::lanes_where<Width>(
             [&](int lane) { return first + lane * rows.lane_rows < rows.columns; });
     } else if (OnDevice && launch.anchor.follows_lead) {
@@ -140,14 +140,16 @@ class dense_runner : public team<dense_offset<OnDevice>> {
       tables.move(line, 1, first_line);
       auto item = static_cast<int>(member);
       bool starts_row = this->split == 0;
-      FANCY_NO_UNROLL
+      FANCY_ROW_LOOP
       for (int lines = share_of(tables.lines, first_line, tables.split_lines); lines > 0; --lines) {
         offset offsets[leaves_of<Tree>] = {};
         const bool has_packs = resolve(over, line, offsets);
-        if (has_packs && item < items) {
+        // Where the members share the items evenly, a specialised kernel knows how many each has.
+        const bool is_even = is_specialised && items > 0 && (items & (this->size() - 1)) == 0;
+        if (has_packs && (is_even || item < items)) {
           tables.advance(offsets, 1, line);
           tables.move(offsets, 0, head + (first_item + item) * lanes);
-          const int trips = ((items - item - 1) >> this->layout.member_bits) + 1;
+          const int trips = ((items - (is_even ? 0 : item) - 1) >> this->layout.member_bits) + 1;
           packs_of<Tree> own{over, offsets, parked, trips, starts_row && item == 0};
           use_packs(own);
           item += trips << this->layout.member_bits;
@@ -218,7 +220,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     if constexpr (!OnDevice && Across && ahead > 0) {
       for (unsigned trip = 0; trip < detail::min_of(trips, ahead); ++trip) ask_for_later_pack(packs, trip);
     }
-    FANCY_NO_UNROLL
+    FANCY_ROW_LOOP
     for (; trips > 0; --trips) {
       if constexpr (!OnDevice && Across) {
         if (trips > ahead) ask_for_later_pack(packs, ahead);
@@ -286,7 +288,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
       if constexpr (can_park(sizeof(*first) * Width)) {
         if (!tables.uses[leaf].fetches) return;
         parked_place to = packs.parked + tables.uses[leaf].parked_at;
-        FANCY_NO_UNROLL
+        FANCY_ROW_LOOP
         for (int trip = 0; trip < packs.trips;
              ++trip, to += launch.parked_trip_bytes, first += tables.trip[leaf])
           detail::start_parking<sizeof(*first) * Width>(to, first);

@@ -69,10 +69,10 @@ struct general_runner : team<uint64_t> {
                           uint64_t element) const {
     walk.place(offsets, launch.rows, item);
     const uint64_t column = walk.axes.rank > 1 ? walk.axes.extent[0].remainder(element) : element;
-    FANCY_NO_UNROLL
-    for (int a = 0; a < walk.axes.rank - 1; ++a)
-      walk.move(offsets, a, walk.axes.extent[a].split_off(element));
-    walk.move(offsets, walk.axes.rank - 1, element);
+    FANCY_FOR_TABLE(a, max_rank, walk.axes.rank) {
+      const bool has_extent = a < max_rank - 1 && a < walk.axes.rank - 1;
+      walk.move(offsets, a, has_extent ? walk.axes.extent[a].split_off(element) : element);
+    }
     return column;
   }
 };

@@ -72,10 +72,12 @@ inline constexpr int least_resident_blocks<Body> =
 #endif
 
 template <class Body>
-__global__ void __launch_bounds__(takes_large_blocks<Body> ? most_block_threads : block_threads,
-                                  least_resident_blocks<Body>)
-    kernel(const FANCY_IN_PLACE Body body, const unsigned* veto) {
+inline constexpr int most_threads = takes_large_blocks<Body> ? most_block_threads : block_threads;
+
+template <class Body>
+__device__ __forceinline__ void run_body(const Body& body, const unsigned* veto) {
   if (veto != nullptr && *veto != 0) return;
+  if constexpr (is_specialised) __builtin_assume(threadIdx.x < most_threads<Body>);
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
   extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
   if constexpr (works_in_teams<Body>) {
@@ -91,6 +93,12 @@ __global__ void __launch_bounds__(takes_large_blocks<Body> ? most_block_threads 
   } else {
     body(id);
   }
+}
+
+template <class Body>
+__global__ void __launch_bounds__(most_threads<Body>, least_resident_blocks<Body>)
+    kernel(const FANCY_IN_PLACE Body body, const unsigned* veto) {
+  detail::run_body(body, veto);
 }
 
 #undef FANCY_IN_PLACE

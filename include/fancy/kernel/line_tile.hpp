@@ -87,8 +87,8 @@ struct tile_walk : line_walk<Leaves> {
             : (((tile.lanes_cross_lines ? lines_left : positions_left) - 1) >> tile.lane_bits) + 1;
     auto first = this->at(this->start(place.first_line + line), place.first_position + position);
     const unsigned slot = detail::tile_slot<T>(line << tile.position_bits | position);
-    FANCY_NO_UNROLL
-    for (int lane = 0; lane < Lanes; lane += Width) {
+    FANCY_FOR_TABLE(trip, Lanes / Width, Lanes / Width) {
+      const int lane = trip * Width;
       visit(this->template spaced<true, Width>(first, lane_step, count - lane), lane,
             [&](int later) { return slot + tile.lane_slots[size_class<T>][lane + later]; });
       first = this->moved(first, Width, lane_step);

@@ -26,9 +26,9 @@ struct line_walk {
 
   FANCY_HD offsets start(uint64_t line) const {
     offsets at = detail::generate<Leaves>([&](int leaf) { return base[leaf]; });
-    FANCY_NO_UNROLL
-    for (int axis = 0; axis < inner_axes; ++axis)
+    FANCY_FOR_TABLE(axis, max_rank - 2, inner_axes) {
       at = moved(at, inner[axis].extent.split_off(line), inner[axis].step);
+    }
     return moved(at, line, outermost);
   }
 

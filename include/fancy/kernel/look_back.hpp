@@ -91,4 +91,9 @@ struct look_back_tree {
   }
 };
 
+struct clear_word {
+  uint64_t* words;
+  FANCY_HD void operator()(int64_t k) const { words[k] = 0; }
+};
+
 }  // namespace fancy::detail

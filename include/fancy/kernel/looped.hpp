@@ -39,7 +39,7 @@ struct looped {
     if (results.source != nullptr) return results.template load<First>(cursor);
     auto totals = detail::generate<Cursor::width>([&](int) { return reducer.identity(); });
     moved_cursor<Cursor, First + 1, operand_leaves, 1> at{cursor, cursor.active, {}};
-    FANCY_NO_UNROLL
+    FANCY_AXIS_LOOP
     for (auto left = static_cast<int>(axis.extent); left > 0; --left) {
       detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), cursor.active);
       FANCY_UNROLL

@@ -28,6 +28,7 @@ template <class Offset>
 struct row_items {
   axis_counts<Offset> axes;
   bool is_spaced;         // lanes run along the outermost axis, and not the innermost
+  bool has_whole_packs;
   divider<Offset> packs;  // takes a pack's place on that axis out of an item's number
   Offset columns;         // rows along that axis
   Offset pack_rows;       // from one pack's first row to the next one's
@@ -46,6 +47,7 @@ struct pass_extents {
   unsigned item_stride, line_stride;  // from one split to the next; one of them is 0
   bool follows_lead;                  // its packs start where the row's anchor is aligned
   bool parks;                         // some leaf
+  bool has_outermost_axis;            // of its tree, among those along a row
 };
 
 /// What a pass does about a leaf, besides reading it from memory.
@@ -79,9 +81,9 @@ struct pass_walk : pass_extents<Offset> {
   FANCY_HD void place(Offset (&offsets)[Leaves], const row_items<Offset>& rows, Offset item) const {
     FANCY_UNROLL
     for (int leaf = 0; leaf < Leaves; ++leaf) offsets[leaf] = base[leaf];
-    FANCY_NO_UNROLL
-    for (int a = 1; a < rows.axes.rank; ++a)
-      advance(offsets, rows.axes.extent[a - 1].split_off(item), steps[a]);
+    FANCY_FOR_TABLE(a, max_rank - 1, rows.axes.rank - 1) {
+      advance(offsets, rows.axes.extent[a].split_off(item), steps[a + 1]);
+    }
     advance(offsets, item, steps[0]);
   }
 };

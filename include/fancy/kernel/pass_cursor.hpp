@@ -27,7 +27,7 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
   static constexpr bool lanes_share_results = !Across;
-  static constexpr bool looks_for_broadcasts = Across;
+  static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
   static constexpr bool parks_rows = OnDevice && indices_are_resolved;

@@ -89,8 +89,7 @@ struct reduction_kernel {
   template <class Stage, int Most>
   FANCY_HD void run_instances(const stage_passes<offset, Stage, Most>& kind, runner& part) const {
     held_results<Stage, Most, rows_in_item>& own = part.held;
-    FANCY_NO_UNROLL
-    for (int k = 0; k < Most && k < kind.count; ++k) {
+    FANCY_FOR_TABLE(k, Most, detail::min_of(Most, kind.count)) {
       const int instance = Most == 1 ? 0 : k;
       const stage_role& role = kind.roles[instance];
       if (role.turn >= 0 && role.turn != static_cast<int>(part.turn)) continue;

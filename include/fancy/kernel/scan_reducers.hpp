@@ -54,4 +54,20 @@ struct restarting {
   }
 };
 
+/// A segment's elements meet in a tree, or in double on a CPU, so its sum needs no compensation.
+template <class T, bool Mean, class Number>
+struct plain_sum : fold<plus, Number, 0, T> {
+  static FANCY_HD T finish(const Number& total, int64_t count, const fault_sink& /*faults*/) {
+    return detail::convert<T>(Mean ? divides{}(total, detail::convert<Number>(count)) : total);
+  }
+};
+
+template <class Reducer>
+struct position_or_none : Reducer {
+  static FANCY_HD int64_t finish(const typename Reducer::state& best, int64_t count,
+                                 const fault_sink& /*faults*/) {
+    return count > 0 ? best.position : -1;
+  }
+};
+
 }  // namespace fancy::detail

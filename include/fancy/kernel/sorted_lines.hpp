@@ -59,4 +59,11 @@ struct place_numbering {
   }
 };
 
+struct with_group : ufunc {
+  template <class T>
+  FANCY_HD in_group<T> operator()(const T& value, int64_t group) const {
+    return {value, group};
+  }
+};
+
 }  // namespace fancy::detail

@@ -23,6 +23,8 @@ struct walk {
   int trips;
   int middle_axes;  // those between the innermost and the outermost
   bool patches;
+  bool has_strips;
+  bool has_whole_packs;  // none reaches beyond its row
   fault_sink faults;
   struct {
     divider<Offset> extent;
@@ -37,8 +39,7 @@ struct walk {
       FANCY_UNROLL
       for (int leaf = 0; leaf < Leaves; ++leaf) offsets[k][leaf] = base[leaf] + column[k] * column_step[leaf];
     }
-    FANCY_NO_UNROLL
-    for (int m = 0; m < middle_axes; ++m) {
+    FANCY_FOR_TABLE(m, max_rank - 2, middle_axes) {
       FANCY_UNROLL
       for (int k = 0; k < Count; ++k) advance(offsets[k], middle[m].extent.split_off(row[k]), middle[m].step);
     }
@@ -65,7 +66,7 @@ struct walk {
     run_cursor<Mode, Width, Leaves> cursor{run, faults, all_lanes<Width>, {}};
     place(rows, column, &cursor.first);
     // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
-    if (!Whole && (first >= columns || columns - first <= (Width - 1) * spacing))
+    if (!Whole && !(is_specialised && has_whole_packs) && (first >= columns || columns - first <= (Width - 1) * spacing))
       cursor.active = detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < columns; });
     return cursor;
   }

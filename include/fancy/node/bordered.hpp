@@ -56,7 +56,7 @@ struct bordered {
         resolve_piece<First>(cursor);
         if (active == 0) cursor.root().resolved[First + body_leaves] += missed_mark;
       }
-      if constexpr (Cursor::is_run || Cursor::width == 1) {
+      if constexpr ((Cursor::is_run || Cursor::width == 1) && !(is_specialised && bare_memory<Body>)) {
         if (active == 0) return filled<Cursor>();
       }
       auto result = load_body<First>(cursor, active);
@@ -77,7 +77,11 @@ struct bordered {
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     body.visit(visitor, first, use);
-    for (int k = 0; k < Count; ++k) sides[k].position.visit(visitor, first + body_leaves + k, use);
+    for (int k = 0; k < Count; ++k) {
+      sides[k].position.visit(visitor, first + body_leaves + k, use);
+      visitor.parameter(sides[k]);
+    }
+    visitor.parameter(fill);
   }
 
  private:
@@ -137,7 +141,7 @@ struct bordered {
       const border& edge = sides[K];
       const lane_mask others = missed_lanes<First, K + 1>(cursor);
       if (edge.outside != border::effect::misses) return others;
-      if constexpr (Cursor::is_run) {
+      if constexpr (Cursor::is_run && (!is_specialised || Cursor::width > 4)) {
         const std::int32_t first = position_at<First, K>(cursor, 0);
         const std::int32_t last = position_at<First, K>(cursor, Cursor::width - 1);
         if (edge.contains(first) && edge.contains(last)) return others;

@@ -134,6 +134,7 @@ struct moved_cursor {
   static constexpr int width = Parent::width;
   static constexpr bool is_run = Parent::is_run && Lanes == 1;
   static constexpr bool has_layout = Parent::has_layout && Lanes == 1;
+  static constexpr bool only_masks = Count == 0;
 
   const Parent& parent;
   lane_mask active;

@@ -68,8 +68,31 @@ struct places {
     }
   }
 
+  /// With a constant step, lanes are at constant distances from the first, and the optimiser sees where they are one.
   FANCY_HD auto load_lanes() const
-    requires(is_run && mode::steps_through_lanes)
+    requires(is_run && is_specialised)
+  {
+    using value = std::remove_const_t<T>;
+    const T* first = (*this)[0];
+    if (lane_step() == 0) {
+      const value shared = active() != 0 ? *first : zero<value>();
+      // Only a node that moves a cursor counts on zeros in the lanes that it switches off.
+      constexpr bool needs_zeros = requires { cursor.parent; };
+      return detail::generate<width>(
+          [&](int lane) { return !needs_zeros || detail::has_lane(active(), lane) ? shared : zero<value>(); });
+    }
+    // Three lanes within reach show that the step has room for its sign. At a border, a warp would take both paths.
+    if (!requires { requires Cursor::only_masks; } && (active() & 7) == 7) {
+      return detail::generate<width>([&](int lane) {
+        return detail::has_lane(active(), lane) ? first[int64_t{lane} * lane_step()] : zero<value>();
+      });
+    }
+    return detail::generate<width>(
+        [&](int lane) { return detail::has_lane(active(), lane) ? *(*this)[lane] : zero<value>(); });
+  }
+
+  FANCY_HD auto load_lanes() const
+    requires(is_run && mode::steps_through_lanes && !is_specialised)
   {
     using value = std::remove_const_t<T>;
     const T* next = (*this)[0];
@@ -122,7 +145,7 @@ struct places {
       return;
     }
 #endif
-    if constexpr (is_run && mode::steps_through_lanes) {
+    if constexpr (is_run && mode::steps_through_lanes && !is_specialised) {
       T* next = (*this)[0];
       detail::for_lanes<width>(all_lanes<width>, [&](int lane) {
         if (lane > 0) next = detail::opaque(next + lane_step());

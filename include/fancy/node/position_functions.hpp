@@ -25,6 +25,21 @@ struct scaled : ufunc {
   }
 };
 
+template <class Real>
+struct evenly_spaced : ufunc {
+  int64_t stop_position;  // or -1
+  int64_t divisor;        // of the position, where a step would underflow; or 0
+  Real start, stop, step;
+  Real minus_zero;
+
+  FANCY_HD Real operator()(int64_t position) const {
+    auto steps = static_cast<Real>(position);
+    if (divisor != 0) steps /= static_cast<Real>(divisor);
+    // NumPy rounds the product. If a compiler fuses it with a sum, that is the one which changes nothing.
+    return position == stop_position ? stop : (steps * step + minus_zero) + start;
+  }
+};
+
 /// One coordinate of a row-major position: `position / stride % extent`.
 struct digit_of : ufunc {
   divider<uint64_t> by_stride, by_extent;

@@ -12,6 +12,13 @@ struct holding_cursor : Cursor {
   pack<T, Cursor::width> just_made;
 };
 
+/// All that a kernel knows of a producer.
+template <class Result, class Space>
+struct results_of {
+  using result = Result;
+  using space = Space;
+};
+
 /// The results of a producer: see exec/producer.hpp. Only functions lie between it and its statement.
 template <class Producer>
 struct produced {

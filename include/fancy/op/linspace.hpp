@@ -16,21 +16,6 @@ struct endpoint {
 namespace detail {
 
 template <class Real>
-struct evenly_spaced : ufunc {
-  int64_t stop_position;  // or -1
-  int64_t divisor;        // of the position, where a step would underflow; or 0
-  Real start, stop, step;
-  Real minus_zero;
-
-  FANCY_HD Real operator()(int64_t position) const {
-    auto steps = static_cast<Real>(position);
-    if (divisor != 0) steps /= static_cast<Real>(divisor);
-    // NumPy rounds the product. If a compiler fuses it with a sum, that is the one which changes nothing.
-    return position == stop_position ? stop : (steps * step + minus_zero) + start;
-  }
-};
-
-template <class Real>
 evenly_spaced<Real> spacing_of(Real start, Real stop, int64_t count, bool has_stop) {
   const volatile Real minus_zero = -Real{0};  // hidden from the optimiser, which would drop its sum
   const int64_t intervals = detail::max_of<int64_t>(has_stop ? count - 1 : count, 1);

@@ -1,6 +1,7 @@
 // Formulas over reductions. They fuse as a caller's own would.
 #pragma once
 
+#include <fancy/node/formula_functions.hpp>
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/math.hpp>
 #include <fancy/op/operators.hpp>
@@ -51,13 +52,6 @@ auto variance(const char* operation, const E& source, const Axes& axes) {
         detail::reduce_over<reduction_kind::sum>(operation, squares, axes), source);
   }
 }
-
-struct finite_or_zero : ufunc {
-  template <class T>
-  FANCY_HD T operator()(const T& top) const {
-    return isfinite_of{}(top) ? top : T{0};
-  }
-};
 
 template <class E, class Axes>
 auto less_its_maximum(const char* operation, const E& source, const Axes& axes) {

@@ -34,6 +34,8 @@ struct explanation {
     // Indices that were formulas of the position and became steps; the axes that were split for that; and the
     // axes on which it tests for the end of a source, as under pad, roll and concatenate.
     int folded_indices = 0, split_axes = 0, borders = 0;
+    // Under fx::jit: where its kernel is, "in memory", "on disk" or "not compiled yet", and what it has fixed.
+    std::string cache, constants;
   };
 
   std::vector<launch> launches;
@@ -80,7 +82,7 @@ void explain_schedule(const schedule& work, Explanation& report) {
   for (const scratch_block& block : work.all().scratch) report.scratch_bytes += block.bytes;
   for (const step& each : work.all().steps) {
     report.waits += each.kind == step_kind::wait;
-    if (each.kind != step_kind::launch) continue;
+    if (each.kind != step_kind::launch && each.kind != step_kind::call) continue;
     auto& launch = report.launches.emplace_back();
     launch.strategy = each.method;
     launch.purpose = each.purpose;
@@ -88,6 +90,10 @@ void explain_schedule(const schedule& work, Explanation& report) {
     launch.pieces = each.pieces;
     launch.reductions = each.reductions;
     launch.offset_bits = each.offset_bits;
+    if (each.kernel != nullptr) {
+      launch.cache = each.kernel->cache;
+      launch.constants = each.kernel->constants;
+    }
     if (each.tree != nullptr) detail::describe_plan(launch, *each.tree, *each.chosen);
   }
 }
@@ -117,6 +123,9 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     if (launch.split_axes > 0) out << ", split axes: " << launch.split_axes;
     if (launch.borders > 0) out << ", borders: " << launch.borders;
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
+    if (!launch.cache.empty())
+      out << "\n    kernel: " << launch.cache
+          << "; constants: " << (launch.constants.empty() ? "none" : launch.constants.c_str());
     for (const auto& operand : launch.operands)
       out << "\n    " << operand.role << ": " << operand.access << ", " << operand.width << " x "
           << operand.element_bytes << " bytes";

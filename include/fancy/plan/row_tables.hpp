@@ -89,6 +89,7 @@ struct row_round {
     to.rows.columns = static_cast<Offset>(extents[lanes.lane_axis()]);
     to.rows.pack_rows = static_cast<Offset>(pack_rows());
     to.rows.lane_rows = static_cast<Offset>(lane_rows());
+    to.rows.has_whole_packs = lane_packs() * lanes.item_rows() == extents[lanes.lane_axis()];
     to.rows.is_spaced = lanes.is_spaced;
     if (lanes.kernel == row_kernel::across && group.rows_rank > 1)
       to.rows.packs = divider_by<Offset>(lanes.is_spaced ? lanes.row_items() / lane_packs() : lane_packs());
@@ -125,6 +126,10 @@ struct row_round {
     to.line_stride = by_lines ? to.split_lines : 0;
     to.follows_lead = lanes.follows_lead(pass);
     to.parks = false;
+    const census& tree = *pass.tree;
+    int outermost = 0;
+    while (outermost < inner_axis && tree.extents[outermost] == 1) ++outermost;
+    to.has_outermost_axis = pass.row_step[outermost] == 0;
     to.axes.rank = pass.along_rank;
     for (int a = 0; a + 1 < pass.along_rank && lanes.kernel == row_kernel::general; ++a)
       to.axes.extent[a] = divider_by<Offset>(pass.along.extents[inner_axis - a]);

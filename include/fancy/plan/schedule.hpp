@@ -12,6 +12,7 @@ namespace fancy::detail {
 
 enum class step_kind : std::uint8_t {
   launch,
+  call,  // of CUB or CUDA, which launches kernels of its own
   copy,  // between host and device
   wait,  // a copy that the host waits for
 };
@@ -24,6 +25,12 @@ struct step_label {
   const char* operation;
   full_shape extents;
   int rank;
+};
+
+/// What fx::explain is told of a kernel that is compiled at run time.
+struct kernel_note {
+  std::string_view cache;
+  std::string constants;
 };
 
 struct step {
@@ -44,6 +51,7 @@ struct step {
   void (*perform)(const void* state, const void* context) = nullptr;
   const void* state = nullptr;
   bool has_run = false;
+  const kernel_note* kernel = nullptr;
 };
 
 /// Until it is allocated, trees know it by an address that belongs to no process.

@@ -19,6 +19,9 @@ FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& c
   path.trips = chosen.trips;
   path.middle_axes = largest(chosen.rank - 2);
   path.patches = chosen.patches;
+  path.has_strips = chosen.strips > 1;
+  path.has_whole_packs =
+      chosen.lead == 0 && chosen.strip_items * chosen.strips * chosen.width == tree.extents[inner_axis];
   path.faults = faults;
   for (int m = 0; m < path.middle_axes; ++m)
     path.middle[m].extent = divider<Offset>(static_cast<Offset>(tree.extents[inner_axis - 1 - m]));
