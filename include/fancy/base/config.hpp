@@ -17,27 +17,6 @@
 #define FANCY_NO_UNROLL
 #endif
 
-// Heads a loop of `k` over the first `count` of a table's `most` entries. A specialised kernel keeps its tables in
-// registers, which cannot be indexed, so there the loop has a bound that lets it be unrolled.
-#if defined(FANCY_SPECIALISED)
-#define FANCY_FOR_TABLE(k, most, count) FANCY_UNROLL for (int k = 0; k < (most); ++k) if (k < (count))
-#else
-#define FANCY_FOR_TABLE(k, most, count) FANCY_NO_UNROLL for (int k = 0; k < (count); ++k)
-#endif
-
-// For the loops over a row's lines and packs, and over a short axis. fx::jit unrolls them where it has fixed their
-// lengths, and they are short.
-#if defined(FANCY_UNROLLS_ROWS)
-#define FANCY_ROW_LOOP FANCY_UNROLL
-#else
-#define FANCY_ROW_LOOP FANCY_NO_UNROLL
-#endif
-#if defined(FANCY_UNROLLS_AXES)
-#define FANCY_AXIS_LOOP FANCY_UNROLL
-#else
-#define FANCY_AXIS_LOOP FANCY_NO_UNROLL
-#endif
-
 // g++ makes vector code of a short loop only if it has not unrolled it first.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 #define FANCY_VECTOR_LOOP _Pragma("GCC unroll 1")
@@ -82,13 +61,6 @@ namespace detail {
 using std::int64_t;
 using std::uint32_t;
 using std::uint64_t;
-
-/// Whether fx::jit is compiling a kernel in which most tables are constants. A test of them is then free.
-#if defined(FANCY_SPECIALISED)
-inline constexpr bool is_specialised = true;
-#else
-inline constexpr bool is_specialised = false;
-#endif
 
 /// The space of generators, lists and scalars, which take their partners'.
 struct anywhere {};

@@ -3,6 +3,7 @@
 
 #include <fancy/base/config.hpp>
 #include <fancy/base/element.hpp>
+#include <fancy/base/specialised.hpp>
 
 namespace fancy::detail {
 
@@ -33,16 +34,14 @@ FANCY_MAY_CALL_HOST
 template <int Width, class F>
 FANCY_HD auto generate(const F& f) {
   pack<std::remove_cvref_t<decltype(f(0))>, Width> result;
-  FANCY_UNROLL
-  for (int lane = 0; lane < Width; ++lane) result[lane] = f(lane);
+  FANCY_FOR(lane, Width) { result[lane] = f(lane); };
   return result;
 }
 
 template <int Width, class F>
 FANCY_HD void for_lanes(lane_mask active, const F& f) {
-  FANCY_UNROLL
-  for (int lane = 0; lane < Width; ++lane)
-    if (has_lane(active, lane)) f(lane);
+  FANCY_FOR(lane, Width) {
+    if (has_lane(active, lane)) f(lane); };
 }
 
 /// The lanes where `f(lane)` holds.

@@ -175,7 +175,7 @@ using machine_of = typename backend<Executor>::machine;
 
 /// Whether its kernels are compiled as it runs.
 template <class Executor>
-concept compiles_kernels = machine_of<Executor>::compiles_kernels;
+concept compiles_kernels = compiles_late<machine_of<Executor>>;
 
 /// Whether it plans and runs as a GPU does.
 template <class Executor>

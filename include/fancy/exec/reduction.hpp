@@ -74,9 +74,9 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
     if (all.launch.runs_statement) fill(all.last, round.group.root(), round);
   }
 
-  template <row_kernel Kind>
+  template <class Body>
   static void launch_as(Machine& machine, const row_round& round) {
-    body<Kind> kernel;
+    Body kernel;
     fill(kernel.all, machine, round);
     machine.run_teams(
         round.grid(), kernel,
@@ -84,11 +84,15 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   }
 
   static void launch(Machine& machine, const row_round& round) {
-    if (round.lanes.kernel == row_kernel::along) return launch_as<row_kernel::along>(machine, round);
-    if constexpr (has_rows) {
-      if (round.lanes.kernel == row_kernel::across) return launch_as<row_kernel::across>(machine, round);
+    if (round.lanes.kernel == row_kernel::along) return launch_as<body<row_kernel::along>>(machine, round);
+    if constexpr (has_rows && compiles_late<Machine>) {
+      if (round.lanes.kernel == row_kernel::across && round.lanes.width == 1)
+        return launch_as<reduction_kernel<true, row_kernel::across, 1, Statement, Stages...>>(machine, round);
     }
-    launch_as<row_kernel::general>(machine, round);
+    if constexpr (has_rows) {
+      if (round.lanes.kernel == row_kernel::across) return launch_as<body<row_kernel::across>>(machine, round);
+    }
+    launch_as<body<row_kernel::general>>(machine, round);
   }
 
   static constexpr stage_kind kinds[] = {{&type_mark<typename Stages::stage_type>, Stages::most}...};

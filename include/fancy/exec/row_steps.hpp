@@ -60,7 +60,7 @@ class row_steps {
         group_(group),
         forced_(work.exec.settings.forced),
         lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
-                                                     machine::on_device, forced_)),
+                                                     machine::on_device, compiles_kernels<Executor>, forced_)),
         parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
     if constexpr (machine::on_device) device_ = machine::properties();

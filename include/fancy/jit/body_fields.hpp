@@ -67,8 +67,6 @@ class body_fields {
       faults_ = &body.path.faults;
       // A statement with no index makes one trip, however large it is.
       if (!indexed<decltype(body.statement)>) list_.size("trips", body.path.trips);
-      if constexpr (!decltype(body.statement)::writer_type::accumulates)
-        list_.macro("FANCY_TRIPS_AT_ONCE", body.path.trips % 4 == 0 ? 4 : body.path.trips % 2 == 0 ? 2 : 0);
       if constexpr (requires { body.spans; }) {
         list_.form(nullptr, body.spans.lead, body.spans.pitch, body.spans.row_lanes, body.spans.reciprocal);
         const bool has_spans = body.spans.packs.divisor() != body.path.items;

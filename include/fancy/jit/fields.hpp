@@ -82,8 +82,8 @@ class field_list {
 
   void sink(const fault_sink& faults) { add(nullptr, &faults, sizeof(faults), field_use::sink, 0); }
 
-  /// 0 leaves it undefined. Its place among the fields tells it from other macros.
-  void macro(const char* name, int value) { add(name, body_, 0, field_use::macro, value); }
+  /// Its place among the fields tells it from other macros.
+  void macro(const char* name, bool is_defined) { add(name, body_, 0, field_use::macro, is_defined ? 1 : 0); }
 
  private:
   template <class T>

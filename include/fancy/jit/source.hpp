@@ -64,7 +64,7 @@ FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t bo
   std::string after;
   for (const field& each : fixed) {
     if (each.use == field_use::macro) {
-      if (each.value != 0) macros += detail::text("#define ", each.name, " ", each.value, "\n");
+      if (each.value != 0) macros += detail::text("#define ", each.name, "\n");
     } else if (each.use == field_use::repeat) {
       before += detail::text("  repeat<", each.bytes, ">(own, ", each.offset, ", ", each.value, ");\n");
     } else if (each.use == field_use::sink) {

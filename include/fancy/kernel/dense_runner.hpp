@@ -18,6 +18,10 @@ inline constexpr bool only_loads = plain_gather<Node>;
 template <class Values, class Positions>
 inline constexpr bool only_loads<mapped<with_position, Values, Positions>> = plain_gather<Values>;
 
+/// A specialised pass has no branches to keep its loads behind its arithmetic.
+template <class Node>
+inline constexpr bool loads_ahead = only_loads<Node> || (is_specialised && !unrolls_rows && leaves_of<Node> <= 6);
+
 template <class Node>
 FANCY_HD const Node* without_positions(const Node* node) {
   return node;
@@ -71,7 +75,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     const auto tidy = [&] { detail::tidy(reducer, totals); };
     walk(over, absorb, tidy, [&](packs_of<Stage>& packs) {
       if constexpr (!has_vector_loops) {
-        walk_packs<OnDevice && only_loads<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
+        walk_packs<OnDevice && loads_ahead<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
       } else {
         detail::with_wide_vectors([&] { absorb_runs(packs, totals[0]); });
       }
@@ -186,10 +190,9 @@ class dense_runner : public team<dense_offset<OnDevice>> {
       at.missed = &missed;
       detail::write_to<0>(over.statement.target, at, over.statement.load(at), discard{});
       if (parks_rows && over.walk.parks) {
-        FANCY_UNROLL
-        for (int leaf = 0; leaf < leaves_of<Tree>; ++leaf)
+        FANCY_FOR(leaf, leaves_of<Tree>) {
           if (leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0)
-            parked_.check(over.walk.uses[leaf], distances[leaf]);
+            parked_.check(over.walk.uses[leaf], distances[leaf]); };
         parked_.is_sound = parked_.is_sound && !missed;
       }
     }

@@ -72,7 +72,7 @@ struct general_runner : team<uint64_t> {
     FANCY_FOR_TABLE(a, max_rank, walk.axes.rank) {
       const bool has_extent = a < max_rank - 1 && a < walk.axes.rank - 1;
       walk.move(offsets, a, has_extent ? walk.axes.extent[a].split_off(element) : element);
-    }
+    };
     return column;
   }
 };

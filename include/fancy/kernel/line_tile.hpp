@@ -92,7 +92,7 @@ struct tile_walk : line_walk<Leaves> {
       visit(this->template spaced<true, Width>(first, lane_step, count - lane), lane,
             [&](int later) { return slot + tile.lane_slots[size_class<T>][lane + later]; });
       first = this->moved(first, Width, lane_step);
-    }
+    };
   }
 };
 

@@ -28,7 +28,7 @@ struct line_walk {
     offsets at = detail::generate<Leaves>([&](int leaf) { return base[leaf]; });
     FANCY_FOR_TABLE(axis, max_rank - 2, inner_axes) {
       at = moved(at, inner[axis].extent.split_off(line), inner[axis].step);
-    }
+    };
     return moved(at, line, outermost);
   }
 
@@ -42,13 +42,12 @@ struct line_walk {
   template <bool OnDevice, int Width>
   FANCY_HD auto spaced(const offsets& first, const uint64_t (&step)[Leaves], int count) const {
     spread_cursor<line_mode<OnDevice>, Width, Leaves> cursor{faults, first_lanes<Width>(count), {}};
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < Leaves; ++leaf) {
+    FANCY_FOR(leaf, Leaves) {
       cursor.offsets[0][leaf] = first[leaf];
       FANCY_UNROLL
       for (int lane = 1; lane < Width; ++lane)
         cursor.offsets[lane][leaf] = cursor.offsets[lane - 1][leaf] + step[leaf];
-    }
+    };
     return cursor;
   }
 

@@ -68,8 +68,7 @@ struct pass_walk : pass_extents<Offset> {
   leaf_use uses[Leaves];
 
   static FANCY_HD void advance(Offset (&offsets)[Leaves], Offset count, const Offset (&step)[Leaves]) {
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < Leaves; ++leaf) offsets[leaf] += count * step[leaf];
+    FANCY_FOR(leaf, Leaves) { offsets[leaf] += count * step[leaf]; };
   }
 
   /// Moves along one of a row's axes, counted from the innermost.
@@ -79,11 +78,10 @@ struct pass_walk : pass_extents<Offset> {
 
   /// Each leaf's offset at the start of an item of rows.
   FANCY_HD void place(Offset (&offsets)[Leaves], const row_items<Offset>& rows, Offset item) const {
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < Leaves; ++leaf) offsets[leaf] = base[leaf];
+    FANCY_FOR(leaf, Leaves) { offsets[leaf] = base[leaf]; };
     FANCY_FOR_TABLE(a, max_rank - 1, rows.axes.rank - 1) {
       advance(offsets, rows.axes.extent[a].split_off(item), steps[a + 1]);
-    }
+    };
     advance(offsets, item, steps[0]);
   }
 };

@@ -54,8 +54,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   FANCY_HD pass_cursor(const pass_walk<offset, Leaves>& tables, const fault_sink& sink,
                        const Held& held_so_far, lane_mask lanes, const offset (&offsets)[Leaves])
       : run_cursor<Mode, Width, Leaves>{tables.lanes, sink, lanes, {}}, walk(tables), results(held_so_far) {
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < Leaves; ++leaf) this->first[leaf] = offsets[leaf];
+    FANCY_FOR(leaf, Leaves) { this->first[leaf] = offsets[leaf]; };
   }
 
   FANCY_HD const pass_cursor& root() const { return *this; }

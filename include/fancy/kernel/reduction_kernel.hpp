@@ -92,12 +92,13 @@ struct reduction_kernel {
     FANCY_FOR_TABLE(k, Most, detail::min_of(Most, kind.count)) {
       const int instance = Most == 1 ? 0 : k;
       const stage_role& role = kind.roles[instance];
-      if (role.turn >= 0 && role.turn != static_cast<int>(part.turn)) continue;
+      if (role.turn < 0 || role.turn == static_cast<int>(part.turn)) {
       const auto finished = run_stage(kind.passes[instance], role, part);
       FANCY_UNROLL
       for (int slot = 0; slot < Most; ++slot)
         if (slot == instance) own.of_instance[slot] = finished;
-    }
+}
+    };
   }
 
   template <class Stage>

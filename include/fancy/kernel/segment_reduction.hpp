@@ -203,11 +203,10 @@ struct segment_rows_kernel {
   FANCY_HD bool try_usual_rows(pack<state, Width>& totals, const pack<uint64_t, leaves>& first, int rows,
                                const InSegment& in_segment) const {
     run_layout<uint64_t, leaves> usual;
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < leaves; ++leaf) {
+    FANCY_FOR(leaf, leaves) {
       usual.is_vector[leaf] = is_usually_vector(leaf);
       usual.step[leaf] = is_usually_vector(leaf) ? walk.across.step[leaf] : 0;
-    }
+    };
     const fault_sink unreported;
     auto places = detail::generate<usual_rows>([&](int k) { return walk.at(first, k); });
     if constexpr (indexed<typename Tree::operand_type>) {

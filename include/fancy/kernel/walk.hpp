@@ -36,13 +36,12 @@ struct walk {
   FANCY_HD void place(Offset (&row)[Count], const Offset (&column)[Count], Offset (*offsets)[Leaves]) const {
     FANCY_UNROLL
     for (int k = 0; k < Count; ++k) {
-      FANCY_UNROLL
-      for (int leaf = 0; leaf < Leaves; ++leaf) offsets[k][leaf] = base[leaf] + column[k] * column_step[leaf];
+      FANCY_FOR(leaf, Leaves) { offsets[k][leaf] = base[leaf] + column[k] * column_step[leaf]; };
     }
     FANCY_FOR_TABLE(m, max_rank - 2, middle_axes) {
       FANCY_UNROLL
       for (int k = 0; k < Count; ++k) advance(offsets[k], middle[m].extent.split_off(row[k]), middle[m].step);
-    }
+    };
     FANCY_UNROLL
     for (int k = 0; k < Count; ++k) advance(offsets[k], row[k], outermost_step);
   }
@@ -88,8 +87,7 @@ struct walk {
   }
 
   static FANCY_HD void advance(Offset (&offsets)[Leaves], Offset count, const Offset (&step)[Leaves]) {
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < Leaves; ++leaf) offsets[leaf] += count * step[leaf];
+    FANCY_FOR(leaf, Leaves) { offsets[leaf] += count * step[leaf]; };
   }
 };
 

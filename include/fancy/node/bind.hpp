@@ -105,9 +105,8 @@ struct bind {
         resolve_at<First>(lead, cursor, then);
       } else {
         typename Cursor::offset any_step = 0;
-        FANCY_UNROLL
-        for (int leaf = body_leaves; leaf < all_leaves; ++leaf)
-          any_step |= cursor.root().layout.step[First + leaf];
+        FANCY_FOR(leaf, all_leaves - body_leaves) {
+          any_step |= cursor.root().layout.step[First + body_leaves + leaf]; };
         if (any_step == 0) {
           resolve_at<First>(lead, cursor, then);
         } else {
@@ -162,13 +161,12 @@ struct bind {
     }
     const auto positions =
         detail::generate<Lanes>([&](int lane) { return slot.policy.position(values[lane], extent); });
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < body_leaves; ++leaf) {
+    FANCY_FOR(leaf, body_leaves) {
       FANCY_UNROLL
       for (int lane = 0; lane < Lanes; ++lane)
         moved.distance[leaf][lane] +=
             static_cast<offset>(positions[lane]) * static_cast<offset>(slot.step[leaf]);
-    }
+    };
     lane_mask missed = 0;
     if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
       missed = detail::lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });

@@ -214,10 +214,9 @@ struct bordered {
 
   template <class Moved>
   static FANCY_HD void move(Moved& moved, const side& edge, int lane, uint32_t by) {
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < body_leaves; ++leaf)
+    FANCY_FOR(leaf, body_leaves) {
       moved.distance[leaf][lane] =
-          static_cast<std::int32_t>(moved.distance[leaf][lane] + by * edge.step[leaf]);
+          static_cast<std::int32_t>(moved.distance[leaf][lane] + by * edge.step[leaf]); };
   }
 };
 

@@ -73,16 +73,19 @@ struct places {
     requires(is_run && is_specialised)
   {
     using value = std::remove_const_t<T>;
+    constexpr bool only_masks = requires { requires Cursor::only_masks; };
     const T* first = (*this)[0];
+    // An index that the lanes share leaves all of them or none.
+    if (!only_masks && active() == 0) return detail::generate<width>([](int) { return zero<value>(); });
     if (lane_step() == 0) {
-      const value shared = active() != 0 ? *first : zero<value>();
+      const value shared = !only_masks || active() != 0 ? *first : zero<value>();
       // Only a node that moves a cursor counts on zeros in the lanes that it switches off.
       constexpr bool needs_zeros = requires { cursor.parent; };
       return detail::generate<width>(
           [&](int lane) { return !needs_zeros || detail::has_lane(active(), lane) ? shared : zero<value>(); });
     }
-    // Three lanes within reach show that the step has room for its sign. At a border, a warp would take both paths.
-    if (!requires { requires Cursor::only_masks; } && (active() & 7) == 7) {
+    // Three lanes within reach show that the step has room for its sign.
+    if ((cursor.root().active & 7) == 7) {
       return detail::generate<width>([&](int lane) {
         return detail::has_lane(active(), lane) ? first[int64_t{lane} * lane_step()] : zero<value>();
       });

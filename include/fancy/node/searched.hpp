@@ -56,11 +56,10 @@ struct searched {
       // Plain memory can be read for any lane, which saves the predicates.
       spread_cursor<walk_mode<uint64_t, Cursor::mode::on_device, false, false>, width, table_leaves> probe{
           cursor.root().faults, bare_memory<Table> ? all_lanes<width> : cursor.active, {}};
-      FANCY_UNROLL
-      for (int k = 0; k < width * table_leaves; ++k) {
+      FANCY_FOR(k, width * table_leaves) {
         const auto step = static_cast<uint64_t>(axis.step[k / width]);
         probe.offsets[k % width][k / width] = start[k / width] + further * step + at[k % width] * step;
-      }
+      };
       const auto loaded = table.template load<0>(probe);
       return detail::generate<width>([&](int lane) { return detail::convert<compared>(loaded[lane]); });
     };

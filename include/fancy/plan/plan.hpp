@@ -33,6 +33,10 @@ struct device_properties {
   int shared_bytes;  // the most that a block can ask for
 };
 
+/// A machine that compiles only the kernels that it runs, so that one more choice of kernel costs little.
+template <class Machine>
+concept compiles_late = Machine::compiles_kernels;
+
 /// What a block gets without asking for more.
 inline constexpr int plain_shared_bytes = 48 << 10;
 

@@ -17,7 +17,7 @@ struct leaf_of_pass {
 class row_lanes {
  public:
   FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across, bool on_device,
-                              const tuning& forced)
+                              bool has_lone_rows, const tuning& forced)
       : group_(*group), on_device_(on_device) {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
@@ -28,6 +28,11 @@ class row_lanes {
                                      (forced.strategy != along_rows && (is_short || runs_across(*longest))));
     width = is_across ? width_across : width_along;
     if (is_across) is_spaced = prefers_spacing(*longest);
+    // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
+    if (is_across && has_lone_rows && (is_spaced || has_index_across())) {
+      is_spaced = false;
+      width = 1;
+    }
     if (!is_across && on_device) find_anchor(*longest);
     for (const grouped_pass& each : group_.passes) {
       long_passes += 2 * each.length() > longest->length();
@@ -87,6 +92,12 @@ class row_lanes {
  private:
   static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
 
+  bool has_index_across() const {
+    for (const grouped_pass& pass : group_.passes)
+      if (pass.across.any_index_varies_along(lane_axis())) return true;
+    return false;
+  }
+
   bool runs_across(const grouped_pass& pass) const {
     if (group_.rows() == 1 || pass.length() <= 1) return group_.rows() > 1;
     for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
@@ -113,7 +124,7 @@ class row_lanes {
   bool is_dense(const grouped_pass& longest, const tuning& forced) const {
     if (on_device_ && !group_.is_narrow) return false;
     for (const grouped_pass& pass : group_.passes) {
-      if (pass.along_rank > 2 || (is_across ? pass.across.any_index_varies_along(lane_axis())
+      if (pass.along_rank > 2 || (is_across ? width > 1 && pass.across.any_index_varies_along(lane_axis())
                                             : pass.along.any_index_varies_along(inner_axis)))
         return false;
       if (pass.along_rank == 2 && !shares_out_lines(pass)) return false;

@@ -34,24 +34,26 @@ struct rows_strategy {
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
     using narrow = narrow_mode<Machine::on_device, true, -1, Facts.accumulates>;
-    using mode = far_reaching<narrow>;
     const auto path = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
-    if constexpr (Facts.accumulates) {
-      // Wide distances cost a load nothing, but updates compare theirs across the warp: up to 6% slower.
-      using body = pack_kernel<Statement, narrow, Facts.row_width()>;
-      if (!chosen.wide_offsets)
-        return machine.run(detail::grid_of(chosen, body::items_per_thread), body{statement, path});
+    // Wide distances cost a load little, but updates compare theirs across the warp: up to 6% slower.
+    if constexpr (Facts.accumulates || (compiles_late<Machine> && indexed<Statement>)) {
+      if (!chosen.wide_offsets) return launch_in<Facts, narrow>(machine, statement, path, chosen);
     }
-    if constexpr (has_half_packs(Facts)) {
-      using half = pack_kernel<Statement, mode, Facts.row_width() / 2>;
-      if (chosen.width < Facts.row_width())
-        return machine.run(detail::grid_of(chosen, half::items_per_thread), half{statement, path});
-    }
-    using full = pack_kernel<Statement, mode, Facts.row_width()>;
-    machine.run(detail::grid_of(chosen, full::items_per_thread), full{statement, path});
+    launch_in<Facts, far_reaching<narrow>>(machine, statement, path, chosen);
   }
 
  private:
+  template <const statement_facts& Facts, class Mode, class Machine, class Statement, class Path>
+  static void launch_in(Machine& machine, const Statement& statement, const Path& path, const plan& chosen) {
+    if constexpr (has_half_packs(Facts)) {
+      using half = pack_kernel<Statement, Mode, Facts.row_width() / 2>;
+      if (chosen.width < Facts.row_width())
+        return machine.run(detail::grid_of(chosen, half::items_per_thread), half{statement, path});
+    }
+    using full = pack_kernel<Statement, Mode, Facts.row_width()>;
+    machine.run(detail::grid_of(chosen, full::items_per_thread), full{statement, path});
+  }
+
   /// For the rows of a narrow table, which only half a vector fits.
   static constexpr bool has_half_packs(const statement_facts& facts) {
     return facts.fills_plain_target() && facts.only_gathers && facts.all.slots > 0 && facts.row_width() >= 8;

@@ -2,7 +2,8 @@
 // in. It keeps vector stores where rows are short, or start at odd places.
 #pragma once
 
-#include <fancy/kernel/pack_kernel.hpp>
+#include <fancy/kernel/walk.hpp>
+#include <fancy/node/statement.hpp>
 
 #if !defined(__CUDACC_RTC__)
 #include <fancy/plan/gpu.hpp>
@@ -32,16 +33,14 @@ struct span_kernel {
   span_shape spans;
 
   FANCY_HD void operator()(thread_id id) const {
-    detail::run_packs<1>(statement, path, id, [&](uint32_t item) { return cursor_of(item); });
-  }
-
-  FANCY_HD auto cursor_of(uint32_t span) const {
+    uint32_t span = id.block * block_threads + id.thread;
+    if (span >= path.items) return;
     const bool is_whole = is_specialised && spans.are_whole;
     const uint32_t pack = spans.packs.split_off(span);
     const uint32_t lead = is_whole ? 0 : (spans.lead + span * spans.pitch) % Width;
     uint32_t row = pack == 0 && !is_whole ? 0 : pack * Width - lead;
-    // The last pack of a span may be empty.
-    const uint32_t end = detail::max_of(detail::min_of((pack + 1) * Width - lead, spans.elements), row);
+    const uint32_t end = detail::min_of((pack + 1) * Width - lead, spans.elements);
+    if (!is_whole && row >= end) return;
     span_cursor<narrow_mode<OnDevice, false>, Width, leaves> cursor{
         path.run, path.faults, is_whole ? all_lanes<Width> : (lane_mask{1} << (end - row)) - 1, {}, {}, {}};
     const uint32_t column = path.strip_items.split_off(row);
@@ -51,18 +50,17 @@ struct span_kernel {
     uint32_t starts[2][leaves];
     path.place(rows, {column, column - path.columns}, starts);
     const bool knows_carry = is_specialised && (path.middle_axes == 0 || spans.row_lanes < Width);
-    FANCY_UNROLL
-    for (int leaf = 0; leaf < leaves; ++leaf) {
+    FANCY_FOR(leaf, leaves) {
       const uint32_t row_step = path.middle_axes > 0 ? path.middle[0].step[leaf] : path.outermost_step[leaf];
       cursor.first[leaf] = starts[0][leaf];
       cursor.carry[leaf] =
           knows_carry ? row_step - path.columns * path.column_step[leaf] : starts[1][leaf] - starts[0][leaf];
-    }
+    };
     const uint32_t behind = spans.row_lanes - detail::min_of(path.columns - column, spans.row_lanes);
     FANCY_UNROLL
     for (int lane = 0; lane < Width; ++lane)
       cursor.ends_before[lane] = (behind + lane) * spans.reciprocal >> 16;
-    return cursor;
+    statement.run(cursor);
   }
 };
 
@@ -90,7 +88,6 @@ struct spans_strategy {
     chosen.width = width;
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = spans.items;
-    chosen.trips = largest(asked.forced.trips, 1);
     for (leaf_info& leaf : tree.leaves) leaf.is_vector = follows_target(tree, leaf, spans, width);
     return true;
   }
