@@ -21,6 +21,7 @@ if(FANCY_INSTALL)
 endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
+  fancy_add_jit(GLOBAL)
   return()
 endif()
 
@@ -38,6 +39,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/optional_cuda.cmake)
+if(CMAKE_CUDA_COMPILER)
+  fancy_add_jit()
+endif()
 include(cmake/strict_warnings.cmake)
 add_custom_target(fancy_gpu_programs) # what scripts/gpu-checks runs
 

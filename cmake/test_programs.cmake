@@ -5,7 +5,7 @@ function(fancy_register_test name target)
   string(REGEX MATCH "^[a-z]+" backend ${name})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77)
-  if(backend STREQUAL device)
+  if(NOT backend STREQUAL host)
     add_dependencies(fancy_gpu_programs ${target})
   endif()
 endfunction()
@@ -80,23 +80,26 @@ function(fancy_join_merged_program result backend file)
   set(${result} ${program} PARENT_SCOPE)
 endfunction()
 
-# fancy_add_test(<file> [HOST] [DEVICE] [SAMPLE] [FULL] [ALONE] [USES <what>...]): the targets host_<stem> and
-# device_<stem>, from one source. scripts/lint reads these calls, so each has one line and spells its file out.
+# fancy_add_test(<file> [HOST] [DEVICE] [JIT] [SAMPLE] [FULL] [ALONE] [USES <what>...]): the targets host_<stem>,
+# device_<stem> and jit_<stem>, from one source.
+# scripts/lint reads these calls, so each has one line and spells its file out.
 #
 #   HOST    built by the C++ compiler
 #   DEVICE  built by nvcc, in the full suite
+#   JIT     built by the C++ compiler for fx::jit, in the full suite
 #   SAMPLE  built by nvcc in the default suite too
 #   FULL    built for the host only in the full suite
 #   ALONE   never merged with other files
 #   USES    toolkit     the CUDA Toolkit's headers; left out of a host-only build
+#           jit         fancy::jit; left out where there is none
 #           dlpack      DLPack's header, where it was found
 #           operations  support/operations.cpp
 function(fancy_add_test file)
-  cmake_parse_arguments(PARSE_ARGV 1 TEST "HOST;DEVICE;SAMPLE;FULL;ALONE" "" USES)
+  cmake_parse_arguments(PARSE_ARGV 1 TEST "HOST;DEVICE;JIT;SAMPLE;FULL;ALONE" "" USES)
   if(TEST_UNPARSED_ARGUMENTS OR NOT (TEST_HOST OR TEST_DEVICE))
     message(FATAL_ERROR "fancy_add_test(${file}) needs HOST or DEVICE, and only known words: ${ARGN}")
   endif()
-  if(toolkit IN_LIST TEST_USES AND NOT CMAKE_CUDA_COMPILER)
+  if((toolkit IN_LIST TEST_USES AND NOT CMAKE_CUDA_COMPILER) OR (jit IN_LIST TEST_USES AND NOT TARGET fancy::jit))
     return()
   endif()
   set(backends "")
@@ -105,6 +108,9 @@ function(fancy_add_test file)
   endif()
   if(TEST_DEVICE AND CMAKE_CUDA_COMPILER AND (FANCY_TEST_ALL_DEVICE_PATTERNS OR TEST_SAMPLE))
     list(APPEND backends device)
+  endif()
+  if(TEST_JIT AND fancy_full_device_suite AND TARGET fancy::jit)
+    list(APPEND backends jit)
   endif()
 
   cmake_path(GET file STEM name)
@@ -131,5 +137,16 @@ function(fancy_add_device_variant name file)
     fancy_add_test_program(device ${name} ${source})
     fancy_register_test(device.${name} device_${name})
     target_compile_options(device_${name} PRIVATE ${ARGN})
+  endif()
+endfunction()
+
+# fancy_add_jit_variant(<file>): the same on fx::jit, as jit.nvcc_<stem>, for a file that has functions of its
+# own or calls CUB.
+function(fancy_add_jit_variant file)
+  if(fancy_full_device_suite AND TARGET fancy::jit)
+    cmake_path(GET file STEM name)
+    fancy_backend_source(source device ${file})
+    fancy_add_test_program(jit nvcc_${name} ${source})
+    fancy_register_test(jit.nvcc_${name} jit_nvcc_${name})
   endif()
 endfunction()

@@ -226,7 +226,7 @@ def main() -> int:
         planted.write_text(PLANTED)
         marked = {number for number, line in enumerate(PLANTED.split("\n"), 1) if line.endswith("reported")}
         headers = [*sorted(INCLUDE.glob("fancy/*.hpp")), *sorted(INCLUDE.glob("fancy/*/**/*.hpp")), planted]
-        headers = [header for header in headers if header.name != "torch.hpp"]  # it needs PyTorch
+        headers = [header for header in headers if "torch" not in header.name]  # those need PyTorch
         (scratch / "all.cpp").write_text("".join(f'#include "{header}"\n' for header in headers))
         (scratch / "query").write_text((QUERY + OVERLOAD_QUERY * fixing).replace("\n  ", " "))
         for flags in configurations(scratch):

@@ -40,13 +40,13 @@ fancy_merge_folders(numpy numpy)
 fancy_merge_folders(op op)
 fancy_merge_folders(algo algo)
 fancy_merge_folders(base_node base node)
-fancy_merge_folders(kernel_to_view kernel plan strategy exec view)
+fancy_merge_folders(kernel_to_view kernel plan strategy exec jit view)
 fancy_merge_folders(interop_jobs_manual interop jobs manual)
 
 add_subdirectory(support)
 
 # The folders of include/fancy.
-foreach(folder base node kernel plan strategy exec view op algo interop)
+foreach(folder base node kernel plan strategy exec jit view op algo interop)
   add_subdirectory(${folder})
 endforeach()
 

@@ -6,5 +6,10 @@
 #include <fancy/dynamic.hpp>
 #include <fancy/interop/dlpack_export.hpp>
 #include <fancy/interop/dlpack_import.hpp>
+
+#define FANCY_HAS_DLPACK
+#if defined(__CUDACC__) || defined(FANCY_HAS_JIT)
+#include <fancy/interop/dlpack_device.hpp>
+#endif
 #endif
 #include <fancy/base/leave.hpp>

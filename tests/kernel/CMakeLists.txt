@@ -1,6 +1,6 @@
 fancy_add_test(alignment.cpp HOST DEVICE)
 fancy_add_test(cpu_runs.cpp HOST)
-fancy_add_test(far_offsets.cpp HOST DEVICE)
+fancy_add_test(far_offsets.cpp HOST DEVICE JIT)
 fancy_add_test(huge_arrays.cpp DEVICE)
 fancy_add_test(kernel_arguments.cpp DEVICE SAMPLE)
 
@@ -12,10 +12,6 @@ if(fancy_full_device_suite)
 endif()
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(registers)
-
-  list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
-  fancy_add_test(device_layer.cpp HOST ALONE USES toolkit)
-  target_link_libraries(host_device_layer PRIVATE CUDA::nvrtc)
-  target_compile_definitions(host_device_layer PRIVATE
-    FANCY_INCLUDE="${PROJECT_SOURCE_DIR}/include" FANCY_CUDA_INCLUDE="${cuda_include}")
 endif()
+
+fancy_add_jit_variant(alignment.cpp)

@@ -121,9 +121,9 @@ void check_against_numpy(const Executor& exec, const drawn_subscript& drawn) {
 TEST_CASE("random run-time subscripts give NumPy's outcome") {
   const auto all = drawn_subscripts();
   REQUIRE(all.size() >= 20000);
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
   // Each one waits for the device several times, so it takes a share.
-  for (std::size_t k = 0; k < all.size(); k += 7) check_against_numpy(fx::gpu{}, all[k]);
+  for (std::size_t k = 0; k < all.size(); k += 7) check_against_numpy(plain_executor{}, all[k]);
 #else
   for (const drawn_subscript& drawn : all) {
     check_against_numpy(fx::cpu{1}, drawn);

@@ -24,7 +24,7 @@ void run_trials(int first_seed, void (*trial)(scene&, const shape4&),
     scene at(seed, !std::is_floating_point_v<T>, reached);
     trial(at, draw_shape(at.random, at.large));
   }
-#if defined(__CUDACC__) || !defined(_OPENMP)
+#if defined(TESTS_DEVICE) || !defined(_OPENMP)
   reached.insert("threads");  // which this build does not use
 #endif
   for (const std::string& strategy : strategies) CHECK_MESSAGE(reached.contains(strategy), strategy);

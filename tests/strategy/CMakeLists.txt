@@ -1,2 +1,4 @@
 fancy_add_test(contention.cpp HOST DEVICE FULL)
 fancy_add_test(strategies.cpp HOST DEVICE)
+
+fancy_add_jit_variant(strategies.cpp)

@@ -14,6 +14,13 @@ if(CMAKE_CUDA_COMPILER)
   target_include_directories(fancy_device_probe SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 
+if(TARGET fancy::jit)
+  list(APPEND backends jit)
+  add_library(fancy_jit_probe OBJECT device_probe.cpp)
+  target_link_libraries(fancy_jit_probe PUBLIC fancy::jit)
+  target_compile_definitions(fancy_jit_probe INTERFACE FANCY_TEST_JIT)
+endif()
+
 # What fancy_add_test's USES can name.
 foreach(backend IN LISTS backends)
   fancy_backend_source(source ${backend} operations.cpp)
@@ -26,7 +33,13 @@ foreach(backend IN LISTS backends)
   endif()
 
   add_library(fancy_${backend}_toolkit INTERFACE)
+  add_library(fancy_${backend}_jit INTERFACE)
+  target_link_libraries(fancy_${backend}_jit INTERFACE $<TARGET_NAME_IF_EXISTS:fancy::jit>)
 endforeach()
+if(TARGET fancy::jit)
+  target_link_libraries(fancy_jit_operations PRIVATE fancy_jit_probe)
+  target_link_libraries(fancy_jit_toolkit INTERFACE fancy_host_toolkit)
+endif()
 
 # CUDA 13 keeps libcu++ in a folder of its own, which only nvcc searches unasked.
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_folders)

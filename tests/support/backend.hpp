@@ -1,4 +1,4 @@
-// The memory space and the executors under test: the device under nvcc, the host otherwise.
+// The memory space and the executors under test: the device under nvcc or FANCY_TEST_JIT, the host otherwise.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -12,10 +12,29 @@
 #define HOST_DEVICE __host__ __device__
 #else
 #define HOST_DEVICE
+#endif
+
+#if defined(__CUDACC__) || defined(FANCY_TEST_JIT)
+#define TESTS_DEVICE
+#else
 #include "emulated_gpu.hpp"
 #endif
 
+#ifdef FANCY_TEST_JIT
+#include <fancy/jit.hpp>
+#endif
+
 namespace fancy::test {
+
+/// Each plan costs fx::jit a compilation, so there the forced ones take turns.
+inline bool is_its_turn([[maybe_unused]] int one_in) {
+#ifdef FANCY_TEST_JIT
+  static int calls = 0;
+  return ++calls % one_in == 0;
+#else
+  return true;
+#endif
+}
 
 /// Runs `body(exec)` as the planner chooses, then with every strategy and offset width forced.
 template <class Executor, class Body>
@@ -25,27 +44,32 @@ void for_each_tuning(const Executor& exec, const Body& body) {
     for (const bool wide_offsets : {false, true}) {
       // Only these two reach beyond 32 bits; the others would fall back to them.
       if (wide_offsets && strategy != "rows" && strategy != "flat") continue;
+      if (!is_its_turn(37)) continue;
       INFO("forced strategy ", strategy, ", wide offsets ", wide_offsets);
       body(exec.forcing(detail::tuning{.strategy = strategy, .wide_offsets = wide_offsets}));
     }
   }
   INFO("unstraightened");
-  body(exec.forcing(detail::tuning{.unstraightened = true}));
+  if (is_its_turn(37)) body(exec.forcing(detail::tuning{.unstraightened = true}));
 }
 
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
 
 using space = device;
+#ifdef FANCY_TEST_JIT
+using plain_executor = jit;
+#else
 using plain_executor = gpu;
-using gpu_like_executor = gpu;
+#endif
+using gpu_like_executor = plain_executor;
 
 template <class Body>
 void for_each_executor(const Body& body) {
-  for_each_tuning(gpu{}, body);
+  for_each_tuning(plain_executor{}, body);
 }
 
 /// Waits for the statements so far, and throws their index errors.
-inline void finish() { fancy::sync(gpu{}); }
+inline void finish() { fancy::sync(plain_executor{}); }
 
 /// Copies between the host and `space`, in either direction, without the library.
 inline void copy_bytes(void* to, const void* from, std::size_t count) {
@@ -101,9 +125,10 @@ void for_each_reduction_plan(const Body& body) {
                                   {.strategy = detail::down_columns, .members = 1},
                                   {.strategy = detail::down_columns, .splits = 20}};
   for (const detail::tuning& forced : plans) {
+    if (&forced != plans && !is_its_turn(13)) continue;
     INFO("forced plan ", &forced - plans);
     body(gpu_like_executor{}.forcing(forced));
-#ifndef __CUDACC__
+#ifndef TESTS_DEVICE
     INFO("cpu");
     if (forced.trips == 0 && !forced.uncached && forced.members == 0) body(cpu{3}.forcing(forced));
 #endif

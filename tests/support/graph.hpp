@@ -18,7 +18,7 @@ class stream {
   ~stream() { cudaStreamDestroy(handle_); }
 
   [[nodiscard]] cudaStream_t handle() const { return handle_; }
-  [[nodiscard]] gpu exec() const { return gpu{handle_}; }
+  [[nodiscard]] plain_executor exec() const { return plain_executor{handle_}; }
 
  private:
   cudaStream_t handle_{};

@@ -16,7 +16,7 @@ inline constexpr float infinity = std::numeric_limits<float>::infinity();
 /// Runs `body(exec)` on the CPU, and as the GPU does with each offset width.
 template <class Body>
 void for_each_offset_width(const Body& body) {
-#ifndef __CUDACC__
+#ifndef TESTS_DEVICE
   {
     INFO("cpu");
     body(cpu{2});

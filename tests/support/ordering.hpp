@@ -12,7 +12,7 @@ namespace fancy::test {
 /// Runs `body(exec)` with deterministic executors: the CPU's, and each way that the GPU keeps an order.
 template <class Body>
 void for_each_ordering(const Body& body) {
-#ifndef __CUDACC__
+#ifndef TESTS_DEVICE
   {
     INFO("cpu");
     body(cpu{3}.deterministic());

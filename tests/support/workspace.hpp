@@ -49,7 +49,7 @@ struct operand_views {
 class workspace {
  public:
   explicit workspace(const operand_values& initial) : size_(initial.target.size()) {
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
     REQUIRE(cudaMalloc(&block_, bytes()) == cudaSuccess);
 #else
     block_ = static_cast<std::int64_t*>(std::malloc(bytes()));
@@ -59,7 +59,7 @@ class workspace {
   workspace(const workspace&) = delete;
   workspace& operator=(const workspace&) = delete;
   ~workspace() {
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
     cudaFree(block_);
 #else
     std::free(block_);
@@ -81,7 +81,7 @@ class workspace {
     for (const int64s* each : {&from.target, &from.second, &from.values, &from.order, &from.index})
       copy_bytes(row(number++), each->data(), size_ * sizeof(std::int64_t));
     copy_bytes(row(number), from.mask.data(), size_);
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
     REQUIRE(cudaStreamSynchronize(nullptr) == cudaSuccess);
 #endif
   }

@@ -111,7 +111,7 @@ struct own_copy {
   HOST_DEVICE void operator()(int k) const { out[k] = values[k]; }
 };
 
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
 template <class Body>
 __global__ void call_for_each_update(Body body) {
   body(static_cast<int>(blockIdx.x * width + threadIdx.x));
@@ -120,7 +120,7 @@ __global__ void call_for_each_update(Body body) {
 
 template <class Body>
 void for_each_update(const Body& body) {
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
   call_for_each_update<<<count, width>>>(body);
 #else
   for (int k = 0; k != count * width; ++k) body(k);
@@ -146,7 +146,7 @@ void for_each_way(const Op& op, const Check& check) {
   });
   check("prepared", prepared_on(plain_executor{}));
   check("prepared and validated", prepared_on(plain_executor{}.validated()));
-#ifndef __CUDACC__
+#ifndef TESTS_DEVICE
   check("prepared, as on a GPU", prepared_on(gpu_like_executor{}));
 #endif
   check("atomic", [&](auto x, auto i, auto v) {

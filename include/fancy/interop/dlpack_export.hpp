@@ -12,7 +12,7 @@ template <managed_tensor Managed, class Space>
 class exported_tensor {
  public:
   template <class T>
-  exported_tensor(const executor_for<Space>& exec, const dynamic_view<T, Space>& x)
+  exported_tensor(const held_default<Space>& exec, const dynamic_view<T, Space>& x)
       : extents_(x.shape()), steps_(x.strides()), consumer_(exec, access::arrays(x).each[0]) {
     // A consumer that compares strides would take a new axis, of stride 0, for a broadcast.
     for (int d = x.rank() - 1; d >= 0; --d)

@@ -2,10 +2,6 @@
 #pragma once
 
 #include <ATen/core/Tensor.h>
-#if defined(__CUDACC__)
-#include <c10/cuda/CUDACachingAllocator.h>
-#include <c10/cuda/CUDAStream.h>
-#endif
 
 #include <fancy/exec/executor.hpp>
 #include <fancy/view/view.hpp>
@@ -48,17 +44,6 @@ inline void check_tensor(const at::Tensor& tensor, c10::ScalarType type, int ran
                     current, " is current; set a c10::DeviceGuard first");
 }
 
-#if defined(__CUDACC__)
-struct torch_allocator final : allocator {
-  void* allocate(std::size_t bytes, CUstream_st* stream) override {
-    return c10::cuda::CUDACachingAllocator::raw_alloc_with_stream(bytes, stream);
-  }
-  void deallocate(void* data, std::size_t /*bytes*/, CUstream_st* /*stream*/) noexcept override {
-    c10::cuda::CUDACachingAllocator::raw_delete(data);
-  }
-};
-#endif
-
 }  // namespace detail
 
 /// A view of a tensor, which must outlive it. With a const T, a copy-on-write tensor is not copied.
@@ -74,14 +59,5 @@ view<T, Rank, Space> from_torch(const at::Tensor& tensor) {
     return {static_cast<T*>(tensor.mutable_data_ptr()), extents, steps};
   }
 }
-
-#if defined(__CUDACC__)
-/// Runs on PyTorch's current stream, with scratch and arrays from its caching allocator.
-inline gpu torch_gpu() {
-  // Never destroyed, since an array with static storage may be freed at exit.
-  static auto* const memory = new detail::torch_allocator;
-  return gpu(c10::cuda::getCurrentCUDAStream().stream(), memory);
-}
-#endif
 
 }  // namespace fancy

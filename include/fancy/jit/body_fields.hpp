@@ -22,6 +22,7 @@ class body_fields {
     faults_ = nullptr;
     list_body(body);
     trees_.list_repeated_scalars();
+    if (trees_.indexes_a_table) list_.start(&body);
     if (list_.all().empty()) return list_;
     list_.macro("FANCY_UNROLLS_AXES", trees_.short_loop_trips <= 8);
     list_.macro("FANCY_UNROLLS_ROWS", knows_rows_ && longest_row_ <= 16);
@@ -189,7 +190,8 @@ class body_fields {
     if (!pass.has_outermost_axis || rank == 1) list_.size(rank > 1 ? "extents" : nullptr, pass.lines);
     // Only the general kernel counts in 64 bits, and only it has these.
     for (int a = 0; a + 1 < rank && sizeof(Offset) == 8; ++a) list_.size(nullptr, pass.axes.extent[a]);
-    const bool is_fixed = fixes_teams_ && !pass.has_outermost_axis && (launch.teams.splits == 1 || launch.teams.is_cluster);
+    const bool is_fixed =
+        fixes_teams_ && !pass.has_outermost_axis && (launch.teams.splits == 1 || launch.teams.is_cluster);
     if (is_fixed) list_.size(nullptr, pass.split_items, pass.split_lines, pass.item_stride, pass.line_stride);
     list_.steps(nullptr, pass.base, Leaves, false);
     for (int a = 0; a < launch.rows.axes.rank; ++a) list_.steps("steps", pass.steps[a], Leaves);
@@ -198,9 +200,11 @@ class body_fields {
       list_.steps("steps", pass.steps[pass_axes - 1 - a], Leaves);
     list_.steps(nullptr, pass.trip, Leaves, fixes_teams_);
     list_layout(pass.lanes, !launch.rows.is_spaced && (fixes_teams_ || sizeof(Offset) == 4));
-    for (const leaf_use& use : pass.uses) list_.form(nullptr, use.parked_at, use.fetches, use.held, use.is_one_place);
+    for (const leaf_use& use : pass.uses)
+      list_.form(nullptr, use.parked_at, use.fetches, use.held, use.is_one_place);
     knows_rows_ = knows_rows_ && is_fixed;
-    longest_row_ = max_of(longest_row_, ceil_div(pass.split_items, launch.teams.members) * int64_t{pass.split_lines});
+    longest_row_ =
+        max_of(longest_row_, ceil_div(pass.split_items, launch.teams.members) * int64_t{pass.split_lines});
   }
 
   field_list list_;

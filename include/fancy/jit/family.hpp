@@ -34,7 +34,11 @@ class kernel_family {
     }
     if (const void* ready = chosen->loaded.load(std::memory_order_acquire)) return ready;
     const std::lock_guard lock(chosen->loading);
-    if (chosen->loaded == nullptr) chosen->loaded = load(binary_of(*chosen, list));
+    if (chosen->loaded == nullptr) {
+      const std::string binary = binary_of(*chosen, list);
+      chosen->has_constants = binary.back() != 0;
+      chosen->loaded = load(binary);
+    }
     return chosen->loaded;
   }
 
@@ -42,12 +46,13 @@ class kernel_family {
   FANCY_COLD kernel_note note_for(const field_list& list, int architecture) {
     const std::lock_guard lock(mutex_);
     const member* known = find(list, architecture);
+    if (known != nullptr && known->loaded != nullptr)
+      return {"in memory", known->has_constants ? constants_of(*known) : ""};
     const recipe chosen = known != nullptr ? recipe(*known) : next(list, architecture);
-    const auto is_on_disk = [&] {
-      return disk_cache::from_environment().find(kernel_compiler::get().key_of(source_of(chosen, list), architecture));
-    };
-    return {known != nullptr && known->loaded != nullptr ? "in memory" : is_on_disk() ? "on disk" : "not compiled yet",
-            constants_of(chosen)};
+    const auto stored = disk_cache::from_environment().find(
+        kernel_compiler::get().key_of(source_of(chosen, list), architecture));
+    return {stored ? "on disk" : "not compiled yet",
+            !stored || stored->back() != 0 ? constants_of(chosen) : ""};
   }
 
  private:
@@ -58,15 +63,17 @@ class kernel_family {
     bool serves_all = false;
 
     bool has_form_of(const std::vector<field>& others) const {
-      return std::equal(fields.begin(), fields.end(), others.begin(), others.end(), [](const field& a, const field& b) {
-        return a.is_placed_like(b) && (a.use == field_use::size || a.value == b.value);
-      });
+      return std::equal(fields.begin(), fields.end(), others.begin(), others.end(),
+                        [](const field& a, const field& b) {
+                          return a.is_placed_like(b) && (a.use == field_use::size || a.value == b.value);
+                        });
     }
 
     bool serves(const std::vector<field>& others) const {
       if (serves_all || fields.size() != others.size()) return serves_all;
       for (std::size_t k = 0; k < fields.size(); ++k)
-        if (!fields[k].is_placed_like(others[k]) || (fields[k].value != others[k].value && is_argument[k] == 0))
+        if (!fields[k].is_placed_like(others[k]) ||
+            (fields[k].value != others[k].value && is_argument[k] == 0))
           return false;
       return true;
     }
@@ -77,6 +84,7 @@ class kernel_family {
 
     std::mutex loading;
     std::atomic<const void*> loaded = nullptr;
+    bool has_constants = false;  // once it is loaded
   };
 
   /// The earliest has the most constants.
@@ -107,6 +115,7 @@ class kernel_family {
     return detail::kernel_source(body_, body_bytes_, fixed, list);
   }
 
+  /// Its last byte, after the binary, says whether it has its constants.
   FANCY_COLD std::string binary_of(const recipe& chosen, const field_list& list) const {
     const kernel_compiler& compiler = kernel_compiler::get();
     const disk_cache disk = disk_cache::from_environment();
@@ -114,18 +123,20 @@ class kernel_family {
     const std::string key = compiler.key_of(source, chosen.architecture);
     if (auto stored = disk.find(key)) return std::move(*stored);
     compiled_kernel made = compiler.compile(source, chosen.architecture);
-    if (!chosen.fields.empty() && keeps_body_in_memory(made.ptx))
+    const bool has_constants = !chosen.fields.empty() && !keeps_body_in_memory(made.ptx);
+    if (!chosen.fields.empty() && !has_constants)
       made = compiler.compile(detail::kernel_source(body_, body_bytes_, {}, list), chosen.architecture);
+    made.binary.push_back(has_constants ? 1 : 0);
     disk.store(key, made.binary);
     return std::move(made.binary);
   }
 
-  /// A node that indexes a table of its own, as a list does, keeps the kernel's copy from being taken apart.
-  /// Every thread would then write it to memory.
+  /// Where the optimiser has failed to take the kernel's copy apart, every thread would write it to memory.
   bool keeps_body_in_memory(const std::string& ptx) const {
     const std::size_t entry = ptx.find(generated_kernel_name);
     const std::size_t local = ptx.find("__local_depot", entry);
-    return local != std::string::npos && std::strtoull(&ptx[ptx.find('[', local) + 1], nullptr, 10) >= body_bytes_;
+    return local != std::string::npos &&
+           std::strtoull(&ptx[ptx.find('[', local) + 1], nullptr, 10) >= body_bytes_;
   }
 
   /// Such as "extents 768; steps 1, 1, 768, 768".
@@ -133,7 +144,9 @@ class kernel_family {
     constexpr int most_shown = 12;
     std::vector<std::string_view> names;
     for (const field& each : chosen.fields)
-      if (each.name != nullptr && each.use != field_use::macro && std::count(names.begin(), names.end(), each.name) == 0) names.emplace_back(each.name);
+      if (each.name != nullptr && each.use != field_use::macro &&
+          std::count(names.begin(), names.end(), each.name) == 0)
+        names.emplace_back(each.name);
     std::string all;
     for (const std::string_view name : names) {
       int count = 0;
@@ -141,7 +154,9 @@ class kernel_family {
         const field& each = chosen.fields[k];
         if (each.name == nullptr || each.name != name || count > most_shown) continue;
         all += count > 0 ? ", " : detail::text(all.empty() ? "" : "; ", each.name, " ");
-        all += ++count > most_shown ? "..." : chosen.is_argument[k] != 0 ? "any" : detail::text(static_cast<int64_t>(each.value));
+        all += ++count > most_shown         ? "..."
+               : chosen.is_argument[k] != 0 ? "any"
+                                            : detail::text(static_cast<int64_t>(each.value));
       }
     }
     return all;

@@ -25,7 +25,7 @@ class type_writer {
     for (const spelling* each : type.arguments) arguments += (arguments.empty() ? "" : ", ") + alias_of(*each);
     const std::string alias = detail::text("t", written_.size());
     if (type.kind == spelled_as::enumeration) {
-      declarations += detail::text("enum class ", alias, " : ", arguments, " {};\n");
+      declarations += detail::text("enum ", alias, " : ", arguments, " {};\n");
     } else {
       declarations += detail::text("using ", alias, " = ", definition_of(type, arguments), ";\n");
     }

@@ -15,6 +15,8 @@ class tree_fields {
  public:
   /// The longest loop of a node that is worth a constant.
   static constexpr int64_t longest_short_loop = 64;
+  /// A larger one is a long list, or a table of parts. It must stay where it can be indexed.
+  static constexpr std::size_t largest_function_bytes = 256;
 
   void start(field_list& list) {
     list_ = &list;
@@ -23,7 +25,7 @@ class tree_fields {
     divisors_.clear();
     repeats_an_address_ = false;
     short_loop_trips = 1;
-    checks_indices = false;
+    checks_indices = indexes_a_table = false;
   }
 
   template <class T>
@@ -61,6 +63,8 @@ class tree_fields {
       list_->form("borders", value.outside);
       list_->form(nullptr, value.slope);
       list_->steps("borders' steps", value.step, std::extent_v<decltype(value.step)>);
+    } else if constexpr (sizeof(T) > largest_function_bytes) {
+      indexes_a_table = true;
     } else if constexpr (!std::is_empty_v<T> && sizeof(T) <= 8 && sizeof(T) > 1) {
       note_scalar(&value, sizeof(T));
     }
@@ -82,8 +86,8 @@ class tree_fields {
 
   void parameter(const digit_of& function) { list_->size("divisors", function.by_stride); }
 
-  /// A scalar is a repeat only in a subtree that is one: it then lies as far from the same address. Others may
-  /// be equal by chance, and differ at the next call.
+  /// A scalar is a repeat only in a subtree that is one: it then lies as far from the same address. Others
+  /// may be equal by chance, and differ at the next call.
   FANCY_OUT_OF_LINE void list_repeated_scalars() const {
     if (!repeats_an_address_) return;
     for (const scalar& each : scalars_)
@@ -94,6 +98,7 @@ class tree_fields {
 
   int64_t short_loop_trips = 1;
   bool checks_indices = false;
+  bool indexes_a_table = false;
 
  private:
   struct address {
@@ -124,7 +129,8 @@ class tree_fields {
   }
 
   FANCY_OUT_OF_LINE void note_scalar(const void* place, std::size_t bytes) {
-    scalars_.push_back({static_cast<const unsigned char*>(place), bytes, static_cast<int>(addresses_.size())});
+    scalars_.push_back(
+        {static_cast<const unsigned char*>(place), bytes, static_cast<int>(addresses_.size())});
   }
 
   bool lists_by(const scalar& own, int neighbour) const {
@@ -133,7 +139,8 @@ class tree_fields {
       if (addresses_[k].value != addresses_[neighbour].value) continue;
       const auto* twin = own.place - (addresses_[neighbour].place - addresses_[k].place);
       const auto is_twin = [&](const scalar& each) { return each.place == twin && each.bytes == own.bytes; };
-      if (std::none_of(scalars_.begin(), scalars_.end(), is_twin) || ::memcmp(twin, own.place, own.bytes) != 0)
+      if (std::none_of(scalars_.begin(), scalars_.end(), is_twin) ||
+          ::memcmp(twin, own.place, own.bytes) != 0)
         continue;
       list_->repeat(own.place, twin, own.bytes);
       return true;

@@ -3,6 +3,7 @@
 
 #include <fancy/base/divider.hpp>
 #include <fancy/base/invoke.hpp>
+#include <fancy/base/specialised.hpp>
 
 namespace fancy {
 
@@ -13,7 +14,16 @@ namespace detail {
 template <class T, int Count>
 struct listed {
   T values[storage_for<Count>];
-  FANCY_HD T operator()(int position) const { return values[position]; }
+
+  FANCY_HD T operator()(int position) const {
+    if constexpr (is_specialised) {
+      T chosen = values[0];
+      FANCY_FOR(k, Count) { chosen = k == position ? values[k] : chosen; };
+      return chosen;
+    } else {
+      return values[position];
+    }
+  }
 };
 
 template <class T>
