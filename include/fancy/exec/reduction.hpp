@@ -48,7 +48,7 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   }
 
   template <class Offset, class Stage, int Most>
-  static void fill(stage_passes<Offset, Stage, Most>& to, const row_round& round) {
+  FANCY_OUT_OF_LINE static void fill(stage_passes<Offset, Stage, Most>& to, const row_round& round) {
     to.count = 0;
     for (int k = 0; k < round.group.passes.size; ++k) {
       const grouped_pass& each = round.group.passes[k];
@@ -64,20 +64,20 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   }
 
   template <class Offset>
-  FANCY_OUT_OF_LINE static void fill(fused_passes<Offset, Statement, Stages...>& all, Machine& machine,
-                                     const row_round& round) {
+  FANCY_OUT_OF_LINE static auto passes_of(Machine& machine, const row_round& round) {
+    fused_passes<Offset, Statement, Stages...> all;
     round.fill(all.launch);
     all.launch.faults = may_fault ? machine.faults() : fault_sink{};
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
       (fill(detail::part<Ks>(all.stages), round), ...);
     }(std::index_sequence_for<Stages...>{});
     if (all.launch.runs_statement) fill(all.last, round.group.root(), round);
+    return all;
   }
 
   template <class Body>
   static void launch_as(Machine& machine, const row_round& round) {
-    Body kernel;
-    fill(kernel.all, machine, round);
+    const Body kernel{passes_of<typename Body::offset>(machine, round)};
     machine.run_teams(
         round.grid(), kernel,
         {round.shared_bytes, round.teams.is_cluster ? static_cast<int>(round.teams.splits) : 1});
@@ -90,7 +90,8 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
         return launch_as<reduction_kernel<true, row_kernel::across, 1, Statement, Stages...>>(machine, round);
     }
     if constexpr (has_rows) {
-      if (round.lanes.kernel == row_kernel::across) return launch_as<body<row_kernel::across>>(machine, round);
+      if (round.lanes.kernel == row_kernel::across)
+        return launch_as<body<row_kernel::across>>(machine, round);
     }
     launch_as<body<row_kernel::general>>(machine, round);
   }

@@ -14,15 +14,24 @@ class body_fields {
   /// With `has_few_blocks`, teams grow as rows get fewer, and the launch takes longer than their arithmetic.
   template <class Body>
   const field_list& of(const Body& body, bool has_few_blocks) {
-    list_.start(&body);
+    start(&body, has_few_blocks);
+    list_body(body);
+    return finish(&body);
+  }
+
+ private:
+  FANCY_OUT_OF_LINE void start(const void* body, bool has_few_blocks) {
+    list_.start(body);
     trees_.start(list_);
     fixes_teams_ = !has_few_blocks;
     knows_rows_ = true;
     longest_row_ = 0;
     faults_ = nullptr;
-    list_body(body);
+  }
+
+  FANCY_OUT_OF_LINE const field_list& finish(const void* body) {
     trees_.list_repeated_scalars();
-    if (trees_.indexes_a_table) list_.start(&body);
+    if (trees_.indexes_a_table) list_.start(body);
     if (list_.all().empty()) return list_;
     list_.macro("FANCY_UNROLLS_AXES", trees_.short_loop_trips <= 8);
     list_.macro("FANCY_UNROLLS_ROWS", knows_rows_ && longest_row_ <= 16);
@@ -32,9 +41,8 @@ class body_fields {
     return list_;
   }
 
- private:
   template <class Tree>
-  void list_tree(const Tree& tree) {
+  FANCY_OUT_OF_LINE void list_tree(const Tree& tree) {
     const_cast<Tree&>(tree).visit(trees_, 0, role::value);
     if constexpr (requires { tree.writer.merger; }) list_.size(nullptr, tree.writer.merger);
   }
@@ -133,7 +141,7 @@ class body_fields {
   }
 
   template <class Offset, class Statement, class... Stages>
-  void list_passes(const fused_passes<Offset, Statement, Stages...>& all) {
+  FANCY_OUT_OF_LINE void list_passes(const fused_passes<Offset, Statement, Stages...>& all) {
     list_launch(all.launch);
     detail::unpack(all.stages, [&](const auto&... kinds) { (list_stages(all.launch, kinds), ...); });
     if (all.launch.runs_statement) {
@@ -144,7 +152,8 @@ class body_fields {
   }
 
   template <class Offset, class Stage, int Most>
-  void list_stages(const row_launch<Offset>& launch, const stage_passes<Offset, Stage, Most>& kind) {
+  FANCY_OUT_OF_LINE void list_stages(const row_launch<Offset>& launch,
+                                     const stage_passes<Offset, Stage, Most>& kind) {
     list_.form(nullptr, kind.count);
     for (int k = 0; k < kind.count; ++k) {
       const stage_role& role = kind.roles[k];

@@ -43,7 +43,8 @@ class kernel_compiler {
     program own;
     check(nvrtcCreateProgram(&own.handle, source.c_str(), "fancy_jit.cu", static_cast<int>(names.size()),
                              contents.data(), names.data()));
-    const nvrtcResult status = nvrtcCompileProgram(own.handle, static_cast<int>(options.size()), options.data());
+    const nvrtcResult status =
+        nvrtcCompileProgram(own.handle, static_cast<int>(options.size()), options.data());
     if (status != NVRTC_SUCCESS)
       throw jit_error(detail::text("jit: NVRTC could not compile a kernel for sm_", architecture, " (",
                                    nvrtcGetErrorString(status), "):\n",
@@ -60,7 +61,8 @@ class kernel_compiler {
     program& operator=(const program&) = delete;
     ~program() { nvrtcDestroyProgram(&handle); }
 
-    std::string read(nvrtcResult (*size_of)(nvrtcProgram, std::size_t*), nvrtcResult (*copy)(nvrtcProgram, char*)) const {
+    std::string read(nvrtcResult (*size_of)(nvrtcProgram, std::size_t*),
+                     nvrtcResult (*copy)(nvrtcProgram, char*)) const {
       std::size_t size = 0;
       check(size_of(handle, &size));
       std::string bytes(size, 0);
@@ -73,12 +75,15 @@ class kernel_compiler {
     int major = 0, minor = 0;
     check(nvrtcVersion(&major, &minor));
     has_own_cache_ = 100 * major + minor >= 1209;
-    identity_ = detail::text("NVRTC ", major, ".", minor, ", headers ", std::hash<std::string_view>{}(headers_.bytes), ",");
+    identity_ = detail::text("NVRTC ", major, ".", minor, ", headers ",
+                             std::hash<std::string_view>{}(headers_.bytes), ",");
     for (const char* name : headers_.names) all_includes_ += detail::text("#include <", name, ">\n");
   }
 
   std::vector<std::string> options_for(int architecture) const {
-    std::vector<std::string> options{"-std=c++20", "-default-device", "--device-int128", "-w", detail::text("-arch=sm_", architecture)};
+    std::vector<std::string> options{"-std=c++20",      "-default-device",
+                                     "--device-int128", "-w",
+                                     "--minimal",       detail::text("-arch=sm_", architecture)};
     // Or turning ours off would still leave files behind.
     if (has_own_cache_) options.emplace_back("-no-cache");
     return options;

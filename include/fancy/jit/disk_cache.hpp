@@ -5,13 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
-#include <vector>
 
 #include <fancy/host/error.hpp>
 
@@ -38,7 +37,8 @@ class disk_cache {
         throw std::invalid_argument("jit: FANCY_CACHE_BYTES must be a number of bytes, not '" + given + "'");
     }
     if (const path chosen = variable("FANCY_CACHE_DIR"); !chosen.empty()) return {chosen, limit};
-    if (const path caches = variable("XDG_CACHE_HOME"); caches.is_absolute()) return {caches / "fancy", limit};
+    if (const path caches = variable("XDG_CACHE_HOME"); caches.is_absolute())
+      return {caches / "fancy", limit};
     const path home = variable("HOME");
     return {home.is_absolute() ? home / ".cache" / "fancy" : path(), limit};
   }
@@ -93,30 +93,27 @@ class disk_cache {
 
   /// The files are code that will run, so nobody else may be able to put them there.
   bool is_private() const {
-    struct stat status {};
+    struct stat status{};
     return ::stat(folder_.c_str(), &status) == 0 && status.st_uid == ::geteuid() &&
            (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
   }
 
   /// Removes the files that have gone longest unused, until the rest are within the limit.
-  void trim() const {
-    struct entry {
-      std::filesystem::file_time_type used;
-      std::uintmax_t bytes;
-      path file;
-    };
-    std::vector<entry> entries;
+  FANCY_COLD void trim() const {
+    std::multimap<std::filesystem::file_time_type, std::pair<path, std::uintmax_t>, std::greater<>>
+        latest_first;
     std::error_code failure, gone;
-    for (std::filesystem::directory_iterator each(folder_, failure), end; !failure && each != end; each.increment(failure)) {
+    for (std::filesystem::directory_iterator each(folder_, failure), end; !failure && each != end;
+         each.increment(failure)) {
       if (!each->path().filename().string().starts_with(prefix)) continue;
-      const entry found{each->last_write_time(gone), each->file_size(gone), each->path()};
-      if (!gone) entries.push_back(found);
+      const auto used = each->last_write_time(gone);
+      const std::uintmax_t bytes = each->file_size(gone);
+      if (!gone) latest_first.insert({used, {each->path(), bytes}});
     }
-    std::sort(entries.begin(), entries.end(), [](const entry& a, const entry& b) { return a.used > b.used; });
-    std::uintmax_t bytes = 0;
-    for (const entry& each : entries) {
-      bytes += each.bytes;
-      if (bytes > limit_) std::filesystem::remove(each.file, gone);
+    std::uintmax_t total = 0;
+    for (const auto& [used, file] : latest_first) {
+      total += file.second;
+      if (total > limit_) std::filesystem::remove(file.first, gone);
     }
   }
 

@@ -22,6 +22,11 @@ class kernel_family {
   /// Makes a binary ready to launch.
   using loader = const void* (*)(const std::string& binary);
 
+  /// Never destroyed, since a statement may run at exit.
+  FANCY_COLD static kernel_family& made_for(const spelling& body, std::size_t body_bytes) {
+    return *new kernel_family(body, body_bytes);
+  }
+
   kernel_family(const spelling& body, std::size_t body_bytes) : body_(body), body_bytes_(body_bytes) {}
 
   /// A thread that compiles holds up only those that need the same kernel.
@@ -108,7 +113,7 @@ class kernel_family {
     return {architecture, fields, alike >= patience ? has_changed : std::vector<char>(fields.size())};
   }
 
-  std::string source_of(const recipe& chosen, const field_list& list) const {
+  FANCY_COLD std::string source_of(const recipe& chosen, const field_list& list) const {
     std::vector<field> fixed;
     for (std::size_t k = 0; k < chosen.fields.size(); ++k)
       if (chosen.is_argument[k] == 0) fixed.push_back(chosen.fields[k]);
@@ -140,7 +145,7 @@ class kernel_family {
   }
 
   /// Such as "extents 768; steps 1, 1, 768, 768".
-  static std::string constants_of(const recipe& chosen) {
+  FANCY_COLD static std::string constants_of(const recipe& chosen) {
     constexpr int most_shown = 12;
     std::vector<std::string_view> names;
     for (const field& each : chosen.fields)
@@ -168,11 +173,10 @@ class kernel_family {
   std::list<member> members_;
 };
 
-/// Never destroyed, since a statement may run at exit.
 template <class Body>
 kernel_family& family_of() {
-  static auto* const family = new kernel_family(spelled<Body>::text, sizeof(Body));
-  return *family;
+  static kernel_family& family = kernel_family::made_for(spelled<Body>::text, sizeof(Body));
+  return family;
 }
 
 }  // namespace fancy::detail

@@ -15,9 +15,9 @@ namespace fancy::detail {
 /// One error, however many kernels the statement has.
 template <class Device>
 void refuse_callers_code() {
-      static_assert(never<Device>,
-                    "fancy: fx::jit cannot compile your own function, iterator or number type, or a prepared "
-                    "index; that needs a file compiled by nvcc");
+  static_assert(never<Device>,
+                "fancy: fx::jit cannot compile your own function, iterator or number type, or a prepared "
+                "index; that needs a file compiled by nvcc");
 }
 
 /// `Device` launches, and has `load(binary)`. A test has one that needs no GPU.
@@ -44,7 +44,8 @@ class compiling_machine : public Device {
   template <class Body>
   void run_teams(grid_size grid, const Body& body, block_needs needs) {
     if constexpr (!spelled<Body>::needs_nvcc) {
-      run_listed(detail::family_of<Body>(), thread_fields().of(body, has_few_blocks(grid)), grid, &body, needs);
+      run_listed(detail::family_of<Body>(), thread_fields().of(body, has_few_blocks(grid)), grid, &body,
+                 needs);
     } else {
 #if defined(__CUDACC__)
       if (note_ != nullptr) note_->cache = "compiled by nvcc";
@@ -64,15 +65,17 @@ class compiling_machine : public Device {
   }
 
  private:
-  static body_fields& thread_fields() {
+  FANCY_OUT_OF_LINE static body_fields& thread_fields() {
     static thread_local body_fields fields;
     return fields;
   }
 
-  static bool has_few_blocks(grid_size grid) { return grid.blocks < 8U * Device::properties().multiprocessors; }
+  FANCY_OUT_OF_LINE static bool has_few_blocks(grid_size grid) {
+    return grid.blocks < 8U * Device::properties().multiprocessors;
+  }
 
-  FANCY_OUT_OF_LINE void run_listed(kernel_family& family, const field_list& fields, grid_size grid, const void* body,
-                                    block_needs needs) {
+  FANCY_OUT_OF_LINE void run_listed(kernel_family& family, const field_list& fields, grid_size grid,
+                                    const void* body, block_needs needs) {
     const int architecture = Device::properties().compute_capability;
     if (note_ != nullptr) {
       *note_ = family.note_for(fields, architecture);
@@ -95,7 +98,8 @@ struct loading_machine : cuda_machine {
     cudaLibrary_t library = nullptr;
     cudaKernel_t kernel = nullptr;
     const char* doing = "loading a generated kernel";
-    detail::check(cudaLibraryLoadData(&library, binary.data(), nullptr, nullptr, 0, nullptr, nullptr, 0), doing);
+    detail::check(cudaLibraryLoadData(&library, binary.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+                  doing);
     detail::check(cudaLibraryGetKernel(&kernel, library, generated_kernel_name), doing);
     return kernel;
   }

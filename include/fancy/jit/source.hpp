@@ -16,13 +16,15 @@ class type_writer {
  public:
   std::string declarations;
 
-  std::string alias_of(const spelling& type) {
-    if (type.kind == spelled_as::value) return detail::text(alias_of(*type.arguments[0]), "(", type.number, ")");
+  FANCY_COLD std::string alias_of(const spelling& type) {
+    if (type.kind == spelled_as::value)
+      return detail::text(alias_of(*type.arguments[0]), "(", type.number, ")");
     if (type.kind == spelled_as::constant) return "const " + alias_of(*type.arguments[0]);
     const auto known = std::find(written_.begin(), written_.end(), &type);
     if (known != written_.end()) return detail::text("t", known - written_.begin());
     std::string arguments;
-    for (const spelling* each : type.arguments) arguments += (arguments.empty() ? "" : ", ") + alias_of(*each);
+    for (const spelling* each : type.arguments)
+      arguments += (arguments.empty() ? "" : ", ") + alias_of(*each);
     const std::string alias = detail::text("t", written_.size());
     if (type.kind == spelled_as::enumeration) {
       declarations += detail::text("enum ", alias, " : ", arguments, " {};\n");
@@ -34,11 +36,12 @@ class type_writer {
   }
 
  private:
-  std::string definition_of(const spelling& type, const std::string& arguments) const {
+  FANCY_COLD std::string definition_of(const spelling& type, const std::string& arguments) const {
     if (type.kind == spelled_as::opaque)
       return detail::text("opaque_element<", written_.size(), ", ", type.number, ", ", type.alignment, ">");
     if (type.kind == spelled_as::complex)
-      return detail::text(type.alignment == type.number ? "aligned_" : "", "complex_element<", arguments, ">");
+      return detail::text(type.alignment == type.number ? "aligned_" : "", "complex_element<", arguments,
+                          ">");
     return std::string(type.name) + (arguments.empty() ? "" : "<" + arguments + ">");
   }
 
@@ -57,8 +60,8 @@ inline std::string setting_of(const field& fixed, const field_list& list) {
   return lines;
 }
 
-FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t body_bytes, const std::vector<field>& fixed,
-                                            const field_list& list) {
+FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t body_bytes,
+                                            const std::vector<field>& fixed, const field_list& list) {
   std::string macros = fixed.empty() ? "" : "#define FANCY_SPECIALISED\n";
   std::string before = fixed.empty() ? "  const body& own = given;\n" : "  body own = given;\n";
   std::string after;
@@ -68,7 +71,8 @@ FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t bo
     } else if (each.use == field_use::repeat) {
       before += detail::text("  repeat<", each.bytes, ">(own, ", each.offset, ", ", each.value, ");\n");
     } else if (each.use == field_use::sink) {
-      before += detail::text("  fault met;\n  const fault_sink faults = redirect(own, ", each.offset, ", met);\n");
+      before +=
+          detail::text("  fault met;\n  const fault_sink faults = redirect(own, ", each.offset, ", met);\n");
       after = "  if (met.raised) faults.report_now(met);\n";
     } else {
       before += detail::setting_of(each, list);
@@ -77,8 +81,9 @@ FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t bo
   type_writer types;
   const std::string type = types.alias_of(body);
   return detail::text(
-      macros, "#include <fancy/jit/headers.hpp.nvrtc/kernel.hpp>\nusing namespace fancy::detail;\n", types.declarations,
-      "using body = ", type, ";\nstatic_assert(sizeof(body) == ", body_bytes, ", \"NVRTC lays the kernel out otherwise\");\n",
+      macros, "#include <fancy/jit/headers.hpp.nvrtc/kernel.hpp>\nusing namespace fancy::detail;\n",
+      types.declarations, "using body = ", type, ";\nstatic_assert(sizeof(body) == ", body_bytes,
+      ", \"NVRTC lays the kernel out otherwise\");\n",
       "extern \"C\" __global__ void __launch_bounds__(most_threads<body>, least_resident_blocks<body>)\n",
       generated_kernel_name, "(const __grid_constant__ body given, const unsigned* veto) {\n", before,
       "  run_body(own, veto);\n", after, "}\n");

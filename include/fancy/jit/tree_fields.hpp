@@ -22,6 +22,7 @@ class tree_fields {
     list_ = &list;
     addresses_.clear();
     scalars_.clear();
+    extents_.clear();
     divisors_.clear();
     repeats_an_address_ = false;
     short_loop_trips = 1;
@@ -50,7 +51,7 @@ class tree_fields {
     list_->steps("indices' steps", slot.step, body_count);
     if constexpr (requires { slot.index; }) {
       checks_indices = checks_indices || Slot::policy_type::miss == on_miss::report;
-      note_scalar(&slot.extent, sizeof(slot.extent));
+      extents_.push_back(&slot.extent);
     } else if (slot.extent <= longest_short_loop) {
       list_->size("loops", slot.extent);
       short_loop_trips = max_of(short_loop_trips, slot.extent);
@@ -92,6 +93,11 @@ class tree_fields {
     if (!repeats_an_address_) return;
     for (const scalar& each : scalars_)
       if (!lists_by(each, each.addresses_before - 1)) lists_by(each, each.addresses_before);
+    for (const int64_t* own : extents_) {
+      const int64_t* first =
+          *std::find_if(extents_.begin(), extents_.end(), [&](auto* each) { return *each == *own; });
+      if (first != own) list_->repeat(own, first, sizeof(int64_t));
+    }
   }
 
   bool repeats_an_address() const { return repeats_an_address_; }
@@ -151,7 +157,8 @@ class tree_fields {
   field_list* list_ = nullptr;
   std::vector<address> addresses_;
   std::vector<scalar> scalars_;
-  std::vector<divisor> divisors_;  // above the next leaf
+  std::vector<const int64_t*> extents_;  // of indexed axes
+  std::vector<divisor> divisors_;        // above the next leaf
   bool repeats_an_address_ = false;
 };
 

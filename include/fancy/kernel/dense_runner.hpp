@@ -20,7 +20,8 @@ inline constexpr bool only_loads<mapped<with_position, Values, Positions>> = pla
 
 /// A specialised pass has no branches to keep its loads behind its arithmetic.
 template <class Node>
-inline constexpr bool loads_ahead = only_loads<Node> || (is_specialised && !unrolls_rows && leaves_of<Node> <= 6);
+inline constexpr bool loads_ahead =
+    !unrolls_rows && (only_loads<Node> || (is_specialised && leaves_of<Node> <= 6));
 
 template <class Node>
 FANCY_HD const Node* without_positions(const Node* node) {
@@ -84,6 +85,13 @@ class dense_runner : public team<dense_offset<OnDevice>> {
 
   template <class Statement>
   FANCY_HD void run(const pass<offset, Statement>& last) {
+#if defined(FANCY_SPECIALISED)
+    if constexpr (Across && Width == 1) {
+      if (this->size() == 1 && this->layout.splits == 1 && last.walk.lines == 1 &&
+          last.walk.columns <= warp_threads && last.walk.steps[pass_axes - 1][0] == 1)
+        return run_as_a_warp(last);
+    }
+#endif
     const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
     const auto nothing = [] {};
     walk(last, write, nothing, [&](packs_of<Statement>& packs) {
@@ -123,6 +131,29 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     if constexpr (parks_rows) packs.parked += launch.parked_trip_bytes;
     return at;
   }
+
+#if defined(FANCY_SPECIALISED)
+  /// Each thread has reduced a short row. The warp now takes its rows' elements in order, so that its stores
+  /// fill whole sectors, and each thread asks the owner of a row for its results.
+  template <class Statement>
+  FANCY_HD void run_as_a_warp(const pass<offset, Statement>& last) const {
+    const unsigned lane = this->thread % warp_threads;
+    FANCY_ROW_LOOP
+    for (unsigned trip = 0; trip < last.walk.columns; ++trip) {
+      const unsigned element = trip * warp_threads + lane;
+      const unsigned owner = element / last.walk.columns;
+      const Held results = detail::from_other_lane<lane_apart::in_one_bit>(held, lane ^ owner);
+      const offset row = this->item - lane + owner;
+      if (row >= this->layout.parts) continue;
+      offset offsets[leaves_of<Statement>];
+      last.walk.place(offsets, launch.rows, row);
+      last.walk.move(offsets, 0, element % last.walk.columns);
+      cursor<dense_code::packs, Statement> at(last.walk, launch.faults, results, 1, offsets);
+      at.is_first = element % last.walk.columns == 0;
+      last.statement.run(at);
+    }
+  }
+#endif
 
   /// Calls `use_packs` for this thread's packs in each line, `use(values, cursor)` for its other elements,
   /// and `tidy()` between lines. A row's items go round its team, from line to line.
@@ -192,7 +223,8 @@ class dense_runner : public team<dense_offset<OnDevice>> {
       if (parks_rows && over.walk.parks) {
         FANCY_FOR(leaf, leaves_of<Tree>) {
           if (leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0)
-            parked_.check(over.walk.uses[leaf], distances[leaf]); };
+            parked_.check(over.walk.uses[leaf], distances[leaf]);
+        };
         parked_.is_sound = parked_.is_sound && !missed;
       }
     }

@@ -106,7 +106,8 @@ struct bind {
       } else {
         typename Cursor::offset any_step = 0;
         FANCY_FOR(leaf, all_leaves - body_leaves) {
-          any_step |= cursor.root().layout.step[First + body_leaves + leaf]; };
+          any_step |= cursor.root().layout.step[First + body_leaves + leaf];
+        };
         if (any_step == 0) {
           resolve_at<First>(lead, cursor, then);
         } else {
@@ -168,7 +169,14 @@ struct bind {
             static_cast<offset>(positions[lane]) * static_cast<offset>(slot.step[leaf]);
     };
     lane_mask missed = 0;
-    if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
+    if constexpr (is_specialised && Lanes == 1) {
+      // As one choice, from which the optimiser sees that all lanes are left or none.
+      if (miss != on_miss::impossible && positions[0] >= extent && moved.active != 0) {
+        missed = moved.active;
+        moved.active = 0;
+        if (miss == on_miss::report) moved.root().faults.report(fault::of(values[0], slot.axis, slot.extent));
+      }
+    } else if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
       missed = detail::lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
       if (Lanes == 1 && missed != 0) missed = moved.active;
       missed &= moved.active;

@@ -27,7 +27,7 @@ template <class Body>
 FANCY_HD fault_sink redirect(Body& body, int offset, fault& record) {
   auto& sink = *reinterpret_cast<fault_sink*>(reinterpret_cast<char*>(&body) + offset);
   const fault_sink given = sink;
-  sink.record = &record;
+  sink = {reinterpret_cast<unsigned*>(sizeof(unsigned)), &record};  // That is only tested for null.
   return given;
 }
 
