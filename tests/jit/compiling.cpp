@@ -120,7 +120,7 @@ TEST_CASE("the caller's element types get stand-ins, and a table of parts stays 
   SPECIALISED("flat", assign, operand<point>(0, 1000), operand<const point>(1, 50)(ids));
   SPECIALISED("rows", assign, ids, fx::astype<int>(operand<colour>(1, 1000)));
   const auto z = operand<std::complex<float>>(1, 1000);
-  SPECIALISED("rows", assign, operand<std::complex<double>>(0, 1000), fx::exp(z * z - z));
+  SPECIALISED("flat", assign, operand<std::complex<double>>(0, 1000), fx::exp(z * z - z));
   const auto joined = fx::concatenate(std::vector(4, operand<float>(1, 250)));
   CHECK(loads_in([&] { fx::assign(exec, operand<float>(0, 1000), joined); }) == 1);
   CHECK(fx::explain(exec, operand<float>(0, 1000), joined).launches.at(0).constants.empty());
