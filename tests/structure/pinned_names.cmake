@@ -1,9 +1,11 @@
 # Every name in the reference's tables must be used by tests/manual/public_names.cpp, or if it needs
-# PyTorch by that example.
+# PyTorch or NVRTC by that example or those tests.
 file(READ ${ROOT}/docs/reference.md reference)
 file(READ ${ROOT}/tests/manual/public_names.cpp pins)
 file(READ ${ROOT}/examples/torch/bags.cu torch_pins)
-string(APPEND pins "${torch_pins}")
+file(READ ${ROOT}/tests/jit/compiling.cpp jit_pins)
+file(READ ${ROOT}/tests/jit/running.cpp more_jit_pins)
+string(APPEND pins "${torch_pins}${jit_pins}${more_jit_pins}")
 string(REGEX REPLACE "^.*\n## `core.hpp`" "" reference "${reference}")
 string(REGEX REPLACE "\n## Limits.*" "" reference "${reference}")
 string(REGEX REPLACE "[];[]" " " reference "${reference}")
