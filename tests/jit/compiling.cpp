@@ -131,7 +131,7 @@ TEST_CASE("addresses, scalars and the outermost extent compile nothing new") {
   const auto count = [](const auto& statement) {
     return loads_in([&] {
       int step = 0;
-      for (const int64_t batch : {70000, 70001, 99999, 1 << 20, 3 << 19}) statement(batch, ++step);
+      for (const int64_t batch : {20, 21, 1000, 9999, 1 << 20}) statement(batch, ++step);
     });
   };
   CHECK(count([](int64_t batch, int step) {

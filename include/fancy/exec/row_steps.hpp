@@ -60,7 +60,8 @@ class row_steps {
         group_(group),
         forced_(work.exec.settings.forced),
         lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
-                                                     machine::on_device, compiles_kernels<Executor>, forced_)),
+                                                     machine::on_device, compiles_kernels<Executor>,
+                                                     forced_)),
         parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
     if constexpr (machine::on_device) device_ = machine::properties();
@@ -84,7 +85,11 @@ class row_steps {
   }
 
   row_work work_of(int64_t items) const {
-    return {lanes_.row_items(), items, lanes_.item_rows(), lanes_.is_across};
+    return {.row_items = lanes_.row_items(),
+            .items = items,
+            .width = lanes_.item_rows(),
+            .is_across = lanes_.is_across,
+            .items_at_once = compiles_kernels<Executor> ? most_unrolled_trips : 0};
   }
 
   team_plan plan_whole_rows() {

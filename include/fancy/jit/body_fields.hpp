@@ -11,19 +11,17 @@ namespace fancy::detail {
 
 class body_fields {
  public:
-  /// With `has_few_blocks`, teams grow as rows get fewer, and the launch takes longer than their arithmetic.
   template <class Body>
-  const field_list& of(const Body& body, bool has_few_blocks) {
-    start(&body, has_few_blocks);
+  const field_list& of(const Body& body) {
+    start(&body);
     list_body(body);
     return finish(&body);
   }
 
  private:
-  FANCY_OUT_OF_LINE void start(const void* body, bool has_few_blocks) {
+  FANCY_OUT_OF_LINE void start(const void* body) {
     list_.start(body);
     trees_.start(list_);
-    fixes_teams_ = !has_few_blocks;
     knows_rows_ = true;
     longest_row_ = 0;
     faults_ = nullptr;
@@ -33,8 +31,8 @@ class body_fields {
     trees_.list_repeated_scalars();
     if (trees_.indexes_a_table) list_.start(body);
     if (list_.all().empty()) return list_;
-    list_.macro("FANCY_UNROLLS_AXES", trees_.short_loop_trips <= 8);
-    list_.macro("FANCY_UNROLLS_ROWS", knows_rows_ && longest_row_ <= 16);
+    list_.unrolling("FANCY_UNROLLS_AXES", trees_.short_loop_trips <= 8);
+    list_.unrolling("FANCY_UNROLLS_ROWS", knows_rows_ && longest_row_ <= most_unrolled_trips);
     const bool defers_faults = faults_ != nullptr && trees_.checks_indices && trees_.repeats_an_address();
     list_.macro("FANCY_DEFERS_FAULTS", defers_faults);
     if (defers_faults) list_.sink(*faults_);
@@ -174,6 +172,7 @@ class body_fields {
     list_.form(nullptr, teams.turns, teams.is_across, teams.is_cluster, launch.runs_statement,
                launch.first_parked_byte, launch.parked_trip_bytes, launch.anchor.follows_lead);
     if (teams.splits == 1) list_.form(nullptr, teams.splits);
+    fixes_teams_ = !teams.follows_batch;
     if (fixes_teams_) {
       list_.size("team", teams.members);
       list_.size(nullptr, teams.member_bits, teams.part_bits);
@@ -212,8 +211,8 @@ class body_fields {
     for (const leaf_use& use : pass.uses)
       list_.form(nullptr, use.parked_at, use.fetches, use.held, use.is_one_place);
     knows_rows_ = knows_rows_ && is_fixed;
-    longest_row_ =
-        max_of(longest_row_, ceil_div(pass.split_items, launch.teams.members) * int64_t{pass.split_lines});
+    longest_row_ = detail::max_of(
+        longest_row_, fancy::ceil_div(pass.split_items, launch.teams.members) * int64_t{pass.split_lines});
   }
 
   field_list list_;

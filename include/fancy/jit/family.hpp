@@ -70,7 +70,7 @@ class kernel_family {
     bool has_form_of(const std::vector<field>& others) const {
       return std::equal(fields.begin(), fields.end(), others.begin(), others.end(),
                         [](const field& a, const field& b) {
-                          return a.is_placed_like(b) && (a.use == field_use::size || a.value == b.value);
+                          return a.is_placed_like(b) && (a.may_become_argument() || a.value == b.value);
                         });
     }
 
@@ -108,7 +108,8 @@ class kernel_family {
       if (each.architecture != architecture || !each.has_form_of(fields)) continue;
       ++alike;
       for (std::size_t k = 0; k < fields.size(); ++k)
-        if (each.fields[k].value != fields[k].value) has_changed[k] = 1;
+        if (each.fields[k].value != fields[k].value || fields[k].use == field_use::unrolling)
+          has_changed[k] = 1;
     }
     return {architecture, fields, alike >= patience ? has_changed : std::vector<char>(fields.size())};
   }
@@ -149,8 +150,7 @@ class kernel_family {
     constexpr int most_shown = 12;
     std::vector<std::string_view> names;
     for (const field& each : chosen.fields)
-      if (each.name != nullptr && each.use != field_use::macro &&
-          std::count(names.begin(), names.end(), each.name) == 0)
+      if (each.name != nullptr && !each.is_macro() && std::count(names.begin(), names.end(), each.name) == 0)
         names.emplace_back(each.name);
     std::string all;
     for (const std::string_view name : names) {

@@ -5,17 +5,18 @@
 #include <algorithm>
 #include <vector>
 
-#include <fancy/base/fault.hpp>
 #include <fancy/base/divider.hpp>
+#include <fancy/base/fault.hpp>
 
 namespace fancy::detail {
 
 enum class field_use : std::uint8_t {
-  form,    // a constant, which has few values
-  size,    // a constant, unless it keeps changing
-  repeat,  // equal to an earlier field, whose offset is its value; so the compiler sees equal subtrees
-  sink,    // a fault_sink, which gets the thread's own record
-  macro,   // no field: a choice of code, which is its name
+  form,       // a constant, which has few values
+  size,       // a constant, unless it keeps changing
+  repeat,     // equal to an earlier field, whose offset is its value; so the compiler sees equal subtrees
+  sink,       // a fault_sink, which gets the thread's own record
+  macro,      // no field: a choice of code, which is its name
+  unrolling,  // such a choice that only pays where every size is a constant
 };
 
 struct field {
@@ -24,6 +25,9 @@ struct field {
   std::uint16_t bytes;
   field_use use;
   uint64_t value;  // which decides its bytes
+
+  bool is_macro() const { return bytes == 0; }
+  bool may_become_argument() const { return use == field_use::size || use == field_use::unrolling; }
 
   bool is_placed_like(const field& other) const {
     return offset == other.offset && bytes == other.bytes && use == other.use;
@@ -85,6 +89,10 @@ class field_list {
   /// Its place among the fields tells it from other macros.
   void macro(const char* name, bool is_defined) { add(name, body_, 0, field_use::macro, is_defined ? 1 : 0); }
 
+  void unrolling(const char* name, bool is_defined) {
+    add(name, body_, 0, field_use::unrolling, is_defined ? 1 : 0);
+  }
+
  private:
   template <class T>
   static uint64_t value_of(const T& part) {
@@ -100,7 +108,8 @@ class field_list {
     }
   }
 
-  FANCY_OUT_OF_LINE void add(const char* name, const void* part, std::size_t bytes, field_use use, uint64_t value) {
+  FANCY_OUT_OF_LINE void add(const char* name, const void* part, std::size_t bytes, field_use use,
+                             uint64_t value) {
     fields_.push_back({name, offset_of(part), static_cast<std::uint16_t>(bytes), use, value});
   }
 

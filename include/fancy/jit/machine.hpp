@@ -44,8 +44,7 @@ class compiling_machine : public Device {
   template <class Body>
   void run_teams(grid_size grid, const Body& body, block_needs needs) {
     if constexpr (!spelled<Body>::needs_nvcc) {
-      run_listed(detail::family_of<Body>(), thread_fields().of(body, has_few_blocks(grid)), grid, &body,
-                 needs);
+      run_listed(detail::family_of<Body>(), thread_fields().of(body), grid, &body, needs);
     } else {
 #if defined(__CUDACC__)
       if (note_ != nullptr) note_->cache = "compiled by nvcc";
@@ -68,10 +67,6 @@ class compiling_machine : public Device {
   FANCY_OUT_OF_LINE static body_fields& thread_fields() {
     static thread_local body_fields fields;
     return fields;
-  }
-
-  FANCY_OUT_OF_LINE static bool has_few_blocks(grid_size grid) {
-    return grid.blocks < 8U * Device::properties().multiprocessors;
   }
 
   FANCY_OUT_OF_LINE void run_listed(kernel_family& family, const field_list& fields, grid_size grid,

@@ -66,7 +66,7 @@ FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t bo
   std::string before = fixed.empty() ? "  const body& own = given;\n" : "  body own = given;\n";
   std::string after;
   for (const field& each : fixed) {
-    if (each.use == field_use::macro) {
+    if (each.is_macro()) {
       if (each.value != 0) macros += detail::text("#define ", each.name, "\n");
     } else if (each.use == field_use::repeat) {
       before += detail::text("  repeat<", each.bytes, ">(own, ", each.offset, ", ", each.value, ");\n");

@@ -54,7 +54,7 @@ class tree_fields {
       extents_.push_back(&slot.extent);
     } else if (slot.extent <= longest_short_loop) {
       list_->size("loops", slot.extent);
-      short_loop_trips = max_of(short_loop_trips, slot.extent);
+      short_loop_trips = detail::max_of(short_loop_trips, slot.extent);
     }
   }
 

@@ -13,6 +13,9 @@ inline constexpr bool runs_as_one_member = true;
 inline constexpr bool runs_as_one_member = false;
 #endif
 
+/// Of a thread over a row, in a specialised kernel.
+inline constexpr int most_unrolled_trips = 16;
+
 /// How a grid is shared out. A part is one range of one item of rows, and a team takes one part.
 template <class Offset>
 struct team_layout {
@@ -24,7 +27,8 @@ struct team_layout {
   int member_bits;
   int part_bits;  // of the parts in a block
   bool is_across;
-  bool is_cluster;  // a row's splits are the blocks of a cluster, and merge within the launch
+  bool is_cluster;     // a row's splits are the blocks of a cluster, and merge within the launch
+  bool follows_batch;  // it would differ with the outermost extent
 };
 
 /// The shared memory that a team's merge needs, at the start.

@@ -76,7 +76,8 @@ struct row_round {
                 __builtin_ctz(teams.members),
                 __builtin_ctz(teams.block_parts),
                 lanes.is_across,
-                teams.is_cluster};
+                teams.is_cluster,
+                teams.wants_rows || has_outermost_axis(group.passes[0])};
     if (teams.splits > 1)
       to.teams.inner = divider_by<Offset>(lanes.is_across ? lanes.row_items() : teams.splits);
     if (turns > 1) to.teams.turns = divider<uint32_t>(turns);
@@ -102,6 +103,12 @@ struct row_round {
   }
 
  private:
+  static bool has_outermost_axis(const grouped_pass& pass) {
+    int outermost = 0;
+    while (outermost < inner_axis && pass.tree->extents[outermost] == 1) ++outermost;
+    return pass.row_step[outermost] == 0;
+  }
+
   int64_t lane_packs() const {
     return packs_for(group.rows_axes.extents[lanes.lane_axis()], lanes.item_rows());
   }
@@ -126,10 +133,7 @@ struct row_round {
     to.line_stride = by_lines ? to.split_lines : 0;
     to.follows_lead = lanes.follows_lead(pass);
     to.parks = false;
-    const census& tree = *pass.tree;
-    int outermost = 0;
-    while (outermost < inner_axis && tree.extents[outermost] == 1) ++outermost;
-    to.has_outermost_axis = pass.row_step[outermost] == 0;
+    to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;
     for (int a = 0; a + 1 < pass.along_rank && lanes.kernel == row_kernel::general; ++a)
       to.axes.extent[a] = divider_by<Offset>(pass.along.extents[inner_axis - a]);

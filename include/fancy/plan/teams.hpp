@@ -17,6 +17,9 @@ struct row_work {
   int reread_bytes = 0;      // of an item, that a later pass of the launch reads again
   bool can_park = false;     // those bytes
   bool may_cluster = false;
+  /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
+  /// kernel for any number of rows, and its threads have all those items in flight at once.
+  int items_at_once = 0;
 };
 
 struct team_plan {
@@ -25,6 +28,7 @@ struct team_plan {
   int64_t splits = 1;
   bool is_cluster = false;
   bool parks = false;
+  bool wants_rows = false;  // with more rows, teams would be smaller or splits fewer
 
   /// Whole trips of a team, so that every split starts as well aligned as the first.
   int64_t split_items(int64_t items) const { return ceil_div(ceil_div(items, splits), members) * members; }
@@ -45,17 +49,24 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   // Four blocks of that many bytes a thread share a multiprocessor.
   constexpr int parked_thread_bytes = 208, cached_trips = 2, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
-  const int64_t trips = forced.trips > 0         ? forced.trips
-                        : work.reread_bytes == 0 ? streamed_trips
-                        : wants_parking          ? parked_thread_bytes / work.reread_bytes
-                                                 : cached_trips;
+  const int64_t trips = forced.trips > 0 ? forced.trips
+                        : work.reread_bytes == 0
+                            ? (work.items_at_once > 0 ? work.items_at_once : streamed_trips)
+                        : wants_parking ? parked_thread_bytes / work.reread_bytes
+                                        : cached_trips;
   const int64_t busy = busy_threads(device);
   team_plan chosen;
   const auto threads = [&] { return chosen.members * chosen.splits; };
+  // Notes it, if the answer is yes.
+  const auto wants_more_threads = [&](int64_t enough) {
+    const bool wants = work.row_items * threads() < enough && work.items > work.items_at_once * threads();
+    chosen.wants_rows = chosen.wants_rows || wants;
+    return wants;
+  };
   // Fewer than four neighbours would use half of each line that they ask for.
   while (chosen.members < block_threads && chosen.members < work.items &&
-         (work.items > trips * chosen.members || work.row_items * chosen.members < busy ||
-          (chosen.members < 4 && work.items >= 4 * chosen.members)))
+         (work.items > trips * chosen.members || (chosen.members < 4 && work.items >= 4 * chosen.members) ||
+          wants_more_threads(busy)))
     chosen.members *= 2;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
@@ -64,7 +75,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
     return ceil_div(work.items, threads()) * work.reread_bytes * block_threads;
   };
   const auto is_short_of_threads = [&] {
-    return 2 * work.row_items * threads() <= busy && work.items > 4 * threads();
+    return work.items > 4 * threads() && wants_more_threads(busy / 2 + 1);
   };
   // Two blocks must fit a multiprocessor, so that one computes while the other loads.
   const auto fits = [&] { return parked_bytes() <= device.shared_bytes / 2 - (2 << 10); };
@@ -74,14 +85,14 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   };
   if (work.may_cluster) {
     while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
-           (is_short_of_threads() || is_too_long()))
+           (is_too_long() || is_short_of_threads()))
       chosen.splits *= 2;
     chosen.is_cluster = chosen.splits > 1;
   }
   // A second launch costs about as much as this many trips of a thread.
   constexpr int64_t launch_trips = 16;
-  if (work.may_split && 2 * work.row_items * threads() <= busy &&
-      work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads()) {
+  if (work.may_split && work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads() &&
+      wants_more_threads(busy / 2 + 1)) {
     chosen.is_cluster = false;
     chosen.splits = min_of<int64_t>(
         min_of(2 * busy / (work.row_items * chosen.members), work.items / (4 * chosen.members)), most_splits);
@@ -100,8 +111,9 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
     most /= 2;
   team_plan chosen;
   while (chosen.members < most && work.row_items * chosen.members < 2 * busy &&
-         2 * chosen.members < work.items)
+         largest(work.items_at_once, 2) * chosen.members < work.items)
     chosen.members *= 2;
+  chosen.wants_rows = chosen.members > 1 && chosen.members < most;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < busy) {
