@@ -1,5 +1,5 @@
-// What the source that libraries.py writes for a workload is made of. Under nvcc or BENCH_JIT its operands are on
-// the GPU; otherwise they are in host memory, where a statement can be checked without a GPU.
+// What the source that libraries.py writes for a workload is made of. Under nvcc or BENCH_JIT its operands
+// are on the GPU; otherwise they are in host memory, where a statement can be checked without a GPU.
 #pragma once
 
 #include <cuda_bf16.h>

@@ -179,15 +179,23 @@ TEST_CASE("explain says where a kernel is, and compiles nothing") {
   };
   const auto first = stored_by();
   CHECK(loads_in([&] {
-          std::vector<std::jthread> threads;
-          threads.reserve(4);
-          for (int k = 0; k < 4; ++k) threads.emplace_back([&] { fx::assign(exec, y, ~x); });
+          std::array<std::jthread, 4> threads;
+          for (std::jthread& each : threads) each = std::jthread([&] { fx::assign(exec, y, ~x); });
         }) == 1);
   CHECK(stored_by() == first);
   std::ostringstream text;
   text << fx::explain(exec, y, ~x);
   CHECK(text.str().find("kernel: in memory; constants: extents 64; lanes' steps 1, 1; vectors 1, 1") !=
         std::string::npos);
+}
+
+TEST_CASE("a launch that has been rehearsed is the same launch") {
+  const cache_folder cache;
+  fx::detail::scheduler work(exec);
+  for (int k = 0; k < 2; ++k)
+    fx::detail::add_assignment(work, nullptr, operand<int>(k, 300, 2000),
+                               fx::transpose(operand<int>(2, 2000, 300)));
+  CHECK(loads_in([&] { work.submit(); }) == 1);
 }
 
 TEST_CASE("a failure comes before the statement's first launch, and has NVRTC's log") {

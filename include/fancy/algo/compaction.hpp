@@ -5,9 +5,9 @@
 #include <cub/device/device_select.cuh>
 #endif
 
-#include <fancy/kernel/mask_words.hpp>
 #include <fancy/algo/cub_call.hpp>
 #include <fancy/exec/flattened.hpp>
+#include <fancy/kernel/mask_words.hpp>
 #include <fancy/op/evaluate.hpp>
 #include <fancy/plan/overlap.hpp>
 

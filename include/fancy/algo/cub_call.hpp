@@ -23,18 +23,20 @@ void add_cub_call(scheduler<Executor>& work, const char* purpose, const char* al
   checked_call({work.exec, machine, work}, nullptr, bytes);
   // CUB takes null storage to mean a query.
   void* storage = work.add_scratch(max_of<std::size_t>(bytes, 1));
-  work.add({.purpose = purpose, .method = algorithm, .items = items, .kind = step_kind::call}, [=](const running<Executor>& now) {
-    std::size_t given = bytes;
-    checked_call(now, now.real(storage), given);
-  });
+  work.add({.purpose = purpose, .method = algorithm, .items = items, .kind = step_kind::call},
+           [=](const running<Executor>& now) {
+             std::size_t given = bytes;
+             checked_call(now, now.real(storage), given);
+           });
 }
 
 #else
 
 template <class Executor>
 void refuse_cub_call() {
-  static_assert(never<Executor>,
-                "fancy: sorts, compact, prepare and deterministic() call CUB, which needs a file compiled by nvcc");
+  static_assert(
+      never<Executor>,
+      "fancy: sorts, compact, prepare and deterministic() call CUB, which needs a file compiled by nvcc");
 }
 
 #endif

@@ -1,10 +1,10 @@
 // deterministic(): the last duplicate wins, and sums have the same bits on every run.
 #pragma once
 
-#include <fancy/kernel/ordered_writes.hpp>
 #include <fancy/algo/segment_rounds.hpp>
 #include <fancy/algo/sorted_keys.hpp>
 #include <fancy/exec/execute.hpp>
+#include <fancy/kernel/ordered_writes.hpp>
 
 namespace fancy::detail {
 

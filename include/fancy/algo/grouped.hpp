@@ -4,9 +4,9 @@
 // `arranged(values, groups)`, which puts each group's elements together.
 #pragma once
 
-#include <fancy/kernel/scan_reducers.hpp>
 #include <fancy/algo/reduce.hpp>
 #include <fancy/algo/segment_steps.hpp>
+#include <fancy/kernel/scan_reducers.hpp>
 #include <fancy/op/math.hpp>
 #include <fancy/op/operators.hpp>
 #include <fancy/view/producer.hpp>

@@ -48,7 +48,8 @@ auto count_mask(scheduler<Executor>& work, const Mask& unsettled) {
 }
 
 template <class Executor, class Mask>
-view<int64_t, 1, typename Executor::space> listed_positions(scheduler<Executor>& work, const counted<Mask>& by);
+view<int64_t, 1, typename Executor::space> listed_positions(scheduler<Executor>& work,
+                                                            const counted<Mask>& by);
 
 /// Puts the values, of the mask's shape, that it selects in what `allocate(shape)` gives.
 template <class Executor, class Values, class Mask, class Allocate>
@@ -61,8 +62,8 @@ auto selected(scheduler<Executor>& work, const Values& values, const counted<Mas
     work.hold(detail::at_own_full_rank(values));  // a null pointer is still refused
   } else if constexpr (compiles_kernels<Executor>) {
     // CUB's selection would need nvcc.
-    detail::add_fill<kernel_set::one_axis>(work, "select", result,
-                                           fancy::ravel(values)(fancy::unchecked(detail::listed_positions(work, by))));
+    detail::add_fill<kernel_set::one_axis>(
+        work, "select", result, fancy::ravel(values)(fancy::unchecked(detail::listed_positions(work, by))));
   } else {
     detail::add_selection<Mask::rank>(
         work, detail::at_own_full_rank(values), detail::at_own_full_rank(by.mask),
@@ -102,7 +103,8 @@ auto true_positions(scheduler<Executor>& work, const counted<Mask>& by, const Al
 }
 
 template <class Executor, class Mask>
-view<int64_t, 1, typename Executor::space> listed_positions(scheduler<Executor>& work, const counted<Mask>& by) {
+view<int64_t, 1, typename Executor::space> listed_positions(scheduler<Executor>& work,
+                                                            const counted<Mask>& by) {
   return detail::true_positions(work, by);
 }
 

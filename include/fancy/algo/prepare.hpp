@@ -2,12 +2,12 @@
 // deterministic().
 #pragma once
 
-#include <fancy/kernel/ordered_writes.hpp>
 #include <fancy/algo/grouped.hpp>
 #include <fancy/algo/index_positions.hpp>
 #include <fancy/algo/reduce.hpp>
 #include <fancy/algo/segment_rounds.hpp>
 #include <fancy/algo/sorted_keys.hpp>
+#include <fancy/kernel/ordered_writes.hpp>
 #include <fancy/op/algorithms.hpp>
 #include <fancy/op/operators.hpp>
 

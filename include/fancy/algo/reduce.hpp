@@ -36,7 +36,7 @@ double_sum<float, Mean> reducer_on(const float_sum<float, Mean>& /*sum*/) {
 }
 template <class Executor, class Op, class T>
 callers_fold<Op, T, runs_on_device<Executor>> reducer_on(const pending_fold<Op, T>& fold) {
-  return {fold.op, fold.initial};
+  return {{fold.op}, fold.initial};
 }
 
 /// `extents`, with one element along each axis that has no bit in `kept_axes`, counted from the last.

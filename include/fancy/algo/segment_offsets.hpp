@@ -11,10 +11,12 @@ segment_bounds add_offset_check(scheduler<Executor>& work, const full_term<Node>
                                 bool are_summed_lengths) {
   const int64_t count = offsets.extents[inner_axis] - 1;
   auto& given = work.hold(offsets);
-  const line_walk<leaves_of<Node>> walk = detail::lines_along<leaves_of<Node>>(given, inner_axis, 1, runs_on_device<Executor>);
+  const line_walk<leaves_of<Node>> walk =
+      detail::lines_along<leaves_of<Node>>(given, inner_axis, 1, runs_on_device<Executor>);
   int64_t* checked = scratch<int64_t, typename Executor::space>(work, shape{count + 1}).data();
   detail::add_items(work, "check the offsets", "items", count + 1, [=, &given](const running<Executor>& now) {
-    check_offsets<Node, runs_on_device<Executor>> check{given.root(), walk, now.real(checked), count, total, are_summed_lengths};
+    check_offsets<Node, runs_on_device<Executor>> check{given.root(), walk,  now.real(checked),
+                                                        count,        total, are_summed_lengths};
     check.walk.faults = now.machine.faults();
     return check;
   });

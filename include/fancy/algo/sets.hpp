@@ -1,9 +1,9 @@
 // The distinct values of an array, membership, and counts of small integers.
 #pragma once
 
-#include <fancy/node/formula_functions.hpp>
 #include <fancy/algo/masks.hpp>
 #include <fancy/algo/sort.hpp>
+#include <fancy/node/formula_functions.hpp>
 #include <fancy/op/search.hpp>
 #include <fancy/op/update.hpp>
 

@@ -41,7 +41,8 @@ FANCY_HD auto generate(const F& f) {
 template <int Width, class F>
 FANCY_HD void for_lanes(lane_mask active, const F& f) {
   FANCY_FOR(lane, Width) {
-    if (has_lane(active, lane)) f(lane); };
+    if (has_lane(active, lane)) f(lane);
+  };
 }
 
 /// The lanes where `f(lane)` holds.

@@ -1,6 +1,6 @@
-// What differs in a kernel that fx::jit specialises. Such a kernel has its own copy of its body, with most fields
-// set to constants. The optimiser finds them only if it can take that copy apart at its first try, before it has
-// unrolled any loop. So no loop may index the body's tables.
+// What differs in a kernel that fx::jit specialises. Such a kernel has its own copy of its body, with most
+// fields set to constants. The optimiser finds them only if it can take that copy apart at its first try,
+// before it has unrolled any loop. So no loop may index the body's tables.
 #pragma once
 
 #include <fancy/base/config.hpp>
@@ -30,7 +30,8 @@ struct written_out {
 
 // Each heads a block, which a semicolon follows. The second is for a count that other kernels do not know.
 #define FANCY_FOR(k, count) written_out<(count)>{} << [&](const int k) __attribute__((always_inline))
-#define FANCY_FOR_TABLE(k, most, count) written_out<(most)>{count} << [&](const int k) __attribute__((always_inline))
+#define FANCY_FOR_TABLE(k, most, count) \
+  written_out<(most)>{count} << [&](const int k) __attribute__((always_inline))
 
 #else
 
@@ -43,8 +44,8 @@ inline constexpr bool is_specialised = false;
 
 #endif
 
-// For the loops over a row's lines and packs, and over a short axis. fx::jit unrolls them where it has fixed their
-// lengths, and they are short.
+// For the loops over a row's lines and packs, and over a short axis. fx::jit unrolls them where it has fixed
+// their lengths, and they are short.
 #if defined(FANCY_UNROLLS_ROWS)
 inline constexpr bool unrolls_rows = true;
 #define FANCY_ROW_LOOP FANCY_UNROLL

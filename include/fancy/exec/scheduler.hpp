@@ -37,6 +37,7 @@ class scheduler : public schedule {
   FANCY_OUT_OF_LINE ~scheduler() = default;
 
   /// `perform(running)` does the step. It must hold copies of all but what is in the schedule's storage.
+  /// fx::jit may rehearse a launch first, so doing it twice must launch the same.
   template <class Perform>
   void add(const step& described, const Perform& perform) {
     append(described, &storage.template make<Perform>(perform), [](const void* state, const void* context) {

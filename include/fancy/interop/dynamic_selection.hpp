@@ -1,9 +1,9 @@
 // A run-time subscript, lowered to the same placement rule, nodes, planner and kernels as a static one.
 #pragma once
 
-#include <fancy/node/any_integer.hpp>
 #include <fancy/algo/masks.hpp>
 #include <fancy/interop/dynamic_view.hpp>
+#include <fancy/node/any_integer.hpp>
 #include <fancy/op/take.hpp>
 
 namespace fancy {

@@ -67,7 +67,7 @@ class body_fields {
     } else if constexpr (requires { body.statement, body.items.path; }) {
       list_tree(body.statement);
       list_walk(body.items.path, body.items.path.items != body.items.path.strip_items.divisor());
-    } else if constexpr (requires { body.statement, body.path; }) {
+    } else if constexpr (requires { body.statement, body.path; } && !requires { body.runs; }) {
       list_tree(body.statement);
       const bool has_rows = body.path.items != body.path.strip_items.divisor();
       list_walk(body.path, has_rows);

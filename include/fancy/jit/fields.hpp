@@ -61,7 +61,7 @@ class field_list {
   /// A pointer or a number that is an argument, unless it is null or 0.
   template <class T>
   void zero(const T& part) {
-    if (part == T{}) add(nullptr, &part, sizeof(T), field_use::form, 0);
+    if (part == T{}) add(nullptr, static_cast<const void*>(&part), sizeof(T), field_use::form, 0);
   }
 
   /// Steps of 0, 1 and -1 tell how a leaf is read, and so never become arguments. Nor do `are_fixed` others

@@ -1,5 +1,6 @@
-// The device layer's headers, as text inside the program. The assembler reads them from where the compiler found
-// this file. A path cannot go on from a file's name, but it can from the folder that is named after this one.
+// The device layer's headers, as text inside the program. The assembler reads them from where the compiler
+// found this file. A path cannot go on from a file's name, but it can from the folder that is named after
+// this one.
 #pragma once
 
 #include <string_view>
@@ -15,7 +16,8 @@
 asm(".ifndef fancy_embedded_headers\n"
     ".macro fancy_embed_one folder, name\n"
     ".asciz \"fancy/\\folder/\\name\\().hpp\"\n"
-    ".incbin \"" FANCY_HEADER_FOLDER "/\\folder/\\name\\().hpp\"\n"
+    ".incbin \"" FANCY_HEADER_FOLDER
+    "/\\folder/\\name\\().hpp\"\n"
     ".byte 0\n"
     ".endm\n"
     ".macro fancy_embed folder, names:vararg\n"
@@ -28,17 +30,21 @@ asm(".ifndef fancy_embedded_headers\n"
     ".hidden fancy_embedded_headers\n"
     "fancy_embedded_headers:\n"
     "fancy_embed jit/headers.hpp.nvrtc, elements, kernel, standard\n"
-    "fancy_embed base, arithmetic, atomic, ceil_div, complex_arithmetic, complex_functions, config, cpu_features, "
-    "divider, element, fault, host_exp, invoke, native_atomic, pack, shared_divisor, specialised, standard, "
-    "subnormals, target_atomic, tuple, update_rule, warp, warp_merge\n"
-    "fancy_embed node, address, any_integer, bind, border, bordered, copy_source, cursor, formula_functions, functions, "
-    "guard, leaves, mapped, math_functions, ordering, part_reader, policy, position_functions, "
-    "prefetch, produced, protocol, reduced, resolve, searched, segment_of, statement, zip\n"
-    "fancy_embed kernel, absorb, absorb_run, block_walk, column_states, column_sweep, dense_runner, fetch, "
-    "general_runner, grid, line_reduction, line_tile, lines, long_sort, look_back, looped, "
-    "mask_words, ordered_writes, pack_kernel, parking, pass, pass_cursor, reducers, reduction_kernel, "
-    "scan_kernel, scan_reducers, segment_cuts, segment_kernel, segment_offsets, segment_reduction, "
-    "sort_network, sorted_lines, team, thread_block, tile_network, tile_sort, walk\n"
+    "fancy_embed base, arithmetic, atomic, ceil_div, complex_arithmetic, complex_functions, config\n"
+    "fancy_embed base, cpu_features, divider, element, fault, host_exp, invoke, native_atomic\n"
+    "fancy_embed base, pack, shared_divisor, specialised, standard, subnormals, target_atomic\n"
+    "fancy_embed base, tuple, update_rule, warp, warp_merge\n"
+    "fancy_embed node, address, any_integer, bind, border, bordered, copy_source, cursor\n"
+    "fancy_embed node, formula_functions, functions, guard, leaves, mapped, math_functions\n"
+    "fancy_embed node, ordering, part_reader, policy, position_functions, prefetch, produced\n"
+    "fancy_embed node, protocol, reduced, resolve, searched, segment_of, statement, zip\n"
+    "fancy_embed kernel, absorb, absorb_run, block_walk, column_states, column_sweep, dense_runner\n"
+    "fancy_embed kernel, fetch, general_runner, grid, line_reduction, line_tile, lines, long_sort\n"
+    "fancy_embed kernel, look_back, looped, mask_words, ordered_writes, pack_kernel, parking, pass\n"
+    "fancy_embed kernel, pass_cursor, reducers, reduction_kernel, scan_kernel, scan_reducers\n"
+    "fancy_embed kernel, segment_cuts, segment_kernel, segment_offsets, segment_reduction\n"
+    "fancy_embed kernel, sort_network, sorted_lines, team, thread_block, tile_network, tile_sort\n"
+    "fancy_embed kernel, walk\n"
     "fancy_embed strategy, bins, flat, spans, stacked, staged, tile\n"
     ".byte 0\n"
     ".popsection\n"

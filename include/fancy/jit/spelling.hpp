@@ -51,7 +51,7 @@ struct type_name {
 };
 
 template <class T>
-inline constexpr type_name own_name {::fancy_signature_with<T>()};
+inline constexpr type_name own_name{::fancy_signature_with<T>()};
 
 template <auto Value>
 struct value_argument {};
@@ -95,8 +95,9 @@ struct with_call {
 template <class T>
 struct with_both_calls : T, with_call {};
 template <class T>
-concept callable = std::is_function_v<std::remove_pointer_t<T>> || requires { &T::operator(); } ||
-                   (std::is_class_v<T> && !std::is_final_v<T> && !requires { &with_both_calls<T>::operator(); });
+concept callable = std::is_function_v<std::remove_pointer_t<T>> || requires {
+  &T::operator();
+} || (std::is_class_v<T> && !std::is_final_v<T> && !requires { &with_both_calls<T>::operator(); });
 
 /// `text` is T's spelling; `needs_nvcc` says that T holds code which NVRTC cannot be given.
 template <class T>
@@ -112,7 +113,8 @@ struct spelled_list<argument_list<Ts...>> {
 };
 
 template <class T>
-concept known_to_nvrtc = std::is_arithmetic_v<T> || std::is_void_v<T> || half_float<T> || own_name<T>.is_fancys();
+concept known_to_nvrtc =
+    std::is_arithmetic_v<T> || std::is_void_v<T> || half_float<T> || own_name<T>.is_fancys();
 
 template <class T>
 struct spelled {
@@ -131,7 +133,8 @@ struct spelled<T> {
 template <spelled_as Kind, class Of, auto Number = 0, int Alignment = 0>
 struct spelled_by {
   static constexpr bool needs_nvcc = spelled<Of>::needs_nvcc;
-  static constexpr spelling text{Kind, {}, spelled_list<argument_list<Of>>::all, static_cast<int64_t>(Number), Alignment};
+  static constexpr spelling text{
+      Kind, {}, spelled_list<argument_list<Of>>::all, static_cast<int64_t>(Number), Alignment};
 };
 
 template <class T>

@@ -31,7 +31,7 @@ class tree_fields {
 
   template <class T>
   void memory(T*& data, int /*leaf*/, role use, int /*element_bytes*/ = 0) {
-    note_address(&data, data, use);
+    note_address(static_cast<const void*>(&data), data, use);
   }
 
   FANCY_OUT_OF_LINE void iota(const int64_t& origin, const uint64_t& scale, int /*leaf*/, role /*use*/) {
@@ -67,7 +67,7 @@ class tree_fields {
     } else if constexpr (sizeof(T) > largest_function_bytes) {
       indexes_a_table = true;
     } else if constexpr (!std::is_empty_v<T> && sizeof(T) <= 8 && sizeof(T) > 1) {
-      note_scalar(&value, sizeof(T));
+      note_scalar(static_cast<const void*>(&value), sizeof(T));
     }
   }
 

@@ -43,7 +43,8 @@ struct looped {
     for (auto left = static_cast<int>(axis.extent); left > 0; --left) {
       detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), cursor.active);
       FANCY_FOR(leaf, operand_leaves) {
-        at.distance[leaf][0] += static_cast<typename Cursor::mode::distance>(axis.step[leaf]); };
+        at.distance[leaf][0] += static_cast<typename Cursor::mode::distance>(axis.step[leaf]);
+      };
     }
     return detail::generate<Cursor::width>(
         [&](int lane) { return reducer.finish(totals[lane], axis.extent, cursor.root().faults); });

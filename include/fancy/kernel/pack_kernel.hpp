@@ -27,7 +27,8 @@ struct pack_kernel {
       if constexpr (items_per_thread == 1) {
         statement.run(first);
       } else {
-        // A specialised kernel has no code for lanes that are off, so beyond the end it reads the first again.
+        // A specialised kernel has no code for lanes that are off, so beyond the end it reads the first
+        // again.
         const bool has_second = item + block_threads < path.items;
         auto second = cursor_of(has_second || !is_specialised ? item + block_threads : item, id.strip);
         if (!has_second && !is_specialised) second.active = 0;

@@ -27,7 +27,7 @@ struct axis_counts {
 template <class Offset>
 struct row_items {
   axis_counts<Offset> axes;
-  bool is_spaced;         // lanes run along the outermost axis, and not the innermost
+  bool is_spaced;  // lanes run along the outermost axis, and not the innermost
   bool has_whole_packs;
   divider<Offset> packs;  // takes a pack's place on that axis out of an item's number
   Offset columns;         // rows along that axis

@@ -179,27 +179,37 @@ struct with_presence : ufunc {
   }
 };
 
-/// The caller's operation. It has no known identity, so a state may be absent; `initial` is used once.
-template <class Op, class T, bool OnDevice>
-struct callers_fold {
-  using state = maybe<T>;
-  using result = T;
-  static constexpr bool needs_elements = false;
+/// An operation with no identity that is known, or none that is exact.
+template <class Op, class State, class Result, bool OnDevice>
+struct fold_from_first {
+  using state = maybe<State>;
+  using result = Result;
 
   Op op;
-  T initial;
 
-  static FANCY_HD state identity() { return {zero<T>(), false}; }
+  static FANCY_HD state identity() { return {zero<State>(), false}; }
   template <class U>
   static FANCY_HD state lift(const U& element) {
-    return {detail::convert<T>(element), true};
+    return {detail::convert<State>(element), true};
   }
   FANCY_HD state merge(const state& a, const state& b) const {
     if (!a.present || !b.present) return a.present ? a : b;
     return {detail::combine<OnDevice>(op, a.value, b.value), true};
   }
-  FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) const {
-    return merge({initial, true}, total).value;
+  static FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) {
+    return detail::convert<Result>(total.value);
+  }
+};
+
+/// The caller's operation. `initial` is used once.
+template <class Op, class T, bool OnDevice>
+struct callers_fold : fold_from_first<Op, T, T, OnDevice> {
+  static constexpr bool needs_elements = false;
+
+  T initial;
+
+  FANCY_HD T finish(const maybe<T>& total, int64_t /*count*/, const fault_sink& /*faults*/) const {
+    return this->merge({initial, true}, total).value;
   }
 };
 

@@ -93,11 +93,11 @@ struct reduction_kernel {
       const int instance = Most == 1 ? 0 : k;
       const stage_role& role = kind.roles[instance];
       if (role.turn < 0 || role.turn == static_cast<int>(part.turn)) {
-      const auto finished = run_stage(kind.passes[instance], role, part);
-      FANCY_UNROLL
-      for (int slot = 0; slot < Most; ++slot)
-        if (slot == instance) own.of_instance[slot] = finished;
-}
+        const auto finished = run_stage(kind.passes[instance], role, part);
+        FANCY_UNROLL
+        for (int slot = 0; slot < Most; ++slot)
+          if (slot == instance) own.of_instance[slot] = finished;
+      }
     };
   }
 

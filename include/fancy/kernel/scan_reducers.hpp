@@ -11,28 +11,6 @@ struct exact_fold : fold<Op, compute_type<Result>, 0, Result> {
   static FANCY_HD compute_type<Result> identity() { return identity_of<Op, compute_type<Result>>(); }
 };
 
-/// An operation with no identity that is known, or none that is exact.
-template <class Op, class State, class Result, bool OnDevice>
-struct fold_from_first {
-  using state = maybe<State>;
-  using result = Result;
-
-  Op op;
-
-  static FANCY_HD state identity() { return {zero<State>(), false}; }
-  template <class U>
-  static FANCY_HD state lift(const U& element) {
-    return {detail::convert<State>(element), true};
-  }
-  FANCY_HD state merge(const state& a, const state& b) const {
-    if (!a.present || !b.present) return a.present ? a : b;
-    return {detail::combine<OnDevice>(op, a.value, b.value), true};
-  }
-  static FANCY_HD result finish(const state& total, int64_t /*count*/, const fault_sink& /*faults*/) {
-    return detail::convert<Result>(total.value);
-  }
-};
-
 /// Starts again at each element that is marked as `present`.
 template <class Reducer>
 struct restarting {

@@ -65,7 +65,8 @@ struct walk {
     run_cursor<Mode, Width, Leaves> cursor{run, faults, all_lanes<Width>, {}};
     place(rows, column, &cursor.first);
     // A lane before the row has wrapped round to a huge column, so one comparison covers both ends.
-    if (!Whole && !(is_specialised && has_whole_packs) && (first >= columns || columns - first <= (Width - 1) * spacing))
+    if (!Whole && !(is_specialised && has_whole_packs) &&
+        (first >= columns || columns - first <= (Width - 1) * spacing))
       cursor.active = detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < columns; });
     return cursor;
   }

@@ -216,7 +216,8 @@ struct bordered {
   static FANCY_HD void move(Moved& moved, const side& edge, int lane, uint32_t by) {
     FANCY_FOR(leaf, body_leaves) {
       moved.distance[leaf][lane] =
-          static_cast<std::int32_t>(moved.distance[leaf][lane] + by * edge.step[leaf]); };
+          static_cast<std::int32_t>(moved.distance[leaf][lane] + by * edge.step[leaf]);
+    };
   }
 };
 

@@ -68,7 +68,8 @@ struct places {
     }
   }
 
-  /// With a constant step, lanes are at constant distances from the first, and the optimiser sees where they are one.
+  /// With a constant step, lanes are at constant distances from the first, and the optimiser sees where they
+  /// are one.
   FANCY_HD auto load_lanes() const
     requires(is_run && is_specialised)
   {
@@ -81,8 +82,9 @@ struct places {
       const value shared = !only_masks || active() != 0 ? *first : zero<value>();
       // Only a node that moves a cursor counts on zeros in the lanes that it switches off.
       constexpr bool needs_zeros = requires { cursor.parent; };
-      return detail::generate<width>(
-          [&](int lane) { return !needs_zeros || detail::has_lane(active(), lane) ? shared : zero<value>(); });
+      return detail::generate<width>([&](int lane) {
+        return !needs_zeros || detail::has_lane(active(), lane) ? shared : zero<value>();
+      });
     }
     // Three lanes within reach show that the step has room for its sign.
     if ((cursor.root().active & 7) == 7) {

@@ -34,7 +34,8 @@ struct explanation {
     // Indices that were formulas of the position and became steps; the axes that were split for that; and the
     // axes on which it tests for the end of a source, as under pad, roll and concatenate.
     int folded_indices = 0, split_axes = 0, borders = 0;
-    // Under fx::jit: where its kernel is, "in memory", "on disk" or "not compiled yet", and what it has fixed.
+    // Under fx::jit: where its kernel is, "in memory", "on disk" or "not compiled yet", and what it has
+    // fixed.
     std::string cache, constants;
   };
 

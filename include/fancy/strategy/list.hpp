@@ -2,7 +2,7 @@
 //   name
 //   has_kernel(facts)              whether statements of a type get its kernel
 //   accept(tree, asked, chosen)    plans a statement, or declines it
-//   launch<Facts>(machine, statement, tree, chosen, faults)
+//   launch<Facts>(machine, statement, tree, chosen, faults)    which leaves the tree as it was
 #pragma once
 
 #include <fancy/strategy/bins.hpp>

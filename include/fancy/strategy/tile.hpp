@@ -109,11 +109,11 @@ struct tile_strategy {
     using body = tile_kernel<Statement, Machine::on_device, Facts.row_width()>;
     const bool writes_across = !tree.leaves[0].is_vector;
     const tiling tiles(tree, body::along, body::across);
-    // Braces are evaluated in order.
+    const auto reading = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults);
+    turn(tree, chosen);  // back, since a step may be rehearsed
     machine.run(
         tiles.grid,
-        body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
-             detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults),
+        body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults), reading,
              tiles.goes_along_first ? tiles.along : tiles.across,
              tiles.goes_along_first ? tiles.across : tiles.along, tiles.goes_along_first, writes_across},
         tile_packs * Facts.row_width() * Facts.element_bytes);
