@@ -74,6 +74,27 @@ TEST_CASE("threads share kernels, through widths that stop being constants") {
   CHECK(cache.files().size() < 70);
 }
 
+TEST_CASE("a transpose whose last tiles are part empty stays within its target") {
+  const auto y = upload(fx::shape{140, 104}, ints(140 * 104L, -1));
+  fx::assign(fx::jit{}.forcing({.strategy = "tile"}), y(slice(132), slice(100)),
+             fx::transpose(upload(fx::shape{100, 132}, sequence(100 * 132L))));
+  ints expected(140 * 104L, -1);
+  for (int row = 0; row < 132; ++row)
+    for (int column = 0; column < 100; ++column) expected[row * 104 + column] = column * 132 + row;
+  CHECK(contents(y) == expected);
+}
+
+TEST_CASE("short rows are written by a warp together, up to the last") {
+  for (const int columns : {2, 3, 7}) {
+    const auto x = upload(fx::shape{77, columns}, sequence<short>(77L * columns));
+    const auto least = upload(fx::shape{77, 1}, std::vector<short>(77));
+    fx::assign(fx::jit{}, fx::tie(x, least), x - fx::min(x, 1, fx::keepdims), fx::min(x, 1, fx::keepdims));
+    const auto differences = contents(x), firsts = contents(least);
+    for (int k = 0; k < 77 * columns; ++k) CHECK(differences[k] == k % columns);
+    for (int row = 0; row < 77; ++row) CHECK(firsts[row] == row * columns);
+  }
+}
+
 TEST_CASE("segments and masks") {
   const fx::jit exec;
   const auto values = upload(ints{1, 2, 3, 4, 5});

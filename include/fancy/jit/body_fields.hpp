@@ -63,7 +63,8 @@ class body_fields {
       list_tree(body.statement);
       list_walk(body.writing, false);
       list_walk(body.reading, false);
-      list_.form(nullptr, body.goes_along_first, body.writes_across);
+      list_.form(nullptr, body.goes_along_first, body.writes_across, body.writing.has_whole_packs,
+                 body.reading.has_whole_packs);
     } else if constexpr (requires { body.statement, body.items.path; }) {
       list_tree(body.statement);
       list_walk(body.items.path, body.items.path.items != body.items.path.strip_items.divisor());

@@ -85,7 +85,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
 
   template <class Statement>
   FANCY_HD void run(const pass<offset, Statement>& last) {
-#if defined(FANCY_SPECIALISED)
+#if defined(FANCY_SPECIALISED) && defined(__CUDA_ARCH__)
     if constexpr (Across && Width == 1) {
       if (this->size() == 1 && this->layout.splits == 1 && last.walk.lines == 1 &&
           last.walk.columns <= warp_threads && last.walk.steps[pass_axes - 1][0] == 1)
@@ -132,7 +132,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     return at;
   }
 
-#if defined(FANCY_SPECIALISED)
+#if defined(FANCY_SPECIALISED) && defined(__CUDA_ARCH__)
   /// Each thread has reduced a short row. The warp now takes its rows' elements in order, so that its stores
   /// fill whole sectors, and each thread asks the owner of a row for its results.
   template <class Statement>

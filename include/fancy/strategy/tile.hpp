@@ -109,12 +109,13 @@ struct tile_strategy {
     using body = tile_kernel<Statement, Machine::on_device, Facts.row_width()>;
     const bool writes_across = !tree.leaves[0].is_vector;
     const tiling tiles(tree, body::along, body::across);
-    const auto reading = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults);
-    turn(tree, chosen);  // back, since a step may be rehearsed
+    auto writing = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
+    auto reading = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, turn(tree, chosen), faults);
+    turn(tree, chosen);                                         // back, since a step may be rehearsed
+    writing.has_whole_packs = reading.has_whole_packs = false;  // the last tiles reach beyond the rows
     machine.run(
         tiles.grid,
-        body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults), reading,
-             tiles.goes_along_first ? tiles.along : tiles.across,
+        body{statement, writing, reading, tiles.goes_along_first ? tiles.along : tiles.across,
              tiles.goes_along_first ? tiles.across : tiles.along, tiles.goes_along_first, writes_across},
         tile_packs * Facts.row_width() * Facts.element_bytes);
   }
