@@ -16,7 +16,7 @@ constexpr std::int64_t row_length = (std::int64_t{1} << 30) + 8;
 class far_rows {
  public:
   far_rows() {
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
     REQUIRE(cudaMalloc(&data_, size) == cudaSuccess);
 #else
     void* pages =
@@ -28,7 +28,7 @@ class far_rows {
   far_rows(const far_rows&) = delete;
   far_rows& operator=(const far_rows&) = delete;
   ~far_rows() {
-#ifdef __CUDACC__
+#ifdef TESTS_DEVICE
     cudaFree(data_);
 #else
     munmap(data_, size);

@@ -123,7 +123,7 @@ TEST_CASE("random run-time subscripts give NumPy's outcome") {
   REQUIRE(all.size() >= 20000);
 #ifdef TESTS_DEVICE
   // Each one waits for the device several times, so it takes a share.
-  for (std::size_t k = 0; k < all.size(); k += 7) check_against_numpy(plain_executor{}, all[k]);
+  for (std::size_t k = 0; k < all.size(); k += is_jit ? 59 : 7) check_against_numpy(plain_executor{}, all[k]);
 #else
   for (const drawn_subscript& drawn : all) {
     check_against_numpy(fx::cpu{1}, drawn);

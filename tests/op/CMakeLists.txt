@@ -1,5 +1,5 @@
 fancy_add_test(assignment_operators.cpp HOST)
-fancy_add_test(cuda_edge_values.cpp HOST DEVICE USES toolkit)
+fancy_add_test(cuda_edge_values.cpp HOST DEVICE JIT USES toolkit)
 fancy_add_test(edge_values.cpp HOST DEVICE JIT)
 fancy_add_test(generators.cpp HOST)
 fancy_add_test(grids.cpp HOST DEVICE JIT)
@@ -21,6 +21,4 @@ foreach(arithmetic int_plus_int float_times_double least_of_byte_and_int)
   fancy_add_device_variant(write_${arithmetic} write_paths.cpp -DFANCY_TEST_ARITHMETIC=${arithmetic})
 endforeach()
 
-fancy_add_jit_variant(cuda_edge_values.cpp)
-fancy_add_jit_variant(pointwise.cpp)
 fancy_add_jit_variant(write_paths.cpp)

@@ -34,7 +34,7 @@ TEST_CASE_TEMPLATE("edge values cast to the Toolkit's types", T, bool, std::int3
 // The formulas see only the two parts, so a sample shows that another library's type reaches them.
 TEST_CASE("edge values of other libraries' complex types") {
   edge_grid<thrust::complex<float>>().check_second_names();
-#ifndef __CUDACC__
+#ifndef TESTS_DEVICE
   edge_grid<std::complex<double>>().check_second_names();
 #endif
 }

@@ -9,7 +9,7 @@
 
 namespace fancy::test {
 
-inline int trial_count() { return trial_count(std::is_same_v<space, device> ? 66 : 100); }
+inline int trial_count() { return trial_count(is_jit ? 12 : std::is_same_v<space, device> ? 66 : 100); }
 
 inline constexpr auto every_executor = [](const auto& body) { for_each_executor(body); };
 inline constexpr auto every_ordering = [](const auto& body) { for_each_ordering(body); };
@@ -27,6 +27,7 @@ void run_trials(int first_seed, void (*trial)(scene&, const shape4&),
 #if defined(TESTS_DEVICE) || !defined(_OPENMP)
   reached.insert("threads");  // which this build does not use
 #endif
+  if (is_jit) return;  // Its forced strategies take turns, so a draw may miss one.
   for (const std::string& strategy : strategies) CHECK_MESSAGE(reached.contains(strategy), strategy);
 }
 

@@ -26,14 +26,16 @@
 
 namespace fancy::test {
 
-/// Each plan costs fx::jit a compilation, so there the forced ones take turns.
-inline bool is_its_turn([[maybe_unused]] int one_in) {
 #ifdef FANCY_TEST_JIT
-  static int calls = 0;
-  return ++calls % one_in == 0;
+inline constexpr bool is_jit = true;
 #else
-  return true;
+inline constexpr bool is_jit = false;
 #endif
+
+/// Each plan costs fx::jit a compilation, so there the forced ones take turns.
+inline bool is_its_turn(int one_in) {
+  static int calls = 0;
+  return !is_jit || ++calls % one_in == 0;
 }
 
 /// Runs `body(exec)` as the planner chooses, then with every strategy and offset width forced.

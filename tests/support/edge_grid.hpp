@@ -77,7 +77,9 @@ void append_elements(edge_results& results, const array<T, 1, space>& elements) 
 template <class Expression>
 void append_results(edge_results& results, const Expression& e, int count) {
   const array<typename Expression::value_type, 1, space> out(count);
-#ifdef __CUDACC__
+#if defined(FANCY_TEST_JIT)
+  fancy::assign(jit{}, out, e);  // It has only statements.
+#elif defined(__CUDACC__)
   read_in_one_warp<<<1, 32>>>(e, out.data(), count);
   REQUIRE(cudaGetLastError() == cudaSuccess);
 #else

@@ -19,11 +19,13 @@ __global__ void read_each_element(const Expression e, T* out) {
 template <class Expression>
 auto one_by_one(const Expression& e) {
   const array<typename Expression::value_type, 1, space> out(e.size());
-  const auto borrowed = fancy::borrow(e);
-#ifdef __CUDACC__
-  read_each_element<<<1, static_cast<unsigned>(e.size())>>>(borrowed, out.data());
+#if defined(FANCY_TEST_JIT)
+  fancy::assign(jit{}, out, e);  // It has only statements.
+#elif defined(__CUDACC__)
+  read_each_element<<<1, static_cast<unsigned>(e.size())>>>(fancy::borrow(e), out.data());
   REQUIRE(cudaGetLastError() == cudaSuccess);
 #else
+  const auto borrowed = fancy::borrow(e);
   for (std::int64_t k = 0; k != e.size(); ++k) {
     out.data()[k] = borrowed[k];
   }
