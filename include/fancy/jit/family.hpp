@@ -139,10 +139,10 @@ class kernel_family {
 
   /// Where the optimiser has failed to take the kernel's copy apart, every thread would write it to memory.
   bool keeps_body_in_memory(const std::string& ptx) const {
-    const std::size_t entry = ptx.find(generated_kernel_name);
-    const std::size_t local = ptx.find("__local_depot", entry);
-    return local != std::string::npos &&
-           std::strtoull(&ptx[ptx.find('[', local) + 1], nullptr, 10) >= body_bytes_;
+    constexpr std::string_view declaration = ".local .align";
+    for (auto at = ptx.find(declaration); at != std::string::npos; at = ptx.find(declaration, at + 1))
+      if (std::strtoull(&ptx[ptx.find('[', at) + 1], nullptr, 10) >= body_bytes_) return true;
+    return false;
   }
 
   /// Such as "extents 768; steps 1, 1, 768, 768".

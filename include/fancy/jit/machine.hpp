@@ -65,8 +65,16 @@ class compiling_machine : public Device {
 
  private:
   FANCY_OUT_OF_LINE static body_fields& thread_fields() {
-    static thread_local body_fields fields;
-    return fields;
+    // Emptied and not destroyed, since a statement may run later, in a static object's destructor.
+    struct reused {
+      union {
+        body_fields fields;
+      };
+      reused() : fields() {}
+      ~reused() { fields = {}; }
+    };
+    static thread_local reused own;
+    return own.fields;
   }
 
   FANCY_OUT_OF_LINE void run_listed(kernel_family& family, const field_list& fields, grid_size grid,

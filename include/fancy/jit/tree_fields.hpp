@@ -6,7 +6,7 @@
 #include <fancy/node/functions.hpp>
 #include <fancy/node/policy.hpp>
 #include <fancy/node/position_functions.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/reduced.hpp>
 
 namespace fancy::detail {
 

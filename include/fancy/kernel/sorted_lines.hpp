@@ -1,6 +1,7 @@
 // What every kernel of a sort knows: where a line's keys come from, and where its results go.
 #pragma once
 
+#include <fancy/base/arithmetic.hpp>
 #include <fancy/kernel/line_tile.hpp>
 #include <fancy/node/leaves.hpp>
 #include <fancy/node/ordering.hpp>
