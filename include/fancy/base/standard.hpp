@@ -3,7 +3,7 @@
 
 #if defined(__CUDACC_RTC__)
 
-#include <fancy/jit/headers.hpp.nvrtc/standard.hpp>
+#include <fancy/base/nvrtc_standard.hpp>
 
 #else
 
