@@ -36,7 +36,7 @@ class kernel_compiler {
 
   FANCY_COLD compiled_kernel compile(const std::string& source, int architecture) const {
     std::vector<const char*> names = headers_.names, contents = headers_.contents, options;
-    names.push_back("fancy/device_layer.hpp");
+    names.push_back("every_embedded_header");
     contents.push_back(all_includes_.c_str());
     const std::vector<std::string> given = options_for(architecture);
     for (const std::string& option : given) options.push_back(option.c_str());

@@ -64,8 +64,8 @@ class field_list {
     if (part == T{}) add(nullptr, static_cast<const void*>(&part), sizeof(T), field_use::form, 0);
   }
 
-  /// Steps of 0, 1 and -1 tell how a leaf is read, and so never become arguments. Nor do `are_fixed` others
-  /// until they keep changing.
+  /// Steps of 0, 1 and -1 tell how a leaf is read, so they are forms, and the others are sizes. Without
+  /// `are_fixed`, all but 0 are arguments.
   template <class Offset>
   FANCY_OUT_OF_LINE void steps(const char* name, const Offset* each, int count, bool are_fixed = true) {
     for (int k = 0; k < count; ++k) {

@@ -5,7 +5,8 @@
 
 #include <fancy/jit/headers.hpp.nvrtc/elements.hpp>
 
-#include <fancy/device_layer.hpp>
+// Made by jit/compiler.hpp: it includes every header that the program carries.
+#include <every_embedded_header>
 
 namespace fancy::detail {
 
