@@ -18,7 +18,7 @@ inline constexpr auto every_ordering = [](const auto& body) { for_each_ordering(
 /// The bytes of an index or a mask make no sense as floats, so only other scenes overlap.
 template <class T>
 void run_trials(int first_seed, void (*trial)(scene&, const shape4&),
-                std::initializer_list<std::string> strategies) {
+                [[maybe_unused]] std::initializer_list<std::string> strategies) {
   std::set<std::string> reached;
   for (int seed = first_seed; seed != first_seed + trial_count(); ++seed) {
     scene at(seed, !std::is_floating_point_v<T>, reached);
@@ -27,8 +27,10 @@ void run_trials(int first_seed, void (*trial)(scene&, const shape4&),
 #if defined(TESTS_DEVICE) || !defined(_OPENMP)
   reached.insert("threads");  // which this build does not use
 #endif
-  if (is_jit) return;  // Its forced strategies take turns, so a draw may miss one.
-  for (const std::string& strategy : strategies) CHECK_MESSAGE(reached.contains(strategy), strategy);
+  // Under fx::jit the forced strategies take turns, so the draws may miss one.
+  if constexpr (!is_jit) {
+    for (const std::string& strategy : strategies) CHECK_MESSAGE(reached.contains(strategy), strategy);
+  }
 }
 
 template <class T>
