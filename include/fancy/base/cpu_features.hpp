@@ -9,7 +9,9 @@ inline constexpr int cpu_line_bytes = 64;
 
 /// Asks the caches for a line. The address need not be valid.
 FANCY_HD void ask_for([[maybe_unused]] const void* place, [[maybe_unused]] std::size_t bytes_on = 0) {
-#if !defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(place) + bytes_on));
+#else
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_on));
   asm volatile("");  // or g++ drops the call of a function that does nothing but prefetch
 #endif

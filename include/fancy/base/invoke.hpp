@@ -55,6 +55,13 @@ struct in_type : ufunc {
   }
 };
 
+/// A function that takes many instructions, as the caller's own may.
+template <class F>
+inline constexpr bool costly =
+    !is_ufunc<F> || std::is_same_v<F, divides> || requires { requires F::is_costly; };
+template <class Op, class Common>
+inline constexpr bool costly<in_type<Op, Common>> = costly<Op>;
+
 /// An extended `__device__` lambda with no trailing return type hides that type from host code.
 template <class F>
 inline constexpr bool hides_return_type =

@@ -84,6 +84,14 @@ FANCY_HD T* opaque(T* address) {
   return address;
 }
 
+/// A number whose uses the optimiser leaves where they stand, in a loop or behind a test.
+FANCY_HD uint32_t made_afresh(uint32_t number) {
+#if defined(__CUDA_ARCH__) && !defined(FANCY_SPECIALISED)
+  asm volatile("" : "+r"(number));
+#endif
+  return number;
+}
+
 /// `ReadOnce` lets the caches evict these bytes first.
 template <int Width, bool ReadOnce = false, class T>
 FANCY_HD auto load_words(const T* from) {

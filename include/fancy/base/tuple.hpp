@@ -49,6 +49,14 @@ decltype(auto) unpack(const tuple_parts<std::index_sequence<Positions...>, Ts...
   return f(detail::part<Positions>(from)...);
 }
 
+template <class... Ts>
+struct type_list {
+  template <class... Others>
+  constexpr type_list<Ts..., Others...> operator+(type_list<Others...> /*later*/) const {
+    return {};
+  }
+};
+
 /// The sum of the first `Count` of `Values`.
 template <std::size_t Count, int... Values>
 inline constexpr int sum_of_first = [] {

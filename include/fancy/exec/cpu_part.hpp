@@ -48,8 +48,7 @@ struct cpu_part {
     if (!plan.owns_rows) return true;
     uint64_t place = 0;
     if constexpr (has_row_paths && plain_gather<target>)
-      statement.target.template locate<0>(start,
-                                          [&](const auto& where) { place = where.cursor.template at<0>(0); });
+      statement.target.template locate<0>(start, [&](const auto& where) { place = where.offset[0]; });
     return (place * 0x9E3779B97F4A7C15 >> 32) * plan.threads >> 32 == thread;
   }
 };

@@ -50,6 +50,7 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   template <class Offset, class Stage, int Most>
   FANCY_OUT_OF_LINE static void fill(stage_passes<Offset, Stage, Most>& to, const row_round& round) {
     to.count = 0;
+    to.roles[0].turn = INT32_MAX;
     for (int k = 0; k < round.group.passes.size; ++k) {
       const grouped_pass& each = round.group.passes[k];
       if (each.reduction == nullptr || each.reduction->type != &type_mark<Stage>) continue;

@@ -73,8 +73,6 @@ class body_fields {
       const bool has_rows = body.path.items != body.path.strip_items.divisor();
       list_walk(body.path, has_rows);
       faults_ = &body.path.faults;
-      // A statement with no index makes one trip, however large it is.
-      if (!indexed<decltype(body.statement)>) list_.size("trips", body.path.trips);
       if constexpr (requires { body.spans; }) {
         list_.form(nullptr, body.spans.lead, body.spans.pitch, body.spans.row_lanes, body.spans.reciprocal);
         const bool has_spans = body.spans.packs.divisor() != body.path.items;
@@ -85,6 +83,10 @@ class body_fields {
         // A lone span of whole rows of whole packs has them at any length.
         const bool keeps_whole = has_spans || (has_rows && body.path.columns % Body::width == 0);
         if (keeps_whole) list_.form(nullptr, body.spans.are_whole);
+      } else {
+        list_.form(nullptr, body.path.trip_items, body.path.trip_layers);
+        // A statement with no index makes one trip, however large it is.
+        if (!indexed<decltype(body.statement)>) list_.size("trips", body.path.trips);
       }
     }
   }
@@ -154,7 +156,7 @@ class body_fields {
   FANCY_OUT_OF_LINE void list_stages(const row_launch<Offset>& launch,
                                      const stage_passes<Offset, Stage, Most>& kind) {
     list_.form(nullptr, kind.count);
-    for (int k = 0; k < kind.count; ++k) {
+    for (int k = 0; k < largest(kind.count, 1); ++k) {
       const stage_role& role = kind.roles[k];
       list_.form(nullptr, role.turn);
       if (role.turn == INT32_MAX) continue;
@@ -171,7 +173,8 @@ class body_fields {
   FANCY_OUT_OF_LINE void list_launch(const row_launch<Offset>& launch) {
     const team_layout<Offset>& teams = launch.teams;
     list_.form(nullptr, teams.turns, teams.is_across, teams.is_cluster, launch.runs_statement,
-               launch.first_parked_byte, launch.parked_trip_bytes, launch.anchor.follows_lead);
+               launch.writes_as_warps, launch.first_parked_byte, launch.parked_trip_bytes,
+               launch.anchor.follows_lead);
     if (teams.splits == 1) list_.form(nullptr, teams.splits);
     fixes_teams_ = !teams.follows_batch;
     if (fixes_teams_) {
@@ -194,7 +197,7 @@ class body_fields {
   template <class Offset, int Leaves>
   FANCY_OUT_OF_LINE void list_pass(const row_launch<Offset>& launch, const pass_walk<Offset, Leaves>& pass) {
     const int rank = pass.axes.rank;
-    list_.form(nullptr, pass.axes.rank, pass.follows_lead, pass.parks);
+    list_.form(nullptr, pass.axes.rank, pass.follows_lead, pass.parks, pass.fetches);
     if (!pass.has_outermost_axis || rank > 1) list_.size("extents", pass.columns);
     if (!pass.has_outermost_axis || rank == 1) list_.size(rank > 1 ? "extents" : nullptr, pass.lines);
     // Only the general kernel counts in 64 bits, and only it has these.

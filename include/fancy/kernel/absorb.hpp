@@ -25,8 +25,13 @@ FANCY_HD void absorb_each(const Reducer& reducer, pack<State, Width>& totals, co
   for (int lane = 0; lane < Width; ++lane) absorb(lane);
 }
 
+/// The longest row whose members' sums are added plainly.
+inline constexpr int longest_plain_row = 1 << 15;
+
 /// The most packs that a state absorbs before it is tidied.
 inline constexpr int untidy_trips = 16;
+/// And if that is all of its row.
+inline constexpr int most_plain_trips = 2 * untidy_trips;
 
 template <class Reducer, class State, int Width>
 FANCY_HD void tidy([[maybe_unused]] const Reducer& reducer, [[maybe_unused]] pack<State, Width>& totals) {
@@ -105,7 +110,7 @@ FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, cons
                          [[maybe_unused]] int64_t count) {
   if constexpr (Rows == 1 && requires { reducer.whole(totals[0]); }) {
     // In a short row the merge is much of the work, and a tree of plain additions is as accurate as NumPy.
-    if (count <= 1 << 15) {
+    if (Team::is_plain || count <= longest_plain_row) {
       auto sum = reducer.whole(totals[0]);
       team.merge(sum, plus{});
       totals[0] = reducer.lift(sum);

@@ -32,8 +32,8 @@ FANCY_HD const Values* without_positions(const mapped<with_position, Values, Pos
   return &detail::part<0>(node->children);
 }
 
-template <bool OnDevice, bool Across, int Width, class Held>
-class dense_runner : public team<dense_offset<OnDevice>> {
+template <bool OnDevice, bool Across, int Width, class Held, bool Plain = false>
+class dense_runner : public team<dense_offset<OnDevice>, Plain> {
   using offset = dense_offset<OnDevice>;
   /// A CPU, with packs along a row.
   static constexpr bool has_vector_loops = !OnDevice && !Across && Width > 1;
@@ -44,7 +44,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   lane_mask row_lanes = all_lanes<Width>;
 
   FANCY_HD dense_runner(const row_launch<offset>& plan, thread_id id, unsigned char* shared_memory)
-      : team<offset>(plan.teams, Across, id, shared_memory), launch(plan) {
+      : team<offset, Plain>(plan.teams, Across, id, shared_memory), launch(plan) {
     const row_items<offset>& rows = launch.rows;
     if constexpr (Across) {
       const offset pack = rows.axes.rank == 1 ? this->item
@@ -54,7 +54,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
       if (!(is_specialised && rows.has_whole_packs) && first + (Width - 1) * rows.lane_rows >= rows.columns)
         row_lanes = detail::lanes_where<Width>(
             [&](int lane) { return first + lane * rows.lane_rows < rows.columns; });
-    } else if (OnDevice && launch.anchor.follows_lead) {
+    } else if (OnDevice && !Plain && launch.anchor.follows_lead) {
       offset misalignment[1];
       launch.anchor.place(misalignment, rows, this->item);
       head_ = (0 - misalignment[0]) % Width;
@@ -73,7 +73,9 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         detail::absorb_all(reducer, totals[0], values, at.active);
       }
     };
-    const auto tidy = [&] { detail::tidy(reducer, totals); };
+    const auto tidy = [&] {
+      if (!Plain) detail::tidy(reducer, totals);
+    };
     walk(over, absorb, tidy, [&](packs_of<Stage>& packs) {
       if constexpr (!has_vector_loops) {
         walk_packs<OnDevice && loads_ahead<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
@@ -85,11 +87,10 @@ class dense_runner : public team<dense_offset<OnDevice>> {
 
   template <class Statement>
   FANCY_HD void run(const pass<offset, Statement>& last) {
-#if defined(FANCY_SPECIALISED) && defined(__CUDA_ARCH__)
-    if constexpr (Across && Width == 1) {
-      if (this->size() == 1 && this->layout.splits == 1 && last.walk.lines == 1 &&
-          last.walk.columns <= warp_threads && last.walk.steps[pass_axes - 1][0] == 1)
-        return run_as_a_warp(last);
+#if defined(__CUDA_ARCH__)
+    if constexpr (Across && (Width == 1 || !is_specialised) &&
+                  leaves_of<Statement> > Statement::facts.reductions + 1) {
+      if (launch.writes_as_warps) return run_as_a_warp(last);
     }
 #endif
     const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
@@ -108,7 +109,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   static constexpr bool parks_rows = OnDevice && !Across;
 
   template <dense_code Code, class Tree>
-  using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code>,
+  using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs && Plain>,
                              Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
 
   /// A member's packs in one line.
@@ -132,24 +133,29 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     return at;
   }
 
-#if defined(FANCY_SPECIALISED) && defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__)
   /// Each thread has reduced a short row. The warp now takes its rows' elements in order, so that its stores
   /// fill whole sectors, and each thread asks the owner of a row for its results.
   template <class Statement>
   FANCY_HD void run_as_a_warp(const pass<offset, Statement>& last) const {
     const unsigned lane = this->thread % warp_threads;
+    const unsigned columns = last.walk.columns;
+    const unsigned reciprocal = (1U << 16) / columns + 1;
+    const lane_mask own_lanes = this->exists ? row_lanes : 0;
     FANCY_ROW_LOOP
-    for (unsigned trip = 0; trip < last.walk.columns; ++trip) {
+    for (unsigned trip = 0; trip < columns; ++trip) {
       const unsigned element = trip * warp_threads + lane;
-      const unsigned owner = element / last.walk.columns;
+      const unsigned owner = element * reciprocal >> 16;
+      const unsigned column = element - owner * columns;
       const Held results = detail::from_other_lane<lane_apart::in_one_bit>(held, lane ^ owner);
-      const offset row = this->item - lane + owner;
-      if (row >= this->layout.parts) continue;
+      const lane_mask rows = detail::from_other_lane<lane_apart::in_one_bit>(own_lanes, lane ^ owner);
+      if (rows == 0) continue;
       offset offsets[leaves_of<Statement>];
-      last.walk.place(offsets, launch.rows, row);
-      last.walk.move(offsets, 0, element % last.walk.columns);
-      cursor<dense_code::packs, Statement> at(last.walk, launch.faults, results, 1, offsets);
-      at.is_first = element % last.walk.columns == 0;
+      last.walk.place(offsets, launch.rows, this->item - lane + owner);
+      last.walk.move(offsets, 0, column);
+      cursor<dense_code::packs, Statement> at(last.walk, launch.faults, results, Width == 1 ? 1 : rows,
+                                              offsets);
+      at.is_first = column == 0;
       last.statement.run(at);
     }
   }
@@ -159,7 +165,9 @@ class dense_runner : public team<dense_offset<OnDevice>> {
   /// and `tidy()` between lines. A row's items go round its team, from line to line.
   template <class Tree, class Use, class Tidy, class UsePacks>
   FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy,
-                     const UsePacks& use_packs) {
+                     const UsePacks& use_packs)
+    requires(!Plain)
+  {
     const auto& tables = over.walk;
     const unsigned head = !Across && tables.follows_lead ? head_ : 0;
     const offset packs = (tables.columns - head) / lanes;
@@ -202,6 +210,31 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     });
   }
 
+  /// The same for one whole line. Only a statement's one element, or a missed index, leaves it to singles.
+  template <class Tree, class Use, class Tidy, class UsePacks>
+  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& /*tidy*/,
+                     const UsePacks& use_packs)
+    requires Plain
+  {
+    const auto& tables = over.walk;
+    this->as_members([&](unsigned member, unsigned thread) {
+      offset line[leaves_of<Tree>];
+      tables.place(line, launch.rows, this->item);
+      offset offsets[leaves_of<Tree>] = {};
+      if ((is_stage<Tree> || tables.columns > 1) && resolve(over, line, offsets)) {
+        const int trips = (tables.columns / Width + this->size() - 1 - member) >> this->layout.member_bits;
+        if (trips == 0) return;
+        parked_place parked = detail::first_parked_place(this->shared + launch.first_parked_byte, thread);
+        tables.advance(offsets, 1, line);
+        tables.move(offsets, 0, member * Width);
+        packs_of<Tree> own{over, offsets, parked, trips, member == 0};
+        use_packs(own);
+      } else if constexpr (!is_stage<Tree> || indexed<Tree>) {
+        walk_singles(over, line, member, 0, 0, true, use);
+      }
+    });
+  }
+
   static FANCY_HD int share_of(offset all, offset first, unsigned most) {
     return static_cast<int>(detail::min_of<std::make_signed_t<offset>>(
         static_cast<std::make_signed_t<offset>>(all - first), most));
@@ -236,7 +269,7 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     const pass<offset, Tree>& over = packs.over;
     auto trips = static_cast<unsigned>(packs.trips);
     if constexpr (parks_rows) {
-      if (over.walk.parks) park(packs);
+      if (over.walk.fetches) park(packs);
     }
     if constexpr (Batch > 1) {
       const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
@@ -250,18 +283,29 @@ class dense_runner : public team<dense_offset<OnDevice>> {
         if (trips % untidy_trips < Batch) tidy();
       }
     }
-    // Only gathered packs are worth asking for before their own trip.
-    [[maybe_unused]] constexpr unsigned ahead = indexed<Tree> ? 16 : 0;
-    if constexpr (!OnDevice && Across && ahead > 0) {
-      for (unsigned trip = 0; trip < detail::min_of(trips, ahead); ++trip) ask_for_later_pack(packs, trip);
+    // On a CPU, only gathered packs are worth asking for before their own trip.
+    [[maybe_unused]] constexpr unsigned ahead = OnDevice ? 8 : indexed<Tree> ? 16 : 0;
+    constexpr bool asks_ahead = Across && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree>));
+    if constexpr (asks_ahead && ahead > 0) {
+      FANCY_NO_UNROLL
+      for (unsigned trip = OnDevice; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
+        ask_for_later_pack(packs, trip);
     }
+    using row = row_cursor<cursor<dense_code::packs, Tree>, leaves_of<Tree>>;
+    [[maybe_unused]] typename row::row_values of_row = {};
+    [[maybe_unused]] bool starts_row_values = true;
     FANCY_ROW_LOOP
     for (; trips > 0; --trips) {
-      if constexpr (!OnDevice && Across) {
-        if (trips > ahead) ask_for_later_pack(packs, ahead);
+      if constexpr (asks_ahead) {
+        if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
       }
       const auto at = next(packs);
-      use(over.statement.load(at), at);
+      if constexpr (holds_reductions<Tree> && !is_specialised) {
+        use(over.statement.load(row{at, of_row, starts_row_values}), at);
+        starts_row_values = Across && over.walk.reads_stored_results;
+      } else {
+        use(over.statement.load(at), at);
+      }
       if (Batch == 1 && trips % untidy_trips == 0) tidy();
     }
   }
@@ -343,8 +387,8 @@ class dense_runner : public team<dense_offset<OnDevice>> {
     detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, later,
                                             [&](const auto* first, int leaf) {
                                               if (!tables.uses[leaf].fetches) return;
-                                              if (indexed<Tree>) detail::ask_for(first, 0);
-                                              detail::ask_for(first, 128);
+                                              if (OnDevice || indexed<Tree>) detail::ask_for(first, 0);
+                                              if (!OnDevice) detail::ask_for(first, 128);
                                             });
   }
 

@@ -35,8 +35,9 @@ template <class Node, class Cursor, std::size_t... Ks, class... Parts>
 FANCY_HD auto compute_each(
     const Node& node, const Cursor& cursor,
     [[maybe_unused]] const tuple_parts<std::index_sequence<Ks...>, Parts...>& fetched) {
-  return node.apply(cursor,
-                    detail::computed(detail::part<Ks>(node.children), cursor, detail::part<Ks>(fetched))...);
+  return detail::apply_to_lanes<typename Node::value_type, Cursor::mode::on_device, Cursor::width>(
+      node.function, cursor.active,
+      detail::computed(detail::part<Ks>(node.children), cursor, detail::part<Ks>(fetched))...);
 }
 
 template <int First, class F, class... Children, class Cursor>

@@ -19,23 +19,31 @@ struct pack_kernel {
   FANCY_HD void operator()(thread_id id) const {
     if (path.patches) id = {id.strip, id.block, id.thread};
     if (is_specialised && !path.has_strips) id.strip = 0;
-    constexpr int trip_items = items_per_thread * block_threads;
-    offset item = offset{id.block} * path.trips * trip_items + id.thread;
+    int left = path.trips * items_per_thread;
+    offset item = path.first_item(id, left);
+    const auto has_next = [&] { return --left > 0 && (item += path.trip_items.divisor()) < path.items; };
+    if (item >= path.items) return;
     FANCY_NO_UNROLL
-    for (int trip = 0; trip < path.trips && item < path.items; ++trip, item += trip_items) {
-      const auto first = cursor_of(item, id.strip);
+    for (;;) {
+      auto at = cursor_of(item, id.strip);
       if constexpr (items_per_thread == 1) {
-        statement.run(first);
+        FANCY_NO_UNROLL
+        for (;; path.advance(at.first, path.trip_layers, path.outermost_step)) {
+          statement.run(at);
+          if (!has_next()) return;
+          if (path.trip_layers == 0) break;
+        }
       } else {
-        // A specialised kernel has no code for lanes that are off, so beyond the end it reads the first
-        // again.
-        const bool has_second = item + block_threads < path.items;
-        auto second = cursor_of(has_second || !is_specialised ? item + block_threads : item, id.strip);
-        if (!has_second && !is_specialised) second.active = 0;
-        const auto early = statement.load(first);
+        // Beyond the end it reads the first again, and so needs no code for a pack that is off.
+        const offset first = item;
+        const bool has_second = has_next();
+        const auto second = cursor_of(has_second ? item : first, id.strip);
+        const auto early = statement.load(at);
         const auto late = statement.load(second);
-        statement.write(first, early);
-        if (has_second || !is_specialised) statement.write(second, late);
+        statement.write(at, early);
+        if (!has_second) return;
+        statement.write(second, late);
+        if (!has_next()) return;
       }
     }
   }

@@ -47,7 +47,9 @@ struct pass_extents {
   unsigned item_stride, line_stride;  // from one split to the next; one of them is 0
   bool follows_lead;                  // its packs start where the row's anchor is aligned
   bool parks;                         // some leaf
-  bool has_outermost_axis;            // of its tree, among those along a row
+  bool fetches;                       // one of those
+  bool reads_stored_results;
+  bool has_outermost_axis;  // of its tree, among those along a row
 };
 
 /// What a pass does about a leaf, besides reading it from memory.
@@ -105,6 +107,10 @@ struct row_launch {
   int first_parked_byte;        // in shared memory
   int parked_trip_bytes;        // of all leaves and threads
   pass_walk<Offset, 1> anchor;  // its offset is that of a row's first element from an aligned one
+  /// Each team reduces one whole row to its end. The row is one short line of whole packs, and each leaf is a
+  /// vector or stays in place along it.
+  bool is_plain;
+  bool writes_as_warps;  // see dense_runner::run_as_a_warp
   bool runs_statement;
 };
 

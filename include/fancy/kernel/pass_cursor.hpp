@@ -12,7 +12,6 @@ struct general_mode : walk_mode<uint64_t, OnDevice, false, false> {
   static constexpr bool is_across = false;
   static constexpr bool holds_results = true;
   static constexpr bool has_vectors = false;
-  static constexpr bool steps_through_lanes = true;
 };
 
 /// A dense pass has its tree more than once.
@@ -22,7 +21,7 @@ enum class dense_code : std::uint8_t {
   resolving,  // for the indices that a whole line shares; see node/resolve.hpp
 };
 
-template <class Offset, bool OnDevice, bool Across, dense_code Code>
+template <class Offset, bool OnDevice, bool Across, dense_code Code, bool Plain = false>
 struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
@@ -30,8 +29,8 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
+  static constexpr bool has_plain_leaves = Plain && indices_are_resolved;
   static constexpr bool parks_rows = OnDevice && indices_are_resolved;
-  static constexpr bool steps_through_lanes = OnDevice;
 };
 
 template <class Stage, int Most, int Lanes>
@@ -97,6 +96,15 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
       if (k == instance) chosen = all.of_instance[k];
     return chosen;
   }
+};
+
+/// A function of results alone is evaluated for a thread's first pack, and kept for its others.
+template <class Cursor, int Leaves>
+struct row_cursor : Cursor {
+  using row_values = kept_bytes<8 * Cursor::width>[Leaves];
+
+  row_values& of_row;  // by the function's first leaf
+  bool starts_row_values;
 };
 
 }  // namespace fancy::detail

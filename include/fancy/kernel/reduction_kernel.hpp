@@ -63,8 +63,6 @@ struct reduction_kernel {
                                                                                                    : 1;
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
-  using runner = std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
-                                    dense_runner<OnDevice, Kind == row_kernel::across, Width, results>>;
 
   fused_passes<offset, Statement, Stages...> all;
 
@@ -74,25 +72,32 @@ struct reduction_kernel {
   }
 
   FANCY_HD void operator()(thread_id id, unsigned char* shared = nullptr) const {
-    runner part(all.launch, id, shared);
-    if (part.is_idle()) return;
-    run_stages(part, std::index_sequence_for<Stages...>{});
-    if (all.launch.runs_statement) part.run(all.last);
+    constexpr std::index_sequence_for<Stages...> each;
+    // The usual short row has a path of its own, since the other's tests would take longer than its elements.
+    if constexpr (OnDevice && Kind == row_kernel::along && !is_specialised) {
+      if (all.launch.is_plain)
+        return run_passes<dense_runner<true, false, Width, results, true>>(id, shared, each);
+    }
+    run_passes<std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
+                                  dense_runner<OnDevice, Kind == row_kernel::across, Width, results>>>(
+        id, shared, each);
   }
 
  private:
-  template <std::size_t... Ks>
-  FANCY_HD void run_stages(runner& part, std::index_sequence<Ks...> /*each*/) const {
+  template <class Runner, std::size_t... Ks>
+  FANCY_HD void run_passes(thread_id id, unsigned char* shared, std::index_sequence<Ks...> /*each*/) const {
+    Runner part(all.launch, id, shared);
+    if (part.is_idle()) return;
     (run_instances(detail::part<Ks>(all.stages), part), ...);
+    if (all.launch.runs_statement) part.run(all.last);
   }
 
-  template <class Stage, int Most>
-  FANCY_HD void run_instances(const stage_passes<offset, Stage, Most>& kind, runner& part) const {
+  template <class Stage, int Most, class Runner>
+  FANCY_HD void run_instances(const stage_passes<offset, Stage, Most>& kind, Runner& part) const {
     held_results<Stage, Most, rows_in_item>& own = part.held;
-    FANCY_FOR_TABLE(k, Most, detail::min_of(Most, kind.count)) {
-      const int instance = Most == 1 ? 0 : k;
+    FANCY_FOR_TABLE(instance, Most, Most == 1 ? 1 : kind.count) {
       const stage_role& role = kind.roles[instance];
-      if (role.turn < 0 || role.turn == static_cast<int>(part.turn)) {
+      if (role.turn < 0 || (!Runner::is_plain && role.turn == static_cast<int>(part.turn))) {
         const auto finished = run_stage(kind.passes[instance], role, part);
         FANCY_UNROLL
         for (int slot = 0; slot < Most; ++slot)
@@ -101,8 +106,8 @@ struct reduction_kernel {
     };
   }
 
-  template <class Stage>
-  FANCY_HD auto run_stage(const pass<offset, Stage>& over, const stage_role& role, runner& part) const {
+  template <class Stage, class Runner>
+  FANCY_HD auto run_stage(const pass<offset, Stage>& over, const stage_role& role, Runner& part) const {
     using reducer_type = reducer_of<Stage>;
     using state = typename reducer_type::state;
     const reducer_type& reducer = over.statement.writer.reducer;
@@ -127,7 +132,7 @@ struct reduction_kernel {
     }
 
     auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
-    if (role.from.data != nullptr) {
+    if (!Runner::is_plain && role.from.data != nullptr) {
       const auto* states = static_cast<const state*>(role.from.data);
       const offset row = first_row();
       part.as_members([&](unsigned member, unsigned /*thread*/) {
@@ -143,7 +148,7 @@ struct reduction_kernel {
     }
     detail::merge_team(reducer, totals, part, role.count);
 
-    const bool is_whole = role.to.data == nullptr;
+    const bool is_whole = Runner::is_plain || role.to.data == nullptr;
     const auto finished = detail::generate<rows_in_item>([&](int lane) {
       return is_whole && part.exists && detail::has_lane(part.row_lanes, lane)
                  ? reducer.finish(totals[lane], role.count, all.launch.faults)

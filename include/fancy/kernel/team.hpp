@@ -38,8 +38,10 @@ constexpr int exchange_bytes(int total_bytes, bool is_across) {
 
 /// A thread's place. Threads that are neighbours load neighbours in memory: they are members of one team, or,
 /// if memory runs across the rows, of neighbouring teams.
-template <class Offset>
+template <class Offset, bool Plain = false>
 struct team {
+  static constexpr bool is_plain = Plain;  // see row_launch
+
   const team_layout<Offset>& layout;
   bool is_across;
   unsigned char* shared;
@@ -52,12 +54,12 @@ struct team {
 
   FANCY_HD team(const team_layout<Offset>& teams, bool across, thread_id id, unsigned char* shared_memory)
       : layout(teams), is_across(across), shared(shared_memory), thread(id.thread) {
-    if (layout.turns.divisor() > 1) turn = layout.turns.split_off(id.block);
+    if (!Plain && layout.turns.divisor() > 1) turn = layout.turns.split_off(id.block);
     member = is_across ? thread >> layout.part_bits : thread & (size() - 1);
     const unsigned part = is_across ? thread & (spacing() - 1) : thread >> layout.member_bits;
     item = (Offset{id.block} << layout.part_bits) + part;
     exists = item < layout.parts;
-    if (layout.splits > 1) {
+    if (!Plain && layout.splits > 1) {
       const Offset inner = layout.inner.split_off(item);
       split = static_cast<unsigned>(is_across ? item : inner);
       if (is_across) item = inner;
@@ -92,10 +94,21 @@ struct team {
   FANCY_HD void merge([[maybe_unused]] Total& total, [[maybe_unused]] const Merge& merged) const {
 #if defined(__CUDA_ARCH__)
     const unsigned span = size() * spacing();
-    FANCY_NO_UNROLL
-    for (unsigned distance = spacing(); distance < detail::min_of<unsigned>(span, warp_threads);
-         distance *= 2)
+    const auto merge_with = [&](unsigned distance) {
       total = merged(total, detail::from_other_lane<lane_apart::in_one_bit>(total, distance));
+    };
+    if constexpr (Plain && sizeof(Total) == 4) {
+      FANCY_UNROLL
+      for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+        if (distance >= span) return;
+        merge_with(distance);
+      }
+    } else {
+      FANCY_NO_UNROLL
+      for (unsigned distance = spacing(); distance < detail::min_of<unsigned>(span, warp_threads);
+           distance *= 2)
+        merge_with(distance);
+    }
     if (span <= warp_threads || size() == 1) return;
     // Along rows, the 2^5 threads of a warp have one total.
     const unsigned sharing = is_across ? 0 : 5;
@@ -110,7 +123,8 @@ struct team {
     for (unsigned next = apart; next < (span >> sharing); next += apart)
       total = merged(total, totals[first + next]);
 #if __CUDA_ARCH__ >= 900
-    if (!is_across && layout.is_cluster) merge_blocks(total, totals + block_threads / warp_threads, merged);
+    if (!Plain && !is_across && layout.is_cluster)
+      merge_blocks(total, totals + block_threads / warp_threads, merged);
 #endif
 #endif
   }

@@ -123,8 +123,8 @@ struct tile_sort_kernel {
     block.each_alone([&](unsigned thread) {
       lines.walk.template for_each_pack<banked_as<Item>, network_lanes, network_lanes>(
           thread, place_at(first_line), [&](const auto& cursor, int /*first*/, const auto& slot_of) {
-            places<Element, 0, std::remove_cvref_t<decltype(cursor)>>{results, cursor}.store(
-                detail::generate<network_lanes>(
+            detail::places_at<0>(results, cursor)
+                .store(detail::generate<network_lanes>(
                     [&](int lane) -> Element { return make(tile[slot_of(lane)]); }));
           });
     });

@@ -21,7 +21,9 @@ struct walk {
   Offset pack_columns, lane_columns;  // from one pack, and one lane, to the next
   int lead;
   int trips;
-  int middle_axes;  // those between the innermost and the outermost
+  divider<Offset> trip_items;  // from a thread's item to its next
+  Offset trip_layers;          // the same along the outermost axis, if it moves along no other; else 0
+  int middle_axes;             // those between the innermost and the outermost
   bool patches;
   bool has_strips;
   bool has_whole_packs;  // none reaches beyond its row
@@ -30,6 +32,15 @@ struct walk {
     divider<Offset> extent;
     Offset step[Leaves];
   } middle[max_rank - 2];
+
+  /// The first of the `count` items of a thread.
+  FANCY_HD Offset first_item(thread_id id, int count) const {
+    const Offset thread = Offset{id.block} * block_threads + id.thread;
+    if (count == 1) return thread;
+    const Offset group =
+        is_specialised && trip_items.divisor() == block_threads ? id.block : trip_items.quotient(thread);
+    return thread + group * (count - 1) * trip_items.divisor();
+  }
 
   /// Each leaf's offset at several rows and columns at once. It consumes `row`.
   template <int Count>

@@ -20,7 +20,7 @@ struct address {
     pack<int64_t, Cursor::width> result;
     target.template locate<First>(cursor, [&](const auto& where) {
       result = detail::generate<Cursor::width>([&](int lane) -> int64_t {
-        return detail::has_lane(where.active(), lane) ? where[lane] - anchor : absent;
+        return detail::has_lane(where.active, lane) ? where[lane] - anchor : absent;
       });
     });
     return result;

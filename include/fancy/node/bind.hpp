@@ -3,7 +3,7 @@
 
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/policy.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
 
@@ -19,7 +19,8 @@ struct slot {
       .widest_index = detail::largest(Index::facts.widest, Index::facts.widest_index),
       .indexed_leaves = Index::facts.indexed_leaves,
       .reductions = Index::facts.reductions,
-      .segment_searches = Index::facts.segment_searches};
+      .segment_searches = Index::facts.segment_searches,
+      .work = Index::facts.work};
 
   Index index;
   Policy policy;
@@ -28,6 +29,55 @@ struct slot {
   int64_t extent;
   int64_t step[storage_for<BodyLeaves>];
 };
+
+struct indexed_axis {
+  const int64_t& extent;
+  const int& number;
+  const bool& can_miss;
+  const int64_t* steps;
+};
+
+/// Moves leaves along an axis by an index's values, and switches off the lanes that miss it. A lone value
+/// stands for all lanes.
+template <class Policy, class I, int Lanes, class Distance, int Leaves>
+FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, indexed_axis axis,
+                            Distance (&distances)[Leaves][Lanes], lane_mask& active,
+                            const fault_sink& faults) {
+  // An index is checked at its full width, and narrowed only afterwards.
+  using wide = unsigned_of_size<largest(sizeof(I), sizeof(Distance))>;
+  constexpr on_miss miss = Policy::miss;
+  const auto extent = static_cast<wide>(axis.extent);
+  const auto move = [&](int lane, auto position) {
+    FANCY_FOR(leaf, Leaves) {
+      distances[leaf][lane] += static_cast<Distance>(position) * static_cast<Distance>(axis.steps[leaf]);
+    };
+  };
+  if constexpr (miss == on_miss::report && Lanes == 1 && sizeof(Distance) == 8 && !is_specialised) {
+    // One branch is cheaper than the policy in 64 bits.
+    const auto plain = static_cast<std::make_unsigned_t<decltype(+values[0])>>(+values[0]);
+    if (__builtin_expect(static_cast<wide>(+values[0]) < extent, 1)) return move(0, plain);
+  }
+  const auto positions =
+      detail::generate<Lanes>([&](int lane) { return policy.position(values[lane], extent); });
+  FANCY_UNROLL
+  for (int lane = 0; lane < Lanes; ++lane) move(lane, positions[lane]);
+  if constexpr (Lanes == 1) {
+    // As one choice, from which the optimiser sees that all lanes are left or none.
+    if (miss != on_miss::impossible && positions[0] >= extent && active != 0) {
+      active = 0;
+      if (miss == on_miss::report) faults.report(fault::of(values[0], axis.number, axis.extent));
+    }
+  } else if (miss != on_miss::impossible && axis.can_miss) {
+    const lane_mask missed =
+        active & detail::lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
+    active ^= missed;
+    if (miss == on_miss::report && missed != 0) {
+      I culprit = values[0];
+      detail::for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
+      faults.report(fault::of(culprit, axis.number, axis.extent));
+    }
+  }
+}
 
 /// The body's leaves come first, then each index's.
 template <class Body, class... Slots>
@@ -56,17 +106,22 @@ struct bind {
   Body body;
   subtrees<Slots...> slots;
 
-  template <int First, class Cursor>
+  template <int First, bool HasNoTwin = false, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    pack<value_type, Cursor::width> result;
-    resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
-      result = body.template load<First>(moved);
-      // A memory leaf has read zeros there already; a computed body has computed something from them.
-      if constexpr (!addressable<Body> || indexed<Body>)
-        detail::for_lanes<Cursor::width>(~moved.active, [&](int lane) { result[lane] = zero<value_type>(); });
-      fill_missed<0>(result, missed);
-    });
-    return result;
+    if constexpr (!HasNoTwin && may_have_twin<bind, First, Cursor>) {
+      return detail::load_or_recall<First>(*this, cursor);
+    } else {
+      pack<value_type, Cursor::width> result;
+      resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
+        result = body.template load<First>(moved);
+        // A memory leaf has read zeros there already; a computed body has computed something from them.
+        if constexpr (!addressable<Body> || indexed<Body>)
+          detail::for_lanes<Cursor::width>(~moved.active,
+                                           [&](int lane) { result[lane] = zero<value_type>(); });
+        fill_missed<0>(result, missed);
+      });
+      return result;
+    }
   }
 
   template <int First, class Cursor, class Use>
@@ -147,47 +202,10 @@ struct bind {
   /// Moves the cursor by one index, and switches off and returns the lanes where it misses.
   template <class Slot, class I, int Lanes, class Moved>
   static FANCY_HD lane_mask apply_slot(const Slot& slot, const pack<I, Lanes>& values, Moved& moved) {
-    using offset = typename Moved::mode::distance;
-    // An index is checked at its full width, and narrowed only afterwards.
-    using wide = unsigned_of_size<largest(sizeof(I), sizeof(offset))>;
-    constexpr on_miss miss = Slot::policy_type::miss;
-    const auto extent = static_cast<wide>(slot.extent);
-    if constexpr (miss == on_miss::report && !Moved::mode::on_device && Lanes == 1) {
-      // On a CPU one well-predicted branch is cheaper than the policy and the masks below.
-      if (const auto position = static_cast<wide>(+values[0]); __builtin_expect(position < extent, 1)) {
-        for (int leaf = 0; leaf < body_leaves; ++leaf)
-          moved.distance[leaf][0] += static_cast<offset>(position) * static_cast<offset>(slot.step[leaf]);
-        return 0;
-      }
-    }
-    const auto positions =
-        detail::generate<Lanes>([&](int lane) { return slot.policy.position(values[lane], extent); });
-    FANCY_FOR(leaf, body_leaves) {
-      FANCY_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane)
-        moved.distance[leaf][lane] +=
-            static_cast<offset>(positions[lane]) * static_cast<offset>(slot.step[leaf]);
-    };
-    lane_mask missed = 0;
-    if constexpr (is_specialised && Lanes == 1) {
-      // As one choice, from which the optimiser sees that all lanes are left or none.
-      if (miss != on_miss::impossible && positions[0] >= extent && moved.active != 0) {
-        missed = moved.active;
-        moved.active = 0;
-        if (miss == on_miss::report) moved.root().faults.report(fault::of(values[0], slot.axis, slot.extent));
-      }
-    } else if (miss != on_miss::impossible && (Lanes == 1 || slot.can_miss)) {
-      missed = detail::lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
-      if (Lanes == 1 && missed != 0) missed = moved.active;
-      missed &= moved.active;
-      moved.active ^= missed;
-      if (miss == on_miss::report && missed != 0) {
-        I culprit = values[0];
-        detail::for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
-        moved.root().faults.report(fault::of(culprit, slot.axis, slot.extent));
-      }
-    }
-    return missed;
+    const lane_mask before = moved.active;
+    detail::move_by_index(slot.policy, values, {slot.extent, slot.axis, slot.can_miss, slot.step},
+                          moved.distance, moved.active, moved.root().faults);
+    return before ^ moved.active;
   }
 
   template <std::size_t K, int Width>

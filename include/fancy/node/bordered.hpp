@@ -39,6 +39,7 @@ struct bordered {
   Body body;
   side sides[Count];
   value_type fill;
+  bool some_side_corrects = false;
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
@@ -158,12 +159,13 @@ struct bordered {
     if constexpr (!Corrects) {
       return body.template load<First>(moved_cursor<Cursor, First, 0, 1>{cursor, active, {}});
     } else {
+      const bool may_correct = is_specialised || some_side_corrects;
       if constexpr (Cursor::is_run) {
         moved_cursor<Cursor, First, body_leaves, 1, std::int32_t> run{cursor, active, {}};
-        if (try_correct_run<First>(run)) return body.template load<First>(run);
+        if (!may_correct || try_correct_run<First>(run)) return body.template load<First>(run);
       }
       moved_cursor<Cursor, First, body_leaves, Cursor::width, std::int32_t> lanes{cursor, active, {}};
-      correct_lanes<First>(lanes);
+      if (may_correct) correct_lanes<First>(lanes);
       return body.template load<First>(lanes);
     }
   }

@@ -33,7 +33,9 @@ struct walk_mode {
   static constexpr bool parks_rows = false;
   static constexpr bool looks_for_broadcasts = false;
   static constexpr bool has_vectors = true;
-  static constexpr bool steps_through_lanes = false;  // from address to address, which takes little code
+  static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place
+  /// Most warps hold a pack with a lane that is off, and would run the code for full packs as well.
+  static constexpr bool masks_often = false;
 };
 
 template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1, bool ReadsOnce = false>
@@ -65,6 +67,7 @@ struct run_cursor {
   static constexpr int width = Width;
   static constexpr bool is_run = Width > 1;
   static constexpr bool has_layout = is_run;  // which tells where one access covers all lanes
+  static constexpr bool only_masks = false;
 
   const run_layout<offset, Leaves>& layout;
   const fault_sink& faults;
@@ -77,6 +80,7 @@ struct run_cursor {
     if constexpr (Leaf == Mode::staged_leaf) return first[Leaf];  // only its indices move it
     return first[Leaf] + static_cast<offset>(lane) * layout.step[Leaf];
   }
+  FANCY_HD bool stays(int leaf) const { return layout.step[leaf] == 0; }
   FANCY_HD const run_cursor& root() const { return *this; }
 };
 
@@ -88,6 +92,7 @@ struct span_cursor {
   static constexpr int width = Width;
   static constexpr bool is_run = false;
   static constexpr bool has_layout = true;
+  static constexpr bool only_masks = false;
 
   const run_layout<offset, Leaves>& layout;
   const fault_sink& faults;
@@ -101,6 +106,7 @@ struct span_cursor {
     if (lane == 0) return first[Leaf];
     return first[Leaf] + static_cast<offset>(lane) * layout.step[Leaf] + ends_before[lane] * carry[Leaf];
   }
+  FANCY_HD bool stays(int leaf) const { return (layout.step[leaf] | carry[leaf]) == 0; }
   FANCY_HD const span_cursor& root() const { return *this; }
 };
 

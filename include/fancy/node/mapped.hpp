@@ -4,7 +4,7 @@
 #include <fancy/base/invoke.hpp>
 #include <fancy/base/shared_divisor.hpp>
 #include <fancy/base/tuple.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
 
@@ -15,40 +15,80 @@ struct function_space : std::type_identity<anywhere> {};
 /// A function that shares work among lanes has `on_packs(active, packs...)`.
 struct works_on_packs {};
 
+template <class Result, bool OnDevice, int Width, class F, class... Packs>
+FANCY_HD pack<Result, Width> apply_to_lanes(const F& function, [[maybe_unused]] lane_mask active,
+                                            const Packs&... packs) {
+  if constexpr (std::is_base_of_v<works_on_packs, F>) {
+    return function.on_packs(active, packs...);
+  } else {
+    pack<Result, Width> result;
+    FANCY_UNROLL
+    for (int lane = 0; lane < Width; ++lane) {
+      // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
+      result[lane] = is_ufunc<F> || detail::has_lane(active, lane)
+                         ? detail::call<OnDevice>(function, packs[lane]...)
+                         : zero<Result>();
+    }
+    return result;
+  }
+}
+
 template <class F, class... Children>
 struct mapped {
   using value_type = call_result<F, typename Children::value_type...>;
   using space = common_space<typename function_space<F>::type, typename Children::space...>;
-  static constexpr tree_facts facts = (tree_facts{} + ... + Children::facts);
+  static constexpr tree_facts facts = (tree_facts{.work = sizeof...(Children) == 0 ? 0
+                                                          : costly<F>              ? 4
+                                                                                   : 1} +
+                                       ... + Children::facts);
 
   F function;
   subtrees<Children...> children;
 
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
-  template <int First, class Cursor>
+  template <int First, bool HasNoTwin = false, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
+    constexpr int width = Cursor::width;
+    constexpr bool on_device = Cursor::mode::on_device;
+    constexpr bool recalls = !HasNoTwin && may_have_twin<mapped, First, Cursor>;
     // Masks and long formulas are often broadcast along the lanes.
-    if constexpr (Cursor::is_run && Cursor::mode::looks_for_broadcasts && facts.leaves > 0 &&
-                  (std::is_same_v<value_type, bool> || facts.leaves >= 8)) {
+    if constexpr (!recalls && Cursor::is_run && Cursor::mode::looks_for_broadcasts && facts.leaves > 0 &&
+                  !only_reductions<mapped> && (std::is_same_v<value_type, bool> || facts.leaves >= 8)) {
       typename Cursor::offset any_step = 0;
       FANCY_UNROLL
       for (int leaf = 0; leaf < facts.leaves; ++leaf) any_step |= cursor.root().layout.step[First + leaf];
       if (any_step == 0) return load_once<First>(cursor);
     }
-    if constexpr (Cursor::width > 1 && Cursor::mode::lanes_share_results && only_reductions<mapped>) {
+    if constexpr (recalls) {
+      return detail::load_or_recall<First>(*this, cursor);
+    } else if constexpr (only_reductions<mapped> && sizeof(value_type) <= 8 && requires { cursor.of_row; }) {
+      auto& kept = cursor.of_row[First];
+      if (cursor.starts_row_values)
+        kept.keep(load<First>(moved_cursor<Cursor, First, 0, 1>{cursor, cursor.active, {}}));
+      return kept.template as<pack<value_type, width>>();
+    } else if constexpr (width > 1 && Cursor::mode::lanes_share_results && only_reductions<mapped>) {
       return load_once<First>(cursor);
-    } else if constexpr (Cursor::width > 1 && divides_by_a_result<typename Cursor::mode>()) {
-      const auto dividends = detail::part<0>(children).template load<First>(cursor);
-      const auto divisors = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
-      if (pack<float, Cursor::width> quotients; detail::divide_all(dividends, divisors[0], quotients))
-        return detail::generate<Cursor::width>(
-            [&](int lane) { return detail::convert<value_type>(quotients[lane]); });
-      return apply(cursor, dividends, divisors);
     } else if constexpr (sizeof...(Children) == 1) {
-      return apply(cursor, detail::part<0>(children).template load<First>(cursor));
+      return detail::apply_to_lanes<value_type, on_device, width>(
+          function, cursor.active, detail::part<0>(children).template load<First>(cursor));
     } else if constexpr (sizeof...(Children) == 2) {
-      return apply(cursor, detail::part<0>(children).template load<First>(cursor),
-                   detail::part<1>(children).template load<First + leaves_before<1>>(cursor));
+      using left_type = type_at<0, Children...>;
+      // A load that is asked for first is in flight while the other side waits for its own.
+      constexpr bool loads_right_first = on_device && bare_memory<type_at<1, Children...>> &&
+                                         !bare_memory<left_type> && leaves_of<left_type> <= 4 &&
+                                         !indexed<left_type>;
+      pack<typename type_at<1, Children...>::value_type, width> right;
+      if constexpr (loads_right_first)
+        right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
+      const auto left = detail::part<0>(children).template load<First>(cursor);
+      if constexpr (!loads_right_first)
+        right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
+      if constexpr (width > 1 && divides_by_a_result<typename Cursor::mode>()) {
+        if (pack<float, width> quotients; detail::divide_all(left, right[0], quotients))
+          return detail::generate<width>(
+              [&](int lane) { return detail::convert<value_type>(quotients[lane]); });
+      }
+      return detail::apply_to_lanes<value_type, on_device, width>(function, cursor.active, left, right);
     } else {
       return load_children<First>(cursor, std::index_sequence_for<Children...>{});
     }
@@ -62,30 +102,13 @@ struct mapped {
     }(std::index_sequence_for<Children...>{});
   }
 
-  template <class Cursor, class... Packs>
-  FANCY_HD auto apply(const Cursor& cursor, const Packs&... packs) const {
-    if constexpr (std::is_base_of_v<works_on_packs, F>) {
-      return function.on_packs(cursor.active, packs...);
-    } else {
-      pack<value_type, Cursor::width> result;
-      FANCY_UNROLL
-      for (int lane = 0; lane < Cursor::width; ++lane) {
-        // The caller's function may divide or read memory, so it never sees an inactive lane's zeros.
-        result[lane] = is_ufunc<F> || detail::has_lane(cursor.active, lane)
-                           ? detail::call<Cursor::mode::on_device>(function, packs[lane]...)
-                           : zero<value_type>();
-      }
-      return result;
-    }
-  }
-
  private:
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load_once(const Cursor& cursor) const {
-    const auto shared = load<First>(lead_cursor<Cursor>{cursor, cursor.active != 0 ? 1U : 0U});
+    const auto shared = load<First, true>(lead_cursor<Cursor>{cursor, cursor.active != 0 ? 1U : 0U});
     return detail::generate<Cursor::width>([&](int) { return shared[0]; });
   }
 
@@ -101,7 +124,11 @@ struct mapped {
 
   template <int First, class Cursor, std::size_t... Ks>
   FANCY_HD auto load_children(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
-    return apply(cursor, detail::part<Ks>(children).template load<First + leaves_before<Ks>>(cursor)...);
+    // In braces, since twins count on the order.
+    [[maybe_unused]] const subtrees<pack<typename Children::value_type, Cursor::width>...> loaded{
+        {detail::part<Ks>(children).template load<First + leaves_before<Ks>>(cursor)}...};
+    return detail::apply_to_lanes<value_type, Cursor::mode::on_device, Cursor::width>(
+        function, cursor.active, detail::part<Ks>(loaded)...);
   }
 };
 

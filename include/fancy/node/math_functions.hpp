@@ -28,15 +28,16 @@ FANCY_HD T integer_power(T base, T exponent) {
 }
 
 // The body runs on an element `a` of type T, which is `loop<value_type>`, or float for half types.
-#define FANCY_DEFINE_UNARY(name, computed_in, ...) \
-  struct name##_of : ufunc {                       \
-    template <class T>                             \
-    using loop = computed_in<T>;                   \
-    FANCY_MAY_CALL_HOST                            \
-    template <class T>                             \
-    FANCY_HD auto operator()(const T& a) const {   \
-      __VA_ARGS__                                  \
-    }                                              \
+#define FANCY_DEFINE_UNARY(name, computed_in, ...)                           \
+  struct name##_of : ufunc {                                                 \
+    static constexpr bool is_costly = !std::is_integral_v<computed_in<int>>; \
+    template <class T>                                                       \
+    using loop = computed_in<T>;                                             \
+    FANCY_MAY_CALL_HOST                                                      \
+    template <class T>                                                       \
+    FANCY_HD auto operator()(const T& a) const {                             \
+      __VA_ARGS__                                                            \
+    }                                                                        \
   };
 
 // The using declaration finds the real overloads, and argument-dependent lookup those of the caller's types.
@@ -167,6 +168,8 @@ FANCY_DEFINE_BINARY(fmax, unchanged, return detail::precedes(a, b) || detail::sp
 /// NumPy takes a scalar exponent of 0.5 for `sqrt`, which differs at -0 and at -infinity.
 template <bool ScalarExponent>
 struct to_power : ufunc {
+  static constexpr bool is_costly = true;
+
   template <class T>
   FANCY_HD T operator()(const T& a, const T& b) const {
     if constexpr (std::is_same_v<T, bool>) {

@@ -14,7 +14,7 @@ void for_each_gathered([[maybe_unused]] const Node& node, [[maybe_unused]] const
                        [[maybe_unused]] const Touch& touch) {
   if constexpr (plain_gather<Node> && indexed<Node>) {
     node.template locate<First>(cursor, [&](const auto& where) {
-      if (detail::has_lane(where.active(), 0)) touch(reinterpret_cast<std::uintptr_t>(where[0]), First);
+      if (detail::has_lane(where.active, 0)) touch(reinterpret_cast<std::uintptr_t>(where[0]), First);
     });
   } else if constexpr (has_children<Node>) {
     [&]<std::size_t... Ks, class... Children>(
@@ -60,7 +60,7 @@ FANCY_HD void for_each_read([[maybe_unused]] const Node& node, [[maybe_unused]] 
                             [[maybe_unused]] const Touch& touch) {
   if constexpr (plain_gather<Node>) {
     node.template locate<First>(cursor, [&](const auto& where) {
-      if (where.active() != 0) touch(where[0], First);
+      if (where.active != 0) touch(where[0], First);
     });
   } else if constexpr (has_children<Node>) {
     detail::for_each_read_in<First>(node.children, cursor, touch);

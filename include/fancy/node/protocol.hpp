@@ -30,6 +30,7 @@ struct tree_facts {
   int borders = 0;
   int produced = 0;  // leaves that are the results of a scan, or of a reduction by segment
   int segment_searches = 0;
+  int work = 0;  // in cheap operations, roughly
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -46,7 +47,8 @@ struct tree_facts {
         narrowest == 0 || (other.narrowest != 0 && other.narrowest < narrowest) ? other.narrowest : narrowest,
         borders + other.borders,
         produced + other.produced,
-        segment_searches + other.segment_searches};
+        segment_searches + other.segment_searches,
+        work + other.work};
   }
 };
 
@@ -119,6 +121,14 @@ concept has_several_targets = requires(N target) { target.parts; };
 /// It takes its elements from `body`.
 template <class N>
 concept has_body = requires(N wrapper) { wrapper.body; };
+
+/// It moves `body` by the indices in the tuple `slots`.
+template <class N>
+concept has_slots = requires(N gather) { gather.slots; };
+
+/// It is one of those slots.
+template <class N>
+concept has_index = requires(N slot) { slot.index; };
 
 /// It computes its elements from those of the tuple `children`, at the same cursor.
 template <class N>

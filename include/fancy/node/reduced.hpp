@@ -21,6 +21,9 @@ struct reduce_with {
 template <class Reducer, bool HasRows, class Operand, class Space>
 using stage = statement<reduce_with<Reducer, HasRows>, memory<typename Reducer::result, Space>, Operand>;
 
+template <class Tree>
+concept is_stage = requires(Tree root) { root.writer.reducer; };
+
 template <class Stage>
 using reducer_of = just<decltype(Stage::writer_type::reducer)>;
 

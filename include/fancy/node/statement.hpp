@@ -3,7 +3,7 @@
 
 #include <fancy/base/target_atomic.hpp>
 #include <fancy/base/warp_merge.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
 
@@ -49,11 +49,11 @@ struct accumulate {
         const auto merge_packs = [&](const auto& a, const auto& b) {
           return detail::generate<width>([&](int lane) { return merge(a[lane], b[lane]); });
         };
-        if (merger.leads(where.is_vector(), where.offset(0), total, merge_packs))
+        if (merger.leads(where.is_vector, where.offset[0], total, merge_packs))
           detail::vector_atomic(where[0], total, op);
-        if (where.is_vector()) return;
+        if (where.is_vector) return;
       }
-      lane_mask pending = where.active();
+      lane_mask pending = where.active;
       constexpr bool looks_first = is_one_of<Op, smaller, larger> && std::is_same_v<T, U> && sizeof(T) <= 8;
       if constexpr (looks_first) {
         // An extreme only ever moves one way, so an update that loses to what is there now is not needed.
@@ -71,7 +71,7 @@ struct accumulate {
         bool updates = has_lane(pending, lane);
         // The lanes of a run are one thread's, so only other cursors have neighbours to merge with.
         if constexpr (can_merge_updates<Op, T, U> && !Places::is_run)
-          updates = merger.leads(updates, where.offset(lane), value, merge);
+          updates = merger.leads(updates, where.offset[lane], value, merge);
         if constexpr (half_float<T> && std::is_same_v<T, U> && std::is_same_v<Op, plus> && !Places::is_run)
           updates = detail::add_halves_together(updates, where[lane], value);
         if constexpr (looks_first) {
@@ -82,13 +82,13 @@ struct accumulate {
       });
     } else {
       if constexpr (Places::may_be_vector) {
-        if (where.is_vector()) {
+        if (where.is_vector) {
           const auto old = where.load();
           return where.store(detail::generate<width>(
               [&](int lane) { return detail::combine<on_device>(op, old[lane], values[lane]); }));
         }
       }
-      detail::for_lanes<width>(where.active(), [&](int lane) {
+      detail::for_lanes<width>(where.active, [&](int lane) {
         const T next = detail::combine<on_device>(op, *where[lane], values[lane]);
         // Most updates of an extreme change nothing, and a store would make the next one wait.
         if constexpr (is_one_of<Op, smaller, larger> && std::is_arithmetic_v<T> && std::is_same_v<T, U>) {
@@ -118,14 +118,22 @@ struct statement {
   using value_node = Value;
   static constexpr tree_facts facts = Target::facts + Value::facts;
   static constexpr int value_leaf = leaves_of<Target>;
+  using sites = sites_of<Value, value_leaf>;
 
   Writer writer;
   Target target;
   Value value;
+  uint64_t twins = 0;
 
   template <class Cursor>
   FANCY_HD auto load(const Cursor& cursor) const {
-    return value.template load<value_leaf>(cursor);
+    // Every bind must resolve its own indices, and a specialised kernel's optimiser finds twins by itself.
+    if constexpr (sites::kinds > 0 && !Cursor::mode::resolves_indices && !is_specialised) {
+      kept_bytes<sites::widest * Cursor::width> kept[sites::kinds][most_kept_sites];
+      return value.template load<value_leaf>(remembering_cursor<Cursor, sites>{cursor, twins, kept});
+    } else {
+      return value.template load<value_leaf>(cursor);
+    }
   }
 
   template <class Cursor, class Values>

@@ -17,6 +17,8 @@ struct zip {
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Parts>...>;
 
+  using part_list = subtrees<Parts...>;
+
   tuple<Parts...> parts;
 
   /// A tuple of packs, all loaded before the first is written.

@@ -52,13 +52,20 @@ struct comparer {
   }
 };
 
+/// Of two nodes of that type, apart from their maps.
+template <class Node>
+bool same_nodes(void* node, const void* twin) {
+  comparer both{node, twin};
+  static_cast<Node*>(node)->visit(both, 0, role::value);
+  return both.same;
+}
+
 template <class Node>
 bool same_terms(full_term<Node>& a, const full_term<Node>& b) {
   comparer both{&a, &b};
   both.parameter(a.extents);
   both.parameter(a.maps);
-  a.node.visit(both, 0, role::value);
-  return both.same;
+  return both.same && detail::same_nodes<Node>(&a.node, &b.node);
 }
 
 }  // namespace fancy::detail

@@ -1,6 +1,8 @@
 // What the GPU's strategies plan with.
 #pragma once
 
+#include <numeric>
+
 #include <fancy/plan/plan.hpp>
 #include <fancy/plan/statement_facts.hpp>
 #include <fancy/plan/strips.hpp>
@@ -12,9 +14,10 @@ struct planning {
   const statement_facts& facts;
   const device_properties& device;
   const tuning& forced;
-  bool is_narrow;     // 32 bits reach whatever its indices name
-  bool is_whole;      // it is not one of several pieces, which share their tree
-  bool must = false;  // it accepts wherever it can work, and not only where it pays
+  bool is_narrow;       // 32 bits reach whatever its indices name
+  bool is_whole;        // it is not one of several pieces, which share their tree
+  bool is_specialised;  // its kernel will have the tables as constants
+  bool must = false;    // it accepts wherever it can work, and not only where it pays
 };
 
 /// The lead that aligns the packs of the target, or 0. A width is a power of two.
@@ -62,13 +65,45 @@ FANCY_OUT_OF_LINE inline void plan_trips(const census& tree, const planning& ask
   chosen.merge_period = period <= longest_merge_period ? static_cast<int>(period) : 0;
 }
 
+/// Trips along the outermost axis cost an addition for each leaf, where a new place costs divisions.
+/// `layers` of that axis hold `items`.
+FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int64_t layers, int64_t items,
+                                                 plan& chosen) {
+  constexpr int most_trips = 8, least_blocks = 48;  // for each multiprocessor
+  // A block's items stay neighbours, and if it is cheap, aligned.
+  const int64_t aligning = warp_threads / std::gcd<int64_t>(items, warp_threads);
+  const int64_t times = items * aligning * 16 * most_trips <= chosen.items
+                            ? aligning * ceil_div(block_threads, items * aligning)
+                            : ceil_div(block_threads, items);
+  const int64_t affordable = chosen.items / (least_blocks * block_threads * asked.device.multiprocessors);
+  const int64_t wanted =
+      asked.forced.trips > 0 ? asked.forced.trips : min_of<int64_t>(affordable, most_trips);
+  const int64_t trips = min_of(wanted, ceil_div(chosen.items, items * times));
+  if (trips < 2) return;
+  chosen.trips = static_cast<int>(trips);
+  chosen.trip_items = items * times;
+  chosen.trip_layers = layers * times;
+}
+
+/// The trips of a `pack_kernel`.
+FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning& asked, plan& chosen) {
+  plan_trips(tree, asked, 2, 64, chosen);
+  const int axes = max_rank - tree.first_axis;
+  if (axes < 2 || asked.is_specialised) return;
+  const int64_t layer_items = chosen.items / tree.extents[tree.first_axis];
+  if (tree.leaves.size * axes >= 12 && chosen.strips == 1 && !chosen.patches && !asked.facts.accumulates) {
+    plan_layered_trips(asked, 1, layer_items, chosen);
+  }
+  if (chosen.trip_items % layer_items == 0) chosen.trip_layers = chosen.trip_items / layer_items;
+}
+
 /// The plan of a `pack_kernel`.
 FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, int width, bool share_indices,
                                          plan& chosen) {
   chosen.width = width;
   chosen.lead = aligning_lead(tree, width);
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
-  plan_trips(tree, asked, 2, 64, chosen);
+  plan_pack_trips(tree, asked, chosen);
   mark_vectors(tree, chosen, true);
 }
 
@@ -93,7 +128,10 @@ FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, int lan
 
 /// The grid in which each thread takes `thread_items` on every trip.
 FANCY_OUT_OF_LINE inline grid_size grid_of(const plan& chosen, int thread_items = 1) {
-  const int64_t blocks = ceil_div(chosen.items, int64_t{block_threads} * thread_items * chosen.trips);
+  const int64_t group_items = chosen.trip_items * thread_items * chosen.trips;
+  const int64_t threads =
+      chosen.items / group_items * chosen.trip_items + min_of(chosen.items % group_items, chosen.trip_items);
+  const int64_t blocks = ceil_div(threads, block_threads);
   return chosen.patches ? grid_size(chosen.strips, blocks) : grid_size(blocks, chosen.strips);
 }
 

@@ -76,11 +76,13 @@ struct block_plan {
 struct plan {
   std::string_view strategy;
   int rank = 1;
-  int width = 1;             // lanes of a pack
-  int lead = 0;              // inactive lanes before each row, which align the target's packs
-  int64_t lane_columns = 1;  // from one lane of a pack to the next
-  int trips = 1;             // items that a thread handles in turn
-  int64_t strip_items = 0;   // across a strip of columns
+  int width = 1;                       // lanes of a pack
+  int lead = 0;                        // inactive lanes before each row, which align the target's packs
+  int64_t lane_columns = 1;            // from one lane of a pack to the next
+  int trips = 1;                       // items that a thread handles in turn
+  int64_t trip_items = block_threads;  // from one of those to the next
+  int64_t trip_layers = 0;             // the same along the outermost axis, if it moves along no other
+  int64_t strip_items = 0;             // across a strip of columns
   int64_t strips = 1;
   bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip
   int64_t items = 0;     // in a strip

@@ -41,7 +41,7 @@ class row_lanes {
     }
     kernel = is_across ? row_kernel::across : row_kernel::along;
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
-    if (!on_device && kernel == row_kernel::across) mark_swept_leaves();
+    if (kernel == row_kernel::across && !(on_device && forced.uncached)) mark_swept_leaves();
   }
 
   row_kernel kernel;

@@ -62,6 +62,8 @@ struct row_round {
         to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step : to.trip[leaf];
       to.is_vector[leaf] = along.is_vector;
       to.uses[leaf] = pass.uses[leaf];
+      to.extents.fetches |= pass.uses[leaf].fetches;
+      to.extents.reads_stored_results |= along.reduction != nullptr && pass.uses[leaf].held < 0;
       to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
     }
   }
@@ -97,12 +99,44 @@ struct row_round {
 
     to.anchor.follows_lead = lanes.anchor.pass != nullptr;
     if (to.anchor.follows_lead) fill_across(walk_tables<Offset>(to.anchor), 0, lanes.anchor_map());
+    to.writes_as_warps = writes_as_warps();
+    to.is_plain = is_plain();
     to.first_parked_byte = exchange_bytes;
     to.parked_trip_bytes = parked_trip_bytes;
     to.runs_statement = group.root().reduction == nullptr && runs(group.root());
   }
 
  private:
+  bool writes_as_warps() const {
+    const grouped_pass& last = group.root();
+    return (lanes.is_spaced || lanes.width == 1) && teams.members == 1 && teams.splits == 1 &&
+           last.along_rank == 1 && last.columns() > 1 && last.columns() <= warp_threads &&
+           last.along.leaves[0].map.step[inner_axis] == 1;
+  }
+
+  bool is_plain() const {
+    if (lanes.kernel != row_kernel::along || teams.splits > 1 || lanes.anchor.pass != nullptr) return false;
+    bool may_have_missed = false;
+    for (int k = 0; k < group.passes.size; ++k) {
+      const grouped_pass& pass = group.passes[k];
+      if (!runs(pass) || pass.along_rank > 1) return false;
+      if (pass.reduction == nullptr && pass.columns() == 1) continue;
+      if (pass.reduction != nullptr && (roles[k].from.data != nullptr || roles[k].to.data != nullptr))
+        return false;
+      // After a missed index nothing is parked, and a plain stage with no index has no other way.
+      if (may_have_missed && pass.reduction != nullptr && pass.tree->slots.size == 0) return false;
+      may_have_missed = may_have_missed || (teams.parks && pass.tree->slots.size > 0);
+      if (pass.columns() % lanes.width != 0 || pass.columns() > longest_plain_row ||
+          lanes.line_items(pass) > int64_t{most_plain_trips} * teams.members)
+        return false;
+      for (const leaf_info& leaf : pass.along.leaves)
+        if (leaf.touches_memory() && leaf.use != role::written && !leaf.is_vector &&
+            leaf.map.step[inner_axis] != 0)
+          return false;
+    }
+    return true;
+  }
+
   static bool has_outermost_axis(const grouped_pass& pass) {
     int outermost = 0;
     while (outermost < inner_axis && pass.tree->extents[outermost] == 1) ++outermost;
@@ -132,7 +166,7 @@ struct row_round {
     to.item_stride = by_lines ? 0 : detail::max_of(to.split_items, 1U);
     to.line_stride = by_lines ? to.split_lines : 0;
     to.follows_lead = lanes.follows_lead(pass);
-    to.parks = false;
+    to.parks = to.fetches = to.reads_stored_results = false;
     to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;
     for (int a = 0; a + 1 < pass.along_rank && lanes.kernel == row_kernel::general; ++a)

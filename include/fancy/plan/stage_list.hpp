@@ -7,14 +7,6 @@
 
 namespace fancy::detail {
 
-template <class... Ts>
-struct type_list {
-  template <class... Others>
-  constexpr type_list<Ts..., Others...> operator+(type_list<Others...> /*later*/) const {
-    return {};
-  }
-};
-
 /// The stage of each of a tree's own leaves that has one.
 template <class Node>
 struct stages_read : std::type_identity<type_list<>> {};

@@ -256,6 +256,7 @@ struct folded_bind<Written, std::index_sequence<Ks...>, Body, Slots...> {
       const int positions[] = {first + index_leaf<Ks>...};
       for (std::size_t k = 0; k < sizeof...(Slots); ++k) {
         static_cast<border&>(result.sides[k]) = work.border_of(steps[k]);
+        result.some_side_corrects |= result.sides[k].corrects();
         work.copy_steps(steps[k], new_first, type::body_leaves, result.sides[k].step);
         work.keep(positions[k]);
       }

@@ -68,7 +68,7 @@ class straightener {
 
   /// Makes the slot whose steps are at `steps` part of its body's forms, outer slots first. Its index is
   /// `index`, which `rule` brings within `extent`. Only a slot with `room_for_border` can leave one.
-  FANCY_OUT_OF_LINE void fold(const int64_t* steps, const formula& index, off_axis rule, int64_t extent,
+  FANCY_OUT_OF_LINE void fold(const int64_t* steps, formula index, off_axis rule, int64_t extent,
                               bool room_for_border) {
     const int number = number_of(steps);
     const slot_info& slot = forms_.tree.slots[number];
@@ -78,6 +78,11 @@ class straightener {
       require(index.values.lowest >= -extent &&
               index.values.highest < extent);  // else there is a fault to report
       rule = off_axis::wraps;
+    }
+    if (rule == off_axis::wraps) {
+      // Whole turns change nothing, and a position within the axis needs no correction.
+      const int64_t turns = affine_forms::floored(index.values.lowest / 2 + index.values.highest / 2, extent);
+      if (turns != 0) index = scaled(index, forms_.plus_product(0, -turns, extent), 1);
     }
     const bool stays_within = rule == off_axis::never ||
                               (index.values.lowest >= 0 && index.values.highest < extent) ||

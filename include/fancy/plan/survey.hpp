@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fancy/node/part_reader.hpp>
-#include <fancy/plan/census.hpp>
+#include <fancy/plan/twins.hpp>
 
 namespace fancy::detail {
 
@@ -59,6 +59,11 @@ class surveyed : public census {
     (add_leaves(rest.maps, leaves_of<Rest>), ...);
     census_taker taker{*this};
     root_.visit(taker, 0, role::value);
+    if constexpr (requires { requires Node::sites::kinds > 0; }) {
+      twin_finder finder(*this);
+      finder.search<typename Node::sites, Node::value_leaf>(root_.value);
+      root_.twins = finder.twins;
+    }
   }
   explicit surveyed(const full_term<Node>& source) : surveyed(source.node, source) {}
   surveyed(const surveyed&) = delete;

@@ -17,6 +17,8 @@ FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& c
   path.lane_columns = static_cast<Offset>(chosen.lane_columns);
   path.lead = chosen.lead;
   path.trips = chosen.trips;
+  path.trip_items = divider<Offset>(static_cast<Offset>(chosen.trip_items));
+  path.trip_layers = static_cast<Offset>(chosen.trip_layers);
   path.middle_axes = largest(chosen.rank - 2);
   path.patches = chosen.patches;
   path.has_strips = chosen.strips > 1;

@@ -61,8 +61,8 @@ struct bins_kernel {
             statement.target.template locate<0>(cursor, [&](const auto& where) {
               const auto collect_lanes = [&](const warp_merger& merger) {
                 detail::for_lanes<Width>(all_lanes<Width>, [&](int lane) {
-                  collect(merger, detail::has_lane(where.active(), lane), bins, written,
-                          where.cursor.template at<0>(lane) - first_column,
+                  collect(merger, detail::has_lane(where.active, lane), bins, written,
+                          where.offset[lane] - first_column,
                           detail::convert<bin>(detail::convert<pending>(values[lane])));
                 });
               };
@@ -70,7 +70,7 @@ struct bins_kernel {
                 // One look stands for all the lanes, which are much alike. The other path has no trace of
                 // merging.
                 const warp_merger& merger = statement.writer.merger;
-                if (merger.is_useful(detail::has_lane(where.active(), 0), where.cursor.template at<0>(0)))
+                if (merger.is_useful(detail::has_lane(where.active, 0), where.offset[0]))
                   return collect_lanes(merger);
               }
               collect_lanes({});

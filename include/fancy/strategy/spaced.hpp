@@ -22,7 +22,7 @@ struct spaced_strategy {
     if (!asked.is_whole || tree.any_index_varies_along(inner_axis) || !(asked.must || pays(tree, width)))
       return false;
     plan_spaced_packs(tree, width, width, chosen);
-    plan_trips(tree, asked, 2, 64, chosen);
+    plan_pack_trips(tree, asked, chosen);
     return true;
   }
 

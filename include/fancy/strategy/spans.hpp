@@ -6,6 +6,8 @@
 #include <fancy/node/statement.hpp>
 
 #if !defined(__CUDACC_RTC__)
+#include <numeric>
+
 #include <fancy/plan/gpu.hpp>
 #include <fancy/plan/walks.hpp>
 #endif
@@ -23,25 +25,33 @@ struct span_shape {
   bool are_whole;        // every pack is full
 };
 
+template <bool OnDevice, bool HasBorders>
+struct span_mode : narrow_mode<OnDevice, false> {
+  static constexpr bool masks_often = HasBorders;
+};
+
+/// A thread's further trips are along the outermost axis, to packs that lie in their spans as its first does.
 template <class Statement, bool OnDevice, int Width>
 struct span_kernel {
   static constexpr int leaves = leaves_of<Statement>;
   static constexpr int width = Width;
+  using mode = span_mode<OnDevice, has_borders<Statement>>;
 
   Statement statement;
   walk<uint32_t, leaves> path;
   span_shape spans;
 
   FANCY_HD void operator()(thread_id id) const {
-    uint32_t span = id.block * block_threads + id.thread;
-    if (span >= path.items) return;
+    uint32_t item = path.first_item(id, path.trips);
+    if (item >= path.items) return;
+    uint32_t span = item;
     const bool is_whole = is_specialised && spans.are_whole;
     const uint32_t pack = spans.packs.split_off(span);
     const uint32_t lead = is_whole ? 0 : (spans.lead + span * spans.pitch) % Width;
     uint32_t row = pack == 0 && !is_whole ? 0 : pack * Width - lead;
     const uint32_t end = detail::min_of((pack + 1) * Width - lead, spans.elements);
     if (!is_whole && row >= end) return;
-    span_cursor<narrow_mode<OnDevice, false>, Width, leaves> cursor{
+    span_cursor<mode, Width, leaves> cursor{
         path.run, path.faults, is_whole ? all_lanes<Width> : (lane_mask{1} << (end - row)) - 1, {}, {}, {}};
     const uint32_t column = path.strip_items.split_off(row);
 
@@ -57,10 +67,18 @@ struct span_kernel {
           knows_carry ? row_step - path.columns * path.column_step[leaf] : starts[1][leaf] - starts[0][leaf];
     };
     const uint32_t behind = spans.row_lanes - detail::min_of(path.columns - column, spans.row_lanes);
-    FANCY_UNROLL
-    for (int lane = 0; lane < Width; ++lane)
-      cursor.ends_before[lane] = (behind + lane) * spans.reciprocal >> 16;
-    statement.run(cursor);
+    FANCY_NO_UNROLL
+    for (int trip = 0;;) {
+      // Left to itself, the optimiser keeps every lane's offset in every leaf from trip to trip.
+      const uint32_t start = detail::made_afresh(behind);
+      FANCY_UNROLL
+      for (int lane = 0; lane < Width; ++lane)
+        cursor.ends_before[lane] = (start + lane) * spans.reciprocal >> 16;
+      statement.run(cursor);
+      item += path.trip_items.divisor();
+      if (++trip == path.trips || item >= path.items) return;
+      path.advance(cursor.first, path.trip_layers, path.outermost_step);
+    }
   }
 };
 
@@ -88,6 +106,7 @@ struct spans_strategy {
     chosen.width = width;
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = spans.items;
+    plan_span_trips(tree, asked, spans, chosen);
     for (leaf_info& leaf : tree.leaves) leaf.is_vector = follows_target(tree, leaf, spans, width);
     return true;
   }
@@ -134,6 +153,20 @@ struct spans_strategy {
       items = count * packs;
     }
   };
+
+  /// As many layers as make whole packs lie alike in the next trip.
+  FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
+                                                const layout& spans, plan& chosen) {
+    if (tree.first_axis >= inner_axis) return;
+    const int64_t layer = tree.leaves[0].map.step[tree.first_axis];
+    const int64_t layers = chosen.width / std::gcd<int64_t>(layer, chosen.width);
+    if (spans.first_axis > tree.first_axis) {
+      detail::plan_layered_trips(asked, layers, layers * (spans.items / tree.extents[tree.first_axis]),
+                                 chosen);
+    } else if (spans.packs * chosen.width == spans.elements) {
+      detail::plan_layered_trips(asked, layers, layers * layer / chosen.width, chosen);
+    }
+  }
 
   FANCY_OUT_OF_LINE static span_shape shape_of(const census& tree, int width) {
     const layout spans(tree, width);

@@ -40,15 +40,15 @@ struct stacked_kernel {
       const auto cursor = path.template spaced_pack_at<mode, Width>(row, pack);
       const auto values = statement.load(cursor);
       statement.target.template locate<0>(cursor, [&](const auto& where) {
-        if (where.offset(0) == waiting.first[0] && where.active() == waiting.active) {
+        if (where.offset[0] == waiting.first[0] && where.active == waiting.active) {
           total = detail::generate<Width>([&](int lane) {
             return detail::combine<OnDevice>(statement.writer.op, total[lane], values[lane]);
           });
           return;
         }
         write(waiting, total);
-        waiting.first[0] = where.offset(0);
-        waiting.active = where.active();
+        waiting.first[0] = where.offset[0];
+        waiting.active = where.active;
         total = values;
       });
     }
@@ -60,7 +60,7 @@ struct stacked_kernel {
     // A merger that is known to be idle compiles to nothing.
     auto writer = statement.writer;
     writer.merger = {};
-    if (at.active != 0) writer(places<element, 0, target_cursor>{target, at}, values);
+    if (at.active != 0) writer(detail::places_at<0>(target, at), values);
   }
 };
 

@@ -35,8 +35,8 @@ FANCY_HD auto locate_element(const term<Node, Rank>& tree, const coordinates<Ran
                              const fault_sink& faults) {
   return detail::at_element(tree, position, faults, [&](const auto& cursor) {
     typename Node::value_type* place = nullptr;
-    tree.node.template locate<0>(
-        cursor, [&](const auto& where) { place = where.active() != 0 ? where[0] : nullptr; });
+    tree.node.template locate<0>(cursor,
+                                 [&](const auto& where) { place = where.active != 0 ? where[0] : nullptr; });
     return place;
   });
 }

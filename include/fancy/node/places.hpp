@@ -1,0 +1,193 @@
+// The elements that a pack's lanes stand for in one memory leaf, and the ways to load and store them.
+//
+// These types name neither the leaf nor the cursor. A file then compiles each way a few times, and not once
+// for every leaf of every kernel.
+#pragma once
+
+#include <fancy/node/cursor.hpp>
+
+namespace fancy::detail {
+
+/// Lanes that are `step` apart. Indices have moved them all by `moved`, which may be wider than the rest.
+template <class Offset, class Distance, int Width>
+struct even_lanes {
+  static constexpr int width = Width;
+  static constexpr bool is_run = true;
+
+  Offset first, step;
+  Distance moved;
+  bool step_has_sign;  // three lanes are within reach, so the step is under half of it
+
+  FANCY_HD Offset unmoved(int lane) const { return first + static_cast<Offset>(lane) * step; }
+  FANCY_HD auto operator[](int lane) const { return unmoved(lane) + moved; }
+};
+
+template <class Offset, int Width>
+struct listed_lanes {
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+
+  Offset offsets[Width];
+
+  FANCY_HD Offset operator[](int lane) const { return offsets[lane]; }
+};
+
+/// With `HasLayout`, the plan has said whether one access covers a full pack.
+template <class T, class Mode, class Lanes, bool HasLayout>
+struct places {
+  using element = T;
+  using value = std::remove_const_t<T>;
+  using mode = Mode;
+  static constexpr int width = Lanes::width;
+  static constexpr bool is_run = Lanes::is_run;
+  static constexpr bool may_be_vector = HasLayout && Mode::has_vectors && is_power_of_two(sizeof(T));
+
+  T* data;
+  Lanes offset;
+  lane_mask active;
+  bool is_vector;
+  bool is_shared;  // all lanes are at one place, and those that are off may read it too
+
+  FANCY_HD T* operator[](int lane) const { return data + detail::widen(offset[lane]); }
+
+  FANCY_HD pack<value, width> load() const {
+    if constexpr (may_be_vector && Mode::aligned_vectors) {
+      return detail::pack_of<value, width>(load_words());
+    } else {
+      // A CPU's reductions load lane by lane, for the reason in base/cpu_features.hpp.
+      if constexpr (may_be_vector && !Mode::holds_results) {
+        if (is_vector) return detail::load_unaligned<width>((*this)[0]);
+      }
+      return load_lanes();
+    }
+  }
+
+  /// The paths meet as words. As single bytes, a vector would be taken apart only to be put together.
+  template <bool ReadOnce = false>
+  FANCY_HD auto load_words() const {
+    vector_words<sizeof(T) * width> words;
+    if (is_vector) {
+      words = detail::load_words<width, ReadOnce>((*this)[0]);
+    } else {
+      words = detail::words_of(load_lanes());
+    }
+    return words;
+  }
+
+  FANCY_HD void store(const pack<value, width>& values) const {
+    if constexpr (may_be_vector) {
+      if (is_vector) {
+        T* first = (*this)[0];
+        if constexpr (Mode::aligned_vectors) {
+          detail::store_vector(first, values);
+        } else {
+          FANCY_FOR(lane, width) { first[lane] = values[lane]; };
+        }
+        return;
+      }
+    }
+#if !defined(__CUDA_ARCH__)
+    // On a CPU, walking the set bits mispredicts once a pack, where testing each lane would on every other.
+    if constexpr (width > 1) {
+      for (lane_mask rest = active; rest != 0; rest &= rest - 1)
+        *(*this)[__builtin_ctz(rest)] = values[__builtin_ctz(rest)];
+      return;
+    }
+#endif
+    const pack<T*, width> each = addresses();
+    detail::for_lanes<width>(active, [&](int lane) { *each[lane] = values[lane]; });
+  }
+
+ private:
+  static constexpr bool runs_on_gpu = Mode::aligned_vectors || Mode::on_device;
+
+  FANCY_HD pack<value, width> load_lanes() const {
+    if constexpr (HasLayout && (Mode::has_vectors || !runs_on_gpu)) {
+      if (is_shared || (Mode::has_plain_leaves && may_be_vector))
+        return detail::generate<width>([one = *(*this)[0]](int) { return one; });
+    }
+    if constexpr (is_run) {
+      if constexpr (is_specialised) {
+        // With a constant step, the lanes are at constant distances from the first.
+        const auto step = static_cast<std::make_signed_t<decltype(offset.step)>>(offset.step);
+        if (offset.step_has_sign)
+          return load_each([&](int lane) { return (*this)[0] + int64_t{lane} * step; });
+      } else if constexpr (runs_on_gpu) {
+        // A first lane that is off may lie before the lowest offset, and have wrapped round.
+        const bool starts_within = sizeof(offset.first) == 8 || offset.first + width > offset.first;
+        if (!Mode::holds_results && offset.step == 1 && starts_within)
+          return load_each([first = (*this)[0]](int lane) { return first + lane; });
+      } else if (active == all_lanes<width>) {
+        const T* first = (*this)[0];
+        if (offset.step == 1) return detail::generate<width>([&](int lane) { return first[lane]; });
+        if constexpr (Mode::indices_are_resolved) {
+          if (offset.step + 1 == 0) return detail::load_backwards<width>(first);
+        }
+      }
+    } else if constexpr (width > 1 && !Mode::masks_often) {
+      // Full packs are the rule, and need no predicates.
+      if (active == all_lanes<width>)
+        return detail::generate<width>([&](int lane) { return *(*this)[lane]; });
+    }
+    if constexpr (runs_on_gpu) {
+      return load_each([each = addresses()](int lane) { return each[lane]; });
+    } else {
+      return load_each([&](int lane) { return (*this)[lane]; });
+    }
+  }
+
+  template <class Address>
+  FANCY_HD pack<value, width> load_each(const Address& address_of) const {
+    return detail::generate<width>(
+        [&](int lane) { return detail::has_lane(active, lane) ? *address_of(lane) : zero<value>(); });
+  }
+
+  /// Two instructions for each lane of a run. Left to itself, the optimiser adds the parts up again for each.
+  FANCY_HD pack<T*, width> addresses() const {
+#if defined(__CUDA_ARCH__)
+    if constexpr (is_run && !is_specialised && Mode::on_device) {
+      if constexpr (sizeof(offset.first) == 8) {
+        T* next = (*this)[0];
+        return detail::generate<width>([&](int lane) {
+          return lane == 0 ? next : next = detail::opaque(next + detail::widen(offset.step));
+        });
+      } else if constexpr (sizeof(offset.moved) == 8) {
+        T* start = detail::opaque(data + detail::widen(offset.moved));
+        return detail::generate<width>([&](int lane) { return start + offset.unmoved(lane); });
+      }
+    }
+#endif
+    return detail::generate<width>([&](int lane) { return (*this)[lane]; });
+  }
+};
+
+template <int Leaf, class T, class Cursor>
+FANCY_HD auto places_at(T* data, const Cursor& cursor) {
+  using mode = typename Cursor::mode;
+  using total = decltype(cursor.template at<Leaf>(0));
+  constexpr int width = Cursor::width;
+  bool is_vector = false, is_shared = false;
+  if constexpr (Cursor::has_layout) {
+    is_vector = cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
+    // A border counts on zeros in the lanes that it switches off.
+    is_shared = !Cursor::only_masks && cursor.root().stays(Leaf) && cursor.active != 0;
+  }
+  if constexpr (Cursor::is_run) {
+    using lanes = even_lanes<typename mode::offset, total, width>;
+    const auto& root = cursor.root();
+    return places<T, mode, lanes, true>{
+        data,
+        {root.first[Leaf], root.layout.step[Leaf], cursor.template at<Leaf>(0) - root.first[Leaf],
+         (root.active & 7) == 7},
+        cursor.active,
+        is_vector,
+        is_shared};
+  } else {
+    places<T, mode, listed_lanes<total, width>, Cursor::has_layout> where{
+        data, {}, cursor.active, is_vector, is_shared};
+    FANCY_FOR(lane, width) { where.offset.offsets[lane] = cursor.template at<Leaf>(lane); };
+    return where;
+  }
+}
+
+}  // namespace fancy::detail
