@@ -51,6 +51,10 @@ void for_each_tuning(const Executor& exec, const Body& body) {
       body(exec.forcing(detail::tuning{.strategy = strategy, .wide_offsets = wide_offsets}));
     }
   }
+  if (is_its_turn(37)) {
+    INFO("three trips");
+    body(exec.forcing(detail::tuning{.trips = 3}));
+  }
   INFO("unstraightened");
   if (is_its_turn(37)) body(exec.forcing(detail::tuning{.unstraightened = true}));
 }

@@ -22,6 +22,7 @@ void add_as_it_is(scheduler<Executor>& work, const char* purpose, surveyed<State
 /// `tree` is held by `work`, and reads nothing that it writes.
 template <kernel_set Kernels, class Executor, class Statement>
 void add_held(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
+  if (work.exec.settings.forced.unstraightened) tree.forget_twins();
   if constexpr (Kernels != kernel_set::fallback && worth_straightening<Statement>) {
     auto* straight =
         work.exec.settings.forced.unstraightened ? nullptr : straight_statement<Statement>::hold(work, tree);

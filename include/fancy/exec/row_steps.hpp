@@ -100,6 +100,7 @@ class row_steps {
       const int shared_bytes = parked_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
+      asked.has_plain_rows = lanes_.anchor.pass == nullptr && !compiles_kernels<Executor>;
       asked.may_cluster = device_.compute_capability >= 90;
     }
     const team_plan chosen = plan(asked);
@@ -140,12 +141,13 @@ class row_steps {
     auto* roles = work_.storage.template uninitialised<stage_role>(group_.passes.size);
     auto& round = work_.storage.template make<row_round>(row_round{group_, lanes_, teams, roles, depth + 1});
     int siblings = 0;
-    int reductions = 0;
+    int reductions = 0, twins = 0;
     int64_t elements = 0;
     for (int k = 0; k < group_.passes.size; ++k) {
       const grouped_pass& each = group_.passes[k];
       if (!round.runs(each)) continue;
       if (left_[k].data == nullptr) elements = max_of(elements, each.length());
+      if (left_[k].data == nullptr) twins += each.tree->twins;
       if (each.reduction == nullptr) continue;
       reductions += left_[k].data == nullptr ? 1 : 0;
       roles[k] = {left_[k], {}, each.reduction->count, -1, &each == &group_.root()};
@@ -173,6 +175,7 @@ class row_steps {
                .method = lanes_.is_across ? down_columns : along_rows,
                .items = elements * group_.rows(),
                .reductions = reductions,
+               .twins = twins,
                .offset_bits = machine::on_device && lanes_.kernel != row_kernel::general ? 32 : 64},
               [&round, launch = kernels_.launch](const running<Executor>& now) {
                 for (int k = 0; k < round.group.passes.size; ++k) {

@@ -4,6 +4,7 @@
 
 #include <fancy/base/cpu_features.hpp>
 #include <fancy/kernel/absorb_run.hpp>
+#include <fancy/kernel/fetch.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
 #include <fancy/node/mapped.hpp>
 
@@ -78,7 +79,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
     };
     walk(over, absorb, tidy, [&](packs_of<Stage>& packs) {
       if constexpr (!has_vector_loops) {
-        walk_packs<OnDevice && loads_ahead<typename Stage::value_node> ? 4 : 1>(packs, absorb, tidy);
+        walk_packs<batch_of<typename Stage::value_node>>(packs, absorb, tidy);
       } else {
         detail::with_wide_vectors([&] { absorb_runs(packs, totals[0]); });
       }
@@ -107,6 +108,14 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
  private:
   static constexpr int lanes = Across ? 1 : Width;  // elements of a line in an item
   static constexpr bool parks_rows = OnDevice && !Across;
+
+  /// The packs that a thread has in flight. Gathered rows are short, and far apart.
+  template <class Node>
+  static constexpr int batch_of =
+      !OnDevice                                                                   ? 1
+      : loads_ahead<Node>                                                         ? 4
+      : Plain && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4 ? 2
+                                                                                  : 1;
 
   template <dense_code Code, class Tree>
   using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs && Plain>,
@@ -275,17 +284,25 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
       const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
       FANCY_NO_UNROLL
       for (; trips >= Batch; trips -= Batch) {
-        decltype(over.statement.load(any)) loaded[Batch];
-        FANCY_UNROLL
-        for (auto& values : loaded) values = over.statement.load(next(packs));
-        FANCY_UNROLL
-        for (const auto& values : loaded) use(values, any);
+        if constexpr (loads_ahead<typename Tree::value_node>) {
+          decltype(over.statement.load(any)) loaded[Batch];
+          FANCY_UNROLL
+          for (auto& values : loaded) values = over.statement.load(next(packs));
+          FANCY_UNROLL
+          for (const auto& values : loaded) use(values, any);
+        } else {
+          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          use(detail::computed(over.statement.value, any, early), any);
+          use(detail::computed(over.statement.value, any, late), any);
+        }
         if (trips % untidy_trips < Batch) tidy();
       }
     }
-    // On a CPU, only gathered packs are worth asking for before their own trip.
-    [[maybe_unused]] constexpr unsigned ahead = OnDevice ? 8 : indexed<Tree> ? 16 : 0;
-    constexpr bool asks_ahead = Across && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree>));
+    // Only gathered packs are worth asking for before their own trip.
+    [[maybe_unused]] constexpr unsigned ahead = !indexed<Tree> ? 0 : OnDevice ? 8 : 16;
+    constexpr bool asks_ahead =
+        Across && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
     if constexpr (asks_ahead && ahead > 0) {
       FANCY_NO_UNROLL
       for (unsigned trip = OnDevice; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)

@@ -28,10 +28,11 @@ struct pack_kernel {
       auto at = cursor_of(item, id.strip);
       if constexpr (items_per_thread == 1) {
         FANCY_NO_UNROLL
-        for (;; path.advance(at.first, path.trip_layers, path.outermost_step)) {
+        for (;;) {
           statement.run(at);
           if (!has_next()) return;
-          if (path.trip_layers == 0) break;
+          if (indexed<Statement> || path.trip_layers == 0) break;
+          path.advance(at.first, path.trip_layers, path.outermost_step);
         }
       } else {
         // Beyond the end it reads the first again, and so needs no code for a pack that is off.

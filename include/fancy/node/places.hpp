@@ -94,8 +94,7 @@ struct places {
       return;
     }
 #endif
-    const pack<T*, width> each = addresses();
-    detail::for_lanes<width>(active, [&](int lane) { *each[lane] = values[lane]; });
+    detail::for_lanes<width>(active, [&](int lane) { *(*this)[lane] = values[lane]; });
   }
 
  private:
@@ -129,7 +128,7 @@ struct places {
       if (active == all_lanes<width>)
         return detail::generate<width>([&](int lane) { return *(*this)[lane]; });
     }
-    if constexpr (runs_on_gpu) {
+    if constexpr (runs_on_gpu && is_run) {
       return load_each([each = addresses()](int lane) { return each[lane]; });
     } else {
       return load_each([&](int lane) { return (*this)[lane]; });

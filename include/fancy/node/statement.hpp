@@ -127,8 +127,10 @@ struct statement {
 
   template <class Cursor>
   FANCY_HD auto load(const Cursor& cursor) const {
+    using mode = typename Cursor::mode;
+    constexpr bool has_room = !mode::on_device || sizeof(typename mode::offset) * facts.leaves <= 128;
     // Every bind must resolve its own indices, and a specialised kernel's optimiser finds twins by itself.
-    if constexpr (sites::kinds > 0 && !Cursor::mode::resolves_indices && !is_specialised) {
+    if constexpr (sites::kinds > 0 && has_room && !mode::resolves_indices && !is_specialised) {
       kept_bytes<sites::widest * Cursor::width> kept[sites::kinds][most_kept_sites];
       return value.template load<value_leaf>(remembering_cursor<Cursor, sites>{cursor, twins, kept});
     } else {

@@ -123,6 +123,7 @@ struct census {
   void* node = nullptr;  // the tree that it describes
   rewrite_counts rewrites = {};
   const unseen_read* unseen = nullptr;
+  int twins = 0;  // subtrees that equal an earlier one
 
   template <class Node>
   Node& node_as() const {

@@ -34,6 +34,7 @@ struct explanation {
     // Indices that were formulas of the position and became steps; the axes that were split for that; and the
     // axes on which it tests for the end of a source, as under pad, roll and concatenate.
     int folded_indices = 0, split_axes = 0, borders = 0;
+    int repeats = 0;  // subexpressions that equal an earlier one
     // Under fx::jit: where its kernel is, "in memory", "on disk" or "not compiled yet", and what it has
     // fixed.
     std::string cache, constants;
@@ -60,6 +61,7 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
   launch.threads = chosen.threads;
   launch.folded_indices = tree.rewrites.folded_indices;
   launch.split_axes = tree.rewrites.split_axes;
+  launch.repeats = tree.twins;
   launch.borders = tree.rewrites.borders;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
@@ -90,6 +92,7 @@ void explain_schedule(const schedule& work, Explanation& report) {
     launch.shape = {each.items};
     launch.pieces = each.pieces;
     launch.reductions = each.reductions;
+    launch.repeats = each.twins;
     launch.offset_bits = each.offset_bits;
     if (each.kernel != nullptr) {
       launch.cache = each.kernel->cache;
@@ -123,6 +126,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     if (launch.folded_indices > 0) out << ", folded indices: " << launch.folded_indices;
     if (launch.split_axes > 0) out << ", split axes: " << launch.split_axes;
     if (launch.borders > 0) out << ", borders: " << launch.borders;
+    if (launch.repeats > 0) out << ", repeats: " << launch.repeats;
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
     if (!launch.cache.empty())
       out << "\n    kernel: " << launch.cache

@@ -67,33 +67,30 @@ FANCY_OUT_OF_LINE inline void plan_trips(const census& tree, const planning& ask
 
 /// Trips along the outermost axis cost an addition for each leaf, where a new place costs divisions.
 /// `layers` of that axis hold `items`.
-FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int64_t layers, int64_t items,
-                                                 plan& chosen) {
-  constexpr int most_trips = 8, least_blocks = 48;  // for each multiprocessor
-  // A block's items stay neighbours, and if it is cheap, aligned.
-  const int64_t aligning = warp_threads / std::gcd<int64_t>(items, warp_threads);
-  const int64_t times = items * aligning * 16 * most_trips <= chosen.items
-                            ? aligning * ceil_div(block_threads, items * aligning)
-                            : ceil_div(block_threads, items);
+FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int most_trips, int64_t layers,
+                                                 int64_t items, plan& chosen) {
+  constexpr int least_blocks = 48;  // for each multiprocessor
   const int64_t affordable = chosen.items / (least_blocks * block_threads * asked.device.multiprocessors);
-  const int64_t wanted =
-      asked.forced.trips > 0 ? asked.forced.trips : min_of<int64_t>(affordable, most_trips);
-  const int64_t trips = min_of(wanted, ceil_div(chosen.items, items * times));
-  if (trips < 2) return;
-  chosen.trips = static_cast<int>(trips);
+  const int64_t trips = asked.forced.trips > 0 ? asked.forced.trips : min_of<int64_t>(affordable, most_trips);
+  if (trips < 2 || items >= chosen.items) return;
+  // A block's items stay neighbours, and if there are layers to spare, its warps stay aligned.
+  const int64_t aligning = warp_threads / std::gcd<int64_t>(items, warp_threads);
+  const int64_t unit = items * aligning * 16 * trips <= chosen.items ? aligning : 1;
+  const int64_t times =
+      unit * ceil_div(min_of<int64_t>(block_threads, chosen.items / trips + 1), items * unit);
   chosen.trip_items = items * times;
   chosen.trip_layers = layers * times;
+  chosen.trips = static_cast<int>(min_of(trips, ceil_div(chosen.items, chosen.trip_items)));
 }
 
-/// The trips of a `pack_kernel`.
+/// The trips of a `pack_kernel`. One with indices has no registers to keep its offsets in.
 FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning& asked, plan& chosen) {
   plan_trips(tree, asked, 2, 64, chosen);
   const int axes = max_rank - tree.first_axis;
-  if (axes < 2 || asked.is_specialised) return;
+  if (axes < 2 || tree.slots.size > 0 || asked.is_specialised) return;
   const int64_t layer_items = chosen.items / tree.extents[tree.first_axis];
-  if (tree.leaves.size * axes >= 12 && chosen.strips == 1 && !chosen.patches && !asked.facts.accumulates) {
-    plan_layered_trips(asked, 1, layer_items, chosen);
-  }
+  const bool pays = tree.leaves.size * axes + asked.facts.all.work >= 12 || asked.forced.trips > 0;
+  if (pays && !chosen.patches) plan_layered_trips(asked, 4, 1, layer_items, chosen);
   if (chosen.trip_items % layer_items == 0) chosen.trip_layers = chosen.trip_items / layer_items;
 }
 

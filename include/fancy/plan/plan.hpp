@@ -17,7 +17,7 @@ inline constexpr std::string_view along_rows = "reduce along rows", down_columns
 struct tuning {
   std::string_view strategy = {};
   bool wide_offsets = false;    // the plan is made as if 32 bits could not count the statement
-  bool unstraightened = false;  // computed indices stay as they were written
+  bool unstraightened = false;  // computed indices and repeats stay as they were written
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;

@@ -43,6 +43,7 @@ struct step {
   const plan* chosen = nullptr;
   int64_t pieces = 1;
   int reductions = 0;  // whose operands it reads
+  int twins = 0;       // in those and in its statement
   int offset_bits = 64;
 
   // The scheduler fills in the rest.

@@ -59,10 +59,11 @@ class surveyed : public census {
     (add_leaves(rest.maps, leaves_of<Rest>), ...);
     census_taker taker{*this};
     root_.visit(taker, 0, role::value);
-    if constexpr (requires { requires Node::sites::kinds > 0; }) {
+    if constexpr (may_have_twins) {
       twin_finder finder(*this);
       finder.search<typename Node::sites, Node::value_leaf>(root_.value);
       root_.twins = finder.twins;
+      twins = finder.found;
     }
   }
   explicit surveyed(const full_term<Node>& source) : surveyed(source.node, source) {}
@@ -72,6 +73,10 @@ class surveyed : public census {
 
   const Node& root() const { return root_; }
 
+  void forget_twins() {
+    if constexpr (may_have_twins) root_.twins = twins = 0;
+  }
+
   /// Only for a tree that has no plan, since offsets then count from elsewhere.
   full_term<Node> term() const {
     full_term<Node> result{root_, extents, {}};
@@ -80,6 +85,8 @@ class surveyed : public census {
   }
 
  private:
+  static constexpr bool may_have_twins = requires { requires Node::sites::kinds > 0; };
+
   Node root_;
   // Unions, so that they are not cleared only to be filled.
   union {

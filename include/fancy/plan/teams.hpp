@@ -17,6 +17,7 @@ struct row_work {
   int reread_bytes = 0;      // of an item, that a later pass of the launch reads again
   bool can_park = false;     // those bytes
   bool may_cluster = false;
+  bool has_plain_rows = false;  // whose fixed costs are small
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
@@ -49,11 +50,11 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   // Four blocks of that many bytes a thread share a multiprocessor.
   constexpr int parked_thread_bytes = 208, cached_trips = 2, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
-  const int64_t trips = forced.trips > 0 ? forced.trips
-                        : work.reread_bytes == 0
-                            ? (work.items_at_once > 0 ? work.items_at_once : streamed_trips)
-                        : wants_parking ? parked_thread_bytes / work.reread_bytes
-                                        : cached_trips;
+  const int64_t trips =
+      forced.trips > 0         ? forced.trips
+      : work.reread_bytes == 0 ? (work.items_at_once > 0 ? work.items_at_once : streamed_trips)
+      : wants_parking          ? min_of(parked_thread_bytes / work.reread_bytes, work.has_plain_rows ? 8 : 16)
+                               : cached_trips;
   const int64_t busy = busy_threads(device);
   team_plan chosen;
   const auto threads = [&] { return chosen.members * chosen.splits; };

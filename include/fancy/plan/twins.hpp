@@ -22,6 +22,7 @@ class twin_finder {
   explicit twin_finder(const census& tree) : tree_(tree) {}
 
   uint64_t twins = 0;
+  int found = 0;
 
   template <class Sites, int First, class Node>
   void search([[maybe_unused]] Node& node) {
@@ -29,7 +30,7 @@ class twin_finder {
       search<Sites, First>(node.index);
     } else if constexpr (has_several_targets<Node>) {
       search_each<Sites, First>(node.parts);
-    } else if constexpr (may_hold_sites<Node, true>) {
+    } else if constexpr (may_hold_sites<Node, false>) {
       if constexpr (constexpr site_facts own = Sites::template find<Node>(First); own.number >= 0) {
         if (has_twin(own, {&node, First}, leaves_of<Node>, same_nodes<Node>)) return;
       }
@@ -58,6 +59,7 @@ class twin_finder {
           !same(own.node, kept[k].node))
         continue;
       twins |= static_cast<uint64_t>(k + 1) << 2 * site.number;
+      ++found;
       return true;
     }
     return false;

@@ -35,6 +35,7 @@ template <class Statement, bool OnDevice, int Width>
 struct span_kernel {
   static constexpr int leaves = leaves_of<Statement>;
   static constexpr int width = Width;
+  static constexpr bool may_make_trips = !is_specialised || (has_borders<Statement> && Width >= 8);
   using mode = span_mode<OnDevice, has_borders<Statement>>;
 
   Statement statement;
@@ -42,7 +43,7 @@ struct span_kernel {
   span_shape spans;
 
   FANCY_HD void operator()(thread_id id) const {
-    uint32_t item = path.first_item(id, path.trips);
+    uint32_t item = path.first_item(id, may_make_trips ? path.trips : 1);
     if (item >= path.items) return;
     uint32_t span = item;
     const bool is_whole = is_specialised && spans.are_whole;
@@ -76,7 +77,7 @@ struct span_kernel {
         cursor.ends_before[lane] = (start + lane) * spans.reciprocal >> 16;
       statement.run(cursor);
       item += path.trip_items.divisor();
-      if (++trip == path.trips || item >= path.items) return;
+      if (!may_make_trips || ++trip == path.trips || item >= path.items) return;
       path.advance(cursor.first, path.trip_layers, path.outermost_step);
     }
   }
@@ -157,14 +158,17 @@ struct spans_strategy {
   /// As many layers as make whole packs lie alike in the next trip.
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
-    if (tree.first_axis >= inner_axis) return;
+    constexpr int most_trips = 6;
+    // With its tables as constants, a kernel gains only by testing many lanes against borders less often.
+    const bool pays = !asked.is_specialised || (tree.rewrites.borders > 0 && chosen.width >= 8);
+    if (tree.first_axis >= inner_axis || !pays) return;
     const int64_t layer = tree.leaves[0].map.step[tree.first_axis];
     const int64_t layers = chosen.width / std::gcd<int64_t>(layer, chosen.width);
     if (spans.first_axis > tree.first_axis) {
-      detail::plan_layered_trips(asked, layers, layers * (spans.items / tree.extents[tree.first_axis]),
-                                 chosen);
+      detail::plan_layered_trips(asked, most_trips, layers,
+                                 layers * (spans.items / tree.extents[tree.first_axis]), chosen);
     } else if (spans.packs * chosen.width == spans.elements) {
-      detail::plan_layered_trips(asked, layers, layers * layer / chosen.width, chosen);
+      detail::plan_layered_trips(asked, most_trips, layers, layers * layer / chosen.width, chosen);
     }
   }
 
