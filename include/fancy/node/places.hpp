@@ -128,35 +128,29 @@ struct places {
       if (active == all_lanes<width>)
         return detail::generate<width>([&](int lane) { return *(*this)[lane]; });
     }
-    if constexpr (runs_on_gpu && is_run) {
-      return load_each([each = addresses()](int lane) { return each[lane]; });
-    } else {
-      return load_each([&](int lane) { return (*this)[lane]; });
+#if defined(__CUDA_ARCH__)
+    // Two instructions for each lane. Left to itself, the optimiser adds the parts up again for each.
+    if constexpr (is_run && !is_specialised && Mode::on_device) {
+      if constexpr (sizeof(offset.first) == 8) {
+        T* next = (*this)[0];
+        return detail::generate<width>([&](int lane) {
+          if (lane > 0) next = detail::opaque(next + detail::widen(offset.step));
+          return detail::has_lane(active, lane) ? *next : zero<value>();
+        });
+      } else if constexpr (sizeof(offset.moved) == 8) {
+        return load_each([&, start = detail::opaque(data + detail::widen(offset.moved))](int lane) {
+          return start + offset.unmoved(lane);
+        });
+      }
     }
+#endif
+    return load_each([&](int lane) { return (*this)[lane]; });
   }
 
   template <class Address>
   FANCY_HD pack<value, width> load_each(const Address& address_of) const {
     return detail::generate<width>(
         [&](int lane) { return detail::has_lane(active, lane) ? *address_of(lane) : zero<value>(); });
-  }
-
-  /// Two instructions for each lane of a run. Left to itself, the optimiser adds the parts up again for each.
-  FANCY_HD pack<T*, width> addresses() const {
-#if defined(__CUDA_ARCH__)
-    if constexpr (is_run && !is_specialised && Mode::on_device) {
-      if constexpr (sizeof(offset.first) == 8) {
-        T* next = (*this)[0];
-        return detail::generate<width>([&](int lane) {
-          return lane == 0 ? next : next = detail::opaque(next + detail::widen(offset.step));
-        });
-      } else if constexpr (sizeof(offset.moved) == 8) {
-        T* start = detail::opaque(data + detail::widen(offset.moved));
-        return detail::generate<width>([&](int lane) { return start + offset.unmoved(lane); });
-      }
-    }
-#endif
-    return detail::generate<width>([&](int lane) { return (*this)[lane]; });
   }
 };
 

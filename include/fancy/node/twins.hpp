@@ -167,17 +167,15 @@ FANCY_HD pack<typename Node::value_type, Cursor::width> load_or_recall(const Nod
   const auto& root = memory::at(cursor);
   auto& kept = root.kept[own.kind];
   const uint32_t twin = own.place == 0 ? 0 : root.twins >> 2 * own.number & 3;
-  pack<typename Node::value_type, Cursor::width> result;
-  if (twin == 0) {
-    result = node.template load<First, true>(cursor);
-  } else {
-    // A copy made before the test would wait for the twin's load, and hold up this one's.
-    const auto place = static_cast<int>(detail::made_afresh(twin)) - 1;
-    auto chosen = kept[0].template as<values>();
-    FANCY_UNROLL
-    for (int k = 1; k < detail::min_of(own.place, own.kept); ++k)
-      if (place == k) chosen = kept[k].template as<values>();
-    result = detail::generate<Cursor::width>([&](int lane) { return chosen[lane]; });
+  auto result = detail::generate<Cursor::width>([](int) { return zero<typename Node::value_type>(); });
+  if (twin == 0) result = node.template load<First, true>(cursor);
+  // Chosen afterwards. A copy made before the test would wait for the twin's load, and hold up this one's.
+  const auto place = static_cast<int>(detail::made_afresh(twin)) - 1;
+  FANCY_UNROLL
+  for (int k = 0; k < detail::min_of(own.place, own.kept); ++k) {
+    const auto earlier = kept[k].template as<values>();
+    result =
+        detail::generate<Cursor::width>([&](int lane) { return place == k ? earlier[lane] : result[lane]; });
   }
   if constexpr (own.place < own.kept)
     kept[own.place].keep(

@@ -36,12 +36,27 @@ inline bool is_masked(const census& tree) {
   return false;
 }
 
+/// Whether a value is a transpose too thin for tiles. Neighbouring threads should then take neighbouring
+/// elements, which share a cache line where neighbouring packs do not.
+FANCY_OUT_OF_LINE inline bool reads_thin_columns(const census& tree) {
+  if (tree.extents[inner_axis] < 2 * warp_threads) return false;
+  for (const leaf_info& leaf : tree.leaves) {
+    const int64_t apart = magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes;
+    if (leaf.use != role::value || magnitude(leaf.map.step[inner_axis]) < 8 || apart < 16 || apart > 64)
+      continue;
+    for (int d = tree.first_axis; d < inner_axis; ++d)
+      if (leaf.map.step[d] == 1) return true;
+  }
+  return false;
+}
+
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
 FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& asked, int width) {
   const bool has_vector_atomics = asked.facts.vector_atomics && asked.device.compute_capability >= 90;
   if (width < 2 || (asked.facts.accumulates && !has_vector_atomics)) return false;
   if (is_masked(tree)) return false;  // a mask breaks every pack's store into such parts
+  if (reads_thin_columns(tree)) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;

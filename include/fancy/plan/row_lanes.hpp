@@ -22,24 +22,17 @@ class row_lanes {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;
-    // Packs along so short an axis would be part empty.
-    const bool is_short = longest->columns() < width_along && group_.rows() >= 4 * width_across;
-    is_across = width_across > 0 && (forced.strategy == down_columns ||
-                                     (forced.strategy != along_rows && (is_short || runs_across(*longest))));
-    width = is_across ? width_across : width_along;
-    if (is_across) is_spaced = prefers_spacing(*longest);
-    // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
-    if (is_across && has_lone_rows && (is_spaced || has_index_across())) {
-      is_spaced = false;
-      width = 1;
+    for (const grouped_pass& each : group_.passes) long_passes += 2 * each.length() > longest->length();
+    const auto lay_out = [&](bool across) {
+      choose_lanes(*longest, across, across ? width_across : width_along, has_lone_rows);
+    };
+    const bool may_choose =
+        width_across > 0 && forced.strategy != along_rows && forced.strategy != down_columns;
+    lay_out(may_choose ? runs_across(*longest) : width_across > 0 && forced.strategy == down_columns);
+    if (may_choose && !is_across && group_.rows() >= 4 * width_across && wastes_packs(*longest)) {
+      lay_out(true);
+      if (on_device && !is_dense(*longest, forced)) lay_out(false);
     }
-    if (!is_across && on_device) find_anchor(*longest);
-    for (const grouped_pass& each : group_.passes) {
-      long_passes += 2 * each.length() > longest->length();
-      for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
-        each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
-    }
-    kernel = is_across ? row_kernel::across : row_kernel::along;
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
     if (kernel == row_kernel::across && !(on_device && forced.uncached)) mark_swept_leaves();
   }
@@ -92,6 +85,34 @@ class row_lanes {
  private:
   static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
 
+  void choose_lanes(const grouped_pass& longest, bool across, int lanes, bool has_lone_rows) {
+    kernel = across ? row_kernel::across : row_kernel::along;
+    is_across = across;
+    width = lanes;
+    is_spaced = across && prefers_spacing(longest);
+    // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
+    if (across && has_lone_rows && (is_spaced || has_index_across())) {
+      is_spaced = false;
+      width = 1;
+    }
+    anchor = {};
+    if (!across && on_device_) find_anchor(longest);
+    for (const grouped_pass& each : group_.passes)
+      for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
+        each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
+  }
+
+  /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors.
+  bool wastes_packs(const grouped_pass& longest) const {
+    constexpr int longest_short_row = 20;
+    if (longest.columns() < width) return true;
+    if (!on_device_ || longest.along_rank > 1 || longest.columns() > longest_short_row) return false;
+    const grouped_pass& last = group_.root();
+    const bool scatters_stores =
+        last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
+    return longest.columns() % width != 0 || anchor.pass != nullptr || scatters_stores;
+  }
+
   bool has_index_across() const {
     for (const grouped_pass& pass : group_.passes)
       if (pass.across.any_index_varies_along(lane_axis())) return true;
@@ -123,24 +144,30 @@ class row_lanes {
 
   bool is_dense(const grouped_pass& longest, const tuning& forced) const {
     if (on_device_ && !group_.is_narrow) return false;
+    if (is_across && width > 1 && has_index_across()) return false;
     for (const grouped_pass& pass : group_.passes) {
-      if (pass.along_rank > 2 || (is_across ? width > 1 && pass.across.any_index_varies_along(lane_axis())
-                                            : pass.along.any_index_varies_along(inner_axis)))
-        return false;
+      if (pass.along_rank > 2 || (!is_across && pass.along.any_index_varies_along(inner_axis))) return false;
       if (pass.along_rank == 2 && !shares_out_lines(pass)) return false;
       for (int leaf = 0; leaf < pass.tree->leaves.size && !is_across; ++leaf)
         if (pass.along.leaves[leaf].reduction != nullptr && pass.uses[leaf].held < 0) return false;
     }
-    if (!forced.strategy.empty()) return true;
-    if (is_across) return is_spaced || 2 * group_.rows_axes.extents[inner_axis] > width;
-    bool has_vectors = false;
-    bool has_strides = false;
+    return !forced.strategy.empty() || packs_pay(longest);
+  }
+
+  bool packs_pay(const grouped_pass& longest) const {
+    bool has_vectors = false, has_neighbours = false, has_strides = false;
     for (int leaf = 0; leaf < longest.tree->leaves.size; ++leaf) {
       const leaf_info& info = longest.along.leaves[leaf];
-      if (!is_read(info) || !differs_by_row({&longest, leaf})) continue;
+      if (!is_read(info) || (!is_across && !differs_by_row({&longest, leaf}))) continue;
       has_vectors = has_vectors || info.is_vector;
+      has_neighbours = has_neighbours || magnitude(info.map.step[inner_axis]) == 1;
       has_strides = has_strides || info.map.step[inner_axis] != 0;
     }
+    if (is_across) {
+      const int64_t rows = group_.rows_axes.extents[inner_axis];
+      return is_spaced || (on_device_ && !has_vectors && width > 1 ? rows >= 4 * width : 2 * rows > width);
+    }
+    if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
     return longest.columns() >= width && (has_vectors || !has_strides);
   }
 
@@ -177,12 +204,22 @@ class row_lanes {
     return pass.along_rank == 1 && pass.columns() >= 4 * width;
   }
 
+  bool can_anchor(const grouped_pass& pass, int leaf) const {
+    return can_be_vector(pass.along, leaf, width, false) && pass.along.leaves[leaf].is_aligned_to_size() &&
+           !pass.tree->is_indexed(leaf);
+  }
+
+  /// Single loads meet again in L1, and single stores do not. So the target decides, unless a row is so long
+  /// that it must be parked.
   void find_anchor(const grouped_pass& pass) {
+    const grouped_pass& last = group_.root();
+    if (last.reduction == nullptr && could_follow(last) && last.columns() <= 64 * width &&
+        can_anchor(last, 0)) {
+      if (!is_vector({&last, 0})) anchor = {&last, 0};
+      return;
+    }
     for (int leaf = 0; leaf < pass.tree->leaves.size && could_follow(pass); ++leaf) {
-      const leaf_info& info = pass.along.leaves[leaf];
-      if (!is_read(info) || !can_be_vector(pass.along, leaf, width, false) || !info.is_aligned_to_size() ||
-          pass.tree->is_indexed(leaf))
-        continue;
+      if (!is_read(pass.along.leaves[leaf]) || !can_anchor(pass, leaf)) continue;
       if (!is_vector({&pass, leaf})) anchor = {&pass, leaf};
       return;
     }

@@ -101,8 +101,10 @@ struct spans_strategy {
     if (!asked.is_narrow || target.map.step[inner_axis] != 1 || !target.is_aligned_to_size()) return false;
     const layout spans(tree, width);
     if (!spans.is_evenly_pitched || spans.items >= INT32_MAX / 2) return false;
-    const bool full = spans.elements >= int64_t{4} * width || spans.packs * width == spans.elements;
-    if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, width)))
+    const bool full =
+        spans.elements >= int64_t{width > 4 ? 3 : 4} * width || spans.packs * width == spans.elements;
+    if (!asked.must &&
+        (!full || spans.first_axis == inner_axis || rows_share_more(tree, width) || reads_thin_columns(tree)))
       return false;
     chosen.width = width;
     chosen.strip_items = tree.extents[inner_axis];
@@ -122,12 +124,13 @@ struct spans_strategy {
   }
 
  private:
-  /// A span tests each lane against the borders, where a pack within a row may test them once.
+  /// A span tests each lane against the borders, where a pack within a row may test them once. Single
+  /// stores of narrow elements cost more than those tests.
   static bool rows_share_more(const census& tree, int width) {
     for (const leaf_info& leaf : tree.leaves)
       if (leaf.is_border_position && leaf.map.step[inner_axis] != 0) return false;
-    return tree.rewrites.borders > 0 && 2 * tree.extents[inner_axis] > width && places_are_costly(tree) &&
-           !tree.any_index_varies_along(inner_axis);
+    return width <= 4 && tree.rewrites.borders > 0 && 2 * tree.extents[inner_axis] > width &&
+           places_are_costly(tree) && !tree.any_index_varies_along(inner_axis);
   }
 
   /// Elements from the start of a pack to a leaf's first.

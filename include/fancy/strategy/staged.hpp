@@ -16,6 +16,7 @@ template <class Statement, bool OnDevice, int Width, int Leaf>
 struct staged_kernel {
   using word = unsigned_of_size<Statement::value_node::facts.gathered_bytes>;
   static constexpr int phases = 2;
+  static constexpr bool wants_many_threads = plain_gather<typename Statement::value_node>;
   static constexpr int per_vector = vector_bytes / sizeof(word);
 
   Statement statement;
