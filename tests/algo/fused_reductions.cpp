@@ -57,6 +57,41 @@ TEST_CASE("a statement with its reductions is one launch, with no scratch") {
   });
 }
 
+TEST_CASE("short rows and unaligned ones keep to the kernels that count in 32 bits") {
+  const auto check = [](const auto& value, std::string_view strategy) {
+    const auto launch =
+        fx::explain(gpu_like_executor{}, [&](auto exec) { fx::eval(exec, value); }).launches.at(0);
+    CHECK(launch.strategy == strategy);
+    CHECK(launch.offset_bits == 32);
+  };
+  const auto rows = [](int width) { return softmax_of(zeros<float>(5000, width), 1); };
+  check(rows(9), "reduce down columns");
+  check(rows(8), "reduce along rows");
+  check(rows(27), "reduce along rows");
+  const auto table = zeros<float>(100, 173);
+  const auto ids = zeros<int>(5000);
+  check(fx::sum(table(ids) * table(ids + 1), 1), "reduce along rows");
+  const auto images = zeros<float>(9, 40, 217);
+  check(images - fx::max(images, 0, 2, fx::keepdims), "reduce along rows");
+}
+
+TEST_CASE("many short rows are right in place, and where the target is aligned otherwise than the source") {
+  for (const int columns : {2, 3, 9, 16, 20, 27, 56}) {
+    INFO("columns: ", columns);
+    const matrix x = matrix::drawn(333, columns);
+    const matrix expected = plain_softmax(x);
+    const auto room = zeros<float>(333 * columns + 3);
+    const auto y = fx::reshape(room("3:"_s), 333, columns);
+    for_each_reduction_plan([&](const auto& exec) {
+      const auto data = x.on_backend<float>();
+      fx::assign(exec, y, softmax_of(data, 1));
+      CHECK(matrix::of(fx::eval(y)).is_close_to(expected));
+      fx::assign(exec, data, softmax_of(data, 1));
+      CHECK(matrix::of(data).is_close_to(expected));
+    });
+  }
+}
+
 TEST_CASE("reductions of one type are told apart, however many there are") {
   const matrix a = matrix::drawn(9, 70);
   const matrix b = matrix::drawn(9, 70, 2);

@@ -241,6 +241,7 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(launch(floats(1, 3, 2000), fx::transpose(floats(2, 2000, 3))).strategy != "tile");
   CHECK(launch(floats(1, 15, 2'000'000), fx::transpose(floats(2, 2'000'000, 15))).strategy == "tile");
   CHECK(launch(floats(1, 9000, 19, 21), fx::swapaxes(floats(2, 9000, 21, 19), 1, 2)).strategy != "tile");
+  CHECK(launch(floats(1, 9000, 8, 144), fx::swapaxes(floats(2, 9000, 144, 8), 1, 2)).strategy == "flat");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);

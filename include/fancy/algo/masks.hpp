@@ -60,7 +60,7 @@ auto selected(scheduler<Executor>& work, const Values& values, const counted<Mas
                        access::arrays(detail::lower(result)));
   if (by.count == 0) {
     work.hold(detail::at_own_full_rank(values));  // a null pointer is still refused
-  } else if constexpr (compiles_kernels<Executor>) {
+  } else if constexpr (compiles_late<machine_of<Executor>>) {
     // CUB's selection would need nvcc.
     detail::add_fill<kernel_set::one_axis>(
         work, "select", result, fancy::ravel(values)(fancy::unchecked(detail::listed_positions(work, by))));

@@ -1,4 +1,4 @@
-// What a CPU's loops ask of the processor beyond portable C++: prefetches and wider vectors.
+// What loops ask of the processor beyond portable C++: prefetches, and a CPU's wider vectors.
 #pragma once
 
 #include <fancy/base/config.hpp>

@@ -173,10 +173,6 @@ using backend_of = backend<plain_executor_of<Executor>>;
 template <class Executor>
 using machine_of = typename backend<Executor>::machine;
 
-/// Whether its kernels are compiled as it runs.
-template <class Executor>
-concept compiles_kernels = compiles_late<machine_of<Executor>>;
-
 /// Whether it plans and runs as a GPU does.
 template <class Executor>
 inline constexpr bool runs_on_device = machine_of<Executor>::on_device;

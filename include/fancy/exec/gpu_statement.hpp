@@ -45,7 +45,8 @@ FANCY_COLD void add_gpu_pieces(scheduler<Executor>& work, const char* purpose, c
     chosen.rank = detail::simplify_axes(piece, false);
     const bool is_narrow = detail::measure_reach(piece) && !forced.wide_offsets;
     return detail::choose_strategy(
-        table, piece, {table.facts, device, forced, is_narrow, false, compiles_kernels<Executor>}, chosen);
+        table, piece, {table.facts, device, forced, is_narrow, false, compiles_late<machine_of<Executor>>},
+        chosen);
   };
   work.add({.purpose = purpose,
             .method = plan_piece(0).name,
@@ -71,10 +72,10 @@ FANCY_OUT_OF_LINE void add_gpu_step(scheduler<Executor>& work, const char* purpo
   chosen.wide_offsets = !detail::measure_reach(tree) || forced.wide_offsets ||
                         detail::element_count(tree.extents) >= most_items;
   if (chosen.wide_offsets) return detail::add_gpu_pieces(work, purpose, tree, table, chosen);
-  const auto& taken = detail::choose_strategy(
-      table, tree,
-      {table.facts, machine_of<Executor>::properties(), forced, true, true, compiles_kernels<Executor>},
-      chosen);
+  const auto& taken = detail::choose_strategy(table, tree,
+                                              {table.facts, machine_of<Executor>::properties(), forced, true,
+                                               true, compiles_late<machine_of<Executor>>},
+                                              chosen);
   work.add(
       {.purpose = purpose, .method = taken.name, .tree = &tree, .chosen = &chosen},
       [&taken, &tree, &chosen](const running<Executor>& now) { taken.launch(now.machine, tree, chosen); });

@@ -60,8 +60,7 @@ class row_steps {
         group_(group),
         forced_(work.exec.settings.forced),
         lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
-                                                     machine::on_device, compiles_kernels<Executor>,
-                                                     forced_)),
+                                                     machine::on_device, compiles_late<machine>, forced_)),
         parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
     if constexpr (machine::on_device) device_ = machine::properties();
@@ -89,7 +88,7 @@ class row_steps {
             .items = items,
             .width = lanes_.item_rows(),
             .is_across = lanes_.is_across,
-            .items_at_once = compiles_kernels<Executor> ? most_unrolled_trips : 0};
+            .items_at_once = compiles_late<machine> ? most_unrolled_trips : 0};
   }
 
   team_plan plan_whole_rows() {
@@ -100,7 +99,7 @@ class row_steps {
       const int shared_bytes = parked_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
-      asked.has_plain_rows = lanes_.anchor.pass == nullptr && !compiles_kernels<Executor>;
+      asked.has_plain_rows = lanes_.anchor.pass == nullptr && !compiles_late<machine>;
       asked.may_cluster = device_.compute_capability >= 90;
     }
     const team_plan chosen = plan(asked);

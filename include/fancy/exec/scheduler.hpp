@@ -62,7 +62,7 @@ class scheduler : public schedule {
   FANCY_OUT_OF_LINE void submit() {
     explainer* reader = detail::explainer_for(exec.settings);
     if (reader == nullptr) return run(all(), flag_);
-    if constexpr (compiles_kernels<Executor>) note_kernels();
+    if constexpr (compiles_late<machine_of<Executor>>) note_kernels();
     reader->read(*this);
   }
 
@@ -104,7 +104,7 @@ class scheduler : public schedule {
     }
     if (flag != nullptr)
       flag = reinterpret_cast<unsigned*>(real_address(reinterpret_cast<std::uintptr_t>(flag)));
-    if constexpr (compiles_kernels<Executor>) compile_later_kernels(part);
+    if constexpr (compiles_late<machine_of<Executor>>) compile_later_kernels(part);
     typename backend<Executor>::array_use use(exec);
     for (const owner& array : arrays_.all()) use.add(array);
     profiler_range range;

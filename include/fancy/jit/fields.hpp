@@ -110,7 +110,8 @@ class field_list {
 
   FANCY_OUT_OF_LINE void add(const char* name, const void* part, std::size_t bytes, field_use use,
                              uint64_t value) {
-    fields_.push_back({name, offset_of(part), static_cast<std::uint16_t>(bytes), use, value});
+    // In place: a copy of so new a struct would wait for its stores.
+    fields_.emplace_back() = {name, offset_of(part), static_cast<std::uint16_t>(bytes), use, value};
   }
 
   const unsigned char* body_ = nullptr;

@@ -24,7 +24,7 @@ void refuse_callers_code() {
 template <class Device>
 class compiling_machine : public Device {
  public:
-  static constexpr bool compiles_kernels = true;
+  static constexpr bool compiles_late = true;
 
   using Device::Device;
 

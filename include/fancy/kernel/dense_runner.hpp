@@ -6,6 +6,7 @@
 #include <fancy/kernel/absorb_run.hpp>
 #include <fancy/kernel/fetch.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
+#include <fancy/kernel/warp_rows.hpp>
 #include <fancy/node/mapped.hpp>
 
 namespace fancy::detail {
@@ -89,9 +90,11 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
   template <class Statement>
   FANCY_HD void run(const pass<offset, Statement>& last) {
 #if defined(__CUDA_ARCH__)
-    if constexpr (Across && (Width == 1 || !is_specialised) &&
-                  leaves_of<Statement> > Statement::facts.reductions + 1) {
-      if (launch.writes_as_warps) return run_as_a_warp(last);
+    constexpr bool reads_more_than_results = (leaves_of<Statement> > Statement::facts.reductions + 1);
+    if constexpr (OnDevice && Across && (Width == 1 || !is_specialised) && reads_more_than_results) {
+      if (launch.writes_as_warps)
+        return detail::run_rows_as_a_warp<cursor<dense_code::packs, Statement>>(
+            last, launch, this->item, this->exists ? row_lanes : 0, held);
     }
 #endif
     const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
@@ -109,13 +112,15 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
   static constexpr int lanes = Across ? 1 : Width;  // elements of a line in an item
   static constexpr bool parks_rows = OnDevice && !Across;
 
-  /// The packs that a thread has in flight. Gathered rows are short, and far apart.
+  /// A batch is the packs that a thread has in flight. With one, a formula of gathered rows is mostly
+  /// waiting.
   template <class Node>
-  static constexpr int batch_of =
-      !OnDevice                                                                   ? 1
-      : loads_ahead<Node>                                                         ? 4
-      : Plain && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4 ? 2
-                                                                                  : 1;
+  static constexpr bool comes_in_pairs =
+      Plain && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4;
+  template <class Node>
+  static constexpr int batch_of = OnDevice && loads_ahead<Node> ? 4
+                                  : comes_in_pairs<Node>        ? 2
+                                                                : 1;
 
   template <dense_code Code, class Tree>
   using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs && Plain>,
@@ -141,34 +146,6 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
     if constexpr (parks_rows) packs.parked += launch.parked_trip_bytes;
     return at;
   }
-
-#if defined(__CUDA_ARCH__)
-  /// Each thread has reduced a short row. The warp now takes its rows' elements in order, so that its stores
-  /// fill whole sectors, and each thread asks the owner of a row for its results.
-  template <class Statement>
-  FANCY_HD void run_as_a_warp(const pass<offset, Statement>& last) const {
-    const unsigned lane = this->thread % warp_threads;
-    const unsigned columns = last.walk.columns;
-    const unsigned reciprocal = (1U << 16) / columns + 1;
-    const lane_mask own_lanes = this->exists ? row_lanes : 0;
-    FANCY_ROW_LOOP
-    for (unsigned trip = 0; trip < columns; ++trip) {
-      const unsigned element = trip * warp_threads + lane;
-      const unsigned owner = element * reciprocal >> 16;
-      const unsigned column = element - owner * columns;
-      const Held results = detail::from_other_lane<lane_apart::in_one_bit>(held, lane ^ owner);
-      const lane_mask rows = detail::from_other_lane<lane_apart::in_one_bit>(own_lanes, lane ^ owner);
-      if (rows == 0) continue;
-      offset offsets[leaves_of<Statement>];
-      last.walk.place(offsets, launch.rows, this->item - lane + owner);
-      last.walk.move(offsets, 0, column);
-      cursor<dense_code::packs, Statement> at(last.walk, launch.faults, results, Width == 1 ? 1 : rows,
-                                              offsets);
-      at.is_first = column == 0;
-      last.statement.run(at);
-    }
-  }
-#endif
 
   /// Calls `use_packs` for this thread's packs in each line, `use(values, cursor)` for its other elements,
   /// and `tidy()` between lines. A row's items go round its team, from line to line.
@@ -305,7 +282,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
         Across && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
     if constexpr (asks_ahead && ahead > 0) {
       FANCY_NO_UNROLL
-      for (unsigned trip = OnDevice; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
+      for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
         ask_for_later_pack(packs, trip);
     }
     using row = row_cursor<cursor<dense_code::packs, Tree>, leaves_of<Tree>>;
@@ -393,8 +370,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
     detail::finish_parking();
   }
 
-  /// A walk down columns reads more lines than a CPU's hardware can follow. So it asks for a pack some trips
-  /// ahead, and for its neighbours, which a later walk will read.
+  /// Asks for a pack some trips ahead. A walk down columns reads more lines than a CPU's hardware can follow,
+  /// so that also asks for the neighbours, which a later walk will read.
   template <class Tree>
   FANCY_HD void ask_for_later_pack(const packs_of<Tree>& packs, unsigned trips_ahead) const {
     const auto& tables = packs.over.walk;
@@ -404,7 +381,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain> {
     detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, later,
                                             [&](const auto* first, int leaf) {
                                               if (!tables.uses[leaf].fetches) return;
-                                              if (OnDevice || indexed<Tree>) detail::ask_for(first, 0);
+                                              if (indexed<Tree>) detail::ask_for(first, 0);
                                               if (!OnDevice) detail::ask_for(first, 128);
                                             });
   }

@@ -55,7 +55,7 @@ struct pass_extents {
 /// What a pass does about a leaf, besides reading it from memory.
 struct leaf_use {
   int parked_at = -1;         // its offset among the packs that are parked in shared memory
-  bool fetches = false;       // it brings its packs there; on a CPU, into the cache
+  bool fetches = false;       // it brings its packs there; across rows, into a cache
   std::int8_t held = -1;      // which of its stage's instances has its results in registers
   bool is_one_place = false;  // it is a target with one place for a whole row
 };
@@ -110,7 +110,7 @@ struct row_launch {
   /// Each team reduces one whole row to its end. The row is one short line of whole packs, and each leaf is a
   /// vector or stays in place along it.
   bool is_plain;
-  bool writes_as_warps;  // see dense_runner::run_as_a_warp
+  bool writes_as_warps;  // see warp_rows.hpp
   bool runs_statement;
 };
 

@@ -29,30 +29,29 @@ struct memory {
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     using mode = typename Cursor::mode;
     constexpr int width = Cursor::width;
-    // Any byte but zero is true, which C++ does not promise of a bool.
-    using stored = std::conditional_t<std::is_same_v<value_type, bool>, unsigned char, value_type>;
-    const auto* from = reinterpret_cast<const stored*>(data);
-    if constexpr (First == mode::staged_leaf) from = static_cast<const stored*>(cursor.root().staged);
-    const auto where = detail::places_at<First>(from, cursor);
-    constexpr bool is_plain_pack = decltype(where)::may_be_vector && !requires { cursor.parent; };
-    pack<stored, width> values;
-    if constexpr (is_plain_pack && mode::parks_rows && can_park(sizeof(T) * width)) {
-      vector_words<sizeof(T) * width> words;
-      if (cursor.template is_parked<First>()) {
-        words = cursor.template parked_words<First, sizeof(words)>();
-      } else {
-        words = where.load_words();
-      }
-      values = detail::pack_of<stored, width>(words);
-    } else if constexpr (is_plain_pack && mode::reads_once) {
-      values = detail::pack_of<stored, width>(where.template load_words<true>());
-    } else {
-      values = where.load();
-    }
     if constexpr (std::is_same_v<value_type, bool>) {
-      return detail::generate<width>([&](int lane) { return values[lane] != 0; });
+      // Any byte but zero is true, which C++ does not promise of a bool.
+      const memory<const unsigned char, Space> as_bytes{reinterpret_cast<const unsigned char*>(data)};
+      const auto bytes = as_bytes.template load<First>(cursor);
+      return detail::generate<width>([&](int lane) { return bytes[lane] != 0; });
     } else {
-      return values;
+      const T* from = data;
+      if constexpr (First == mode::staged_leaf) from = static_cast<const T*>(cursor.root().staged);
+      const auto where = detail::places_at<First>(from, cursor);
+      constexpr bool is_plain_pack = decltype(where)::may_be_vector && !requires { cursor.parent; };
+      if constexpr (is_plain_pack && mode::parks_rows && can_park(sizeof(T) * width)) {
+        vector_words<sizeof(T) * width> words;
+        if (cursor.template is_parked<First>()) {
+          words = cursor.template parked_words<First, sizeof(words)>();
+        } else {
+          words = where.load_words();
+        }
+        return detail::pack_of<value_type, width>(words);
+      } else if constexpr (is_plain_pack && mode::reads_once) {
+        return detail::pack_of<value_type, width>(where.template load_words<true>());
+      } else {
+        return where.load();
+      }
     }
   }
 

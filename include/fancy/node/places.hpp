@@ -1,7 +1,6 @@
 // The elements that a pack's lanes stand for in one memory leaf, and the ways to load and store them.
 //
-// These types name neither the leaf nor the cursor. A file then compiles each way a few times, and not once
-// for every leaf of every kernel.
+// These types name neither the leaf nor the cursor, so that a file has few instances of them.
 #pragma once
 
 #include <fancy/node/cursor.hpp>
@@ -98,10 +97,8 @@ struct places {
   }
 
  private:
-  static constexpr bool runs_on_gpu = Mode::aligned_vectors || Mode::on_device;
-
   FANCY_HD pack<value, width> load_lanes() const {
-    if constexpr (HasLayout && (Mode::has_vectors || !runs_on_gpu)) {
+    if constexpr (HasLayout && (Mode::has_vectors || !Mode::on_device)) {
       if (is_shared || (Mode::has_plain_leaves && may_be_vector))
         return detail::generate<width>([one = *(*this)[0]](int) { return one; });
     }
@@ -111,7 +108,7 @@ struct places {
         const auto step = static_cast<std::make_signed_t<decltype(offset.step)>>(offset.step);
         if (offset.step_has_sign)
           return load_each([&](int lane) { return (*this)[0] + int64_t{lane} * step; });
-      } else if constexpr (runs_on_gpu) {
+      } else if constexpr (Mode::on_device) {
         // A first lane that is off may lie before the lowest offset, and have wrapped round.
         const bool starts_within = sizeof(offset.first) == 8 || offset.first + width > offset.first;
         if (!Mode::holds_results && offset.step == 1 && starts_within)

@@ -58,7 +58,7 @@ struct sites_in<Node, First, false> : sites_among<First, false, typename Node::p
 
 /// What is known of a site from the types. Its kind is the number of the first site that is like it.
 struct site_facts {
-  int number = -1;  // if it has no like
+  int number = -1;  // or -1, if no other is like it
   int kind = -1;
   int place = 0;  // among those of its kind
   int kept = 0;   // how many of those are kept
@@ -173,9 +173,9 @@ FANCY_HD pack<typename Node::value_type, Cursor::width> load_or_recall(const Nod
   const auto place = static_cast<int>(detail::made_afresh(twin)) - 1;
   FANCY_UNROLL
   for (int k = 0; k < detail::min_of(own.place, own.kept); ++k) {
+    if (place != k) continue;
     const auto earlier = kept[k].template as<values>();
-    result =
-        detail::generate<Cursor::width>([&](int lane) { return place == k ? earlier[lane] : result[lane]; });
+    result = detail::generate<Cursor::width>([&](int lane) { return earlier[lane]; });
   }
   if constexpr (own.place < own.kept)
     kept[own.place].keep(

@@ -35,7 +35,7 @@ struct device_properties {
 
 /// A machine that compiles only the kernels that it runs, so that one more choice of kernel costs little.
 template <class Machine>
-concept compiles_late = Machine::compiles_kernels;
+concept compiles_late = Machine::compiles_late;
 
 /// What a block gets without asking for more.
 inline constexpr int plain_shared_bytes = 48 << 10;

@@ -195,7 +195,7 @@ class row_group {
     for (int k = 0; k < cut_count_; ++k)
       rows_axes.extents[inner_axis - k] = (k + 1 < cut_count_ ? cuts_[k + 1] : rows_) / cuts_[k];
     for (grouped_pass& each : passes) {
-      is_narrow = measure_reach(*each.tree) && is_narrow && has_short_steps(*each.tree);
+      is_narrow = measure_reach(*each.tree) && is_narrow;
       each.along = copy_of(*each.tree, storage_);
       each.across = {{}, {rows_axes.leaves.end(), each.tree->leaves.size}, each.tree->slots};
       for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf) {
@@ -216,14 +216,6 @@ class row_group {
       each.across.extents = rows_axes.extents;
       each.across.first_axis = rows_axes.first_axis;
     }
-  }
-
-  static bool has_short_steps(const census& tree) {
-    bool all = true;
-    for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
-      tree.for_each_move(
-          leaf, [&](int64_t step, int64_t /*extent*/) { all = all && magnitude(step) <= INT32_MAX; });
-    return all;
   }
 
   strides<max_rank> steps_across(const grouped_pass& pass, int leaf) const {

@@ -34,7 +34,7 @@ class row_lanes {
       if (on_device && !is_dense(*longest, forced)) lay_out(false);
     }
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
-    if (kernel == row_kernel::across && !(on_device && forced.uncached)) mark_swept_leaves();
+    if (kernel == row_kernel::across) mark_swept_leaves();
   }
 
   row_kernel kernel;
@@ -165,7 +165,9 @@ class row_lanes {
     }
     if (is_across) {
       const int64_t rows = group_.rows_axes.extents[inner_axis];
-      return is_spaced || (on_device_ && !has_vectors && width > 1 ? rows >= 4 * width : 2 * rows > width);
+      // Lanes that share neither a vector nor an index only take threads away.
+      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0;
+      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
     return longest.columns() >= width && (has_vectors || !has_strides);
