@@ -156,7 +156,7 @@ class body_fields {
   FANCY_OUT_OF_LINE void list_stages(const row_launch<Offset>& launch,
                                      const stage_passes<Offset, Stage, Most>& kind) {
     list_.form(nullptr, kind.count);
-    for (int k = 0; k < largest(kind.count, 1); ++k) {
+    for (int k = 0; k < detail::largest(kind.count, 1); ++k) {
       const stage_role& role = kind.roles[k];
       list_.form(nullptr, role.turn);
       if (role.turn == INT32_MAX) continue;

@@ -41,7 +41,7 @@ struct produced {
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     stored.visit(visitor, first, stored.data == nullptr ? role::addressed : use);
-    if constexpr (requires { visitor.twin; }) visitor.parameter(source);
+    visitor.parameter(source);
   }
 };
 

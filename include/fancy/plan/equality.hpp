@@ -16,7 +16,7 @@ struct comparer {
 
   template <class T>
   void parameter(const T& value) {
-    if constexpr (!std::is_empty_v<T>) compare(&value, sizeof(T));
+    if constexpr (!std::is_empty_v<T>) compare(static_cast<const void*>(&value), sizeof(T));
   }
 
   template <class Op, class Common>
