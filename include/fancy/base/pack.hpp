@@ -78,10 +78,14 @@ FANCY_HD Words& words_at(T* address) {
 template <class T>
 FANCY_HD T* opaque(T* address) {
 #if defined(__CUDA_ARCH__)
-  asm("" : "+l"(address));
-  __builtin_assume(::__isGlobal(address));
-#endif
+  // As bytes, since nvcc 13.0 fails on __isGlobal of a pointer to a struct.
+  const auto* bytes = reinterpret_cast<const char*>(address);
+  asm("" : "+l"(bytes));
+  __builtin_assume(::__isGlobal(bytes));
+  return reinterpret_cast<T*>(const_cast<char*>(bytes));
+#else
   return address;
+#endif
 }
 
 /// A number whose uses the optimiser leaves where they stand, in a loop or behind a test.
