@@ -39,7 +39,7 @@ struct indexed_axis {
 
 /// Moves leaves along an axis by an index's values, and switches off the lanes that miss it. A lone value
 /// stands for all lanes.
-template <class Policy, class I, int Lanes, class Distance, int Leaves>
+template <bool MayBranch, class Policy, class I, int Lanes, class Distance, int Leaves>
 FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, indexed_axis axis,
                             Distance (&distances)[Leaves][Lanes], lane_mask& active,
                             const fault_sink& faults) {
@@ -52,7 +52,8 @@ FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, 
       distances[leaf][lane] += static_cast<Distance>(position) * static_cast<Distance>(axis.steps[leaf]);
     };
   };
-  if constexpr (miss == on_miss::report && Lanes == 1 && sizeof(Distance) == 8 && !is_specialised) {
+  if constexpr (MayBranch && miss == on_miss::report && Lanes == 1 && sizeof(Distance) == 8 &&
+                !is_specialised) {
     // One branch is cheaper than the policy in 64 bits.
     const auto plain = static_cast<std::make_unsigned_t<decltype(+values[0])>>(+values[0]);
     if (__builtin_expect(static_cast<wide>(+values[0]) < extent, 1)) return move(0, plain);
@@ -203,8 +204,10 @@ struct bind {
   template <class Slot, class I, int Lanes, class Moved>
   static FANCY_HD lane_mask apply_slot(const Slot& slot, const pack<I, Lanes>& values, Moved& moved) {
     const lane_mask before = moved.active;
-    detail::move_by_index(slot.policy, values, {slot.extent, slot.axis, slot.can_miss, slot.step},
-                          moved.distance, moved.active, moved.root().faults);
+    // The branch takes registers, and a GPU's kernel that counts in 64 bits has none to spare.
+    constexpr bool may_branch = !Moved::mode::on_device || sizeof(typename Moved::offset) == 4;
+    detail::move_by_index<may_branch>(slot.policy, values, {slot.extent, slot.axis, slot.can_miss, slot.step},
+                                      moved.distance, moved.active, moved.root().faults);
     return before ^ moved.active;
   }
 

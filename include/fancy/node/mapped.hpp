@@ -72,8 +72,18 @@ struct mapped {
       return detail::apply_to_lanes<value_type, on_device, width>(
           function, cursor.active, detail::part<0>(children).template load<First>(cursor));
     } else if constexpr (sizeof...(Children) == 2) {
+      using left_type = type_at<0, Children...>;
+      using right_type = type_at<1, Children...>;
+      // A load that is asked for first is in flight while the other side waits for its own.
+      constexpr bool is_right_first = on_device && !is_specialised && bare_memory<right_type> &&
+                                      !bare_memory<left_type> && leaves_of<left_type> <= 4 &&
+                                      !indexed<left_type>;
+      pack<typename right_type::value_type, width> right;
+      if constexpr (is_right_first)
+        right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
       const auto left = detail::part<0>(children).template load<First>(cursor);
-      const auto right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
+      if constexpr (!is_right_first)
+        right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
       if constexpr (width > 1 && divides_by_a_result<typename Cursor::mode>()) {
         if (pack<float, width> quotients; detail::divide_all(left, right[0], quotients))
           return detail::generate<width>(

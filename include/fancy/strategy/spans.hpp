@@ -161,7 +161,7 @@ struct spans_strategy {
   /// As many layers as make whole packs lie alike in the next trip.
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
-    constexpr int most_trips = 6;
+    const int most_trips = chosen.width >= 8 ? 6 : 4;
     // With its tables as constants, a kernel gains only by testing many lanes against borders less often.
     const bool pays = !asked.is_specialised || (tree.rewrites.borders > 0 && chosen.width >= 8);
     if (tree.first_axis >= inner_axis || !pays) return;
