@@ -1,9 +1,22 @@
 """The GPU's workloads, in groups."""
 
-from workloads import extras, indexing, layouts, line_sweeps, order, other_shapes, ragged, rows, widths
+from workloads import (
+    extras,
+    indexing,
+    layouts,
+    line_sweeps,
+    more_layouts,
+    more_rows,
+    order,
+    other_shapes,
+    ragged,
+    rows,
+    widths,
+)
 from workloads.definition import Workload
 
-GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, rows, widths, ragged, order)]
+GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, more_layouts, rows, more_rows,
+                                       widths, ragged, order)]
 SWEEPS = [line_sweeps.by_segment, line_sweeps.by_length]
 
 
