@@ -212,3 +212,45 @@ def mean_of_valid() -> Work:
                 [lambda x, valid: torch.where(valid, x, 0).sum(1) / (valid.sum(1) + 1)],
                 "y(ellipsis) = fx::sum(fx::where(valid, x, 0), 1) / (fx::count_nonzero(valid, 1) + 1)",
                 ROUNDED)
+
+
+@workload
+def padded_pool() -> Work:
+    image = image_of(112)
+    return Work([normal(big(96), 64, *image).abs_()], [lambda x: F.max_pool2d(x, 3, 2, 1)],
+                "y(ellipsis) = fx::max(fx::sliding_window_view(fx::pad(x, {{0, 0}, {0, 0}, {1, 1}, {1, 1}}),"
+                ' fx::shape{3, 3}, {2, 3})(_, _, "::2"_s, "::2"_s), 4, 5)')
+
+
+@workload
+def lattice_energy() -> Work:
+    plane = image_of(256)
+    return Work([normal(big(1536), *plane)], [lambda s: (s * (s.roll(1, 1) + s.roll(1, 2))).sum((1, 2))],
+                "y(ellipsis) = fx::sum(s * (fx::roll(s, 1, 1) + fx::roll(s, 1, 2)), 1, 2)", Tolerance(1e-3, 1e-1))
+
+
+@workload
+def scale_groups() -> Work:
+    def scaled(x: Tensor) -> Tensor:
+        groups = x.view(len(x), -1, 32)
+        return (groups / groups.abs().amax(2, True)).view(x.shape)
+    groups = free(128)
+    return Work([normal(big(32768), 32 * groups, dtype=f16)], [scaled],
+                "const auto groups = fx::reshape(x, x.extent(0), -1, 32);"
+                "y(ellipsis) = fx::reshape(groups / fx::max(fx::abs(groups), 2, fx::keepdims), x.shape())", ROUNDED)
+
+
+@workload
+def shared_heads() -> Work:
+    length = free(2048, most=8192)
+    return Work([normal(big(32), 8, length, 128, dtype=bf16), normal(big(32), 32, 128, dtype=bf16)],
+                [lambda k, q: (k.repeat_interleave(4, 1).float() * q[:, :, None]).sum(3)],
+                "y(ellipsis) = fx::sum(f32(fx::repeat(k, 4, 1)) * q(_, _, newaxis), 3)", ROUNDED)
+
+
+@workload
+def sparse_rows() -> Work:
+    entries, n = free(27, most=256), big(2 * M)
+    columns = (arange(n)[:, None] + uniform(4096, n, entries)) % n
+    return Work([normal(n, entries), columns.to(i32), normal(n)], [lambda a, j, x: (a * x[j]).sum(1)],
+                "y(ellipsis) = fx::sum(a * x(j), 1)", ROUNDED)

@@ -12,6 +12,9 @@ class divider {
   static constexpr int bits = 8 * sizeof(Unsigned);
   using twice_as_wide = std::conditional_t<bits == 32, uint64_t, __uint128_t>;
 
+  template <class>
+  friend class divider;
+
  public:
   divider() = default;
 
@@ -26,6 +29,15 @@ class divider {
     return (high_product(n) + n) >> static_cast<unsigned>(shift_);
   }
   FANCY_HD Unsigned remainder(Unsigned n) const { return n - quotient(n) * divisor_; }
+
+  /// The same divider, for a divisor that 32 bits allow.
+  FANCY_HD divider<uint32_t> narrowed() const {
+    divider<uint32_t> narrow;
+    narrow.divisor_ = static_cast<uint32_t>(divisor_);
+    narrow.multiplier_ = static_cast<uint32_t>((multiplier_ - 1) >> (bits - 32)) + 1;
+    narrow.shift_ = static_cast<uint32_t>(shift_);
+    return narrow;
+  }
 
   /// Returns the remainder and leaves the quotient in `n`.
   FANCY_HD Unsigned split_off(Unsigned& n) const {

@@ -24,7 +24,15 @@ FANCY_HD bool divide_all(const pack<T, Width>& dividends, const U& by, pack<floa
     quotients[lane] = ::fmaf(::fmaf(-estimate, divisor, dividend), reciprocal, estimate);
     least = detail::extreme_of<smaller>(least, ::fabsf(quotients[lane]));
   }
-  return least >= (::fabsf(divisor) >= 0x1p-30F && ::fabsf(divisor) <= 0x1p60F ? 0x1p-70F : NAN);
+  const float smallest = ::fabsf(divisor) >= 0x1p-30F && ::fabsf(divisor) <= 0x1p60F ? 0x1p-70F : NAN;
+  if (least >= smallest) return true;
+  // A dividend of +0, which a mask makes of many, is divided rightly too.
+  int are_right{smallest > 0};
+  FANCY_UNROLL
+  for (int lane = 0; lane < Width; ++lane)
+    are_right &= int{::fabsf(quotients[lane]) >= smallest} |
+                 int{detail::bits_as<uint32_t>(detail::convert<float>(dividends[lane])) == 0};
+  return are_right != 0;
 }
 
 }  // namespace fancy::detail

@@ -99,13 +99,20 @@ class row_steps {
       const int shared_bytes = parked_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
-      asked.has_plain_rows = lanes_.anchor.pass == nullptr && !compiles_late<machine>;
       asked.may_cluster = device_.compute_capability >= 90;
+    } else if (lanes_.kernel == row_kernel::across && lanes_.long_passes > 1 && !lanes_.has_plain_rows) {
+      asked.reread_bytes = vector_bytes;
     }
-    const team_plan chosen = plan(asked);
-    if (!chosen.is_cluster || kernels_.has_clusters()) return chosen;
-    asked.may_cluster = false;
-    return plan(asked);
+    asked.has_plain_rows = lanes_.has_plain_rows;
+    asked.read_bytes = lanes_.kernel == row_kernel::along && !lanes_.writes_rows() ? lanes_.row_bytes : 0;
+    team_plan chosen = plan(asked);
+    if (chosen.is_cluster && !kernels_.has_clusters()) {
+      asked.may_cluster = false;
+      chosen = plan(asked);
+    }
+    // Shares of whole lines may be uneven, and then need more room than the team's average.
+    chosen.parks = chosen.parks && parked_.bytes(chosen) <= device_.shared_bytes - (4 << 10);
+    return chosen;
   }
 
   int64_t most_splits_before(int depth) const {
@@ -145,10 +152,12 @@ class row_steps {
     for (int k = 0; k < group_.passes.size; ++k) {
       const grouped_pass& each = group_.passes[k];
       if (!round.runs(each)) continue;
-      if (left_[k].data == nullptr) elements = max_of(elements, each.length());
-      if (left_[k].data == nullptr) twins += each.tree->twins;
+      if (left_[k].data == nullptr) {
+        elements = max_of(elements, each.length());
+        twins += each.tree->twins;
+        reductions += each.reduction != nullptr ? 1 : 0;
+      }
       if (each.reduction == nullptr) continue;
-      reductions += left_[k].data == nullptr ? 1 : 0;
       roles[k] = {left_[k], {}, each.reduction->count, -1, &each == &group_.root()};
       const int state_bytes = each.reduction->state_bytes;
       const int exchanged = detail::exchange_bytes(state_bytes * lanes_.item_rows(), lanes_.is_across);
@@ -168,7 +177,8 @@ class row_steps {
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) {
       round.parked_trip_bytes = parked_.trip_bytes();
-      round.shared_bytes += parked_.park(teams);
+      round.shared_bytes += static_cast<int>(parked_.bytes(teams));
+      parked_.park();
     }
     work_.add({.purpose = purpose,
                .method = lanes_.is_across ? down_columns : along_rows,

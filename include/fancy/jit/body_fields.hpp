@@ -184,14 +184,14 @@ class body_fields {
       if (teams.is_cluster) list_.size(nullptr, teams.inner);
     }
     const row_items<Offset>& rows = launch.rows;
-    list_.form(nullptr, rows.axes.rank, rows.is_spaced, rows.pack_rows);
+    list_.form(nullptr, rows.axes.rank, rows.has_outer_lanes, rows.pack_rows);
     for (int a = 0; a + 1 < rows.axes.rank; ++a) list_.size("extents", rows.axes.extent[a]);
     if (rows.axes.rank > 1) list_.size(nullptr, rows.packs);
-    if (rows.axes.rank > 1 && !rows.is_spaced) {
+    if (rows.axes.rank > 1 && !rows.has_outer_lanes) {
       list_.size(nullptr, rows.columns);
       list_.form(nullptr, rows.has_whole_packs);
     }
-    if (!rows.is_spaced) list_.form(nullptr, rows.lane_rows);
+    if (!rows.has_outer_lanes) list_.form(nullptr, rows.lane_rows);
   }
 
   template <class Offset, int Leaves>
@@ -204,19 +204,23 @@ class body_fields {
     for (int a = 0; a + 1 < rank && sizeof(Offset) == 8; ++a) list_.size(nullptr, pass.axes.extent[a]);
     const bool is_fixed =
         fixes_teams_ && !pass.has_outermost_axis && (launch.teams.splits == 1 || launch.teams.is_cluster);
-    if (is_fixed) list_.size(nullptr, pass.split_items, pass.split_lines, pass.item_stride, pass.line_stride);
+    const bool has_fixed_walkers = is_fixed || (fixes_teams_ && rank == 1);
+    if (is_fixed) list_.size(nullptr, pass.share_items, pass.untidy_lines);
+    if (is_fixed || rank == 1) list_.size(nullptr, pass.share_lines, pass.cut_bits);
+    if (has_fixed_walkers) list_.size(nullptr, pass.walker_bits);
+    list_.size(nullptr, pass.lead_step);
     list_.steps(nullptr, pass.base, Leaves, false);
     for (int a = 0; a < launch.rows.axes.rank; ++a) list_.steps("steps", pass.steps[a], Leaves);
     // A dense pass moves along two axes, though it may have one.
     for (int a = 0; a < largest(rank, 2) && pass_axes - 1 - a >= launch.rows.axes.rank; ++a)
       list_.steps("steps", pass.steps[pass_axes - 1 - a], Leaves);
-    list_.steps(nullptr, pass.trip, Leaves, fixes_teams_);
-    list_layout(pass.lanes, !launch.rows.is_spaced && (fixes_teams_ || sizeof(Offset) == 4));
+    list_.steps(nullptr, pass.trip, Leaves, has_fixed_walkers);
+    list_layout(pass.lanes, !launch.rows.has_outer_lanes && (has_fixed_walkers || sizeof(Offset) == 4));
     for (const leaf_use& use : pass.uses)
       list_.form(nullptr, use.parked_at, use.fetches, use.held, use.is_one_place);
     knows_rows_ = knows_rows_ && is_fixed;
     longest_row_ = detail::max_of(
-        longest_row_, fancy::ceil_div(pass.split_items, launch.teams.members) * int64_t{pass.split_lines});
+        longest_row_, fancy::ceil_div(pass.share_items, pass.walkers()) * int64_t{pass.share_lines});
   }
 
   field_list list_;

@@ -25,6 +25,18 @@ FANCY_HD void absorb_each(const Reducer& reducer, pack<State, Width>& totals, co
   for (int lane = 0; lane < Width; ++lane) absorb(lane);
 }
 
+/// One test for the pack, since a branch for each lane is taken by some thread of almost every warp.
+template <class Op, class T, class State, int Width>
+FANCY_HD void absorb_each(const extreme_position<Op, T>& reducer, pack<State, Width>& totals,
+                          const pack<positioned<T>, Width>& values, lane_mask active) {
+  const auto next = detail::generate<Width>([&](int lane) { return reducer.lift(values[lane]); });
+  int all_lose = 1;
+  FANCY_FOR(lane, Width) { all_lose &= int{reducer.loses(next[lane].value, totals[lane].value)}; };
+  if (all_lose == 0)
+    detail::for_lanes<Width>(active,
+                             [&](int lane) { totals[lane] = reducer.merge(totals[lane], next[lane]); });
+}
+
 /// The longest row whose members' sums are added plainly.
 inline constexpr int longest_plain_row = 1 << 15;
 

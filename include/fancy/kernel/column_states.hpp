@@ -54,16 +54,13 @@ struct column_states<extreme_position<Op, T>, Columns> {
     positions[column] = best.position;
   }
 
-  /// The reducer's merge, with no branch, for a line whose elements share a position.
+  /// The reducer's merge, for a line whose elements share a position.
   FANCY_HD void absorb(const run_element<T>* values, int count, int64_t position) {
-    const auto beats = [](const compute_type<T>& a, const compute_type<T>& b) {
-      return int{reducer_type::loses(b, a)} | (int{detail::is_nan(a)} & ~int{detail::is_nan(b)});
-    };
     for (int k = 0; k < count; ++k) {
       const auto next = detail::convert<compute_type<T>>(static_cast<T>(values[k]));
       const auto best = extremes[k];
       const int64_t where = positions[k];
-      const bool takes = (beats(next, best) | (int{position < where} & ~beats(best, next))) != 0;
+      const bool takes = reducer_type::replaces({next, position}, {best, where});
       extremes[k] = takes ? next : best;
       positions[k] = takes ? position : where;
     }

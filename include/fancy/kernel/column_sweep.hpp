@@ -2,7 +2,7 @@
 #pragma once
 
 #include <fancy/kernel/column_states.hpp>
-#include <fancy/kernel/dense_runner.hpp>
+#include <fancy/kernel/line_packs.hpp>
 
 namespace fancy::detail {
 
@@ -74,11 +74,10 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
 
   uint64_t first[leaves_of<Stage>];
   tables.place(first, rows, part.item);
-  const uint64_t first_line = uint64_t{part.split} * tables.line_stride;
-  const uint64_t first_item = uint64_t{part.split} * tables.item_stride;
-  const uint64_t end_item = detail::min_of(tables.columns, first_item + tables.split_items);
+  const uint64_t first_line = tables.first_line(part.split), first_item = tables.first_item(part.split);
+  const uint64_t end_item = detail::min_of(tables.columns, first_item + tables.share_items);
   [[maybe_unused]] int untidy = 0;
-  for (uint64_t line = first_line; line < detail::min_of(tables.lines, first_line + tables.split_lines);
+  for (uint64_t line = first_line; line < detail::min_of(tables.lines, first_line + tables.share_lines);
        ++line) {
     for (uint64_t item = first_item; item < end_item;) {
       cursor at(tables, part.launch.faults, part.held, all_lanes<Width>, first);

@@ -12,6 +12,7 @@ inline constexpr int general_width = 4;
 template <bool OnDevice, class Held>
 struct general_runner : team<uint64_t> {
   static constexpr lane_mask row_lanes = 1;
+  static constexpr bool is_alone = false;
 
   const row_launch<uint64_t>& launch;
   Held held;
@@ -37,18 +38,19 @@ struct general_runner : team<uint64_t> {
   template <class Tree, class Visit>
   FANCY_HD void for_each_pack(const pass<uint64_t, Tree>& over, const Visit& visit) const {
     const auto& walk = over.walk;
-    as_members([&](unsigned own, unsigned /*thread*/) {
-      const uint64_t start = uint64_t{split} * walk.split_items;
+    as_members([&](unsigned any_member, unsigned /*thread*/) {
+      const unsigned own = any_member & (walk.walkers() - 1);
+      const uint64_t start = uint64_t{share_of(any_member, walk.walker_bits)} * walk.share_items;
       uint64_t next = start + own;
       auto left = static_cast<int>(detail::min_of<int64_t>(detail::widen(walk.columns * walk.lines - start),
-                                                           walk.split_items)) -
+                                                           walk.share_items)) -
                   static_cast<int>(own);
       FANCY_NO_UNROLL
       while (left > 0) {
         uint64_t offsets[leaves_of<Tree>];
         const uint64_t column = place(walk, offsets, next);
         const auto elements = static_cast<unsigned>(detail::min_of<uint64_t>(walk.columns - column, left));
-        const auto trips = static_cast<int>((elements - 1) >> layout.member_bits) + 1;
+        const auto trips = static_cast<int>((elements - 1) >> walk.walker_bits) + 1;
         FANCY_NO_UNROLL
         for (int trip = 0; trip < trips; trip += general_width) {
           pass_cursor<general_mode<OnDevice>, general_width, leaves_of<Tree>, Held> at(
@@ -57,8 +59,8 @@ struct general_runner : team<uint64_t> {
           visit(at);
           walk.advance(offsets, general_width, walk.trip);
         }
-        left -= trips << layout.member_bits;
-        next += trips << layout.member_bits;
+        left -= trips << walk.walker_bits;
+        next += trips << walk.walker_bits;
       }
     });
   }

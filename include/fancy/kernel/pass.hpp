@@ -27,12 +27,19 @@ struct axis_counts {
 template <class Offset>
 struct row_items {
   axis_counts<Offset> axes;
-  bool is_spaced;  // lanes run along the outermost axis, and not the innermost
+  bool has_outer_lanes;  // they run along the outermost axis, and not the innermost
   bool has_whole_packs;
   divider<Offset> packs;  // takes a pack's place on that axis out of an item's number
   Offset columns;         // rows along that axis
   Offset pack_rows;       // from one pack's first row to the next one's
   Offset lane_rows;       // and from one lane's to the next
+
+  /// The place of an item's first lane on that axis.
+  FANCY_HD Offset first_row(Offset item) const {
+    return pack_rows * (axes.rank == 1    ? item
+                        : has_outer_lanes ? packs.quotient(item)
+                                          : packs.remainder(item));
+  }
 };
 
 /// The part of a pass's tables that does not depend on its leaves. A line is a run along the innermost axis
@@ -40,16 +47,26 @@ struct row_items {
 template <class Offset>
 struct pass_extents {
   axis_counts<Offset> axes;
-  Offset columns;        // elements of a line
-  Offset lines;          // of a row
-  unsigned split_items;  // of a line; in the general kernel, of a row
-  unsigned split_lines;
-  unsigned item_stride, line_stride;  // from one split to the next; one of them is 0
-  bool follows_lead;                  // its packs start where the row's anchor is aligned
-  bool parks;                         // some leaf
-  bool fetches;                       // one of those
+  Offset columns;  // elements of a line
+  Offset lines;    // of a row
+  // A row is dealt out in shares, each to some neighbouring members of one split; see plan/row_shares.hpp.
+  unsigned share_items;  // of a line; in the general kernel, of a row
+  unsigned share_lines;
+  int walker_bits;        // of the members on a share
+  int cut_bits;           // of the shares that have the same lines
+  unsigned untidy_lines;  // one less than a power of two
+  unsigned lead_step;     // of the anchor, from line to line
+  bool follows_lead;      // its packs start where the row's anchor is aligned
+  bool parks;             // some leaf
+  bool fetches;           // one of those
   bool reads_stored_results;
   bool has_outermost_axis;  // of its tree, among those along a row
+
+  FANCY_HD unsigned walkers() const { return 1U << walker_bits; }
+  FANCY_HD Offset first_item(unsigned share) const {
+    return Offset{share & ((1U << cut_bits) - 1)} * share_items;
+  }
+  FANCY_HD Offset first_line(unsigned share) const { return Offset{share >> cut_bits} * share_lines; }
 };
 
 /// What a pass does about a leaf, besides reading it from memory.
@@ -107,8 +124,9 @@ struct row_launch {
   int first_parked_byte;        // in shared memory
   int parked_trip_bytes;        // of all leaves and threads
   pass_walk<Offset, 1> anchor;  // its offset is that of a row's first element from an aligned one
-  /// Each team reduces one whole row to its end. The row is one short line of whole packs, and each leaf is a
-  /// vector or stays in place along it.
+  /// Each team reduces whole rows to their end, and they are short. Along a row, that is one line of whole
+  /// packs, and each leaf is a vector or stays in place. Across rows, a team is one thread, and no leaf is a
+  /// vector.
   bool is_plain;
   bool writes_as_warps;  // see warp_rows.hpp
   bool runs_statement;

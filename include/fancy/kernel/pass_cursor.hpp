@@ -30,6 +30,7 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool resolves_indices = Code == dense_code::resolving;
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
   static constexpr bool has_plain_leaves = Plain && indices_are_resolved;
+  static constexpr bool has_vectors = !(Plain && Across);
   static constexpr bool parks_rows = OnDevice && indices_are_resolved;
 };
 
@@ -105,6 +106,11 @@ struct row_cursor : Cursor {
 
   row_values& of_row;  // by the function's first leaf
   bool starts_row_values;
+
+  template <class Pack>
+  static FANCY_HD Pack of_own_row(const Pack& kept) {
+    return kept;
+  }
 };
 
 }  // namespace fancy::detail

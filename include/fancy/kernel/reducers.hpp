@@ -148,7 +148,13 @@ struct extreme_position {
     return {detail::convert<compute_type<T>>(element.value), element.position};
   }
   static FANCY_HD state merge(const state& a, const state& b) {
-    return beats(b.value, a.value) || (!beats(a.value, b.value) && b.position < a.position) ? b : a;
+    const bool takes = replaces(b, a);
+    return {takes ? b.value : a.value, takes ? b.position : a.position};
+  }
+  /// With no branch, so that a warp stays whole and a CPU has vector code.
+  static FANCY_HD bool replaces(const state& next, const state& best) {
+    const int is_earlier{next.position < best.position};
+    return (int{beats(next.value, best.value)} | (is_earlier & int{!beats(best.value, next.value)})) != 0;
   }
   static FANCY_HD state append(const state& best, const positioned<T>& element) {
     return loses(lift(element).value, best.value) ? best : merge(best, lift(element));
@@ -158,7 +164,7 @@ struct extreme_position {
   }
 
   static FANCY_HD bool beats(const compute_type<T>& a, const compute_type<T>& b) {
-    return loses(b, a) || (detail::is_nan(a) && !detail::is_nan(b));
+    return (int{loses(b, a)} | (int{detail::is_nan(a)} & int{!detail::is_nan(b)})) != 0;
   }
   /// False if either is NaN.
   static FANCY_HD bool loses(const compute_type<T>& a, const compute_type<T>& b) {

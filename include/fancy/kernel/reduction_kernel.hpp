@@ -74,19 +74,21 @@ struct reduction_kernel {
   FANCY_HD void operator()(thread_id id, unsigned char* shared = nullptr) const {
     constexpr std::index_sequence_for<Stages...> each;
     // The usual short row has a path of its own, since the other's tests would take longer than its elements.
-    if constexpr (OnDevice && Kind == row_kernel::along && !is_specialised) {
-      if (all.launch.is_plain)
-        return run_passes<dense_runner<true, false, Width, results, true>>(id, shared, each);
+    if constexpr (OnDevice && Kind != row_kernel::general && !is_specialised) {
+      if (all.launch.is_plain) {
+        dense_runner<true, Kind == row_kernel::across, Width, results, true> part(all.launch, id, shared);
+        if (part.applies()) return run_passes(part, each);
+      }
     }
-    run_passes<std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
-                                  dense_runner<OnDevice, Kind == row_kernel::across, Width, results>>>(
-        id, shared, each);
+    std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
+                       dense_runner<OnDevice, Kind == row_kernel::across, Width, results>>
+        part(all.launch, id, shared);
+    run_passes(part, each);
   }
 
  private:
   template <class Runner, std::size_t... Ks>
-  FANCY_HD void run_passes(thread_id id, unsigned char* shared, std::index_sequence<Ks...> /*each*/) const {
-    Runner part(all.launch, id, shared);
+  FANCY_HD void run_passes(Runner& part, std::index_sequence<Ks...> /*each*/) const {
     if (part.is_idle()) return;
     (run_instances(detail::part<Ks>(all.stages), part), ...);
     if (all.launch.runs_statement) part.run(all.last);
@@ -146,7 +148,7 @@ struct reduction_kernel {
     } else {
       part.reduce(over, totals);
     }
-    detail::merge_team(reducer, totals, part, role.count);
+    if constexpr (!Runner::is_alone) detail::merge_team(reducer, totals, part, role.count);
 
     const bool is_whole = Runner::is_plain || role.to.data == nullptr;
     const auto finished = detail::generate<rows_in_item>([&](int lane) {

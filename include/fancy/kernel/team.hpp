@@ -67,6 +67,12 @@ struct team {
   }
 
   FANCY_HD unsigned size() const { return layout.members; }
+
+  /// Of a row, where `2^walker_bits` members have each.
+  FANCY_HD unsigned share_of(unsigned any_member, int walker_bits) const {
+    return (split << (layout.member_bits - walker_bits)) + (any_member >> walker_bits);
+  }
+
   FANCY_HD unsigned spacing() const { return is_across ? 1U << layout.part_bits : 1; }
 
   /// A CPU has no barriers, so there a team's first member does the work of all.

@@ -8,11 +8,35 @@ namespace fancy::detail {
 
 #if defined(__CUDA_ARCH__)
 
-/// A thread has the lanes `own_lanes` of the rows' item `item`, and their results. The whole warp must call
-/// it.
-template <class Cursor, class Statement, class Held>
+/// The cursor of an element whose row is another thread's, which has evaluated the functions of its results.
+template <class Cursor, int Leaves>
+struct borrowing_cursor : row_cursor<Cursor, Leaves> {
+  unsigned to_owner;
+
+  template <class Pack>
+  FANCY_HD Pack of_own_row(const Pack& kept) const {
+    return detail::from_other_lane<lane_apart::in_one_bit>(kept, to_owner);
+  }
+};
+
+/// A thread has the results of the rows' item `item`, which lacks no lane. On the plain path every thread has
+/// an item. The whole warp must call it.
+template <class Cursor, bool Plain, class Statement, class Held>
 FANCY_HD void run_rows_as_a_warp(const pass<uint32_t, Statement>& last, const row_launch<uint32_t>& launch,
-                                 uint32_t item, lane_mask own_lanes, const Held& held) {
+                                 uint32_t item, const Held& held) {
+  constexpr int leaves = leaves_of<Statement>;
+  const auto cursor_at = [&](uint32_t row_item, unsigned column, const Held& results) {
+    uint32_t offsets[leaves];
+    last.walk.place(offsets, launch.rows, row_item);
+    last.walk.move(offsets, 0, column);
+    Cursor at(last.walk, launch.faults, results, all_lanes<Cursor::width>, offsets);
+    at.is_first = column == 0;
+    return at;
+  };
+  [[maybe_unused]] typename row_cursor<Cursor, leaves>::row_values of_row = {};
+  // The optimiser leaves of this only what is kept.
+  if constexpr (Plain)
+    last.statement.load(row_cursor<Cursor, leaves>{cursor_at(item, 0, held), of_row, true});
   const unsigned lane = threadIdx.x % warp_threads;
   const unsigned columns = last.walk.columns;
   const unsigned reciprocal = (1U << 16) / columns + 1;
@@ -22,16 +46,14 @@ FANCY_HD void run_rows_as_a_warp(const pass<uint32_t, Statement>& last, const ro
     const unsigned owner = element * reciprocal >> 16;
     const unsigned column = element - owner * columns;
     const Held results = detail::from_other_lane<lane_apart::in_one_bit>(held, lane ^ owner);
-    const lane_mask rows = Cursor::width == 1
-                               ? item - lane + owner < launch.teams.parts
-                               : detail::from_other_lane<lane_apart::in_one_bit>(own_lanes, lane ^ owner);
-    if (rows == 0) continue;
-    uint32_t offsets[leaves_of<Statement>];
-    last.walk.place(offsets, launch.rows, item - lane + owner);
-    last.walk.move(offsets, 0, column);
-    Cursor at(last.walk, launch.faults, results, rows, offsets);
-    at.is_first = column == 0;
-    last.statement.run(at);
+    if (!Plain && item - lane + owner >= launch.teams.parts) continue;
+    const Cursor at = cursor_at(item - lane + owner, column, results);
+    if constexpr (Plain) {
+      last.statement.write(
+          at, last.statement.load(borrowing_cursor<Cursor, leaves>{{at, of_row, false}, lane ^ owner}));
+    } else {
+      last.statement.run(at);
+    }
   }
 }
 

@@ -19,6 +19,15 @@ struct by_scalar : ufunc {
         by(detail::is_negative(value) ? 0 - static_cast<word>(+value) : detail::max_of<word>(value, 1)) {}
 
   FANCY_HD T operator()(T a) const {
+#if defined(__CUDA_ARCH__)
+    // Positions are int64 and mostly small, and a GPU has no 64-bit multiplier.
+    if constexpr (sizeof(T) == 8) {
+      if ((static_cast<word>(a) | (divisor - 1)) >> 31 == 0) {
+        const auto small = static_cast<uint32_t>(a);
+        return Remainder ? by.narrowed().remainder(small) : by.narrowed().quotient(small);
+      }
+    }
+#endif
     const auto n = static_cast<std::make_signed_t<word>>(+a);
     auto quotient = static_cast<word>(detail::floor_quotient(n, by));
     // floor(n / -d) == -ceil(n / d)

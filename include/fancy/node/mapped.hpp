@@ -65,7 +65,7 @@ struct mapped {
       auto& kept = cursor.of_row[First];
       if (cursor.starts_row_values)
         kept.keep(load<First>(moved_cursor<Cursor, First, 0, 1>{cursor, cursor.active, {}}));
-      return kept.template as<pack<value_type, width>>();
+      return cursor.of_own_row(kept.template as<pack<value_type, width>>());
     } else if constexpr (width > 1 && Cursor::mode::lanes_share_results && only_reductions<mapped>) {
       return load_once<First>(cursor);
     } else if constexpr (sizeof...(Children) == 1) {

@@ -98,7 +98,8 @@ struct places {
 
  private:
   FANCY_HD pack<value, width> load_lanes() const {
-    if constexpr (HasLayout && (Mode::has_vectors || !Mode::on_device)) {
+    // For a few lanes and no vector, the branch would cost more than their loads.
+    if constexpr (HasLayout && (Mode::has_vectors || !Mode::on_device || width > 4)) {
       if (is_shared || (Mode::has_plain_leaves && may_be_vector))
         return detail::generate<width>([one = *(*this)[0]](int) { return one; });
     }

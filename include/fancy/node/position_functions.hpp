@@ -57,6 +57,7 @@ struct digit_of : ufunc {
   digit_of(int64_t stride, int64_t extent)
       : by_stride(max_of<int64_t>(stride, 1)), by_extent(max_of<int64_t>(extent, 1)) {}
   FANCY_HD int64_t operator()(int64_t position) const {
+    if (by_extent.divisor() == 1) return 0;  // as in every reshape that steps can express
     return static_cast<int64_t>(by_extent.remainder(by_stride.quotient(static_cast<uint64_t>(position))));
   }
 };

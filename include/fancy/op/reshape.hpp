@@ -77,7 +77,7 @@ auto reshape_settled(const E& source, const shape<To>& wanted) {
     return detail::remap_settled(source, groups.map);
   } else {
     return detail::gather_every_axis(source, groups.map, [&](int d) {
-      const auto digit = fancy::map(digit_of(groups.digit_stride[d], extents[d]),
+      const auto digit = fancy::map(digit_of(groups.digit_stride[d], groups.computed[d] ? extents[d] : 1),
                                     detail::ramp<int64_t>(groups.map.extents, 0, groups.position[d]));
       return bound_index{fancy::assume_unique(fancy::unchecked(digit)), d, To, !groups.computed[d]};
     });

@@ -36,19 +36,29 @@ inline bool is_masked(const census& tree) {
   return false;
 }
 
-/// Whether a value is a transpose too thin for tiles. Neighbouring threads should then take neighbouring
-/// elements, which share a cache line where neighbouring packs do not.
-FANCY_OUT_OF_LINE inline bool reads_thin_columns(const census& tree) {
-  if (tree.extents[inner_axis] < 2 * warp_threads) return false;
-  for (const leaf_info& leaf : tree.leaves) {
-    const int64_t apart = magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes;
-    if (leaf.use != role::value || magnitude(leaf.map.step[inner_axis]) < 8 || apart < 16 || apart > 64)
-      continue;
-    for (int d = tree.first_axis; d < inner_axis; ++d)
-      if (leaf.map.step[d] == 1) return true;
+/// A value that is a transpose too thin for tiles. Neighbouring threads should then take neighbouring
+/// elements, which share a cache line where neighbouring packs do not; and one block all the rows that share
+/// it.
+struct thin_columns {
+  int axis = -1;      // along which it is contiguous
+  int64_t apart = 0;  // bytes from one column to the next
+
+  FANCY_OUT_OF_LINE thin_columns(const census& tree, const device_properties& device) {
+    const int64_t columns = tree.extents[inner_axis];
+    for (const leaf_info& leaf : tree.leaves) {
+      const int64_t step = magnitude(leaf.map.step[inner_axis]);
+      apart = step * leaf.element_bytes;
+      if (leaf.use != role::value || step < 2 || apart > 64 || columns < 2 * warp_threads) continue;
+      // Packs do well for a few rows, if L2 holds their lines from one row to the next.
+      if ((step < 8 || apart < 16) && apart * columns <= device.l2_bytes / 4) continue;
+      for (int d = tree.first_axis; d < inner_axis; ++d)
+        if (leaf.map.step[d] == 1 && leaf.touches_memory()) axis = d;
+      if (axis >= 0) return;
+    }
   }
-  return false;
-}
+
+  explicit operator bool() const { return axis >= 0; }
+};
 
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
@@ -56,7 +66,7 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   const bool has_vector_atomics = asked.facts.vector_atomics && asked.device.compute_capability >= 90;
   if (width < 2 || (asked.facts.accumulates && !has_vector_atomics)) return false;
   if (is_masked(tree)) return false;  // a mask breaks every pack's store into such parts
-  if (reads_thin_columns(tree)) return false;
+  if (thin_columns(tree, asked.device)) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;

@@ -1,7 +1,7 @@
 // Which leaves of a row group wait in shared memory between its passes.
 #pragma once
 
-#include <fancy/plan/row_lanes.hpp>
+#include <fancy/plan/row_shares.hpp>
 
 namespace fancy::detail {
 
@@ -31,24 +31,24 @@ class parked_leaves {
     return bytes;
   }
 
-  /// Gives each parked leaf its room, and returns all the bytes.
-  FANCY_OUT_OF_LINE int park(const team_plan& teams) const {
-    int offset = 0;
+  int64_t bytes(const team_plan& teams) const {
     int64_t trips = 0;
+    for (int k = 0; k < count_; ++k)
+      trips = max_of(trips, row_shares(lanes_, *leaves_[k].pass, teams).trips());
+    return trips * trip_bytes();
+  }
+
+  /// Gives each parked leaf its room.
+  FANCY_OUT_OF_LINE void park() const {
+    int offset = 0;
     for (int k = 0; k < count_; ++k) {
       for (const grouped_pass& each : group_.passes)
         for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
           if (may_park({&each, leaf}) && is_same(leaves_[k], {&each, leaf}))
             each.uses[leaf].parked_at = offset;
-      const grouped_pass& pass = *leaves_[k].pass;
-      const int64_t items = lanes_.splits_lines(pass)
-                                ? ceil_div(row_count(pass.along), teams.splits) * lanes_.line_items(pass)
-                                : teams.split_items(lanes_.line_items(pass));
-      trips = max_of(trips, ceil_div(items, teams.members));
       leaves_[k].pass->uses[leaves_[k].leaf].fetches = true;
       offset += leaves_[k].bytes() * lanes_.width * block_threads;
     }
-    return offset * static_cast<int>(trips);
   }
 
  private:
@@ -68,8 +68,9 @@ class parked_leaves {
     return 0;
   }
 
-  static bool is_same(leaf_of_pass a, leaf_of_pass b) {
-    return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b);
+  bool is_same(leaf_of_pass a, leaf_of_pass b) const {
+    return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b) &&
+           lanes_.lead_step(*a.pass) == lanes_.lead_step(*b.pass);
   }
 
   bool is_read_later(leaf_of_pass first) const {

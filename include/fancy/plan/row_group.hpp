@@ -29,6 +29,9 @@ struct grouped_pass {
 
   int64_t length() const { return element_count(along.extents); }
   int64_t columns() const { return along.extents[inner_axis]; }
+  bool reads_stored_results(int leaf) const {
+    return along.leaves[leaf].reduction != nullptr && uses[leaf].held < 0;
+  }
 };
 
 /// Whether a leaf takes each of a reduction's results once along the axes that move it.

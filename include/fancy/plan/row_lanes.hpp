@@ -1,6 +1,9 @@
 // Which way the lanes of a row group run, and which of its leaves are vectors.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+
 #include <fancy/plan/row_group.hpp>
 #include <fancy/plan/teams.hpp>
 
@@ -23,27 +26,34 @@ class row_lanes {
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;
     for (const grouped_pass& each : group_.passes) long_passes += 2 * each.length() > longest->length();
+    if (on_device && longest->length() <= 1024) row_bytes = measure_row();
     const auto lay_out = [&](bool across) {
       choose_lanes(*longest, across, across ? width_across : width_along, has_lone_rows);
     };
     const bool may_choose =
         width_across > 0 && forced.strategy != along_rows && forced.strategy != down_columns;
     lay_out(may_choose ? runs_across(*longest) : width_across > 0 && forced.strategy == down_columns);
-    if (may_choose && !is_across && group_.rows() >= 4 * width_across && wastes_packs(*longest)) {
+    if (may_choose && !is_across && group_.rows() >= 4 * width_across &&
+        wastes_packs(*longest, has_lone_rows ? 1 : width_across)) {
       lay_out(true);
       if (on_device && !is_dense(*longest, forced)) lay_out(false);
     }
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
     if (kernel == row_kernel::across) mark_swept_leaves();
+    has_plain_rows = on_device && !has_lone_rows && kernel != row_kernel::general && anchor.pass == nullptr &&
+                     std::all_of(group_.passes.begin(), group_.passes.end(),
+                                 [&](const grouped_pass& each) { return is_plain(each); });
   }
 
   row_kernel kernel;
   bool is_across;  // memory runs across the rows, and so do neighbouring threads
-  /// Lanes across rows are far apart along the outermost axis, so that threads are neighbours where lanes
-  /// could not be one vector.
+  /// Lanes across rows are far apart, so that threads are neighbours where lanes could not be one vector.
   bool is_spaced = false;
+  int lane_axis = inner_axis;  // of the rows, that such lanes run along
   int width;
   int long_passes = 0;
+  int64_t row_bytes = INT32_MAX;  // that a short row reads, and other rows do not
+  bool has_plain_rows;            // if their teams allow; see row_launch
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
 
   bool follows_lead(const grouped_pass& pass) const { return anchor.pass != nullptr && could_follow(pass); }
@@ -55,9 +65,14 @@ class row_lanes {
   int64_t line_items(const grouped_pass& pass) const { return packs_for(pass.columns(), item_elements()); }
   int64_t items_along(const grouped_pass& pass) const { return line_items(pass) * row_count(pass.along); }
 
-  /// Whether splits are made of whole lines.
-  bool splits_lines(const grouped_pass& pass) const {
-    return kernel != row_kernel::general && pass.along_rank > 1;
+  bool writes_rows() const { return group_.root().reduction == nullptr && group_.root().length() > 1; }
+
+  /// How much further from an aligned place each line of a pass starts than the one before.
+  int lead_step(const grouped_pass& pass) const {
+    for (int leaf = 0; leaf < pass.tree->leaves.size && pass.along_rank == 2; ++leaf)
+      if (can_anchor(pass, leaf))
+        return static_cast<int>(pass.along.leaves[leaf].map.step[inner_axis - 1] & (width - 1));
+    return 0;
   }
 
   /// The anchor's offset in each row, in elements from address 0.
@@ -74,11 +89,8 @@ class row_lanes {
            across.is_indexed_along(of.leaf, inner_axis);
   }
 
-  /// The axis of the rows that lanes run along.
-  int lane_axis() const { return is_spaced ? max_rank - group_.rows_rank : inner_axis; }
-
   int64_t row_items() const {
-    const int64_t extent = group_.rows_axes.extents[lane_axis()];
+    const int64_t extent = group_.rows_axes.extents[lane_axis];
     return kernel == row_kernel::across ? group_.rows() / extent * packs_for(extent, width) : group_.rows();
   }
 
@@ -89,24 +101,71 @@ class row_lanes {
     kernel = across ? row_kernel::across : row_kernel::along;
     is_across = across;
     width = lanes;
-    is_spaced = across && prefers_spacing(longest);
+    anchor = {};
+    space_lanes(std::nullopt);
+    if (across && on_device_) space_lanes(best_spacing(longest, has_lone_rows));
     // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
     if (across && has_lone_rows && (is_spaced || has_index_across())) {
-      is_spaced = false;
+      space_lanes(std::nullopt);
       width = 1;
     }
-    anchor = {};
     if (!across && on_device_) find_anchor(longest);
     for (const grouped_pass& each : group_.passes)
       for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
         each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
   }
 
-  /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors.
-  bool wastes_packs(const grouped_pass& longest) const {
-    constexpr int longest_short_row = 20;
+  void space_lanes(std::optional<int> axis) {
+    is_spaced = axis.has_value();
+    lane_axis = axis.value_or(inner_axis);
+  }
+
+  int64_t measure_row() const {
+    const leaf_info* counted[8];
+    const leaf_info** end = counted;
+    int64_t bytes = 0;
+    for (const grouped_pass& pass : group_.passes) {
+      for (int leaf = 0; leaf < pass.tree->leaves.size && end != std::end(counted); ++leaf) {
+        const leaf_info& info = pass.along.leaves[leaf];
+        const auto is_same = [&](const leaf_info* other) {
+          return other->address == info.address && other->map.base == info.map.base;
+        };
+        if (!is_read(info) || info.map.step[inner_axis] == 0 || !differs_by_row({&pass, leaf}) ||
+            std::any_of(counted, end, is_same))
+          continue;
+        *end++ = &info;
+        bytes += info.element_bytes * pass.length();
+      }
+    }
+    return bytes;
+  }
+
+  bool is_plain(const grouped_pass& pass) const {
+    if (is_across) {
+      // A thread has one pack in flight, so all but a few must find their cache lines there.
+      for (const leaf_info& leaf : pass.along.leaves) {
+        const int64_t apart = magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes;
+        if (leaf.is_vector || (is_read(leaf) && pass.columns() >= 4 && apart > 64)) return false;
+      }
+      // Most warps must have a row in every lane.
+      const int64_t rows = group_.rows_axes.extents[lane_axis];
+      if (!is_spaced && rows % width != 0) return false;
+      return pass.length() <= most_plain_trips;
+    }
+    if (pass.reduction == nullptr && pass.length() == 1) return true;
+    for (const leaf_info& leaf : pass.along.leaves)
+      if (is_read(leaf) && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
+    return pass.along_rank == 1 && pass.columns() % width == 0 && pass.columns() <= longest_plain_row;
+  }
+
+  /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread
+  /// would then have `thread_rows`, which must stay in its part of L1.
+  bool wastes_packs(const grouped_pass& longest, int thread_rows) const {
+    constexpr int longest_short_row = 20, cached_thread_bytes = 240;
     if (longest.columns() < width) return true;
-    if (!on_device_ || longest.along_rank > 1 || longest.columns() > longest_short_row) return false;
+    if (!on_device_ || longest.along_rank > 1 || longest.columns() > longest_short_row ||
+        row_bytes * thread_rows > cached_thread_bytes)
+      return false;
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
         last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
@@ -115,7 +174,7 @@ class row_lanes {
 
   bool has_index_across() const {
     for (const grouped_pass& pass : group_.passes)
-      if (pass.across.any_index_varies_along(lane_axis())) return true;
+      if (pass.across.any_index_varies_along(lane_axis)) return true;
     return false;
   }
 
@@ -132,24 +191,14 @@ class row_lanes {
     return pass.row_step[last] != 0;
   }
 
-  /// Each member of a team goes through every line, so most must find an item there; and a split is whole
-  /// lines, so long ones must be many.
-  bool shares_out_lines(const grouped_pass& pass) const {
-    const int64_t items = line_items(pass);
-    const int64_t lines = row_count(pass.along);
-    if (!on_device_) return items <= longest_split;
-    return items < warp_threads ? lines <= 64
-                                : items <= 4096 || (lines * row_items() >= 512 && items <= longest_split);
-  }
-
   bool is_dense(const grouped_pass& longest, const tuning& forced) const {
     if (on_device_ && !group_.is_narrow) return false;
     if (is_across && width > 1 && has_index_across()) return false;
     for (const grouped_pass& pass : group_.passes) {
       if (pass.along_rank > 2 || (!is_across && pass.along.any_index_varies_along(inner_axis))) return false;
-      if (pass.along_rank == 2 && !shares_out_lines(pass)) return false;
+      if (pass.along_rank == 2 && line_items(pass) > longest_split) return false;
       for (int leaf = 0; leaf < pass.tree->leaves.size && !is_across; ++leaf)
-        if (pass.along.leaves[leaf].reduction != nullptr && pass.uses[leaf].held < 0) return false;
+        if (pass.reads_stored_results(leaf)) return false;
     }
     return !forced.strategy.empty() || packs_pay(longest);
   }
@@ -165,8 +214,9 @@ class row_lanes {
     }
     if (is_across) {
       const int64_t rows = group_.rows_axes.extents[inner_axis];
-      // Lanes that share neither a vector nor an index only take threads away.
-      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0;
+      // Lanes that share neither a vector nor an index only take threads away from a long row.
+      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0 &&
+                                 longest.length() > most_plain_trips;
       return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
@@ -176,7 +226,7 @@ class row_lanes {
   void become_general(const grouped_pass& longest, const tuning& forced) {
     kernel = row_kernel::general;
     if (forced.strategy.empty()) is_across = runs_across(longest);
-    is_spaced = false;
+    space_lanes(std::nullopt);
     width = general_width;
     anchor = {};
   }
@@ -189,21 +239,31 @@ class row_lanes {
             (pass.along.moves_along({leaf, 1}, inner_axis) || pass.along.is_indexed_along(leaf, inner_axis));
   }
 
-  bool prefers_spacing(const grouped_pass& pass) const {
-    if (!on_device_ || group_.rows_axes.extents[max_rank - group_.rows_rank] < 4 * width) return false;
-    if (pass.across.any_index_varies_along(max_rank - group_.rows_rank)) return false;
-    if (group_.rows_axes.extents[inner_axis] < width) return true;
-    bool is_strided = false;
-    for (const leaf_info& leaf : pass.across.leaves) {
-      if (!leaf.touches_memory() || leaf.use != role::value) continue;
-      if (leaf.map.step[inner_axis] == 1) return false;
-      is_strided = is_strided || leaf.map.step[inner_axis] != 0;
+  /// Along the innermost axis, lanes still share what is broadcast along it; but a warp needs a long one.
+  std::optional<int> best_spacing(const grouped_pass& pass, bool is_specialised) const {
+    const auto has_room = [&](int axis, int packs) {
+      return group_.rows_axes.extents[axis] >= int64_t{packs} * width &&
+             !pass.across.any_index_varies_along(axis);
+    };
+    bool is_strided = false, has_neighbours = false, has_vectors = false;
+    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+      const leaf_info& info = pass.across.leaves[leaf];
+      if (!info.touches_memory() || info.use != role::value) continue;
+      is_strided = is_strided || info.map.step[inner_axis] != 0;
+      has_neighbours = has_neighbours || info.map.step[inner_axis] == 1;
+      has_vectors = has_vectors || is_vector({&pass, leaf});
     }
-    return is_strided;
+    // A specialised kernel loads once what the windows of neighbouring lanes share.
+    const bool fits_lanes = !is_strided || has_vectors || (has_neighbours && is_specialised);
+    if (fits_lanes && group_.rows_axes.extents[inner_axis] >= width) return std::nullopt;
+    const int outermost = max_rank - group_.rows_rank;
+    const bool has_inner_room = !is_specialised && has_room(inner_axis, 4 * warp_threads);
+    if (has_room(outermost, 4) && !(has_neighbours && has_inner_room)) return outermost;
+    return has_inner_room ? std::optional(inner_axis) : std::nullopt;
   }
 
   bool could_follow(const grouped_pass& pass) const {
-    return pass.along_rank == 1 && pass.columns() >= 4 * width;
+    return pass.along_rank <= 2 && pass.columns() >= 2 * width;
   }
 
   bool can_anchor(const grouped_pass& pass, int leaf) const {
@@ -215,14 +275,17 @@ class row_lanes {
   /// that it must be parked.
   void find_anchor(const grouped_pass& pass) {
     const grouped_pass& last = group_.root();
+    const bool has_uneven_lines =
+        std::any_of(group_.passes.begin(), group_.passes.end(),
+                    [&](const grouped_pass& each) { return could_follow(each) && lead_step(each) != 0; });
     if (last.reduction == nullptr && could_follow(last) && last.columns() <= 64 * width &&
         can_anchor(last, 0)) {
-      if (!is_vector({&last, 0})) anchor = {&last, 0};
+      if (has_uneven_lines || !is_vector({&last, 0})) anchor = {&last, 0};
       return;
     }
     for (int leaf = 0; leaf < pass.tree->leaves.size && could_follow(pass); ++leaf) {
       if (!is_read(pass.along.leaves[leaf]) || !can_anchor(pass, leaf)) continue;
-      if (!is_vector({&pass, leaf})) anchor = {&pass, leaf};
+      if (has_uneven_lines || !is_vector({&pass, leaf})) anchor = {&pass, leaf};
       return;
     }
   }
@@ -233,12 +296,16 @@ class row_lanes {
     if (!on_device_) return true;
     // Packs start where the anchor is aligned, so what counts is a leaf's distance from it.
     affine<max_rank> lead;
-    if (!is_across && follows_lead(*of.pass)) lead = anchor_map();
+    strides<max_rank> along = of.pass->along.leaves[of.leaf].map.step;
+    if (!is_across && follows_lead(*of.pass)) {
+      lead = anchor_map();
+      along[inner_axis - 1] -= lead_step(*of.pass);
+    }
     const leaf_info& across = of.across();
     uint64_t elements = across.address / of.bytes() + across.map.base - lead.base;
     for (int d = 0; d < max_rank; ++d) {
       if (d < inner_axis || !is_across) elements |= across.map.step[d] - lead.step[d];
-      if (d < inner_axis || is_across) elements |= of.pass->along.leaves[of.leaf].map.step[d];
+      if (d < inner_axis || is_across) elements |= along[d];
     }
     for (const slot_info& slot : packed.slots) elements |= slot.step_of(of.leaf);
     return across.is_aligned_to_size() &&

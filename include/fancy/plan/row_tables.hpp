@@ -1,7 +1,7 @@
 // Turns the plan of a row group into the tables that its kernel reads.
 #pragma once
 
-#include <fancy/plan/row_lanes.hpp>
+#include <fancy/plan/row_shares.hpp>
 
 namespace fancy::detail {
 
@@ -47,7 +47,8 @@ struct row_round {
 
   template <class Offset>
   FANCY_OUT_OF_LINE void fill(const walk_tables<Offset>& to, const grouped_pass& pass) const {
-    fill(to.extents, pass);
+    const row_shares shares(lanes, pass, teams);
+    fill(to.extents, pass, shares);
     for (int leaf = 0; leaf < to.leaves; ++leaf) {
       const leaf_info& along = pass.along.leaves[leaf];
       const auto step = static_cast<Offset>(along.map.step[inner_axis]);
@@ -57,13 +58,13 @@ struct row_round {
       for (int a = 0; a < pass.along_rank; ++a)
         to.steps[(pass_axes - 1 - a) * to.leaves + leaf] =
             static_cast<Offset>(along.map.step[inner_axis - a]);
-      to.trip[leaf] = step * teams.members * lanes.item_elements();
+      to.trip[leaf] = step * shares.walkers * lanes.item_elements();
       if (lanes.kernel != row_kernel::across)
         to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step : to.trip[leaf];
       to.is_vector[leaf] = along.is_vector;
       to.uses[leaf] = pass.uses[leaf];
       to.extents.fetches |= pass.uses[leaf].fetches;
-      to.extents.reads_stored_results |= along.reduction != nullptr && pass.uses[leaf].held < 0;
+      to.extents.reads_stored_results |= pass.reads_stored_results(leaf);
       to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
     }
   }
@@ -88,14 +89,15 @@ struct row_round {
     to.rows.axes.rank = group.rows_rank;
     for (int a = 0; a + 1 < group.rows_rank; ++a)
       to.rows.axes.extent[a] =
-          divider_by<Offset>(inner_axis - a == lanes.lane_axis() ? lane_packs() : extents[inner_axis - a]);
-    to.rows.columns = static_cast<Offset>(extents[lanes.lane_axis()]);
+          divider_by<Offset>(inner_axis - a == lanes.lane_axis ? lane_packs() : extents[inner_axis - a]);
+    to.rows.columns = static_cast<Offset>(extents[lanes.lane_axis]);
     to.rows.pack_rows = static_cast<Offset>(pack_rows());
     to.rows.lane_rows = static_cast<Offset>(lane_rows());
-    to.rows.has_whole_packs = lane_packs() * lanes.item_rows() == extents[lanes.lane_axis()];
-    to.rows.is_spaced = lanes.is_spaced;
+    to.rows.has_whole_packs = lane_packs() * lanes.item_rows() == extents[lanes.lane_axis];
+    to.rows.has_outer_lanes = lanes.is_spaced && lanes.lane_axis == max_rank - group.rows_rank;
     if (lanes.kernel == row_kernel::across && group.rows_rank > 1)
-      to.rows.packs = divider_by<Offset>(lanes.is_spaced ? lanes.row_items() / lane_packs() : lane_packs());
+      to.rows.packs =
+          divider_by<Offset>(to.rows.has_outer_lanes ? lanes.row_items() / lane_packs() : lane_packs());
 
     to.anchor.follows_lead = lanes.anchor.pass != nullptr;
     if (to.anchor.follows_lead) fill_across(walk_tables<Offset>(to.anchor), 0, lanes.anchor_map());
@@ -109,30 +111,24 @@ struct row_round {
  private:
   bool writes_as_warps() const {
     const grouped_pass& last = group.root();
+    for (int leaf = 0; leaf < last.tree->leaves.size; ++leaf)
+      if (last.reads_stored_results(leaf)) return false;
     return (lanes.is_spaced || lanes.width == 1) && teams.members == 1 && teams.splits == 1 &&
            last.along_rank == 1 && last.columns() > 1 && last.columns() <= warp_threads &&
            last.along.leaves[0].map.step[inner_axis] == 1;
   }
 
   bool is_plain() const {
-    if (lanes.kernel != row_kernel::along || teams.splits > 1 || lanes.anchor.pass != nullptr) return false;
+    if (!lanes.has_plain_rows || teams.splits > 1 || (lanes.is_across && teams.members > 1)) return false;
     bool may_have_missed = false;
     for (int k = 0; k < group.passes.size; ++k) {
       const grouped_pass& pass = group.passes[k];
-      if (!runs(pass) || pass.along_rank > 1) return false;
-      if (pass.reduction == nullptr && pass.columns() == 1) continue;
-      if (pass.reduction != nullptr && (roles[k].from.data != nullptr || roles[k].to.data != nullptr))
-        return false;
+      if (!runs(pass) || lanes.items_along(pass) > int64_t{most_plain_trips} * teams.members) return false;
+      if (pass.reduction == nullptr) continue;
+      if (roles[k].from.data != nullptr || roles[k].to.data != nullptr) return false;
       // After a missed index nothing is parked, and a plain stage with no index has no other way.
-      if (may_have_missed && pass.reduction != nullptr && pass.tree->slots.size == 0) return false;
+      if (may_have_missed && pass.tree->slots.size == 0) return false;
       may_have_missed = may_have_missed || (teams.parks && pass.tree->slots.size > 0);
-      if (pass.columns() % lanes.width != 0 || pass.columns() > longest_plain_row ||
-          lanes.line_items(pass) > int64_t{most_plain_trips} * teams.members)
-        return false;
-      for (const leaf_info& leaf : pass.along.leaves)
-        if (leaf.touches_memory() && leaf.use != role::written && !leaf.is_vector &&
-            leaf.map.step[inner_axis] != 0)
-          return false;
     }
     return true;
   }
@@ -144,7 +140,7 @@ struct row_round {
   }
 
   int64_t lane_packs() const {
-    return packs_for(group.rows_axes.extents[lanes.lane_axis()], lanes.item_rows());
+    return packs_for(group.rows_axes.extents[lanes.lane_axis], lanes.item_rows());
   }
   int64_t pack_rows() const { return lanes.is_spaced ? 1 : lanes.item_rows(); }
   int64_t lane_rows() const { return lanes.is_spaced ? lane_packs() : 1; }
@@ -155,16 +151,16 @@ struct row_round {
   }
 
   template <class Offset>
-  void fill(pass_extents<Offset>& to, const grouped_pass& pass) const {
-    const int64_t lines = row_count(pass.along);
-    const bool by_lines = lanes.splits_lines(pass);
+  void fill(pass_extents<Offset>& to, const grouped_pass& pass, const row_shares& shares) const {
     to.columns = static_cast<Offset>(pass.columns());
-    to.lines = static_cast<Offset>(lines);
-    to.split_items =
-        static_cast<unsigned>(by_lines ? lanes.line_items(pass) : teams.split_items(lanes.items_along(pass)));
-    to.split_lines = static_cast<unsigned>(by_lines ? ceil_div(lines, teams.splits) : 1);
-    to.item_stride = by_lines ? 0 : detail::max_of(to.split_items, 1U);
-    to.line_stride = by_lines ? to.split_lines : 0;
+    to.lines = static_cast<Offset>(row_count(pass.along));
+    to.share_items = static_cast<unsigned>(shares.items);
+    to.share_lines = static_cast<unsigned>(shares.lines);
+    to.walker_bits = __builtin_ctz(shares.walkers);
+    to.cut_bits = shares.cut_bits;
+    const auto line_trips = static_cast<unsigned>(packs_for(shares.items, shares.walkers));
+    to.untidy_lines = (untidy_trips - 1U) >> min_of<int>(std::bit_width(line_trips), 4);
+    to.lead_step = lanes.follows_lead(pass) ? lanes.lead_step(pass) : 0;
     to.follows_lead = lanes.follows_lead(pass);
     to.parks = to.fetches = to.reads_stored_results = false;
     to.has_outermost_axis = has_outermost_axis(pass);
@@ -179,9 +175,9 @@ struct row_round {
     for (int a = 0; a < group.rows_rank; ++a) {
       const int d = inner_axis - a;
       to.steps[(a + 1 == group.rows_rank ? 0 : a + 1) * to.leaves + leaf] =
-          static_cast<Offset>(map.step[d]) * static_cast<Offset>(d == lanes.lane_axis() ? pack_rows() : 1);
+          static_cast<Offset>(map.step[d]) * static_cast<Offset>(d == lanes.lane_axis ? pack_rows() : 1);
     }
-    to.lane_step[leaf] = static_cast<Offset>(map.step[lanes.lane_axis()]) * static_cast<Offset>(lane_rows());
+    to.lane_step[leaf] = static_cast<Offset>(map.step[lanes.lane_axis]) * static_cast<Offset>(lane_rows());
   }
 };
 

@@ -25,7 +25,6 @@ struct statement_facts {
   int element_bytes;  // of the target
   int value_bytes;
   bool has_one_target;
-  bool only_gathers;  // the value is memory under nothing but index arrays
   bool overwrites;
   bool accumulates;
   bool merges_updates = false;  // they are real numbers, and may meet each other before they meet the target
@@ -35,13 +34,19 @@ struct statement_facts {
 
   constexpr bool has_kernels_of(kernel_set set) const { return kernels <= set; }
 
-  /// The lanes of a pack that shares its indices.
-  constexpr int row_width() const { return lanes_in(vector_bytes, all.widest); }
+  /// The lanes of a pack that shares its indices. A narrow target fills a vector, so that a wide scale or
+  /// label does not halve every store; but wide values take registers, and may take only so many.
+  constexpr int row_width() const {
+    const int for_target =
+        min_of(lanes_in(vector_bytes, target.widest), lanes_in(4 * vector_bytes, all.widest));
+    return largest(lanes_in(vector_bytes, all.widest), accumulates ? 1 : min_of(for_target, 8));
+  }
 
   /// The lanes of a pack that holds an index for each. More than two vectors of indices cost too many
   /// registers, unless the pack would otherwise fall below 8 bytes and keep too few in flight.
   constexpr int lane_width() const {
-    return min_of(row_width(), largest(lanes_in(2 * vector_bytes, all.widest_index), row_width() / 2));
+    const int vector_lanes = lanes_in(vector_bytes, all.widest);
+    return min_of(vector_lanes, largest(lanes_in(2 * vector_bytes, all.widest_index), vector_lanes / 2));
   }
 
   /// Whether the target's elements fill vectors.
@@ -66,7 +71,6 @@ inline constexpr statement_facts facts_of = [] {
                         .element_bytes = sizeof(element),
                         .value_bytes = sizeof(typename value::value_type),
                         .has_one_target = !has_several_targets<target>,
-                        .only_gathers = plain_gather<value>,
                         .overwrites = std::is_same_v<writer, overwrite>,
                         .accumulates = writer::accumulates};
   if constexpr (writer::accumulates && !has_several_targets<target>) {

@@ -18,6 +18,7 @@ struct row_work {
   bool can_park = false;     // those bytes
   bool may_cluster = false;
   bool has_plain_rows = false;  // whose fixed costs are small
+  int64_t read_bytes = 0;       // of a row that is not written along; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
@@ -30,9 +31,6 @@ struct team_plan {
   bool is_cluster = false;
   bool parks = false;
   bool wants_rows = false;  // with more rows, teams would be smaller or splits fewer
-
-  /// Whole trips of a team, so that every split starts as well aligned as the first.
-  int64_t split_items(int64_t items) const { return ceil_div(ceil_div(items, splits), members) * members; }
 };
 
 inline constexpr int most_cluster_blocks = 8;
@@ -44,11 +42,23 @@ inline int64_t busy_threads(const device_properties& device) {
   return int64_t{1024} * device.multiprocessors;
 }
 
+/// A few neighbours use a part of each cache line that they ask for. That costs stores most, while loads meet
+/// again in L1 if a thread's share is small. Each member pays for the ends of a row that is not plain.
+inline int fewest_members(const row_work& work) {
+  if (work.read_bytes > 0) {
+    const int thread_bytes = work.has_plain_rows ? 112 : 176;
+    return work.read_bytes > 2 * thread_bytes ? 4 : work.read_bytes > thread_bytes ? 2 : 1;
+  }
+  if (work.items_at_once > 0) return work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
+  if (work.has_plain_rows) return work.items >= 24 ? 8 : work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
+  return work.items >= 36 ? 8 : work.items >= 11 ? 4 : work.items >= 3 ? 2 : 1;
+}
+
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
 inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
                                   const tuning& forced) {
   // Four blocks of that many bytes a thread share a multiprocessor.
-  constexpr int parked_thread_bytes = 208, cached_trips = 2, streamed_trips = 32;
+  constexpr int parked_thread_bytes = 208, cached_trips = 8, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
   const int64_t trips =
       forced.trips > 0         ? forced.trips
@@ -64,10 +74,9 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
     chosen.wants_rows = chosen.wants_rows || wants;
     return wants;
   };
-  // Fewer than four neighbours would use half of each line that they ask for.
+  const int fewest = fewest_members(work);
   while (chosen.members < block_threads && chosen.members < work.items &&
-         (work.items > trips * chosen.members || (chosen.members < 4 && work.items >= 4 * chosen.members) ||
-          wants_more_threads(busy)))
+         (work.items > trips * chosen.members || chosen.members < fewest || wants_more_threads(busy)))
     chosen.members *= 2;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
@@ -82,7 +91,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   const auto fits = [&] { return parked_bytes() <= device.shared_bytes / 2 - (2 << 10); };
   // A cluster's barriers cost more than large blocks do, so it is only as large as its row needs.
   const auto is_too_long = [&] {
-    return wants_parking ? !fits() : work.reread_bytes > 0 && work.items > 2 * trips * threads();
+    return wants_parking ? !fits() : work.reread_bytes > 0 && work.items > 4 * threads();
   };
   if (work.may_cluster) {
     while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
@@ -99,7 +108,10 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
         min_of(2 * busy / (work.row_items * chosen.members), work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
-  chosen.parks = wants_parking && ceil_div(work.items, threads()) > 1 && fits();
+  // Parking passes L1 by, so it would fetch a sector twice if two trips shared one.
+  const bool fills_sectors = chosen.members >= (work.has_plain_rows || work.items_at_once > 0 ? 2 : 4);
+  chosen.parks =
+      wants_parking && (fills_sectors || forced.members > 0) && ceil_div(work.items, threads()) > 1 && fits();
   return chosen;
 }
 
@@ -115,6 +127,9 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
          largest(work.items_at_once, 2) * chosen.members < work.items)
     chosen.members *= 2;
   chosen.wants_rows = chosen.members > 1 && chosen.members < most;
+  // What all threads have read must still be in L2 for the next pass.
+  const int64_t cached_trips = work.reread_bytes > 0 ? device.l2_bytes / 2 / (busy * work.reread_bytes) : 0;
+  while (work.items <= cached_trips * most && work.items > cached_trips * chosen.members) chosen.members *= 2;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < busy) {

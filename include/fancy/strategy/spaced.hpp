@@ -19,8 +19,12 @@ struct spaced_strategy {
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
     const int width = asked.facts.row_width();
-    if (!asked.is_whole || tree.any_index_varies_along(inner_axis) || !(asked.must || pays(tree, width)))
-      return false;
+    if (!asked.is_whole || tree.any_index_varies_along(inner_axis)) return false;
+    if (const thin_columns thin(tree, asked.device); thin) {
+      plan_patches(tree, thin, width, chosen);
+      return true;
+    }
+    if (!asked.must && !pays(tree, width)) return false;
     plan_spaced_packs(tree, width, width, chosen);
     plan_pack_trips(tree, asked, chosen);
     return true;
@@ -33,14 +37,31 @@ struct spaced_strategy {
   }
 
  private:
+  /// A block takes all the rows that share some cache lines, and few enough of those to stay in L1.
+  FANCY_COLD static void plan_patches(census& tree, thin_columns thin, int width, plan& chosen) {
+    for (int d = thin.axis; d < inner_axis - 1; ++d) swap_axes(tree, d, d + 1);
+    plan_spaced_packs(tree, width, width, chosen);
+    int64_t packs = block_threads;
+    while (packs > warp_threads && packs * width * thin.apart > 16 << 10) packs /= 2;
+    chosen.patches = true;
+    chosen.strips = ceil_div(chosen.lane_columns, packs);
+    chosen.strip_items = chosen.strips > 8 ? packs : ceil_div(chosen.lane_columns, chosen.strips);
+    chosen.lane_columns = chosen.strip_items * chosen.strips;
+    chosen.items = chosen.strip_items * row_count(tree);
+    const int64_t patch_items = chosen.strip_items * min_of(tree.extents[inner_axis - 1], thin.apart);
+    chosen.trips = static_cast<int>(
+        ceil_div(max_of(patch_items, ceil_div(chosen.items, most_grid_rows)), block_threads));
+  }
+
   /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
   /// faster.
   static bool pays(const census& tree, int width) {
     const int element_bytes = tree.leaves[0].element_bytes;
     const int64_t columns = tree.extents[inner_axis];
     if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
-    const bool fills_sectors = columns * element_bytes >= int64_t{32} * width;
-    return fills_sectors || (2 * columns > width && places_are_costly(tree));
+    const bool fills_sectors =
+        columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >= int64_t{32} * width;
+    return fills_sectors || (2 * columns >= width && places_are_costly(tree));
   }
 };
 

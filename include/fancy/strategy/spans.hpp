@@ -30,12 +30,18 @@ struct span_mode : narrow_mode<OnDevice, false> {
   static constexpr bool masks_often = HasBorders;
 };
 
+/// With its tables as constants, a kernel gains only by testing many lanes against borders less often.
+FANCY_HD constexpr bool span_trips_pay(bool specialised, bool tests_borders, int width) {
+  return !specialised || (tests_borders && width >= 8);
+}
+
 /// A thread's further trips are along the outermost axis, to packs that lie in their spans as its first does.
 template <class Statement, bool OnDevice, int Width>
 struct span_kernel {
   static constexpr int leaves = leaves_of<Statement>;
   static constexpr int width = Width;
-  static constexpr bool may_make_trips = !is_specialised || (has_borders<Statement> && Width >= 8);
+  static constexpr bool may_make_trips =
+      detail::span_trips_pay(is_specialised, has_borders<Statement>, Width);
   using mode = span_mode<OnDevice, has_borders<Statement>>;
 
   Statement statement;
@@ -92,7 +98,7 @@ struct spans_strategy {
   static constexpr bool has_kernel(const statement_facts& facts) {
     return facts.fills_plain_target() && facts.target.leaves == 1 &&
            (facts.kernels == kernel_set::straightened ||
-            (facts.kernels == kernel_set::tuned && facts.all.slots == 0 && facts.all.widest <= 2));
+            (facts.kernels == kernel_set::tuned && facts.all.slots == 0 && facts.element_bytes <= 2));
   }
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
@@ -103,8 +109,8 @@ struct spans_strategy {
     if (!spans.is_evenly_pitched || spans.items >= INT32_MAX / 2) return false;
     const bool full =
         spans.elements >= int64_t{width > 4 ? 3 : 4} * width || spans.packs * width == spans.elements;
-    if (!asked.must &&
-        (!full || spans.first_axis == inner_axis || rows_share_more(tree, width) || reads_thin_columns(tree)))
+    if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, width) ||
+                        thin_columns(tree, asked.device)))
       return false;
     chosen.width = width;
     chosen.strip_items = tree.extents[inner_axis];
@@ -127,6 +133,8 @@ struct spans_strategy {
   /// A span tests each lane against the borders, where a pack within a row may test them once. Single
   /// stores of narrow elements cost more than those tests.
   static bool rows_share_more(const census& tree, int width) {
+    if (width <= 4 && tree.rewrites.borders >= 4 && tree.extents[inner_axis] >= int64_t{4} * width)
+      return true;
     for (const leaf_info& leaf : tree.leaves)
       if (leaf.is_border_position && leaf.map.step[inner_axis] != 0) return false;
     return width <= 4 && tree.rewrites.borders > 0 && 2 * tree.extents[inner_axis] > width &&
@@ -162,8 +170,7 @@ struct spans_strategy {
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
     const int most_trips = chosen.width >= 8 ? 6 : 4;
-    // With its tables as constants, a kernel gains only by testing many lanes against borders less often.
-    const bool pays = !asked.is_specialised || (tree.rewrites.borders > 0 && chosen.width >= 8);
+    const bool pays = span_trips_pay(asked.is_specialised, asked.facts.all.borders > 0, chosen.width);
     if (tree.first_axis >= inner_axis || !pays) return;
     const int64_t layer = tree.leaves[0].map.step[tree.first_axis];
     const int64_t layers = chosen.width / std::gcd<int64_t>(layer, chosen.width);

@@ -141,7 +141,8 @@ struct tile_strategy {
     const int64_t rows = tree.extents[across], columns = tree.extents[inner_axis];
     if (tree.leaves[0].map.step[inner_axis] != 1 || columns < 4 * width) return false;
     const int64_t column_bytes = rows * leaf_bytes;
-    if (column_bytes >= 10 * asked.facts.element_bytes && column_bytes * columns > asked.device.l2_bytes / 2)
+    if (column_bytes >= 10 * asked.facts.element_bytes &&
+        column_bytes * columns > asked.device.l2_bytes / 2 && !thin_columns(tree, asked.device))
       return true;
     const int tile_rows = tile_packs_across(width) * width,
               tile_columns = tile_packs / tile_packs_across(width);

@@ -1,0 +1,248 @@
+// A thread's work within one line of a row, in packs whose lanes share their indices. These kernels are
+// limited by their instructions before their memory, so the plan has settled whatever it can.
+#pragma once
+
+#include <fancy/base/cpu_features.hpp>
+#include <fancy/kernel/absorb_run.hpp>
+#include <fancy/kernel/fetch.hpp>
+#include <fancy/kernel/pass_cursor.hpp>
+#include <fancy/node/mapped.hpp>
+
+namespace fancy::detail {
+
+template <bool OnDevice>
+using dense_offset = std::conditional_t<OnDevice, uint32_t, uint64_t>;
+
+/// Nothing is done to what a tree reads until it is reduced, so several of its loads can be in flight.
+template <class Node>
+inline constexpr bool only_loads = plain_gather<Node>;
+template <class Values, class Positions>
+inline constexpr bool only_loads<mapped<with_position, Values, Positions>> = plain_gather<Values>;
+
+/// A specialised pass has no branches to keep its loads behind its arithmetic.
+template <class Node>
+inline constexpr bool loads_ahead =
+    !unrolls_rows && (only_loads<Node> || (is_specialised && leaves_of<Node> <= 6));
+
+template <class Node>
+FANCY_HD const Node* without_positions(const Node* node) {
+  return node;
+}
+template <class Values, class Positions>
+FANCY_HD const Values* without_positions(const mapped<with_position, Values, Positions>* node) {
+  return &detail::part<0>(node->children);
+}
+
+/// A member's packs in one line.
+template <class Offset, class Tree>
+struct packs_of {
+  const pass<Offset, Tree>& over;
+  Offset (&offsets)[leaves_of<Tree>];
+  parked_place& parked;
+  int trips;
+  bool is_first;
+};
+
+template <bool OnDevice, bool Across, int Width, class Held, bool Plain>
+class line_packs {
+  using offset = dense_offset<OnDevice>;
+
+ public:
+  static constexpr bool parks_rows = OnDevice && !Across;
+
+  /// A batch is the packs that a thread has in flight. With one, a formula of gathered rows is mostly
+  /// waiting.
+  template <class Node>
+  static constexpr bool comes_in_pairs =
+      Plain && !Across && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4;
+  template <class Node>
+  static constexpr int batch_of = OnDevice && !(Plain && Across) && loads_ahead<Node> ? 4
+                                  : comes_in_pairs<Node>                              ? 2
+                                                                                      : 1;
+
+  template <dense_code Code, class Tree>
+  using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs && Plain>,
+                             Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
+
+  const row_launch<offset>& launch;
+  Held held;
+  lane_mask row_lanes = all_lanes<Width>;
+
+  FANCY_HD explicit line_packs(const row_launch<offset>& plan) : launch(plan) {}
+
+  /// Finds how far a line's indices move each leaf, and returns whether packs can go there. A bad index is
+  /// left to the single elements.
+  template <class Tree>
+  FANCY_HD bool resolve(const pass<offset, Tree>& over, const offset (&line)[leaves_of<Tree>],
+                        offset (&distances)[leaves_of<Tree>]) {
+    bool missed = false;
+    if constexpr (!Across && indexed<Tree>) {
+      if (over.walk.columns < Width) return false;
+      const fault_sink none;
+      cursor<dense_code::resolving, Tree> at(over.walk, none, held, 1, line);
+      at.resolved = distances;
+      at.missed = &missed;
+      detail::write_to<0>(over.statement.target, at, over.statement.load(at), discard{});
+      if (parks_rows && over.walk.parks) {
+        FANCY_FOR(leaf, leaves_of<Tree>) {
+          if (leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0)
+            parked_.check(over.walk.uses[leaf], distances[leaf]);
+        };
+        parked_.is_sound = parked_.is_sound && !missed;
+      }
+    }
+    return !missed && parked_.is_sound;
+  }
+
+  template <int Batch, class Tree, class Use, class Tidy>
+  FANCY_HD void walk_packs(packs_of<offset, Tree>& packs, const Use& use, const Tidy& tidy) const {
+    const pass<offset, Tree>& over = packs.over;
+    auto trips = static_cast<unsigned>(packs.trips);
+    if constexpr (parks_rows) {
+      if (over.walk.fetches) park(packs);
+    }
+    if constexpr (Batch > 1) {
+      const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
+      FANCY_NO_UNROLL
+      for (; trips >= Batch; trips -= Batch) {
+        if constexpr (loads_ahead<typename Tree::value_node>) {
+          decltype(over.statement.load(any)) loaded[Batch];
+          FANCY_UNROLL
+          for (auto& values : loaded) values = over.statement.load(next(packs));
+          FANCY_UNROLL
+          for (const auto& values : loaded) use(values, any);
+        } else {
+          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          use(detail::computed(over.statement.value, any, early), any);
+          use(detail::computed(over.statement.value, any, late), any);
+        }
+        if (trips % untidy_trips < Batch) tidy();
+      }
+    }
+    // Only gathered packs are worth asking for before their own trip.
+    [[maybe_unused]] constexpr unsigned ahead = !indexed<Tree> ? 0 : OnDevice ? 8 : 16;
+    constexpr bool asks_ahead =
+        Across && !Plain && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
+    if constexpr (asks_ahead && ahead > 0) {
+      FANCY_NO_UNROLL
+      for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
+        ask_for_later_pack(packs, trip);
+    }
+    using row = row_cursor<cursor<dense_code::packs, Tree>, leaves_of<Tree>>;
+    [[maybe_unused]] typename row::row_values of_row = {};
+    [[maybe_unused]] bool starts_row_values = true;
+    FANCY_ROW_LOOP
+    for (; trips > 0; --trips) {
+      if constexpr (asks_ahead) {
+        if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
+      }
+      const auto at = next(packs);
+      if constexpr (holds_reductions<Tree> && !is_specialised) {
+        use(over.statement.load(row{at, of_row, starts_row_values}), at);
+        starts_row_values = Across && over.walk.reads_stored_results;
+      } else {
+        use(over.statement.load(at), at);
+      }
+      if (Batch == 1 && trips % untidy_trips == 0) tidy();
+    }
+  }
+
+  /// A CPU reduces neighbours where they lie, and anything else from a buffer.
+  template <class Stage, class State>
+  FANCY_HD void absorb_runs(packs_of<offset, Stage>& packs, State& total) const {
+    constexpr int run_trips = 64;
+    constexpr int leaf = Stage::value_leaf;
+    const Stage& stage = packs.over.statement;
+    const auto& node = *detail::without_positions(&stage.value);
+    using node_type = std::remove_cvref_t<decltype(node)>;
+    using T = typename node_type::value_type;
+    for (; packs.trips > 0; packs.trips -= run_trips) {
+      const int trips = detail::min_of(packs.trips, run_trips);
+      const cursor<dense_code::packs, Stage> first(packs.over.walk, launch.faults, held, all_lanes<Width>,
+                                                   packs.offsets);
+      pack<T, Width * run_trips> buffer;
+      const void* run = &buffer;
+      if (plain_gather<node_type> && packs.over.walk.lanes.is_vector[leaf]) {
+        detail::for_each_read<leaf>(node, first, [&](const auto* start, int /*leaf*/) { run = start; });
+        packs.over.walk.advance(packs.offsets, trips, packs.over.walk.trip);
+      } else {
+        buffer[0] = zero<T>();  // or g++ warns that it may be empty
+        for (int trip = 0; trip < trips; ++trip)
+          detail::put_lanes(&buffer[trip * Width], node.template load<leaf>(next(packs)));
+      }
+      const auto* values = static_cast<const run_element<T>*>(run);
+      if constexpr (std::is_same_v<node_type, typename Stage::value_node>) {
+        detail::absorb_run<T, Width>(stage.writer.reducer, total, values, trips * Width);
+      } else {
+        const auto positions =
+            detail::part<1>(stage.value.children).template load<leaf + leaves_of<node_type>>(first);
+        detail::absorb_run<T, Width>(stage.writer.reducer, total, values, trips * Width, positions[0],
+                                     positions[1] - positions[0]);
+      }
+    }
+  }
+
+  /// The elements of a line before and after its `packed` ones, one to a member.
+  template <class Tree, class Use>
+  FANCY_HD void walk_singles(const pass<offset, Tree>& over, const offset (&line)[leaves_of<Tree>],
+                             unsigned member, unsigned members, unsigned head, offset packed, bool is_first,
+                             const Use& use) const {
+    FANCY_NO_UNROLL
+    for (offset single = member; single < over.walk.columns - packed; single += members) {
+      cursor<dense_code::single, Tree> at(over.walk, launch.faults, held, 1, line);
+      over.walk.move(at.first, 0, single < head ? single : single + packed);
+      at.is_first = is_first && single == 0;
+      use(over.statement.load(at), at);
+    }
+  }
+
+ private:
+  template <class Tree>
+  FANCY_HD auto next(packs_of<offset, Tree>& packs) const {
+    cursor<dense_code::packs, Tree> at(packs.over.walk, launch.faults, held, row_lanes, packs.offsets);
+    at.is_first = packs.is_first;
+    at.parked = packs.parked;
+    packs.is_first = false;
+    packs.over.walk.advance(packs.offsets, 1, packs.over.walk.trip);
+    if constexpr (parks_rows) packs.parked += launch.parked_trip_bytes;
+    return at;
+  }
+
+  template <class Tree>
+  FANCY_HD void park(const packs_of<offset, Tree>& packs) const {
+    const auto& tables = packs.over.walk;
+    const cursor<dense_code::packs, Tree> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
+    detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, at, [&](const auto* first, int leaf) {
+      if constexpr (can_park(sizeof(*first) * Width)) {
+        if (!tables.uses[leaf].fetches) return;
+        parked_place to = packs.parked + tables.uses[leaf].parked_at;
+        FANCY_ROW_LOOP
+        for (int trip = 0; trip < packs.trips;
+             ++trip, to += launch.parked_trip_bytes, first += tables.trip[leaf])
+          detail::start_parking<sizeof(*first) * Width>(to, first);
+      }
+    });
+    detail::finish_parking();
+  }
+
+  /// Asks for a pack some trips ahead. A walk down columns reads more lines than a CPU's hardware can follow,
+  /// so that also asks for the neighbours, which a later walk will read.
+  template <class Tree>
+  FANCY_HD void ask_for_later_pack(const packs_of<offset, Tree>& packs, unsigned trips_ahead) const {
+    const auto& tables = packs.over.walk;
+    const fault_sink none;
+    cursor<dense_code::packs, Tree> later(tables, none, held, row_lanes, packs.offsets);
+    tables.advance(later.first, trips_ahead, tables.trip);
+    detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, later,
+                                            [&](const auto* first, int leaf) {
+                                              if (!tables.uses[leaf].fetches) return;
+                                              if (indexed<Tree>) detail::ask_for(first, 0);
+                                              if (!OnDevice) detail::ask_for(first, 128);
+                                            });
+  }
+
+  parking<offset> parked_;
+};
+
+}  // namespace fancy::detail
