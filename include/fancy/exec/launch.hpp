@@ -19,14 +19,21 @@ void add_as_it_is(scheduler<Executor>& work, const char* purpose, surveyed<State
   }
 }
 
+/// The straight form of a tree, held by `work`; or null.
+template <class Executor, class Statement>
+auto* straightened(scheduler<Executor>& work, const surveyed<Statement>& tree) {
+  const bool is_wanted = !work.exec.settings.forced.unstraightened && detail::element_count(tree.extents) > 0;
+  return is_wanted ? straight_statement<Statement>::hold(work, tree) : nullptr;
+}
+
 /// `tree` is held by `work`, and reads nothing that it writes.
 template <kernel_set Kernels, class Executor, class Statement>
 void add_held(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
   if (work.exec.settings.forced.unstraightened) tree.forget_twins();
-  if constexpr (Kernels != kernel_set::fallback && worth_straightening<Statement>) {
-    auto* straight =
-        work.exec.settings.forced.unstraightened ? nullptr : straight_statement<Statement>::hold(work, tree);
-    if (straight != nullptr) return detail::add_as_it_is<kernel_set::straightened>(work, purpose, *straight);
+  if constexpr (Kernels != kernel_set::fallback && !holds_reductions<Statement> &&
+                worth_straightening<Statement>) {
+    if (auto* straight = detail::straightened(work, tree))
+      return detail::add_as_it_is<kernel_set::straightened>(work, purpose, *straight);
     detail::add_as_it_is<kernel_set::crooked>(work, purpose, tree);
   } else {
     detail::add_as_it_is<Kernels>(work, purpose, tree);

@@ -8,13 +8,14 @@
 
 namespace fancy::detail {
 
-template <class Machine, class Statement, class Stages = stages_under<Statement>>
+/// Without `Dense`, it has the general kernel alone.
+template <class Machine, class Statement, bool Dense = true, class Stages = stages_under<Statement>>
 struct reduction_launcher;
 
-template <class Machine, class Statement, class... Stages>
-struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
+template <class Machine, class Statement, bool Dense, class... Stages>
+struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   static constexpr bool on_device = Machine::on_device;
-  static constexpr bool has_rows = (Stages::stage_type::writer_type::has_rows || ...);
+  static constexpr bool has_across = Dense && (Stages::stage_type::writer_type::has_rows || ...);
   static constexpr bool may_fault =
       indexed<Statement> ||
       ((indexed<typename Stages::stage_type> || reports_faults<reducer_of<typename Stages::stage_type>>) ||
@@ -85,12 +86,14 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   }
 
   static void launch(Machine& machine, const row_round& round) {
-    if (round.lanes.kernel == row_kernel::along) return launch_as<body<row_kernel::along>>(machine, round);
-    if constexpr (has_rows && compiles_late<Machine>) {
+    if constexpr (Dense) {
+      if (round.lanes.kernel == row_kernel::along) return launch_as<body<row_kernel::along>>(machine, round);
+    }
+    if constexpr (has_across && compiles_late<Machine>) {
       if (round.lanes.kernel == row_kernel::across && round.lanes.width == 1)
         return launch_as<reduction_kernel<true, row_kernel::across, 1, Statement, Stages...>>(machine, round);
     }
-    if constexpr (has_rows) {
+    if constexpr (has_across) {
       if (round.lanes.kernel == row_kernel::across)
         return launch_as<body<row_kernel::across>>(machine, round);
     }
@@ -100,13 +103,33 @@ struct reduction_launcher<Machine, Statement, type_list<Stages...>> {
   static constexpr stage_kind kinds[] = {{&type_mark<typename Stages::stage_type>, Stages::most}...};
   static constexpr reduction_kernels<Machine> kernels{
       {kinds, sizeof...(Stages)},
-      width_along,
-      has_rows ? width_across : 0,
+      Dense ? width_along : 0,
+      has_across ? width_across : 0,
       launch,
-      Machine::template has_clusters<body<row_kernel::along>>};
+      Machine::template has_clusters<body<Dense ? row_kernel::along : row_kernel::general>>};
 };
 
-/// The results of reducing `value` along the axes where `results` has one element. Nothing runs yet.
+/// Runs a reduction into row-major scratch. Its kernels are those of `y = reduction`.
+template <bool Dense = true, class Executor, class Stage>
+auto* stored_results(scheduler<Executor>& work, const reduced<Stage>& results,
+                     const char* purpose = "reduce into scratch") {
+  using copy = statement<overwrite, typename Stage::target_type, reduced<Stage>>;
+  row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, copy, Dense>::kernels,
+                             *results.source, purpose);
+  return static_cast<typename reduced<Stage>::value_type*>(results.source->stored);
+}
+
+template <class Stage>
+reduced<Stage> results_of(schedule& work, surveyed<Stage>& tree, const full_shape& results) {
+  using reducer = reducer_of<Stage>;
+  return {{},
+          &work.storage.make<pending_reduction>(&tree, results, &type_mark<Stage>,
+                                                sizeof(typename reducer::state),
+                                                sizeof(typename reducer::result))};
+}
+
+/// The results of reducing `value` along the axes where `results` has one element. Nothing runs yet,
+/// unless its computed indices cannot be straightened.
 template <bool HasRows, class Executor, class Value, class Reducer>
 auto pending_results(scheduler<Executor>& work, const full_shape& results, const full_term<Value>& value,
                      const Reducer& reducer) {
@@ -115,20 +138,16 @@ auto pending_results(scheduler<Executor>& work, const full_shape& results, const
   auto& tree = work.storage.template make<surveyed<root>>(
       root{{reducer}, {}, value.node},
       full_term<numbers>{{}, results, {{0, row_major(results)}}}.broadcast(value.extents), value);
-  return reduced<root>{{},
-                       &work.storage.template make<pending_reduction>(&tree, results, &type_mark<root>,
-                                                                      sizeof(typename Reducer::state),
-                                                                      sizeof(typename Reducer::result))};
-}
-
-/// Runs a reduction into row-major scratch. Its kernels are those of `y = reduction`.
-template <class Executor, class Stage>
-auto* stored_results(scheduler<Executor>& work, const reduced<Stage>& results,
-                     const char* purpose = "reduce into scratch") {
-  using copy = statement<overwrite, typename Stage::target_type, reduced<Stage>>;
-  row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, copy>::kernels, *results.source,
-                             purpose);
-  return static_cast<typename reduced<Stage>::value_type*>(results.source->stored);
+  if constexpr (worth_straightening<root>) {
+    if (auto* straight = detail::straightened(work, tree))
+      return detail::results_of(work, *straight, results);
+    // Stored results are alike whatever made them, so their readers need no kernels for this tree.
+    const reduced<root> crooked = detail::results_of(work, tree, results);
+    detail::stored_results<false>(work, crooked);
+    return reduced<typename straightest<root>::type>{{}, crooked.source};
+  } else {
+    return detail::results_of(work, tree, results);
+  }
 }
 
 /// How a statement's targets lie in its rows.
@@ -153,7 +172,7 @@ struct row_targets {
 };
 
 template <bool Ordered, class Executor, class Statement>
-bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
+bool try_fuse_as_it_is(scheduler<Executor>& work, surveyed<Statement>& tree) {
   using target = typename Statement::target_type;
   constexpr bool accumulates = Statement::writer_type::accumulates;
   const strides<max_rank> row_step = detail::rows_of_statement(tree);
@@ -172,9 +191,25 @@ template <class Executor, class Statement>
 void store_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
   for (leaf_info& leaf : tree.leaves) {
     if (leaf.reduction == nullptr) continue;
-    row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, Statement>::kernels,
-                               *leaf.reduction);
+    row_steps<Executor>::store(
+        work, reduction_launcher<machine_of<Executor>, typename straightest<Statement>::type>::kernels,
+        *leaf.reduction);
     leaf.reduction->show_in(leaf);
+  }
+}
+
+template <bool Ordered, class Executor, class Statement>
+bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
+  if constexpr (worth_straightening<Statement>) {
+    if (auto* straight = detail::straightened(work, tree))
+      return detail::try_fuse_as_it_is<Ordered>(work, *straight);
+    if (Ordered && !detail::writes_each_place_once(tree, names_places_once<typename Statement::target_type>))
+      return false;
+    detail::store_reductions(work, tree);
+    detail::add_held<kernel_set::fallback>(work, "fused", tree);
+    return true;
+  } else {
+    return detail::try_fuse_as_it_is<Ordered>(work, tree);
   }
 }
 

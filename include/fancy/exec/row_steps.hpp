@@ -12,7 +12,7 @@ namespace fancy::detail {
 template <class Machine>
 struct reduction_kernels {
   list_ref<const stage_kind> stages;
-  int width_along;
+  int width_along;   // or 0, if there is only the general kernel
   int width_across;  // or 0, if there is only ever one row
   void (*launch)(Machine& machine, const row_round& round);
   bool (*has_clusters)();
@@ -148,6 +148,7 @@ class row_steps {
     auto& round = work_.storage.template make<row_round>(row_round{group_, lanes_, teams, roles, depth + 1});
     int siblings = 0;
     int reductions = 0, twins = 0;
+    rewrite_counts rewrites;
     int64_t elements = 0;
     for (int k = 0; k < group_.passes.size; ++k) {
       const grouped_pass& each = group_.passes[k];
@@ -155,6 +156,7 @@ class row_steps {
       if (left_[k].data == nullptr) {
         elements = max_of(elements, each.length());
         twins += each.tree->twins;
+        rewrites += each.tree->rewrites;
         reductions += each.reduction != nullptr ? 1 : 0;
       }
       if (each.reduction == nullptr) continue;
@@ -185,6 +187,7 @@ class row_steps {
                .items = elements * group_.rows(),
                .reductions = reductions,
                .twins = twins,
+               .rewrites = rewrites,
                .offset_bits = machine::on_device && lanes_.kernel != row_kernel::general ? 32 : 64},
               [&round, launch = kernels_.launch](const running<Executor>& now) {
                 for (int k = 0; k < round.group.passes.size; ++k) {

@@ -43,7 +43,9 @@ struct bordered {
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    if constexpr (Cursor::mode::indices_are_resolved) {
+    // A reduction resolves its indices for whole lines, and so tests the borders within each.
+    constexpr bool has_pieces = !Cursor::mode::holds_results;
+    if constexpr (has_pieces && Cursor::mode::indices_are_resolved) {
       return piece_is_missed<First>(cursor) ? filled<Cursor>() : body.template load<First>(cursor);
     } else {
       // The commonest case, in a quarter of the instructions.
@@ -53,7 +55,7 @@ struct bordered {
           return body.template load<First>(cursor);
       }
       const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
-      if constexpr (Cursor::mode::resolves_indices) {
+      if constexpr (has_pieces && Cursor::mode::resolves_indices) {
         resolve_piece<First>(cursor);
         if (active == 0) cursor.root().resolved[First + body_leaves] += missed_mark;
       }
@@ -142,7 +144,8 @@ struct bordered {
       const border& edge = sides[K];
       const lane_mask others = missed_lanes<First, K + 1>(cursor);
       if (edge.outside != border::effect::misses) return others;
-      if constexpr (Cursor::is_run && (!is_specialised || Cursor::width > 4)) {
+      // The last of four lanes that take no vector may be too far out for 32 bits.
+      if constexpr (Cursor::is_run && ((!is_specialised && Cursor::mode::has_vectors) || Cursor::width > 4)) {
         const std::int32_t first = position_at<First, K>(cursor, 0);
         const std::int32_t last = position_at<First, K>(cursor, Cursor::width - 1);
         if (edge.contains(first) && edge.contains(last)) return others;

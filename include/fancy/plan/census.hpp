@@ -112,6 +112,12 @@ struct rewrite_counts {
   int folded_indices = 0;
   int split_axes = 0;
   int borders = 0;
+
+  void operator+=(const rewrite_counts& more) {
+    folded_indices += more.folded_indices;
+    split_axes += more.split_axes;
+    borders += more.borders;
+  }
 };
 
 struct census {
@@ -176,6 +182,9 @@ struct census {
       if (slot.step_of(leaf) != 0) return true;
     return false;
   }
+
+  /// Whether its map alone says where a leaf is: no index moves it, and no border does.
+  bool is_affine(int leaf) const { return leaves[leaf].margin == 0 && !is_indexed(leaf); }
 
   /// Whether a leaf is read for an index. A mask's condition is not.
   bool is_in_index(int leaf) const {

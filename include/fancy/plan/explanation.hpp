@@ -59,10 +59,6 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
   launch.patches = chosen.patches;
   launch.streams = chosen.bypasses_caches;
   launch.threads = chosen.threads;
-  launch.folded_indices = tree.rewrites.folded_indices;
-  launch.split_axes = tree.rewrites.split_axes;
-  launch.repeats = tree.twins;
-  launch.borders = tree.rewrites.borders;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
@@ -92,7 +88,11 @@ void explain_schedule(const schedule& work, Explanation& report) {
     launch.shape = {each.items};
     launch.pieces = each.pieces;
     launch.reductions = each.reductions;
-    launch.repeats = each.twins;
+    const rewrite_counts& rewrites = each.tree != nullptr ? each.tree->rewrites : each.rewrites;
+    launch.folded_indices = rewrites.folded_indices;
+    launch.split_axes = rewrites.split_axes;
+    launch.borders = rewrites.borders;
+    launch.repeats = each.tree != nullptr ? each.tree->twins : each.twins;
     launch.offset_bits = each.offset_bits;
     if (each.kernel != nullptr) {
       launch.cache = each.kernel->cache;

@@ -54,8 +54,8 @@ class parked_leaves {
  private:
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
-    return info.use == role::value && info.is_vector && can_park(of.bytes() * lanes_.width) &&
-           lanes_.differs_by_row(of) && index_of(of) != 1 &&
+    return info.use == role::value && !of.pass->has_borders() && info.is_vector &&
+           can_park(of.bytes() * lanes_.width) && lanes_.differs_by_row(of) && index_of(of) != 1 &&
            (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
   }
 

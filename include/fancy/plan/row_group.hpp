@@ -29,6 +29,7 @@ struct grouped_pass {
 
   int64_t length() const { return element_count(along.extents); }
   int64_t columns() const { return along.extents[inner_axis]; }
+  bool has_borders() const { return tree->rewrites.borders > 0; }
   bool reads_stored_results(int leaf) const {
     return along.leaves[leaf].reduction != nullptr && uses[leaf].held < 0;
   }
@@ -36,7 +37,7 @@ struct grouped_pass {
 
 /// Whether a leaf takes each of a reduction's results once along the axes that move it.
 inline bool numbers_rows(const census& tree, int leaf, int64_t rows) {
-  if (tree.leaves[leaf].map.base != 0 || tree.is_indexed(leaf)) return false;
+  if (tree.leaves[leaf].map.base != 0 || !tree.is_affine(leaf)) return false;
   int64_t elements = 1;
   bool ascends = true;
   tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
@@ -47,9 +48,11 @@ inline bool numbers_rows(const census& tree, int leaf, int64_t rows) {
 }
 
 /// How a statement's rows are numbered: as by the largest reduction that it can run itself. If there is none,
-/// each element is a row.
+/// each element is a row; but the kernel across rows has no index for each lane, so then all are one.
 FANCY_OUT_OF_LINE inline strides<max_rank> rows_of_statement(const census& tree) {
-  strides<max_rank> best = row_major(tree.extents);
+  int last = inner_axis;
+  while (last > 0 && tree.extents[last] == 1) --last;
+  strides<max_rank> best = tree.any_index_varies_along(last) ? strides<max_rank>{} : row_major(tree.extents);
   int64_t largest_operand = -1;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const pending_reduction* each = tree.leaves[leaf].reduction;
@@ -97,7 +100,7 @@ class row_group {
         for (int read = 1; read < each.tree->leaves.size && each.length() > 0; ++read)
           if (each.tree->leaves[read].touches_memory() &&
               may_share_bytes(*last.tree, written, *each.tree, read) &&
-              !(walk_alike(last, written, each, read) && !each.tree->is_indexed(read) &&
+              !(walk_alike(last, written, each, read) && each.tree->is_affine(read) &&
                 is_one_to_one(*last.tree, written)))
             return true;
       }
@@ -146,7 +149,7 @@ class row_group {
     const affine<max_rank>& map = pass.tree->leaves[leaf].map;
     for (int d = 0; d < max_rank; ++d)
       if (pass.tree->extents[d] > 1 && map.step[d] != pass.row_step[d]) return false;
-    return map.base == 0 && !pass.tree->is_indexed(leaf);
+    return map.base == 0 && pass.tree->is_affine(leaf);
   }
 
   const grouped_pass* find(const pending_reduction* reduction) const {

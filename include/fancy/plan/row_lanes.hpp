@@ -27,6 +27,11 @@ class row_lanes {
       if (each.length() > longest->length()) longest = &each;
     for (const grouped_pass& each : group_.passes) long_passes += 2 * each.length() > longest->length();
     if (on_device && longest->length() <= 1024) row_bytes = measure_row();
+    if (width_along == 0) {
+      is_across = forced.strategy == down_columns;
+      become_general(*longest, forced);
+      return;
+    }
     const auto lay_out = [&](bool across) {
       choose_lanes(*longest, across, across ? width_across : width_along, has_lone_rows);
     };
@@ -53,7 +58,7 @@ class row_lanes {
   int width;
   int long_passes = 0;
   int64_t row_bytes = INT32_MAX;  // that a short row reads, and other rows do not
-  bool has_plain_rows;            // if their teams allow; see row_launch
+  bool has_plain_rows = false;    // if their teams allow; see row_launch
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
 
   bool follows_lead(const grouped_pass& pass) const { return anchor.pass != nullptr && could_follow(pass); }
@@ -155,7 +160,8 @@ class row_lanes {
     if (pass.reduction == nullptr && pass.length() == 1) return true;
     for (const leaf_info& leaf : pass.along.leaves)
       if (is_read(leaf) && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
-    return pass.along_rank == 1 && pass.columns() % width == 0 && pass.columns() <= longest_plain_row;
+    return pass.along_rank == 1 && !pass.has_borders() && pass.columns() % width == 0 &&
+           pass.columns() <= longest_plain_row;
   }
 
   /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread
@@ -196,6 +202,9 @@ class row_lanes {
     if (is_across && width > 1 && has_index_across()) return false;
     for (const grouped_pass& pass : group_.passes) {
       if (pass.along_rank > 2 || (!is_across && pass.along.any_index_varies_along(inner_axis))) return false;
+      // A line's indices are resolved at its first element, which a border may hide.
+      if (!is_across && pass.has_borders() && pass.tree->slots.size > 0 && pass.columns() >= width)
+        return false;
       if (pass.along_rank == 2 && line_items(pass) > longest_split) return false;
       for (int leaf = 0; leaf < pass.tree->leaves.size && !is_across; ++leaf)
         if (pass.reads_stored_results(leaf)) return false;
@@ -307,6 +316,7 @@ class row_lanes {
       if (d < inner_axis || !is_across) elements |= across.map.step[d] - lead.step[d];
       if (d < inner_axis || is_across) elements |= along[d];
     }
+    elements |= across.jumps;
     for (const slot_info& slot : packed.slots) elements |= slot.step_of(of.leaf);
     return across.is_aligned_to_size() &&
            elements * of.bytes() % min_of(width * of.bytes(), vector_bytes) == 0;

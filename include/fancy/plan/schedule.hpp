@@ -42,8 +42,9 @@ struct step {
   const census* tree = nullptr;
   const plan* chosen = nullptr;
   int64_t pieces = 1;
-  int reductions = 0;  // whose operands it reads
-  int twins = 0;       // in those and in its statement
+  int reductions = 0;            // whose operands it reads
+  int twins = 0;                 // in those and in its statement
+  rewrite_counts rewrites = {};  // likewise
   int offset_bits = 64;
 
   // The scheduler fills in the rest.

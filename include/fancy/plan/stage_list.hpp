@@ -4,6 +4,7 @@
 #include <fancy/kernel/looped.hpp>
 #include <fancy/kernel/reduction_kernel.hpp>
 #include <fancy/node/bind.hpp>
+#include <fancy/node/bordered.hpp>
 
 namespace fancy::detail {
 
@@ -16,6 +17,8 @@ struct stages_read<Node<Parts...>>
     : std::type_identity<decltype((type_list<>{} + ... + typename stages_read<Parts>::type{}))> {};
 template <class Index, class Policy, bool Unique, int BodyLeaves>
 struct stages_read<slot<Index, Policy, Unique, BodyLeaves>> : stages_read<Index> {};
+template <class Body, int Count, bool Corrects>
+struct stages_read<bordered<Body, Count, Corrects>> : stages_read<Body> {};
 template <class Stage>
 struct stages_read<reduced<Stage>> : std::type_identity<type_list<Stage>> {};
 

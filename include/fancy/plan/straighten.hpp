@@ -330,10 +330,16 @@ struct straight_statement<statement<Writer, Target, Value>> {
   }
 };
 
-/// A reduction's stages are laid out along the axes as they are, and a check of the indices needs them.
+/// A check of the indices needs them as they are.
 template <class Statement>
 concept worth_straightening =
-    indexed<Statement> && !holds_reductions<Statement> &&
-    !std::is_same_v<typename Statement::writer_type, discard> && straight_statement<Statement>::folds;
+    indexed<Statement> && !std::is_same_v<typename Statement::writer_type, discard> &&
+    straight_statement<Statement>::folds;
+
+/// The type that a statement usually runs as.
+template <class Statement>
+struct straightest : std::type_identity<Statement> {};
+template <worth_straightening Statement>
+struct straightest<Statement> : std::type_identity<typename straight_statement<Statement>::type> {};
 
 }  // namespace fancy::detail
