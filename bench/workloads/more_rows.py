@@ -5,7 +5,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from workloads.data import M, arange, bf16, big, f16, free, i32, normal, uniform
+from workloads.data import M, arange, bf16, big, f16, free, i32, normal, size, uniform
 from workloads.definition import ROUNDED, Group, Tolerance, Work
 from workloads.layouts import image_of
 from workloads.rows import matrix
@@ -254,3 +254,69 @@ def sparse_rows() -> Work:
     columns = (arange(n)[:, None] + uniform(4096, n, entries)) % n
     return Work([normal(n, entries), columns.to(i32), normal(n)], [lambda a, j, x: (a * x[j]).sum(1)],
                 "y(ellipsis) = fx::sum(a * x(j), 1)", ROUNDED)
+
+
+@workload
+def channel_groups() -> Work:
+    channels, image = 32 * free(8, most=32), image_of(32)
+    return Work([normal(big(256), channels, *image), normal(channels), normal(channels)],
+                [lambda x, g, b: F.group_norm(x, 32, g, b)],
+                "const auto groups = fx::reshape(x, x.extent(0), 32, -1);"
+                "const auto c = groups - fx::mean(groups, 2, fx::keepdims);"
+                "y(ellipsis) = fx::reshape(c * fx::rsqrt(fx::mean(c * c, 2, fx::keepdims) + 1e-5), x.shape())"
+                " * g(_, newaxis, newaxis) + b(_, newaxis, newaxis)", ROUNDED)
+
+
+@workload
+def double_centre() -> Work:
+    return Work([matrix(8192, 8192)], [lambda x: x - x.mean(1, True) - x.mean(0) + x.mean()],
+                "y(ellipsis) = x - fx::mean(x, 1, fx::keepdims) - fx::mean(x, 0) + fx::mean(x)",
+                Tolerance(1e-4, 1e-4), in_double=True)
+
+
+@workload
+def volume_pool() -> Work:
+    side = free(32, most=64)
+    return Work([normal(big(384), 64, 64, 2 * side)], [lambda x: F.max_pool3d(x, 2)],
+                "y(ellipsis) = fx::max(fx::reshape(x, -1, 32, 2, 32, 2, y.extent(3), 2), 2, 4, 6)")
+
+
+@workload
+def small_products() -> Work:
+    n, count = free(4, 2, 8), big(2 * M)
+    return Work([normal(count * 4 // n, n, n), normal(count * 4 // n, n, n)],
+                [lambda a, b: (a[..., None] * b[:, None]).sum(2)],
+                "y(ellipsis) = fx::sum(a(ellipsis, newaxis) * b(_, newaxis), 2)", ROUNDED)
+
+
+@workload
+def best_values() -> Work:
+    x = matrix(M, 80)
+    return Work([x, normal(*x.shape)], [lambda x, v: v.gather(1, x.argmax(1, True))],
+                "y(ellipsis) = fx::take_along_axis(v, fx::argmax(x, 1, fx::keepdims), 1)",
+                compulsory_bytes=size(x) + 36 * len(x))
+
+
+@workload
+def image_norm() -> Work:
+    channels, image = free(64, most=512), image_of(128)
+    def norm(x: Tensor) -> Tensor:
+        c = x.float() - x.float().mean((1, 2), True)
+        return (c * ((c * c).mean((1, 2), True) + 1e-5).rsqrt()).to(x.dtype)
+    return Work([normal(big(96), *image, channels, dtype=f16)], [norm],
+                "const auto c = f32(x) - fx::mean(f32(x), 1, 2, fx::keepdims);"
+                "y(ellipsis) = c * fx::rsqrt(fx::mean(c * c, 1, 2, fx::keepdims) + 1e-5)", HALVES)
+
+
+@workload
+def differing_bytes() -> Work:
+    width = free(100)
+    return Work([uniform(4, big(3 * M), width, dtype=torch.uint8), uniform(4, width, dtype=torch.uint8)],
+                [lambda x, wanted: (x != wanted).sum(1)], "y(ellipsis) = fx::sum(x != wanted, 1)")
+
+
+@workload
+def centred_rows() -> Work:
+    table = matrix(M // 4, 128)
+    return Work([table, uniform(len(table), big(M // 2))], [lambda t, ids: t[ids] - t.mean(1)[ids][:, None]],
+                "y(ellipsis) = t(ids) - fx::mean(t, 1)(ids)(_, newaxis)", ROUNDED)

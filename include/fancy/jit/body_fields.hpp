@@ -200,8 +200,9 @@ class body_fields {
     list_.form(nullptr, pass.axes.rank, pass.follows_lead, pass.parks, pass.fetches);
     if (!pass.has_outermost_axis || rank > 1) list_.size("extents", pass.columns);
     if (!pass.has_outermost_axis || rank == 1) list_.size(rank > 1 ? "extents" : nullptr, pass.lines);
-    // Only the general kernel counts in 64 bits, and only it has these.
-    for (int a = 0; a + 1 < rank && sizeof(Offset) == 8; ++a) list_.size(nullptr, pass.axes.extent[a]);
+    // A dense kernel, which counts in 32 bits, has these only for a third axis.
+    for (int a = 0; a + 1 < rank && (sizeof(Offset) == 8 || rank > 2); ++a)
+      list_.size(nullptr, pass.axes.extent[a]);
     const bool is_fixed =
         fixes_teams_ && !pass.has_outermost_axis && (launch.teams.splits == 1 || launch.teams.is_cluster);
     const bool has_fixed_walkers = is_fixed || (fixes_teams_ && rank == 1);

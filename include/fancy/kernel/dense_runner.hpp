@@ -1,4 +1,4 @@
-// Walks rows of one or two axes, line by line.
+// Walks rows of a few axes, line by line.
 #pragma once
 
 #include <fancy/kernel/line_packs.hpp>
@@ -97,7 +97,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
   }
 
  private:
-  static constexpr int lanes = Across ? 1 : Width;  // elements of a line in an item
+  static constexpr int lanes = Across ? 1 : Width;        // elements of a line in an item
+  static constexpr bool has_planes = OnDevice && Across;  // as the windows of a volume do
 
   /// Calls `use_packs` for this thread's packs in each line, `use(values, cursor)` for its other elements,
   /// and `tidy()` between some lines. A share's items go round its walkers, from line to line.
@@ -116,7 +117,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
         parked = detail::first_parked_place(this->shared + launch.first_parked_byte, thread);
       offset line[leaves_of<Tree>];
       tables.place(line, launch.rows, this->item);
-      tables.move(line, 1, first_line);
+      offset in_plane = tables.template move_to_line<has_planes>(line, first_line);
       auto item = static_cast<int>(walker);
       auto lead = static_cast<unsigned>(lead_ + first_line * tables.lead_step);
       bool starts_row = share == 0;
@@ -147,7 +148,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
         item -= has_packs ? detail::max_of(items, 0) : 0;
         starts_row = false;
         if (lines > 1 ? ((lines - 1) & tables.untidy_lines) == 0 : !runs_as_one_member) tidy();
-        tables.move(line, 1, 1);
+        tables.template move_to_next_line<has_planes>(line, in_plane);
         lead += tables.lead_step;
       }
     });
@@ -189,11 +190,12 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
     tables.place(line, launch.rows, this->item);
     parked_place nowhere = {};
     FANCY_NO_UNROLL
-    for (offset done = 0; done < tables.lines; ++done, tables.move(line, 1, 1)) {
+    for (offset done = 0, in_plane = 0; done < tables.lines; ++done) {
       offset offsets[leaves_of<Tree>] = {};
       tables.advance(offsets, 1, line);
       packs_of<offset, Tree> own{over, offsets, nowhere, static_cast<int>(tables.columns), done == 0};
       use_packs(own);
+      tables.template move_to_next_line<has_planes>(line, in_plane);
     }
   }
 

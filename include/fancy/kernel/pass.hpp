@@ -95,6 +95,29 @@ struct pass_walk : pass_extents<Offset> {
     advance(offsets, count, steps[pass_axes - 1 - axis]);
   }
 
+  /// Moves from the start of a row to one of its lines, and returns that line's place in its plane. Only with
+  /// `HasPlanes` may the row have a third axis.
+  template <bool HasPlanes>
+  FANCY_HD Offset move_to_line(Offset (&offsets)[Leaves], Offset line) const {
+    if (HasPlanes && this->axes.rank > 2) {
+      Offset plane = line;
+      line = this->axes.extent[1].split_off(plane);
+      move(offsets, 2, plane);
+    }
+    move(offsets, 1, line);
+    return line;
+  }
+
+  template <bool HasPlanes>
+  FANCY_HD void move_to_next_line(Offset (&offsets)[Leaves], Offset& in_plane) const {
+    move(offsets, 1, 1);
+    if (HasPlanes && this->axes.rank > 2 && ++in_plane == this->axes.extent[1].divisor()) {
+      move(offsets, 1, 0 - in_plane);
+      move(offsets, 2, 1);
+      in_plane = 0;
+    }
+  }
+
   /// Each leaf's offset at the start of an item of rows.
   FANCY_HD void place(Offset (&offsets)[Leaves], const row_items<Offset>& rows, Offset item) const {
     FANCY_FOR(leaf, Leaves) { offsets[leaf] = base[leaf]; };

@@ -201,11 +201,12 @@ class row_lanes {
     if (on_device_ && !group_.is_narrow) return false;
     if (is_across && width > 1 && has_index_across()) return false;
     for (const grouped_pass& pass : group_.passes) {
-      if (pass.along_rank > 2 || (!is_across && pass.along.any_index_varies_along(inner_axis))) return false;
+      if (pass.along_rank > (on_device_ && is_across ? 3 : 2)) return false;
+      if (!is_across && pass.along.any_index_varies_along(inner_axis)) return false;
       // A line's indices are resolved at its first element, which a border may hide.
       if (!is_across && pass.has_borders() && pass.tree->slots.size > 0 && pass.columns() >= width)
         return false;
-      if (pass.along_rank == 2 && line_items(pass) > longest_split) return false;
+      if (pass.along_rank > 1 && line_items(pass) > longest_split) return false;
       for (int leaf = 0; leaf < pass.tree->leaves.size && !is_across; ++leaf)
         if (pass.reads_stored_results(leaf)) return false;
     }

@@ -165,7 +165,8 @@ struct row_round {
     to.parks = to.fetches = to.reads_stored_results = false;
     to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;
-    for (int a = 0; a + 1 < pass.along_rank && lanes.kernel == row_kernel::general; ++a)
+    for (int a = 0; a + 1 < pass.along_rank && (lanes.kernel == row_kernel::general || pass.along_rank > 2);
+         ++a)
       to.axes.extent[a] = divider_by<Offset>(pass.along.extents[inner_axis - a]);
   }
 
