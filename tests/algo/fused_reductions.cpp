@@ -245,6 +245,8 @@ TEST_CASE("dividing by a row's result gives the bits of true division") {
   floats dividends{0, -0.0F, 1e-44F, 1e-37F, 3e38F, inf, -inf, 1};
   for (int k = 0; k < 2040; ++k)
     dividends.push_back(std::ldexp(std::sin(1.0F + static_cast<float>(k)), k / 16 - 64));
+  // Zeros of each sign, in packs whose other lanes are ordinary.
+  for (int k = 1000; k < 1100; k += 5) dividends[k] = k < 1050 ? 0.0F : -0.0F;
   const auto quotients = values_of(
       gpu_like_executor{},
       upload(dividends) / fx::max(upload(divisors)(_, newaxis, newaxis) * upload(floats(2048, 1)), 2));

@@ -52,6 +52,8 @@ TEST_CASE_TEMPLATE("the divider is exact over its whole range", T, std::uint32_t
       T rest = whole;
       wrong += by.split_off(rest) != whole % divisor || rest != whole / divisor;
       wrong += by.remainder(whole) != whole % divisor;
+      if (whole <= 1U << 31 && divisor <= 1U << 31)
+        wrong += by.narrowed().quotient(static_cast<std::uint32_t>(whole)) != whole / divisor;
     }
     CAPTURE(divisor);
     CHECK(wrong == 0);

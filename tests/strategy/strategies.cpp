@@ -107,6 +107,39 @@ TEST_CASE("a stencil runs in patches, ragged at both edges") {
   CHECK(contents(y) == expected);
 }
 
+TEST_CASE("a thin transpose runs in patches, whichever axis its fields are") {
+  for (const int length : {64, 1001, 9000}) {
+    constexpr int planes = 3, fields = 11;
+    INFO("length: ", length);
+    const auto values = random_values<std::int16_t>(std::int64_t{planes} * length * fields, 1000, 14);
+    const auto apart = fx::transpose(upload(fx::shape{planes, length, fields}, values), 2, 0, 1)(_, "::-1"_s);
+    const auto y = zeros<std::int16_t>(fields, planes, length);
+    CHECK(fx::explain(automatic, y, apart).launches.at(0).patches);
+    fx::assign(automatic, y, apart);
+    std::vector<std::int16_t> expected;
+    for (int field = 0; field < fields; ++field)
+      for (int plane = planes - 1; plane >= 0; --plane)
+        for (int k = 0; k < length; ++k) expected.push_back(values[(plane * length + k) * fields + field]);
+    CHECK(contents(y) == expected);
+  }
+}
+
+TEST_CASE("a narrow target takes whole vectors beside a wide operand") {
+  constexpr int rows = 9;
+  for (const int columns : {64, 49}) {
+    const auto wide = random_values<std::int64_t>(std::int64_t{rows} * columns, 1000, 15);
+    const auto offsets = random_values<int>(rows, 1000, 16);
+    const auto sum = upload(fx::shape{rows, columns}, wide) + upload(offsets)(_, newaxis);
+    const auto y = zeros<std::int16_t>(rows, columns);
+    CHECK(fx::explain(automatic, y, sum).launches.at(0).operands.at(0).width == 8);
+    fx::assign(automatic, y, sum);
+    std::vector<std::int16_t> expected(wide.size());
+    for (int k = 0; k < rows * columns; ++k)
+      expected[k] = static_cast<std::int16_t>(wide[k] + offsets[k / columns]);
+    CHECK(contents(y) == expected);
+  }
+}
+
 TEST_CASE("updates are merged in bins, stacks and warps without losing any") {
   check_accumulations<float>();
   check_accumulations<std::uint8_t>();
@@ -239,9 +272,10 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   };
   CHECK(launch(floats(1, 3000, 2000), fx::transpose(floats(2, 2000, 3000))).strategy == "tile");
   CHECK(launch(floats(1, 3, 2000), fx::transpose(floats(2, 2000, 3))).strategy != "tile");
-  CHECK(launch(floats(1, 15, 2'000'000), fx::transpose(floats(2, 2'000'000, 15))).strategy == "tile");
+  CHECK(launch(floats(1, 15, 2'000'000), fx::transpose(floats(2, 2'000'000, 15))).patches);
+  CHECK(launch(floats(1, 19, 2'000'000), fx::transpose(floats(2, 2'000'000, 19))).strategy == "tile");
   CHECK(launch(floats(1, 9000, 19, 21), fx::swapaxes(floats(2, 9000, 21, 19), 1, 2)).strategy != "tile");
-  CHECK(launch(floats(1, 9000, 8, 144), fx::swapaxes(floats(2, 9000, 144, 8), 1, 2)).strategy == "flat");
+  CHECK(launch(floats(1, 9000, 8, 144), fx::swapaxes(floats(2, 9000, 144, 8), 1, 2)).strategy == "spaced");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);

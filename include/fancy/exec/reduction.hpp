@@ -120,7 +120,7 @@ auto* stored_results(scheduler<Executor>& work, const reduced<Stage>& results,
 }
 
 template <class Stage>
-reduced<Stage> results_of(schedule& work, surveyed<Stage>& tree, const full_shape& results) {
+reduced<Stage> pending_leaf(schedule& work, surveyed<Stage>& tree, const full_shape& results) {
   using reducer = reducer_of<Stage>;
   return {{},
           &work.storage.make<pending_reduction>(&tree, results, &type_mark<Stage>,
@@ -140,13 +140,13 @@ auto pending_results(scheduler<Executor>& work, const full_shape& results, const
       full_term<numbers>{{}, results, {{0, row_major(results)}}}.broadcast(value.extents), value);
   if constexpr (worth_straightening<root>) {
     if (auto* straight = detail::straightened(work, tree))
-      return detail::results_of(work, *straight, results);
+      return detail::pending_leaf(work, *straight, results);
     // Stored results are alike whatever made them, so their readers need no kernels for this tree.
-    const reduced<root> crooked = detail::results_of(work, tree, results);
+    const reduced<root> crooked = detail::pending_leaf(work, tree, results);
     detail::stored_results<false>(work, crooked);
     return reduced<typename straightest<root>::type>{{}, crooked.source};
   } else {
-    return detail::results_of(work, tree, results);
+    return detail::pending_leaf(work, tree, results);
   }
 }
 

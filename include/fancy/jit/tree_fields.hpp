@@ -49,7 +49,7 @@ class tree_fields {
   void slot(const Slot& slot, int /*body_first*/, int body_count, int /*index_first*/) {
     list_->form(nullptr, slot.can_miss);
     list_->steps("indices' steps", slot.step, body_count);
-    if constexpr (requires { slot.index; }) {
+    if constexpr (has_index<Slot>) {
       checks_indices = checks_indices || Slot::policy_type::miss == on_miss::report;
       extents_.push_back(&slot.extent);
     } else if (slot.extent <= longest_short_loop) {
