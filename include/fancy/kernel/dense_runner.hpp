@@ -137,7 +137,6 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
           const int trips = ((items - (is_even ? 0 : item) - 1) >> tables.walker_bits) + 1;
           packs_of<offset, Tree> own{over, offsets, parked, trips, starts_row && item == 0};
           use_packs(own);
-          item += trips << tables.walker_bits;
         }
         if constexpr (!Across) {
           const offset packed = has_packs ? packs * Width : 0;
@@ -145,12 +144,14 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
             this->walk_singles(over, line, walker, tables.walkers(), head, packed, starts_row && packed == 0,
                                use);
         }
-        item -= has_packs ? detail::max_of(items, 0) : 0;
+        if (lines == 1) break;
+        if (has_packs && items > 0) item = (item - items) & static_cast<int>(tables.walkers() - 1);
         starts_row = false;
-        if (lines > 1 ? ((lines - 1) & tables.untidy_lines) == 0 : !runs_as_one_member) tidy();
+        if (((lines - 1) & tables.untidy_lines) == 0) tidy();
         tables.template move_to_next_line<has_planes>(line, in_plane);
         lead += tables.lead_step;
       }
+      if (!runs_as_one_member) tidy();
     });
   }
 

@@ -20,8 +20,8 @@ struct leaf_of_pass {
 class row_lanes {
  public:
   FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across, bool on_device,
-                              bool has_lone_rows, const tuning& forced)
-      : group_(*group), on_device_(on_device) {
+                              bool is_specialised, const tuning& forced)
+      : group_(*group), on_device_(on_device), is_specialised_(is_specialised) {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;
@@ -33,19 +33,20 @@ class row_lanes {
       return;
     }
     const auto lay_out = [&](bool across) {
-      choose_lanes(*longest, across, across ? width_across : width_along, has_lone_rows);
+      choose_lanes(*longest, across, across ? width_across : width_along);
     };
     const bool may_choose =
         width_across > 0 && forced.strategy != along_rows && forced.strategy != down_columns;
     lay_out(may_choose ? runs_across(*longest) : width_across > 0 && forced.strategy == down_columns);
     if (may_choose && !is_across && group_.rows() >= 4 * width_across &&
-        wastes_packs(*longest, has_lone_rows ? 1 : width_across)) {
+        wastes_packs(*longest, is_specialised ? 1 : width_across)) {
       lay_out(true);
       if (on_device && !is_dense(*longest, forced)) lay_out(false);
     }
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
     if (kernel == row_kernel::across) mark_swept_leaves();
-    has_plain_rows = on_device && !has_lone_rows && kernel != row_kernel::general && anchor.pass == nullptr &&
+    has_plain_rows = on_device && !is_specialised && kernel != row_kernel::general &&
+                     anchor.pass == nullptr &&
                      std::all_of(group_.passes.begin(), group_.passes.end(),
                                  [&](const grouped_pass& each) { return is_plain(each); });
   }
@@ -102,15 +103,15 @@ class row_lanes {
  private:
   static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
 
-  void choose_lanes(const grouped_pass& longest, bool across, int lanes, bool has_lone_rows) {
+  void choose_lanes(const grouped_pass& longest, bool across, int lanes) {
     kernel = across ? row_kernel::across : row_kernel::along;
     is_across = across;
     width = lanes;
     anchor = {};
     space_lanes(std::nullopt);
-    if (across && on_device_) space_lanes(best_spacing(longest, has_lone_rows));
+    if (across && on_device_) space_lanes(best_spacing(longest));
     // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
-    if (across && has_lone_rows && (is_spaced || has_index_across())) {
+    if (across && is_specialised_ && (is_spaced || has_index_across())) {
       space_lanes(std::nullopt);
       width = 1;
     }
@@ -145,17 +146,21 @@ class row_lanes {
     return bytes;
   }
 
+  /// Whether a row is short, and all but a few of its elements share a cache line with another.
+  static bool is_compact(const grouped_pass& pass) {
+    for (const leaf_info& leaf : pass.along.leaves) {
+      const int64_t apart = magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes;
+      if (is_read(leaf) && pass.columns() >= 4 && apart > 64) return false;
+    }
+    return pass.length() <= most_plain_trips;
+  }
+
   bool is_plain(const grouped_pass& pass) const {
     if (is_across) {
-      // A thread has one pack in flight, so all but a few must find their cache lines there.
-      for (const leaf_info& leaf : pass.along.leaves) {
-        const int64_t apart = magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes;
-        if (leaf.is_vector || (is_read(leaf) && pass.columns() >= 4 && apart > 64)) return false;
-      }
-      // Most warps must have a row in every lane.
-      const int64_t rows = group_.rows_axes.extents[lane_axis];
-      if (!is_spaced && rows % width != 0) return false;
-      return pass.length() <= most_plain_trips;
+      for (const leaf_info& leaf : pass.along.leaves)
+        if (leaf.is_vector) return false;
+      // Most warps must have a row in every lane, and a thread has only one pack in flight.
+      return (is_spaced || group_.rows_axes.extents[lane_axis] % width == 0) && is_compact(pass);
     }
     if (pass.reduction == nullptr && pass.length() == 1) return true;
     for (const leaf_info& leaf : pass.along.leaves)
@@ -169,9 +174,10 @@ class row_lanes {
   bool wastes_packs(const grouped_pass& longest, int thread_rows) const {
     constexpr int longest_short_row = 20, cached_thread_bytes = 240;
     if (longest.columns() < width) return true;
-    if (!on_device_ || longest.along_rank > 1 || longest.columns() > longest_short_row ||
-        row_bytes * thread_rows > cached_thread_bytes)
-      return false;
+    if (!on_device_) return false;
+    if (longest.along_rank > 1)
+      return longest.columns() < int64_t{4} * width && longest.columns() % width != 0 && !writes_rows();
+    if (longest.columns() > longest_short_row || row_bytes * thread_rows > cached_thread_bytes) return false;
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
         last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
@@ -214,20 +220,22 @@ class row_lanes {
   }
 
   bool packs_pay(const grouped_pass& longest) const {
-    bool has_vectors = false, has_neighbours = false, has_strides = false;
+    bool has_vectors = false, has_neighbours = false, has_neighbouring_rows = false, has_strides = false;
     for (int leaf = 0; leaf < longest.tree->leaves.size; ++leaf) {
       const leaf_info& info = longest.along.leaves[leaf];
       if (!is_read(info) || (!is_across && !differs_by_row({&longest, leaf}))) continue;
       has_vectors = has_vectors || info.is_vector;
       has_neighbours = has_neighbours || magnitude(info.map.step[inner_axis]) == 1;
+      has_neighbouring_rows = has_neighbouring_rows || longest.across.leaves[leaf].map.step[inner_axis] == 1;
       has_strides = has_strides || info.map.step[inner_axis] != 0;
     }
     if (is_across) {
       const int64_t rows = group_.rows_axes.extents[inner_axis];
       // Lanes that share neither a vector nor an index only take threads away from a long row.
-      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0 &&
-                                 longest.length() > most_plain_trips;
-      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows > width);
+      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0;
+      const bool is_long = longest.length() > most_plain_trips;
+      if (share_nothing && !is_specialised_ && has_neighbouring_rows && !is_compact(longest)) return false;
+      return is_spaced || (share_nothing && is_long ? rows >= 4 * width : 2 * rows > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
     return longest.columns() >= width && (has_vectors || !has_strides);
@@ -250,7 +258,7 @@ class row_lanes {
   }
 
   /// Along the innermost axis, lanes still share what is broadcast along it; but a warp needs a long one.
-  std::optional<int> best_spacing(const grouped_pass& pass, bool is_specialised) const {
+  std::optional<int> best_spacing(const grouped_pass& pass) const {
     const auto has_room = [&](int axis, int packs) {
       return group_.rows_axes.extents[axis] >= int64_t{packs} * width &&
              !pass.across.any_index_varies_along(axis);
@@ -264,10 +272,10 @@ class row_lanes {
       has_vectors = has_vectors || is_vector({&pass, leaf});
     }
     // A specialised kernel loads once what the windows of neighbouring lanes share.
-    const bool fits_lanes = !is_strided || has_vectors || (has_neighbours && is_specialised);
+    const bool fits_lanes = !is_strided || has_vectors || (has_neighbours && is_specialised_);
     if (fits_lanes && group_.rows_axes.extents[inner_axis] >= width) return std::nullopt;
     const int outermost = max_rank - group_.rows_rank;
-    const bool has_inner_room = !is_specialised && has_room(inner_axis, 4 * warp_threads);
+    const bool has_inner_room = !is_specialised_ && has_room(inner_axis, 2 * warp_threads);
     if (has_room(outermost, 4) && !(has_neighbours && has_inner_room)) return outermost;
     return has_inner_room ? std::optional(inner_axis) : std::nullopt;
   }
@@ -325,6 +333,7 @@ class row_lanes {
 
   const row_group& group_;
   bool on_device_;
+  bool is_specialised_;  // its kernel is compiled for these tables
 };
 
 }  // namespace fancy::detail

@@ -43,8 +43,9 @@ struct row_shares {
     const bool is_general = lanes.kernel == row_kernel::general;
     const int64_t all_lines = row_count(pass.along);
     const int64_t line_packs = packs_for(lanes.line_items(pass), is_general ? general_width : 1);
-    // Fewer neighbours would use a part of each sector that they ask for.
-    const int64_t fewest = lanes.is_across ? 1 : min_of<int64_t>(is_general ? 8 : 4, lanes.line_items(pass));
+    // Fewer neighbours would use a part of each sector that they ask for. A line's ends go one by one.
+    const int64_t pieces = lanes.line_items(pass) + pass.columns() % lanes.item_elements();
+    const int64_t fewest = lanes.is_across ? 1 : min_of<int64_t>(is_general ? 8 : 4, pieces);
     const auto shares = [&](int count) { return teams.splits * (teams.members / count); };
     const auto cost = [&](int count) {
       return ceil_div(all_lines, shares(count)) * (line_trips + packs_for(line_packs, count));

@@ -24,7 +24,7 @@ struct spaced_strategy {
       plan_patches(tree, thin, width, chosen);
       return true;
     }
-    if (!asked.must && !pays(tree, width)) return false;
+    if (!asked.must && !pays(tree, asked.facts)) return false;
     plan_spaced_packs(tree, width, width, chosen);
     plan_pack_trips(tree, asked, chosen);
     return true;
@@ -54,11 +54,12 @@ struct spaced_strategy {
   }
 
   /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
-  /// faster.
-  static bool pays(const census& tree, int width) {
-    const int element_bytes = tree.leaves[0].element_bytes;
+  /// faster. So it is for a few packs of values that take more than a vector.
+  static bool pays(const census& tree, const statement_facts& facts) {
+    const int width = facts.row_width(), element_bytes = tree.leaves[0].element_bytes;
     const int64_t columns = tree.extents[inner_axis];
     if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
+    if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
     const bool fills_sectors =
         columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >= int64_t{32} * width;
     return fills_sectors || (2 * columns >= width && places_are_costly(tree));
