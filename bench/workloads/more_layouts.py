@@ -97,8 +97,8 @@ def first_columns() -> Work:
 def cross_product() -> Work:
     a = normal(big(12 * M), 3)
     return Work([a, normal(len(a), 3)], [lambda a, b: torch.linalg.cross(a, b)],
-                "y(ellipsis) = fx::roll(a, -1, 1) * fx::roll(b, 1, 1) - fx::roll(a, 1, 1) * fx::roll(b, -1, 1)",
-                ROUNDED)
+                "y(ellipsis) = fx::roll(a, -1, 1) * fx::roll(b, 1, 1)"
+                " - fx::roll(a, 1, 1) * fx::roll(b, -1, 1)", ROUNDED)
 
 
 @workload

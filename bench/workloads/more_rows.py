@@ -99,7 +99,8 @@ def residual_norm() -> Work:
 @workload
 def cosine() -> Work:
     a = matrix(M // 2, 96)
-    return Work([a, normal(*a.shape)], [lambda a, b: (a * b).sum(1) * ((a * a).sum(1) * (b * b).sum(1)).rsqrt()],
+    return Work([a, normal(*a.shape)],
+                [lambda a, b: (a * b).sum(1) * ((a * a).sum(1) * (b * b).sum(1)).rsqrt()],
                 "y(ellipsis) = fx::sum(a * b, 1) * fx::rsqrt(fx::sum(a * a, 1) * fx::sum(b * b, 1))", ROUNDED)
 
 
@@ -168,7 +169,8 @@ def blur() -> Work:
 def turn_vectors() -> Work:
     n, count = free(3, 2, 8), big(6 * M)
     return Work([normal(count * 3 // n, n, n), normal(count * 3 // n, n)],
-                [lambda m, v: (m * v[:, None]).sum(2)], "y(ellipsis) = fx::sum(m * v(_, newaxis), 2)", ROUNDED)
+                [lambda m, v: (m * v[:, None]).sum(2)],
+                "y(ellipsis) = fx::sum(m * v(_, newaxis), 2)", ROUNDED)
 
 
 @workload
@@ -226,7 +228,8 @@ def padded_pool() -> Work:
 def lattice_energy() -> Work:
     plane = image_of(256)
     return Work([normal(big(1536), *plane)], [lambda s: (s * (s.roll(1, 1) + s.roll(1, 2))).sum((1, 2))],
-                "y(ellipsis) = fx::sum(s * (fx::roll(s, 1, 1) + fx::roll(s, 1, 2)), 1, 2)", Tolerance(1e-3, 1e-1))
+                "y(ellipsis) = fx::sum(s * (fx::roll(s, 1, 1) + fx::roll(s, 1, 2)), 1, 2)",
+                Tolerance(1e-3, 1e-1))
 
 
 @workload
@@ -237,7 +240,8 @@ def scale_groups() -> Work:
     groups = free(128)
     return Work([normal(big(32768), 32 * groups, dtype=f16)], [scaled],
                 "const auto groups = fx::reshape(x, x.extent(0), -1, 32);"
-                "y(ellipsis) = fx::reshape(groups / fx::max(fx::abs(groups), 2, fx::keepdims), x.shape())", ROUNDED)
+                "y(ellipsis) = fx::reshape(groups / fx::max(fx::abs(groups), 2, fx::keepdims), x.shape())",
+                ROUNDED)
 
 
 @workload
