@@ -27,33 +27,61 @@ namespace fancy::detail {
   if (done < bytes) ::memmove(to + done, from + done, bytes - done);
 }
 
-/// Loads go first, so that none waits to learn where a store goes.
-template <class T>
-void copy_with_steps(T* to, int64_t to_step, const T* from, int64_t from_step, int64_t count) {
-  int64_t k = 0;
-  for (; k + 4 <= count; k += 4) {
-    const T* next = from + k * from_step;
-    const T four[] = {next[0], next[from_step], next[2 * from_step], next[3 * from_step]};
-    for (int lane = 0; lane < 4; ++lane) to[(k + lane) * to_step] = four[lane];
-  }
-  for (; k < count; ++k) to[k * to_step] = from[k * from_step];
-}
-
 template <class T>
 struct rectangle {
   T* corner;
   int64_t step, row_step;
 
   T* row(int64_t number) const { return corner + number * row_step; }
+
+  bool goes_line_by_line() const { return step >= 0 && step * sizeof(T) < cpu_line_bytes; }
+
+  /// That row need not exist.
+  void ask_for_row(int64_t number, uint64_t bytes) const {
+    detail::prefetch(reinterpret_cast<std::uintptr_t>(corner) + number * row_step * sizeof(T), bytes);
+  }
 };
+
+/// Meanwhile it asks for later rows, since a band's pieces are too short for the hardware to follow.
+template <class T>
+void copy_rows(rectangle<T> to, rectangle<const T> from, uint64_t bytes, int64_t rows, bool may_stream) {
+  const lookahead none;
+  const int64_t ahead = detail::min_of<int64_t>(rows, 64);
+  for (int64_t r = 0; r < rows; ++r) {
+    from.ask_for_row(r + ahead, bytes);
+    if (!may_stream || !is_worth_streaming(detail::bytes_before_line(to.row(r)), bytes, cpu_line_bytes))
+      to.ask_for_row(r + ahead, bytes);
+    detail::copy_row(to.row(r), from.row(r), bytes, none, may_stream);
+  }
+}
+
+/// Loads go first, so that none waits to learn where a store goes.
+template <class T>
+void copy_with_steps(rectangle<T> to, rectangle<const T> from, int64_t columns, int64_t rows) {
+  constexpr int bytes_ahead = 2048;
+  const bool asks_ahead = to.goes_line_by_line() && from.goes_line_by_line();
+  for (int64_t r = 0; r < rows; ++r) {
+    T* const places = to.row(r);
+    const T* const values = from.row(r);
+    int64_t k = 0;
+    for (; k + 4 <= columns; k += 4) {
+      const T* next = values + k * from.step;
+      if (asks_ahead) {
+        detail::ask_for(next, bytes_ahead);
+        detail::ask_for(places + k * to.step, bytes_ahead);
+      }
+      const T four[] = {next[0], next[from.step], next[2 * from.step], next[3 * from.step]};
+      for (int lane = 0; lane < 4; ++lane) places[(k + lane) * to.step] = four[lane];
+    }
+    for (; k < columns; ++k) places[k * to.step] = values[k * from.step];
+  }
+}
 
 template <class T>
 [[gnu::noinline]] void copy_rectangle(rectangle<T> to, rectangle<const T> from, int64_t columns, int64_t rows,
                                       bool may_stream) {
   if (to.step == 1 && from.step == 1) {
-    const lookahead none;
-    for (int64_t r = 0; r < rows; ++r)
-      detail::copy_row(to.row(r), from.row(r), columns * sizeof(T), none, may_stream);
+    detail::copy_rows(to, from, columns * sizeof(T), rows, may_stream);
   } else if (to.step == 1 && from.step == 0) {
     for (int64_t r = 0; r < rows; ++r) {
       const T value = *from.row(r);
@@ -61,8 +89,7 @@ template <class T>
       for (int64_t k = 0; k < columns; ++k) places[k] = value;
     }
   } else {
-    for (int64_t r = 0; r < rows; ++r)
-      detail::copy_with_steps(to.row(r), to.step, from.row(r), from.step, columns);
+    detail::copy_with_steps(to, from, columns, rows);
   }
 }
 

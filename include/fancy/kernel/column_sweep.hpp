@@ -55,27 +55,29 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
       detail::prefetch(reinterpret_cast<std::uintptr_t>(start), bytes);
     });
   };
-  // Returns how many of the items it took. Several at once spare loads and stores of the states.
-  const auto absorb = [&](const cursor& at, [[maybe_unused]] uint64_t items) {
+  // Several items at once spare loads and stores of the states. They are a quarter of the share apart, so
+  // that memory is read in four long streams.
+  constexpr bool may_take_four = std::is_same_v<node_type, typename Stage::value_node> && !indexed<node_type>;
+  const auto absorb = [&](const cursor& at, [[maybe_unused]] uint64_t quarter) {
     const auto* run = run_at(at);
     if constexpr (!std::is_same_v<node_type, typename Stage::value_node>) {
       const auto& positions = detail::part<1>(over.statement.value.children);
       const int64_t position = positions.template load<leaf + leaves_of<node_type>>(at)[0];
       detail::with_wide_vectors([&] { totals.absorb(run, count, position); });
-    } else if (!indexed<node_type> && lies_in_runs && items >= 4) {
-      const int64_t apart = detail::widen(tables.steps[pass_axes - 1][leaf]);
+    } else if (may_take_four && quarter > 0) {
+      const int64_t apart = detail::widen(quarter * tables.steps[pass_axes - 1][leaf]);
       detail::with_wide_vectors([&] { totals.template absorb<T, 4>(reducer, run, count, apart); });
-      return 4;
     } else {
       detail::with_wide_vectors([&] { totals.template absorb<T, 1>(reducer, run, count); });
     }
-    return 1;
   };
 
   uint64_t first[leaves_of<Stage>];
   tables.place(first, rows, part.item);
   const uint64_t first_line = tables.first_line(part.split), first_item = tables.first_item(part.split);
   const uint64_t end_item = detail::min_of(tables.columns, first_item + tables.share_items);
+  const uint64_t quarter =
+      may_take_four && lies_in_runs && first_item < end_item ? (end_item - first_item) / 4 : 0;
   [[maybe_unused]] int untidy = 0;
   for (uint64_t line = first_line; line < detail::min_of(tables.lines, first_line + tables.share_lines);
        ++line) {
@@ -87,10 +89,11 @@ FANCY_HD void sweep_columns(const pass<uint64_t, Stage>& over, const Runner& par
         const uint64_t reach = detail::min_of(items_ahead + 1, end_item - item);
         for (uint64_t k = item == first_item ? 1 : items_ahead; k < reach; ++k) ask_for_run(at, k);
       }
-      const int taken = absorb(at, end_item - item);
-      item += taken;
+      const bool takes_four = item < first_item + quarter;
+      absorb(at, takes_four ? quarter : 0);
+      if (++item == first_item + quarter) item += 3 * quarter;
       if constexpr (requires { reducer.tidied(totals.get(0)); }) {
-        untidy += taken;
+        untidy += takes_four ? 4 : 1;
         if (untidy < untidy_trips) continue;
         untidy = 0;
         for (int k = 0; k < count; ++k) totals.set(k, reducer.tidied(totals.get(k)));

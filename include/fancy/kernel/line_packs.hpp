@@ -151,19 +151,22 @@ class line_packs {
   /// A CPU reduces neighbours where they lie, and anything else from a buffer.
   template <class Stage, class State>
   FANCY_HD void absorb_runs(packs_of<offset, Stage>& packs, State& total) const {
-    constexpr int run_trips = 64;
+    constexpr int buffered_trips = 64;
     constexpr int leaf = Stage::value_leaf;
     const Stage& stage = packs.over.statement;
     const auto& node = *detail::without_positions(&stage.value);
     using node_type = std::remove_cvref_t<decltype(node)>;
     using T = typename node_type::value_type;
+    const bool lies_in_runs = plain_gather<node_type> && packs.over.walk.lanes.is_vector[leaf];
+    // Each run ends in a merge of its lanes, so one that needs no buffer is as long as L1 keeps for argmax.
+    const int run_trips = lies_in_runs ? 4 * buffered_trips : buffered_trips;
     for (; packs.trips > 0; packs.trips -= run_trips) {
       const int trips = detail::min_of(packs.trips, run_trips);
       const cursor<dense_code::packs, Stage> first(packs.over.walk, launch.faults, held, all_lanes<Width>,
                                                    packs.offsets);
-      pack<T, Width * run_trips> buffer;
+      pack<T, Width * buffered_trips> buffer;
       const void* run = &buffer;
-      if (plain_gather<node_type> && packs.over.walk.lanes.is_vector[leaf]) {
+      if (lies_in_runs) {
         detail::for_each_read<leaf>(node, first, [&](const auto* start, int /*leaf*/) { run = start; });
         packs.over.walk.advance(packs.offsets, trips, packs.over.walk.trip);
       } else {
