@@ -73,6 +73,8 @@ TEST_CASE("short rows and unaligned ones keep to the kernels that count in 32 bi
   check(fx::sum(table(ids) * table(ids + 1), 1), "reduce along rows");
   const auto images = zeros<float>(9, 40, 217);
   check(images - fx::max(images, 0, 2, fx::keepdims), "reduce along rows");
+  check(softmax_of(zeros<float>(5, 40001), 0), "reduce down columns");
+  check(fx::sum(zeros<float>(50, 64, 7), 0, 2), "reduce down columns");
 }
 
 TEST_CASE("many short rows are right in place, and where the target is aligned otherwise than the source") {

@@ -49,7 +49,8 @@ void copy_rows(rectangle<T> to, rectangle<const T> from, uint64_t bytes, int64_t
   const int64_t ahead = detail::min_of<int64_t>(rows, 64);
   for (int64_t r = 0; r < rows; ++r) {
     from.ask_for_row(r + ahead, bytes);
-    if (!may_stream || !is_worth_streaming(detail::bytes_before_line(to.row(r)), bytes, cpu_line_bytes))
+    if (!may_stream ||
+        !detail::is_worth_streaming(detail::bytes_before_line(to.row(r)), bytes, cpu_line_bytes))
       to.ask_for_row(r + ahead, bytes);
     detail::copy_row(to.row(r), from.row(r), bytes, none, may_stream);
   }

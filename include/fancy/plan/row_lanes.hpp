@@ -232,10 +232,10 @@ class row_lanes {
     if (is_across) {
       const int64_t rows = group_.rows_axes.extents[inner_axis];
       // Lanes that share neither a vector nor an index only take threads away from a long row.
-      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0;
-      const bool is_long = longest.length() > most_plain_trips;
-      if (share_nothing && !is_specialised_ && has_neighbouring_rows && !is_compact(longest)) return false;
-      return is_spaced || (share_nothing && is_long ? rows >= 4 * width : 2 * rows > width);
+      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0 &&
+                                 longest.length() > most_plain_trips;
+      if (share_nothing && has_neighbouring_rows && !is_specialised_) return false;
+      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
     return longest.columns() >= width && (has_vectors || !has_strides);
