@@ -115,4 +115,31 @@ TEST_CASE("add_at into rows at every offset and pitch") {
   }
 }
 
+TEST_CASE("rows that an index or a border moves to the start of their source, into an unaligned target") {
+  constexpr int rows = 3, width = 40, pitch = 44;
+  const auto table = upload(fx::shape{rows, width}, sequence<float>(rows * width, 1));
+  const auto order = array_of({2, 0, 1});
+  const auto check = [&](const auto& value, const auto& source_row) {
+    for (int offset = 1; offset != 4; ++offset) {
+      CAPTURE(offset);
+      const placement where{offset, pitch};
+      floats expected(where.at(rows, 0));
+      for (int k = 0; k != rows * width; ++k)
+        expected[where.at(k / width, k % width)] =
+            static_cast<float>(source_row(k / width) * width + k % width + 1);
+      for_each_executor([&](const auto& exec) {
+        const auto assigned = upload(floats(expected.size())), added = upload(floats(expected.size()));
+        fx::assign(exec, rows_in(assigned, where, rows, width), value);
+        CHECK(contents(assigned) == expected);
+        fx::add_at(exec, rows_in(added, where, rows, width)(fx::arange(rows)), value);
+        CHECK(contents(added) == expected);
+      });
+    }
+  };
+  check(fx::flip(table, 0)(order), [](int row) { return rows - 1 - (row + 2) % rows; });
+  check(fx::roll(table, -1, 0), [](int row) { return (row + 1) % rows; });
+  check(fx::roll(table(order), -1, 0), [](int row) { return row; });
+  check(fx::roll(fx::roll(table(order), 1, 0), 1, 0), [](int row) { return row; });
+}
+
 }  // namespace alignment_test

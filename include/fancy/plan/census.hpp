@@ -46,7 +46,7 @@ struct leaf_info {
   bool is_border_position = false;
 
   // The planner's findings.
-  int64_t lowest = 0;  // of the offsets it can reach
+  int64_t lowest = 0;  // no offset that it can reach is lower
   bool is_vector = false;
 
   /// A struct need not be.

@@ -119,11 +119,26 @@ FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning
   if (chosen.trip_items % layer_items == 0) chosen.trip_layers = chosen.trip_items / layer_items;
 }
 
+/// A kernel finds a pack's lanes from its first, which is off if it lies before the row. Where an index or a
+/// border moves that lane, its 32-bit offset must still not wrap round, so such a leaf counts from further
+/// down.
+FANCY_OUT_OF_LINE inline bool try_make_room_for_lead(census& tree, int lead, bool is_narrow) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    leaf_info& info = tree.leaves[leaf];
+    if (info.element_bytes == 0 || (is_narrow ? tree.is_affine(leaf) : info.margin == 0)) continue;
+    const int64_t before = lead * info.map.step[inner_axis];
+    if (reach_of(tree, leaf).highest - info.lowest + magnitude(before) >= UINT32_MAX) return false;
+    info.lowest -= max_of<int64_t>(before, 0);
+  }
+  return true;
+}
+
 /// The plan of a `pack_kernel`.
 FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, int width, bool share_indices,
                                          plan& chosen) {
   chosen.width = width;
   chosen.lead = aligning_lead(tree, width);
+  if (chosen.lead > 0 && !try_make_room_for_lead(tree, chosen.lead, asked.is_narrow)) chosen.lead = 0;
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
   plan_pack_trips(tree, asked, chosen);
   mark_vectors(tree, chosen, true);
