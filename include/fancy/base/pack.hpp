@@ -120,6 +120,22 @@ FANCY_HD auto words_of(const pack<T, Width>& values) {
   return words;
 }
 
+/// Bytes that were each loaded into a word. Loaded as bytes, each would be masked before it is put in place.
+template <int Width>
+FANCY_HD vector_words<Width> low_bytes_of(const pack<uint32_t, Width>& lanes) {
+#if defined(__CUDA_ARCH__)
+  vector_words<Width> words;
+  FANCY_UNROLL
+  for (int k = 0; k < Width; k += 4)
+    words.words[k / 4] = ::__byte_perm(::__byte_perm(lanes[k], lanes[k + 1], 0x40),
+                                       ::__byte_perm(lanes[k + 2], lanes[k + 3], 0x40), 0x5410);
+  return words;
+#else
+  return detail::words_of(
+      detail::generate<Width>([&](int k) { return static_cast<std::uint8_t>(lanes[k]); }));
+#endif
+}
+
 template <class T, int Width>
 FANCY_HD pack<T, Width> pack_of(const vector_words<sizeof(T) * Width>& words) {
   pack<T, Width> values;

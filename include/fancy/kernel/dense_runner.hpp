@@ -120,6 +120,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
       offset in_plane = tables.template move_to_line<has_planes>(line, first_line);
       auto item = static_cast<int>(walker);
       auto lead = static_cast<unsigned>(lead_ + first_line * tables.lead_step);
+      if (OnDevice && !Across && !is_stage<Tree> && tables.follows_target)
+        lead = static_cast<unsigned>(line[0]) + launch.target_lead;
       bool starts_row = share == 0;
       FANCY_ROW_LOOP
       for (int lines = count_from(first_line, tables.lines, tables.share_lines); lines > 0; --lines) {

@@ -57,6 +57,7 @@ struct pass_extents {
   unsigned untidy_lines;  // one less than a power of two
   unsigned lead_step;     // of the anchor, from line to line
   bool follows_lead;      // its packs start where the row's anchor is aligned
+  bool follows_target;    // or where its own target is
   bool parks;             // some leaf
   bool fetches;           // one of those
   bool reads_stored_results;
@@ -147,6 +148,7 @@ struct row_launch {
   int first_parked_byte;        // in shared memory
   int parked_trip_bytes;        // of all leaves and threads
   pass_walk<Offset, 1> anchor;  // its offset is that of a row's first element from an aligned one
+  unsigned target_lead;         // the same for the target's offset 0, if the statement follows its target
   /// Each team reduces whole rows to their end, and they are short. Along a row, that is one line of whole
   /// packs, and each leaf is a vector or stays in place. Across rows, a team is one thread, and no leaf is a
   /// vector.

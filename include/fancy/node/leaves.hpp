@@ -79,9 +79,22 @@ struct iota {
 
   template <int First, class Cursor>
   FANCY_HD pack<T, Cursor::width> load(const Cursor& cursor) const {
-    return detail::generate<Cursor::width>([&](int lane) {
-      return static_cast<T>(static_cast<uint64_t>(origin) + scale * cursor.template at<First>(lane));
-    });
+    using mode = typename Cursor::mode;
+    // Where indices move leaves in 32 bits, the plan has seen that the values fit those too.
+    if constexpr (mode::on_device && (sizeof(T) <= 4 || sizeof(typename mode::distance) == 4)) {
+      const auto at = [&](int lane) {
+        return static_cast<uint32_t>(origin) +
+               static_cast<uint32_t>(scale) * static_cast<uint32_t>(cursor.template at<First>(lane));
+      };
+      return detail::generate<Cursor::width>([&](int lane) {
+        return static_cast<T>(
+            static_cast<std::int32_t>(Cursor::is_run ? at(0) + lane * (at(1) - at(0)) : at(lane)));
+      });
+    } else {
+      return detail::generate<Cursor::width>([&](int lane) {
+        return static_cast<T>(static_cast<uint64_t>(origin) + scale * cursor.template at<First>(lane));
+      });
+    }
   }
 
   template <class Visitor>

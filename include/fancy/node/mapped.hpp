@@ -1,7 +1,7 @@
 // The node that applies a function to its children, lane by lane. With no children it is a constant.
 #pragma once
 
-#include <fancy/base/invoke.hpp>
+#include <fancy/base/half_pairs.hpp>
 #include <fancy/base/shared_divisor.hpp>
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/twins.hpp>
@@ -20,6 +20,10 @@ FANCY_HD pack<Result, Width> apply_to_lanes(const F& function, [[maybe_unused]] 
                                             const Packs&... packs) {
   if constexpr (std::is_base_of_v<works_on_packs, F>) {
     return function.on_packs(active, packs...);
+#if defined(__CUDA_ARCH__)
+  } else if constexpr (Width % 2 == 0 && works_on_pairs<F>) {
+    return detail::apply_to_pairs(function, packs...);
+#endif
   } else {
     pack<Result, Width> result;
     FANCY_UNROLL

@@ -21,6 +21,20 @@ struct even_lanes {
   FANCY_HD auto operator[](int lane) const { return unmoved(lane) + moved; }
 };
 
+/// The same, where each end of a row that a lane has passed adds `carry`.
+template <class Offset, int Width>
+struct carried_lanes {
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+
+  Offset first, step, carry;
+  const Offset (&ends_before)[Width];
+
+  FANCY_HD Offset operator[](int lane) const {
+    return lane == 0 ? first : first + static_cast<Offset>(lane) * step + ends_before[lane] * carry;
+  }
+};
+
 template <class Offset, int Width>
 struct listed_lanes {
   static constexpr int width = Width;
@@ -67,8 +81,12 @@ struct places {
     vector_words<sizeof(T) * width> words;
     if (is_vector) {
       words = detail::load_words<width, ReadOnce>((*this)[0]);
+    } else if (is_shared || Mode::has_plain_leaves) {
+      words = detail::words_of(load_shared());
+    } else if constexpr (integer<value> && sizeof(T) == 1 && width >= 4 && !is_specialised) {
+      words = detail::low_bytes_of(load_apart<uint32_t>());
     } else {
-      words = detail::words_of(load_lanes());
+      words = detail::words_of(load_apart<value>());
     }
     return words;
   }
@@ -100,55 +118,63 @@ struct places {
   FANCY_HD pack<value, width> load_lanes() const {
     // For a few lanes and no vector, the branch would cost more than their loads.
     if constexpr (HasLayout && (Mode::has_vectors || !Mode::on_device || width > 4)) {
-      if (is_shared || (Mode::has_plain_leaves && may_be_vector))
-        return detail::generate<width>([one = *(*this)[0]](int) { return one; });
+      if (is_shared) return load_shared();
     }
+    return load_apart<value>();
+  }
+
+  FANCY_HD pack<value, width> load_shared() const {
+    return detail::generate<width>([one = *(*this)[0]](int) { return one; });
+  }
+
+  template <class As>
+  FANCY_HD pack<As, width> load_apart() const {
     if constexpr (is_run) {
       if constexpr (is_specialised) {
         // With a constant step, the lanes are at constant distances from the first.
         const auto step = static_cast<std::make_signed_t<decltype(offset.step)>>(offset.step);
         if (offset.step_has_sign)
-          return load_each([&](int lane) { return (*this)[0] + int64_t{lane} * step; });
+          return load_each<As>([&](int lane) { return (*this)[0] + int64_t{lane} * step; });
       } else if constexpr (Mode::on_device) {
         // A first lane that is off may lie before the lowest offset, and have wrapped round.
         const bool starts_within = sizeof(offset.first) == 8 || offset.first + width > offset.first;
         if (!Mode::holds_results && offset.step == 1 && starts_within)
-          return load_each([first = (*this)[0]](int lane) { return first + lane; });
+          return load_each<As>([first = (*this)[0]](int lane) { return first + lane; });
       } else if (active == all_lanes<width>) {
         const T* first = (*this)[0];
-        if (offset.step == 1) return detail::generate<width>([&](int lane) { return first[lane]; });
-        if constexpr (Mode::indices_are_resolved) {
+        if (offset.step == 1) return detail::generate<width>([&](int lane) -> As { return first[lane]; });
+        if constexpr (Mode::indices_are_resolved && std::is_same_v<As, value>) {
           if (offset.step + 1 == 0) return detail::load_backwards<width>(first);
         }
       }
     } else if constexpr (width > 1 && !Mode::masks_often) {
       // Full packs are the rule, and need no predicates.
       if (active == all_lanes<width>)
-        return detail::generate<width>([&](int lane) { return *(*this)[lane]; });
+        return detail::generate<width>([&](int lane) -> As { return *(*this)[lane]; });
     }
 #if defined(__CUDA_ARCH__)
     // Two instructions for each lane. Left to itself, the optimiser adds the parts up again for each.
     if constexpr (is_run && !is_specialised && Mode::on_device) {
       if constexpr (sizeof(offset.first) == 8) {
         T* next = (*this)[0];
-        return detail::generate<width>([&](int lane) {
+        return detail::generate<width>([&](int lane) -> As {
           if (lane > 0) next = detail::opaque(next + detail::widen(offset.step));
           return detail::has_lane(active, lane) ? *next : zero<value>();
         });
       } else if constexpr (sizeof(offset.moved) == 8) {
-        return load_each([&, start = detail::opaque(data + detail::widen(offset.moved))](int lane) {
+        return load_each<As>([&, start = detail::opaque(data + detail::widen(offset.moved))](int lane) {
           return start + offset.unmoved(lane);
         });
       }
     }
 #endif
-    return load_each([&](int lane) { return (*this)[lane]; });
+    return load_each<As>([&](int lane) { return (*this)[lane]; });
   }
 
-  template <class Address>
-  FANCY_HD pack<value, width> load_each(const Address& address_of) const {
+  template <class As, class Address>
+  FANCY_HD pack<As, width> load_each(const Address& address_of) const {
     return detail::generate<width>(
-        [&](int lane) { return detail::has_lane(active, lane) ? *address_of(lane) : zero<value>(); });
+        [&](int lane) -> As { return detail::has_lane(active, lane) ? *address_of(lane) : zero<value>(); });
   }
 };
 
@@ -173,9 +199,17 @@ FANCY_HD auto places_at(T* data, const Cursor& cursor) {
         cursor.active,
         is_vector,
         is_shared};
+  } else if constexpr (Cursor::has_layout) {
+    // Listed, every lane's offset would be worked out for a vector too.
+    const auto& root = cursor.root();
+    return places<T, mode, carried_lanes<total, width>, true>{
+        data,
+        {cursor.template at<Leaf>(0), root.layout.step[Leaf], root.carry[Leaf], root.ends_before},
+        cursor.active,
+        is_vector,
+        is_shared};
   } else {
-    places<T, mode, listed_lanes<total, width>, Cursor::has_layout> where{
-        data, {}, cursor.active, is_vector, is_shared};
+    places<T, mode, listed_lanes<total, width>, false> where{data, {}, cursor.active, false, false};
     FANCY_FOR(lane, width) { where.offset.offsets[lane] = cursor.template at<Leaf>(lane); };
     return where;
   }

@@ -68,16 +68,24 @@ FANCY_OUT_OF_LINE inline int simplify_axes(census& tree, bool keep_order) {
   return largest(max_rank - tree.first_axis, 1);
 }
 
-/// Records the offset that each leaf counts from, and returns whether 32 bits reach everything from there. If
-/// they do not, it leaves out what indices add, which is then 64 bits wide and signed.
+inline bool values_fit_32_bits(const leaf_info& iota, reach offsets) {
+  const auto fits = [](uint64_t value) { return detail::fits<std::int32_t>(static_cast<int64_t>(value)); };
+  return fits(iota.scale) && fits(iota.address + iota.scale * offsets.lowest) &&
+         fits(iota.address + iota.scale * offsets.highest);
+}
+
+/// Records the offset that each leaf counts from, and returns whether 32 bits reach everything from there,
+/// and hold every iota's values. If not, it leaves out what indices add, which is then 64 bits wide and
+/// signed.
 FANCY_OUT_OF_LINE inline bool measure_reach(census& tree) {
   constexpr int64_t count_limit = int64_t{1} << 31;
   bool narrow = true;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const reach offsets = reach_of(tree, leaf);
     tree.leaves[leaf].lowest = offsets.lowest;
-    narrow =
-        narrow && static_cast<uint64_t>(offsets.highest) - static_cast<uint64_t>(offsets.lowest) < UINT32_MAX;
+    narrow = narrow &&
+             static_cast<uint64_t>(offsets.highest) - static_cast<uint64_t>(offsets.lowest) < UINT32_MAX &&
+             (!tree.leaves[leaf].is_iota || detail::values_fit_32_bits(tree.leaves[leaf], offsets));
   }
   for (const slot_info& slot : tree.slots) narrow = narrow && slot.extent < count_limit;
   for (int leaf = 0; leaf < tree.leaves.size && !narrow; ++leaf)

@@ -32,6 +32,7 @@ struct leaf_info {
   std::uintptr_t address = 0;  // or an iota's origin
   int element_bytes = 0;       // 0 for an iota
   role use = role::value;
+  bool is_iota = false;
 
   // The node's pointer or origin, which `rebase` sets to `address + scale * lowest`.
   void* field = nullptr;

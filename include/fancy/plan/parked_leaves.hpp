@@ -70,7 +70,8 @@ class parked_leaves {
 
   bool is_same(leaf_of_pass a, leaf_of_pass b) const {
     return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b) &&
-           lanes_.lead_step(*a.pass) == lanes_.lead_step(*b.pass);
+           lanes_.lead_step(*a.pass) == lanes_.lead_step(*b.pass) &&
+           lanes_.follows_target(*a.pass) == lanes_.follows_target(*b.pass);
   }
 
   bool is_read_later(leaf_of_pass first) const {

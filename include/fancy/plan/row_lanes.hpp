@@ -15,6 +15,13 @@ struct leaf_of_pass {
 
   const leaf_info& across() const { return pass->across.leaves[leaf]; }
   int bytes() const { return across().element_bytes; }
+
+  /// Its offset in each row, in elements from address 0.
+  affine<max_rank> absolute_map() const {
+    affine<max_rank> map = across().map;
+    map.base += static_cast<int64_t>(across().address / bytes());
+    return map;
+  }
 };
 
 class row_lanes {
@@ -46,7 +53,7 @@ class row_lanes {
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
     if (kernel == row_kernel::across) mark_swept_leaves();
     has_plain_rows = on_device && !is_specialised && kernel != row_kernel::general &&
-                     anchor.pass == nullptr &&
+                     anchor.pass == nullptr && !target_leads_ &&
                      std::all_of(group_.passes.begin(), group_.passes.end(),
                                  [&](const grouped_pass& each) { return is_plain(each); });
   }
@@ -62,7 +69,11 @@ class row_lanes {
   bool has_plain_rows = false;    // if their teams allow; see row_launch
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
 
-  bool follows_lead(const grouped_pass& pass) const { return anchor.pass != nullptr && could_follow(pass); }
+  bool follows_lead(const grouped_pass& pass) const {
+    return follows_target(pass) || (anchor.pass != nullptr && could_follow(pass));
+  }
+  /// Whether a pass's packs are aligned to its own target, where the anchor's would not be.
+  bool follows_target(const grouped_pass& pass) const { return target_leads_ && &pass == &group_.root(); }
 
   /// The elements of a line in an item, and the rows in one.
   int item_elements() const { return kernel == row_kernel::along ? width : 1; }
@@ -79,13 +90,6 @@ class row_lanes {
       if (can_anchor(pass, leaf))
         return static_cast<int>(pass.along.leaves[leaf].map.step[inner_axis - 1] & (width - 1));
     return 0;
-  }
-
-  /// The anchor's offset in each row, in elements from address 0.
-  affine<max_rank> anchor_map() const {
-    affine<max_rank> map = anchor.across().map;
-    map.base += static_cast<int64_t>(anchor.across().address / anchor.bytes());
-    return map;
   }
 
   /// What all rows share stays in L1 by itself.
@@ -108,6 +112,7 @@ class row_lanes {
     is_across = across;
     width = lanes;
     anchor = {};
+    target_leads_ = false;
     space_lanes(std::nullopt);
     if (across && on_device_) space_lanes(best_spacing(longest));
     // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
@@ -181,7 +186,7 @@ class row_lanes {
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
         last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
-    return longest.columns() % width != 0 || anchor.pass != nullptr || scatters_stores;
+    return longest.columns() % width != 0 || anchor.pass != nullptr || target_leads_ || scatters_stores;
   }
 
   bool has_index_across() const {
@@ -247,6 +252,7 @@ class row_lanes {
     space_lanes(std::nullopt);
     width = general_width;
     anchor = {};
+    target_leads_ = false;
   }
 
   void mark_swept_leaves() const {
@@ -289,23 +295,27 @@ class row_lanes {
            !pass.tree->is_indexed(leaf);
   }
 
-  /// Single loads meet again in L1, and single stores do not. So the target decides, unless a row is so long
-  /// that it must be parked.
+  /// One anchor for all passes lets the statement read what the others have parked. If none suits both the
+  /// source and the target, each keeps its vectors, and the statement reads the source by single elements.
   void find_anchor(const grouped_pass& pass) {
     const grouped_pass& last = group_.root();
+    leaf_of_pass source, target;
+    for (int leaf = pass.tree->leaves.size - 1; leaf >= 0 && could_follow(pass); --leaf)
+      if (is_read(pass.along.leaves[leaf]) && can_anchor(pass, leaf)) source = {&pass, leaf};
+    if (last.reduction == nullptr && could_follow(last) && can_anchor(last, 0)) target = {&last, 0};
     const bool has_uneven_lines =
         std::any_of(group_.passes.begin(), group_.passes.end(),
                     [&](const grouped_pass& each) { return could_follow(each) && lead_step(each) != 0; });
-    if (last.reduction == nullptr && could_follow(last) && last.columns() <= 64 * width &&
-        can_anchor(last, 0)) {
-      if (has_uneven_lines || !is_vector({&last, 0})) anchor = {&last, 0};
+    const auto suits = [&](leaf_of_pass of) { return of.pass == nullptr || is_vector(of); };
+    const auto suits_both = [&](leaf_of_pass chosen) {
+      anchor = chosen;
+      return suits(source) && suits(target);
+    };
+    if (!has_uneven_lines && suits_both({})) return;
+    if ((source.pass != nullptr && suits_both(source)) || target.pass == nullptr || suits_both(target))
       return;
-    }
-    for (int leaf = 0; leaf < pass.tree->leaves.size && could_follow(pass); ++leaf) {
-      if (!is_read(pass.along.leaves[leaf]) || !can_anchor(pass, leaf)) continue;
-      if (has_uneven_lines || !is_vector({&pass, leaf})) anchor = {&pass, leaf};
-      return;
-    }
+    anchor = source;
+    target_leads_ = true;
   }
 
   bool is_vector(leaf_of_pass of) const {
@@ -316,7 +326,7 @@ class row_lanes {
     affine<max_rank> lead;
     strides<max_rank> along = of.pass->along.leaves[of.leaf].map.step;
     if (!is_across && follows_lead(*of.pass)) {
-      lead = anchor_map();
+      lead = (follows_target(*of.pass) ? leaf_of_pass{of.pass, 0} : anchor).absolute_map();
       along[inner_axis - 1] -= lead_step(*of.pass);
     }
     const leaf_info& across = of.across();
@@ -332,6 +342,7 @@ class row_lanes {
   }
 
   const row_group& group_;
+  bool target_leads_ = false;
   bool on_device_;
   bool is_specialised_;  // its kernel is compiled for these tables
 };

@@ -100,7 +100,11 @@ struct row_round {
           divider_by<Offset>(to.rows.has_outer_lanes ? lanes.row_items() / lane_packs() : lane_packs());
 
     to.anchor.follows_lead = lanes.anchor.pass != nullptr;
-    if (to.anchor.follows_lead) fill_across(walk_tables<Offset>(to.anchor), 0, lanes.anchor_map());
+    if (to.anchor.follows_lead) fill_across(walk_tables<Offset>(to.anchor), 0, lanes.anchor.absolute_map());
+    const leaf_info& target = group.root().tree->leaves[0];
+    to.target_lead = lanes.follows_target(group.root())
+                         ? static_cast<unsigned>(target.address / target.element_bytes + target.lowest)
+                         : 0;
     to.writes_as_warps = writes_as_warps();
     to.is_plain = is_plain();
     to.first_parked_byte = exchange_bytes;
@@ -162,6 +166,7 @@ struct row_round {
     to.untidy_lines = (untidy_trips - 1U) >> min_of<int>(std::bit_width(line_trips), 4);
     to.lead_step = lanes.follows_lead(pass) ? lanes.lead_step(pass) : 0;
     to.follows_lead = lanes.follows_lead(pass);
+    to.follows_target = lanes.follows_target(pass);
     to.parks = to.fetches = to.reads_stored_results = false;
     to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;

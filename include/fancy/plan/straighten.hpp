@@ -286,15 +286,16 @@ struct straight<bind<Body, Slots...>, Written>
                          folded_bind<Written, std::index_sequence_for<Slots...>, Body, Slots...>,
                          straight_bind<Written, std::index_sequence_for<Slots...>, Body, Slots...>> {};
 
-/// A quotient or a remainder that is used as a value follows the same splits, and is then a plain count.
-template <position_type T, bool Remainder, position_formula A>
-struct straight<mapped<by_scalar<T, Remainder>, A>, false> {
-  using node_type = mapped<by_scalar<T, Remainder>, A>;
-  using type = iota<T>;
+/// A formula with a division that is used as a value follows the same splits, and is then a plain count.
+template <class F, class... Children>
+  requires formula_traits<mapped<F, Children...>>::divides
+struct straight<mapped<F, Children...>, false> {
+  using node_type = mapped<F, Children...>;
+  using type = iota<typename node_type::value_type>;
   static constexpr bool folds = false;
 
   static void plan(const node_type& node, int first, straightener& work) {
-    detail::formula_of(node, first, work);
+    work.make_count(detail::formula_of(node, first, work));
   }
   static type build(const node_type& /*node*/, int first, straightener& work) {
     work.keep(first);

@@ -66,6 +66,12 @@ class straightener {
     return {of.leaf, {of.values.lowest - whole, of.values.highest - whole}};
   }
 
+  /// A count's values are its offsets, and a statement is cut into pieces until those span 32 bits.
+  void make_count(const formula& count) {
+    require(count.values.highest / 2 - count.values.lowest / 2 <=
+            max_of<int64_t>(element_count(original_.extents), INT32_MAX / 2));
+  }
+
   /// Makes the slot whose steps are at `steps` part of its body's forms, outer slots first. Its index is
   /// `index`, which `rule` brings within `extent`. Only a slot with `room_for_border` can leave one.
   FANCY_OUT_OF_LINE void fold(const int64_t* steps, formula index, off_axis rule, int64_t extent,

@@ -42,6 +42,7 @@ struct census_taker {
     ::memcpy(&info.address, field, sizeof(info.address));
     info.element_bytes = element_bytes;
     info.use = use;
+    info.is_iota = element_bytes == 0;
     info.field = field;
     info.scale = scale;
   }

@@ -39,7 +39,7 @@ struct flat_strategy {
   }
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
-    if (!asked.is_narrow && asked.facts.is_tuned() && tree.slots.size > 0) return false;
+    if (!asked.is_narrow && asked.facts.is_tuned()) return false;
     chosen.width = flat_width;
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = element_count(tree.extents);
