@@ -127,6 +127,27 @@ TEST_CASE("reductions along different axes meet in one statement, and inside one
   });
 }
 
+TEST_CASE("alike reductions that must be stored are stored together") {
+  const matrix a = matrix::drawn(30, 30);
+  const auto x = a.on_backend<float>();
+  const auto sums = a.per_row(std::plus{});
+  const auto powers = a.per_row([](double total, double each) { return total + std::exp(each); });
+  double mean_loss = 0;
+  for (int i = 0; i < 30; ++i) mean_loss += (std::log(powers[i]) - a(i, i)) / 30;
+  const auto loss = fx::mean(fx::logsumexp(x, 1) - fx::diagonal(x));
+  CHECK(fx::explain(gpu_like_executor{}, zeros<float>(1), loss).launches.size() == 2);
+  // The second reads the first along its other axis, so that has to be in scratch before they start.
+  const auto by_row = fx::sum(x, 1);
+  const auto crossed = by_row("::-1"_s) + fx::sum(x * by_row, 1)("::-1"_s);
+  const auto weighted = a.map([&](int64_t i, int64_t j) { return a(i, j) * sums[j]; }).per_row(std::plus{});
+  for_each_reduction_plan([&](const auto& exec) {
+    CHECK(values_of(exec, loss).at(0) == doctest::Approx(mean_loss));
+    CHECK(matrix::of(fx::eval(exec, crossed(_, newaxis)))
+              .is_close_to(
+                  matrix(30, 1).map([&](int64_t i, int64_t) { return sums[29 - i] + weighted[29 - i]; })));
+  });
+}
+
 TEST_CASE("a short reduction under another is a loop, and a long one is stored") {
   for (const int dimensions : {1, 3, 40}) {
     const matrix p = matrix::drawn(50, dimensions);

@@ -1,3 +1,4 @@
+fancy_add_test(counts.cpp HOST DEVICE JIT)
 fancy_add_test(element_access.cpp HOST DEVICE)
 fancy_add_test(index_checks.cpp HOST DEVICE JIT)
 fancy_add_test(policies.cpp HOST DEVICE JIT)

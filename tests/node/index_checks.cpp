@@ -102,6 +102,17 @@ TEST_CASE("the message gives the value, the axis and the extent") {
   CHECK(contains(message, "19"));
 }
 
+TEST_CASE("an index that stays along a row is applied and checked beside one that does not") {
+  const auto x = counting(5, 10);
+  const auto columns = upload(ints{9, 0, -2, 3, 3, 1, 0, -10});
+  const auto rows = array_of({4, 7, 0})(_, newaxis);
+  for_each_executor([&](const auto& exec) {
+    CHECK(values_of(exec, x(fx::or_fill(rows, -1), columns)) ==
+          ints{49, 40, 48, 43, 43, 41, 40, 40, -1, -1, -1, -1, -1, -1, -1, -1, 9, 0, 8, 3, 3, 1, 0, 0});
+  });
+  check_refused(x(rows, columns), bad_index(7, 0, 5));
+}
+
 TEST_CASE("unchecked reads valid indices") {
   for_each_executor([](const auto& exec) {
     CHECK(values_of(exec, counting(3, 2)(fx::unchecked(array_of({2, 0})))) == ints{4, 5, 0, 1});

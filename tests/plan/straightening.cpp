@@ -62,6 +62,12 @@ TEST_CASE("a quotient or remainder follows a split where it is a value") {
   check_values(unpacked(6, 2), {100, 110, 201, 211, 302, 312});
   check_values(unpacked(5, 2), {100, 110, 201, 211, 302});
   check_values(unpacked(6, 3), {100, 110, 221, 201, 312, 322});
+
+  // As steps, a large factor would cut the statement into a piece for each element.
+  const auto k = fx::arange(6);
+  const auto hashed = x(k / 2) + k / 2 * 5'000'000'000;
+  CHECK(launch_of(hashed).pieces == 1);
+  check_values(hashed, {100, 100, 5'000'000'200, 5'000'000'200, 10'000'000'300, 10'000'000'300});
 }
 
 TEST_CASE("a reshape that needs indices is a target, even for its own elements") {

@@ -105,6 +105,7 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
       {kinds, sizeof...(Stages)},
       Dense ? width_along : 0,
       has_across ? width_across : 0,
+      plain_path_across<Statement, typename Stages::stage_type...>,
       launch,
       Machine::template has_clusters<body<Dense ? row_kernel::along : row_kernel::general>>};
 };
@@ -114,18 +115,19 @@ template <bool Dense = true, class Executor, class Stage>
 auto* stored_results(scheduler<Executor>& work, const reduced<Stage>& results,
                      const char* purpose = "reduce into scratch") {
   using copy = statement<overwrite, typename Stage::target_type, reduced<Stage>>;
+  pending_reduction* source = results.source;
   row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, copy, Dense>::kernels,
-                             *results.source, purpose);
+                             {&source, 1}, purpose);
   return static_cast<typename reduced<Stage>::value_type*>(results.source->stored);
 }
 
 template <class Stage>
 reduced<Stage> pending_leaf(schedule& work, surveyed<Stage>& tree, const full_shape& results) {
   using reducer = reducer_of<Stage>;
-  return {{},
-          &work.storage.make<pending_reduction>(&tree, results, &type_mark<Stage>,
-                                                sizeof(typename reducer::state),
-                                                sizeof(typename reducer::result))};
+  auto& pending = work.storage.make<pending_reduction>(
+      &tree, results, &type_mark<Stage>, sizeof(typename reducer::state), sizeof(typename reducer::result));
+  pending.column_total_bytes = pending.state_bytes / (keeps_a_rest<reducer> ? 2 : 1);
+  return {{}, &pending};
 }
 
 /// The results of reducing `value` along the axes where `results` has one element. Nothing runs yet,
@@ -193,7 +195,7 @@ void store_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
     if (leaf.reduction == nullptr) continue;
     row_steps<Executor>::store(
         work, reduction_launcher<machine_of<Executor>, typename straightest<Statement>::type>::kernels,
-        *leaf.reduction);
+        {&leaf.reduction, 1});
     leaf.reduction->show_in(leaf);
   }
 }

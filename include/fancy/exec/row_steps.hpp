@@ -14,6 +14,7 @@ struct reduction_kernels {
   list_ref<const stage_kind> stages;
   int width_along;   // or 0, if there is only the general kernel
   int width_across;  // or 0, if there is only ever one row
+  path_kind plain_across;
   void (*launch)(Machine& machine, const row_round& round);
   bool (*has_clusters)();
 };
@@ -21,17 +22,22 @@ struct reduction_kernels {
 template <class Executor>
 class row_steps {
   using machine = machine_of<Executor>;
+  /// A specialised kernel has many packs in flight without.
+  static constexpr bool parks_across = machine::on_device && !compiles_late<machine> && !is_specialised;
 
  public:
-  /// Runs a reduction into scratch, unless that has been done.
+  /// Runs the first of some reductions into scratch, unless that has been done, and with it as many of the
+  /// others as its kernel has room for.
   FANCY_OUT_OF_LINE static void store(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
-                                      pending_reduction& reduction,
-                                      const char* purpose = "reduce into scratch") {
-    if (reduction.stored != nullptr || reduction.rows == 0) return;
-    const row_group& group = group_of(work, kernels, *reduction.tree, &reduction, reduction.row_step());
-    reduction.stored =
-        work.add_scratch(detail::bytes_for<char>("scratch", shape{reduction.rows, reduction.result_bytes}));
-    reduction.show_in(reduction.tree->leaves[0]);
+                                      reduction_list alike, const char* purpose = "reduce into scratch") {
+    if (alike[0]->stored != nullptr || alike[0]->rows == 0) return;
+    const row_group& group = group_of(work, kernels, nullptr, alike, alike[0]->row_step());
+    for (const grouped_pass& each : group.passes) {
+      if (!each.stores) continue;
+      pending_reduction& own = *each.reduction;
+      own.stored = work.add_scratch(detail::bytes_for<char>("scratch", shape{own.rows, own.result_bytes}));
+      own.show_in(own.tree->leaves[0]);
+    }
     row_steps(work, kernels, group).add(purpose);
   }
 
@@ -39,7 +45,7 @@ class row_steps {
   FANCY_OUT_OF_LINE static void fuse(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
                                      census& statement, const strides<max_rank>& row_step,
                                      uint64_t one_place_targets) {
-    const row_group& group = group_of(work, kernels, statement, nullptr, row_step);
+    const row_group& group = group_of(work, kernels, &statement, {}, row_step);
     for (int leaf = 0; one_place_targets != 0; ++leaf, one_place_targets /= 2)
       group.root().uses[leaf].is_one_place = one_place_targets % 2 != 0;
     row_steps(work, kernels, group).add("fused");
@@ -47,11 +53,11 @@ class row_steps {
 
  private:
   static const row_group& group_of(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
-                                   census& root, pending_reduction* reduction,
+                                   census* statement, reduction_list stored,
                                    const strides<max_rank>& row_step) {
     return work.storage.template make<row_group>(
-        &work.storage, kernels.stages, &root, reduction, row_step,
-        [&](pending_reduction& other) { store(work, kernels, other); });
+        &work.storage, kernels.stages, statement, stored, row_step,
+        [&](reduction_list others) { store(work, kernels, others); });
   }
 
   row_steps(scheduler<Executor>& work, const reduction_kernels<machine>& kernels, const row_group& group)
@@ -60,7 +66,8 @@ class row_steps {
         group_(group),
         forced_(work.exec.settings.forced),
         lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
-                                                     machine::on_device, compiles_late<machine>, forced_)),
+                                                     kernels.plain_across, machine::on_device,
+                                                     compiles_late<machine>, forced_)),
         parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
     if constexpr (machine::on_device) device_ = machine::properties();
@@ -69,7 +76,7 @@ class row_steps {
   }
 
   void add(const char* purpose) {
-    const int last = group_.root().depth;
+    const int last = group_.depth;
     const team_plan whole = plan_whole_rows();
     if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows())
       return add_round(purpose, whole, last, false);
@@ -101,10 +108,12 @@ class row_steps {
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
       asked.may_cluster = device_.compute_capability >= 90;
     } else if (lanes_.kernel == row_kernel::across && lanes_.long_passes > 1 && !lanes_.has_plain_rows) {
-      asked.reread_bytes = vector_bytes;
+      const int shared_bytes = parks_across ? parked_.find_shared_leaves() : 0;
+      asked.can_park = shared_bytes > 0;
+      asked.reread_bytes = asked.can_park ? shared_bytes : vector_bytes;
     }
     asked.has_plain_rows = lanes_.has_plain_rows;
-    asked.read_bytes = lanes_.kernel == row_kernel::along && !lanes_.writes_rows() ? lanes_.row_bytes : 0;
+    asked.read_bytes = !lanes_.is_across && !lanes_.writes_rows() ? lanes_.row_bytes : 0;
     team_plan chosen = plan(asked);
     if (chosen.is_cluster && !kernels_.has_clusters()) {
       asked.may_cluster = false;
@@ -160,9 +169,11 @@ class row_steps {
         reductions += each.reduction != nullptr ? 1 : 0;
       }
       if (each.reduction == nullptr) continue;
-      roles[k] = {left_[k], {}, each.reduction->count, -1, &each == &group_.root()};
+      roles[k] = {left_[k], {}, each.reduction->count, -1, each.stores && !leaves_states};
       const int state_bytes = each.reduction->state_bytes;
-      const int exchanged = detail::exchange_bytes(state_bytes * lanes_.item_rows(), lanes_.is_across);
+      const int exchanged = detail::exchange_bytes(
+          lanes_.item_rows() > 1 ? each.reduction->column_total_bytes * lanes_.item_rows() : state_bytes,
+          lanes_.is_across);
       if (machine::on_device && teams.members > 1)
         round.exchange_bytes = detail::max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
       if (!leaves_states || each.depth < depth) continue;
@@ -181,6 +192,10 @@ class row_steps {
       round.parked_trip_bytes = parked_.trip_bytes();
       round.shared_bytes += static_cast<int>(parked_.bytes(teams));
       parked_.park();
+    } else if (parks_across && lanes_.kernel == row_kernel::across && !forced_.uncached &&
+               !round.is_plain()) {
+      round.parked_trip_bytes = parked_.park_chunks(round);
+      round.shared_bytes += chunk_trips * round.parked_trip_bytes;
     }
     work_.add({.purpose = purpose,
                .method = lanes_.is_across ? down_columns : along_rows,

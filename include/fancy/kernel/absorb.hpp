@@ -120,12 +120,16 @@ FANCY_HD void absorb_all(const extreme_position<Op, T>& reducer, State& total,
 template <class Reducer, class State, int Rows, class Team>
 FANCY_HD void merge_team(const Reducer& reducer, pack<State, Rows>& totals, const Team& team,
                          [[maybe_unused]] int64_t count) {
-  if constexpr (Rows == 1 && requires { reducer.whole(totals[0]); }) {
-    // In a short row the merge is much of the work, and a tree of plain additions is as accurate as NumPy.
-    if (Team::is_plain || count <= longest_plain_row) {
-      auto sum = reducer.whole(totals[0]);
-      team.merge(sum, plus{});
-      totals[0] = reducer.lift(sum);
+  if constexpr (keeps_a_rest<Reducer>) {
+    // In a short row the merge is much of the work, and a tree of plain additions is as accurate as NumPy. So
+    // it is for columns, which NumPy adds up one by one.
+    if (Rows > 1 || Team::is_plain || count <= longest_plain_row) {
+      if (Rows > 1 && team.size() == 1) return;
+      auto sums = detail::generate<Rows>([&](int lane) { return reducer.whole(totals[lane]); });
+      team.merge(sums, [](const auto& a, const auto& b) {
+        return detail::generate<Rows>([&](int lane) { return plus{}(a[lane], b[lane]); });
+      });
+      totals = detail::generate<Rows>([&](int lane) { return reducer.lift(sums[lane]); });
       return;
     }
   }

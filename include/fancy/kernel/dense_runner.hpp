@@ -6,48 +6,47 @@
 
 namespace fancy::detail {
 
-template <bool OnDevice, bool Across, int Width, class Held, bool Plain = false>
-class dense_runner : public team<dense_offset<OnDevice>, Plain>,
-                     public line_packs<OnDevice, Across, Width, Held, Plain> {
+template <bool OnDevice, bool Across, int Width, class Held, path_kind Path = path_kind{}>
+class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
+                     public line_packs<OnDevice, Across, Width, Held, Path> {
   using offset = dense_offset<OnDevice>;
-  using in_line = line_packs<OnDevice, Across, Width, Held, Plain>;
+  using in_line = line_packs<OnDevice, Across, Width, Held, Path>;
 
   /// A CPU, with packs along a row.
   static constexpr bool has_vector_loops = !OnDevice && !Across && Width > 1;
 
  public:
-  static constexpr bool is_alone = Plain && Across;  // in its team
+  static constexpr bool is_alone = Path.is_plain && Across;  // in its team
 
   using in_line::launch;
 
   FANCY_HD dense_runner(const row_launch<offset>& plan, thread_id id, unsigned char* shared_memory)
-      : team<offset, Plain>(plan.teams, Across, id, shared_memory), in_line(plan) {
+      : team<offset, Path.is_plain>(plan.teams, Across, id, shared_memory), in_line(plan) {
     if constexpr (is_alone) {
       this->item = offset{id.block} * block_threads + id.thread;
       this->member = 0;
       this->exists = true;
-    } else if constexpr (Across) {
+    }
+    if constexpr (Across) {
       const row_items<offset>& rows = launch.rows;
       const offset first = rows.first_row(this->item);
-      if (!(is_specialised && rows.has_whole_packs) && first + (Width - 1) * rows.lane_rows >= rows.columns)
+      if (Path.takes_short_packs && has_short_pack())
         this->row_lanes = detail::lanes_where<Width>(
             [&](int lane) { return first + lane * rows.lane_rows < rows.columns; });
-    } else if (OnDevice && !Plain && launch.anchor.follows_lead) {
+    } else if (OnDevice && !Path.is_plain && launch.anchor.follows_lead) {
       offset misalignment[1];
       launch.anchor.place(misalignment, launch.rows, this->item);
       lead_ = misalignment[0];
     }
   }
 
-  /// Whether the plain path can run this thread. Across rows, its whole warp must have a row in every lane.
+  /// Whether the plain path can run this thread. Across rows, it takes a whole warp or none of it.
   FANCY_HD bool applies() const
-    requires Plain
+    requires(Path.is_plain)
   {
-    if (!Across) return true;
-    const row_items<offset>& rows = launch.rows;
-    return !detail::anyone_in_warp(
-        this->item >= launch.teams.parts ||
-        (!rows.has_whole_packs && rows.first_row(this->item) + (Width - 1) * rows.lane_rows >= rows.columns));
+    return !Across ||
+           !detail::anyone_in_warp(this->item >= launch.teams.parts ||
+                                   ((!Path.takes_short_packs || launch.writes_as_warps) && has_short_pack()));
   }
 
   template <class Stage, class Totals>
@@ -63,7 +62,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
       }
     };
     const auto tidy = [&] {
-      if (!Plain) detail::tidy(reducer, totals);
+      if (!Path.is_plain) detail::tidy(reducer, totals);
     };
     walk(over, absorb, tidy, [&](packs_of<offset, Stage>& packs) {
       if constexpr (!has_vector_loops) {
@@ -79,10 +78,11 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
   FANCY_HD void run(const pass<offset, Statement>& last) {
 #if defined(__CUDA_ARCH__)
     constexpr bool reads_more_than_results = (leaves_of<Statement> > Statement::facts.reductions + 1);
-    if constexpr (OnDevice && Across && (is_specialised ? Width == 1 : Plain) && reads_more_than_results) {
+    if constexpr (OnDevice && Across && (is_specialised ? Width == 1 : Path.is_plain) &&
+                  reads_more_than_results) {
       using cursor = typename in_line::template cursor<dense_code::packs, Statement>;
       if (launch.writes_as_warps)
-        return detail::run_rows_as_a_warp<cursor, Plain>(last, launch, this->item, this->held);
+        return detail::run_rows_as_a_warp<cursor, Path.is_plain>(last, launch, this->item, this->held);
     }
 #endif
     const auto write = [&](const auto& values, const auto& at) { last.statement.write(at, values); };
@@ -105,7 +105,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
   template <class Tree, class Use, class Tidy, class UsePacks>
   FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy,
                      const UsePacks& use_packs)
-    requires(!Plain)
+    requires(!Path.is_plain)
   {
     const auto& tables = over.walk;
     this->as_members([&](unsigned member, unsigned thread) {
@@ -161,7 +161,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
   template <class Tree, class Use, class Tidy, class UsePacks>
   FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& /*tidy*/,
                      const UsePacks& use_packs)
-    requires(Plain && !Across)
+    requires(Path.is_plain && !Across)
   {
     const auto& tables = over.walk;
     this->as_members([&](unsigned member, unsigned thread) {
@@ -200,6 +200,11 @@ class dense_runner : public team<dense_offset<OnDevice>, Plain>,
       use_packs(own);
       tables.template move_to_next_line<has_planes>(line, in_plane);
     }
+  }
+
+  FANCY_HD bool has_short_pack() const {
+    const row_items<offset>& rows = launch.rows;
+    return !rows.has_whole_packs && rows.first_row(this->item) + (Width - 1) * rows.lane_rows >= rows.columns;
   }
 
   /// At most `most`, and negative if `first` is beyond the end.

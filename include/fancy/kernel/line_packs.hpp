@@ -43,26 +43,28 @@ struct packs_of {
   bool is_first;
 };
 
-template <bool OnDevice, bool Across, int Width, class Held, bool Plain>
+template <bool OnDevice, bool Across, int Width, class Held, path_kind Path>
 class line_packs {
   using offset = dense_offset<OnDevice>;
 
  public:
-  static constexpr bool parks_rows = OnDevice && !Across;
+  static constexpr bool parks_rows =
+      dense_mode<offset, OnDevice, Across, dense_code::packs, Path>::parks_rows;
 
   /// A batch is the packs that a thread has in flight. With one, a formula of gathered rows is mostly
   /// waiting.
   template <class Node>
   static constexpr bool comes_in_pairs =
-      Plain && !Across && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4;
+      Path.is_plain && !Across && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4;
   template <class Node>
-  static constexpr int batch_of = OnDevice && !(Plain && Across) && loads_ahead<Node> ? 4
-                                  : comes_in_pairs<Node>                              ? 2
-                                                                                      : 1;
+  static constexpr int batch_of = OnDevice && !(Path.is_plain && Across) && loads_ahead<Node> ? 4
+                                  : comes_in_pairs<Node>                                      ? 2
+                                                                                              : 1;
 
   template <dense_code Code, class Tree>
-  using cursor = pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs && Plain>,
-                             Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
+  using cursor =
+      pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs ? Path : path_kind{}>,
+                  Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
 
   const row_launch<offset>& launch;
   Held held;
@@ -96,55 +98,21 @@ class line_packs {
 
   template <int Batch, class Tree, class Use, class Tidy>
   FANCY_HD void walk_packs(packs_of<offset, Tree>& packs, const Use& use, const Tidy& tidy) const {
-    const pass<offset, Tree>& over = packs.over;
-    auto trips = static_cast<unsigned>(packs.trips);
-    if constexpr (parks_rows) {
-      if (over.walk.fetches) park(packs);
-    }
-    if constexpr (Batch > 1) {
-      const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
+    const auto& tables = packs.over.walk;
+    row_values<Tree> kept;
+    if constexpr (parks_rows && Across && !indexed<Tree>) {
       FANCY_NO_UNROLL
-      for (; trips >= Batch; trips -= Batch) {
-        if constexpr (loads_ahead<typename Tree::value_node>) {
-          decltype(over.statement.load(any)) loaded[Batch];
-          FANCY_UNROLL
-          for (auto& values : loaded) values = over.statement.load(next(packs));
-          FANCY_UNROLL
-          for (const auto& values : loaded) use(values, any);
-        } else {
-          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
-          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
-          use(detail::computed(over.statement.value, any, early), any);
-          use(detail::computed(over.statement.value, any, late), any);
-        }
-        if (trips % untidy_trips < Batch) tidy();
+      for (int trips = packs.trips, later = 0; trips > 0; trips = later) {
+        later = tables.parks_chunks ? detail::max_of(trips - chunk_trips, 0) : 0;
+        if (tables.parks && tables.fetches && row_lanes == all_lanes<Width>) park(packs, trips - later);
+        walk_trips<Batch>(packs, trips, later, kept, use, tidy);
+        if (tables.parks_chunks) packs.parked -= (trips - later) * launch.parked_trip_bytes;
       }
-    }
-    // Only gathered packs are worth asking for before their own trip.
-    [[maybe_unused]] constexpr unsigned ahead = !indexed<Tree> ? 0 : OnDevice ? 8 : 16;
-    constexpr bool asks_ahead =
-        Across && !Plain && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
-    if constexpr (asks_ahead && ahead > 0) {
-      FANCY_NO_UNROLL
-      for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
-        ask_for_later_pack(packs, trip);
-    }
-    using row = row_cursor<cursor<dense_code::packs, Tree>, leaves_of<Tree>>;
-    [[maybe_unused]] typename row::row_values of_row = {};
-    [[maybe_unused]] bool starts_row_values = true;
-    FANCY_ROW_LOOP
-    for (; trips > 0; --trips) {
-      if constexpr (asks_ahead) {
-        if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
+    } else {
+      if constexpr (parks_rows && !Across) {
+        if (tables.fetches) park(packs, packs.trips);
       }
-      const auto at = next(packs);
-      if constexpr (holds_reductions<Tree> && !is_specialised) {
-        use(over.statement.load(row{at, of_row, starts_row_values}), at);
-        starts_row_values = Across && over.walk.reads_stored_results;
-      } else {
-        use(over.statement.load(at), at);
-      }
-      if (Batch == 1 && trips % untidy_trips == 0) tidy();
+      walk_trips<Batch>(packs, packs.trips, 0, kept, use, tidy);
     }
   }
 
@@ -201,9 +169,69 @@ class line_packs {
   }
 
  private:
+  /// The functions of a row's results; see row_cursor.
+  template <class Tree>
+  struct row_values {
+    using reader = row_cursor<cursor<dense_code::packs, Tree>, leaves_of<Tree>>;
+
+    typename reader::row_values of_row = {};
+    bool are_due = true;
+  };
+
+  /// Makes trips until `later` of `trips` are left.
+  template <int Batch, class Tree, class Use, class Tidy>
+  FANCY_HD void walk_trips(packs_of<offset, Tree>& packs, unsigned trips, unsigned later,
+                           [[maybe_unused]] row_values<Tree>& kept, const Use& use, const Tidy& tidy) const {
+    const pass<offset, Tree>& over = packs.over;
+    if constexpr (Batch > 1) {
+      const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
+      FANCY_NO_UNROLL
+      for (; trips >= later + Batch; trips -= Batch) {
+        if constexpr (loads_ahead<typename Tree::value_node>) {
+          decltype(over.statement.load(any)) loaded[Batch];
+          FANCY_UNROLL
+          for (auto& values : loaded) values = over.statement.load(next(packs));
+          FANCY_UNROLL
+          for (const auto& values : loaded) use(values, any);
+        } else {
+          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          use(detail::computed(over.statement.value, any, early), any);
+          use(detail::computed(over.statement.value, any, late), any);
+        }
+        if (trips % untidy_trips < Batch) tidy();
+      }
+    }
+    // Only gathered packs are worth asking for before their own trip.
+    [[maybe_unused]] constexpr unsigned ahead = !indexed<Tree> ? 0 : OnDevice ? 8 : 16;
+    constexpr bool asks_ahead = Across && !Path.is_plain && Batch == 1 &&
+                                (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
+    if constexpr (asks_ahead && ahead > 0) {
+      FANCY_NO_UNROLL
+      for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
+        ask_for_later_pack(packs, trip);
+    }
+    FANCY_ROW_LOOP
+    for (; trips > later; --trips) {
+      if constexpr (asks_ahead) {
+        if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
+      }
+      const auto at = next(packs);
+      if constexpr (holds_reductions<Tree> && !is_specialised) {
+        use(over.statement.load(typename row_values<Tree>::reader{at, kept.of_row, kept.are_due}), at);
+        kept.are_due = Across && over.walk.reads_stored_results;
+      } else {
+        use(over.statement.load(at), at);
+      }
+      if (Batch == 1 && trips % untidy_trips == 0) tidy();
+    }
+  }
+
   template <class Tree>
   FANCY_HD auto next(packs_of<offset, Tree>& packs) const {
-    cursor<dense_code::packs, Tree> at(packs.over.walk, launch.faults, held, row_lanes, packs.offsets);
+    // Left to itself, the optimiser gives each lane's bit a register.
+    const lane_mask lanes = OnDevice && Across && !Path.is_plain ? detail::made_afresh(row_lanes) : row_lanes;
+    cursor<dense_code::packs, Tree> at(packs.over.walk, launch.faults, held, lanes, packs.offsets);
     at.is_first = packs.is_first;
     at.parked = packs.parked;
     packs.is_first = false;
@@ -213,16 +241,15 @@ class line_packs {
   }
 
   template <class Tree>
-  FANCY_HD void park(const packs_of<offset, Tree>& packs) const {
+  FANCY_HD void park(const packs_of<offset, Tree>& packs, int trips) const {
     const auto& tables = packs.over.walk;
     const cursor<dense_code::packs, Tree> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
     detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, at, [&](const auto* first, int leaf) {
       if constexpr (can_park(sizeof(*first) * Width)) {
-        if (!tables.uses[leaf].fetches) return;
+        if (!tables.uses[leaf].fetches || (Across && tables.uses[leaf].parked_at < 0)) return;
         parked_place to = packs.parked + tables.uses[leaf].parked_at;
         FANCY_ROW_LOOP
-        for (int trip = 0; trip < packs.trips;
-             ++trip, to += launch.parked_trip_bytes, first += tables.trip[leaf])
+        for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += tables.trip[leaf])
           detail::start_parking<sizeof(*first) * Width>(to, first);
       }
     });

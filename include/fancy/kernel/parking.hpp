@@ -8,6 +8,10 @@ namespace fancy::detail {
 
 inline constexpr int most_parked_leaves = 2;
 
+/// A walk across rows that is too long to park is parked this many trips at a time, in the same room. That
+/// has their loads in flight together, and takes no registers.
+inline constexpr int chunk_trips = 4;
+
 /// A thread's pack is 16-byte units, each among the same units of the other threads, so that banks never
 /// conflict.
 inline constexpr int parked_unit_bytes = block_threads * vector_bytes;

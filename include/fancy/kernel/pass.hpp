@@ -13,6 +13,14 @@ enum class row_kernel : std::uint8_t {
   general,  // a thread's next few elements of one row; it runs whatever the others cannot
 };
 
+/// What a runner can take. The plain path, which is for short rows, leaves out most tests; see row_launch.
+struct path_kind {
+  bool is_plain = false;
+  // Across rows:
+  bool takes_vectors = true;
+  bool takes_short_packs = true;  // that lack a row in some lane
+};
+
 /// The axes of the rows and those along a row. Either side has at least one.
 inline constexpr int pass_axes = max_rank + 1;
 
@@ -60,6 +68,7 @@ struct pass_extents {
   bool follows_target;    // or where its own target is
   bool parks;             // some leaf
   bool fetches;           // one of those
+  bool parks_chunks;      // see parking.hpp
   bool reads_stored_results;
   bool has_outermost_axis;  // of its tree, among those along a row
 
@@ -73,7 +82,7 @@ struct pass_extents {
 /// What a pass does about a leaf, besides reading it from memory.
 struct leaf_use {
   int parked_at = -1;         // its offset among the packs that are parked in shared memory
-  bool fetches = false;       // it brings its packs there; across rows, into a cache
+  bool fetches = false;       // it brings its packs there; across rows, if it is not parked, into a cache
   std::int8_t held = -1;      // which of its stage's instances has its results in registers
   bool is_one_place = false;  // it is a target with one place for a whole row
 };
@@ -150,8 +159,7 @@ struct row_launch {
   pass_walk<Offset, 1> anchor;  // its offset is that of a row's first element from an aligned one
   unsigned target_lead;         // the same for the target's offset 0, if the statement follows its target
   /// Each team reduces whole rows to their end, and they are short. Along a row, that is one line of whole
-  /// packs, and each leaf is a vector or stays in place. Across rows, a team is one thread, and no leaf is a
-  /// vector.
+  /// packs, and each leaf is a vector or stays in place. Across rows, a team is one thread.
   bool is_plain;
   bool writes_as_warps;  // see warp_rows.hpp
   bool runs_statement;

@@ -21,7 +21,7 @@ enum class dense_code : std::uint8_t {
   resolving,  // for the indices that a whole line shares; see node/resolve.hpp
 };
 
-template <class Offset, bool OnDevice, bool Across, dense_code Code, bool Plain = false>
+template <class Offset, bool OnDevice, bool Across, dense_code Code, path_kind Path = path_kind{}>
 struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
@@ -29,9 +29,11 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
-  static constexpr bool has_plain_leaves = Plain && indices_are_resolved;
-  static constexpr bool has_vectors = !(Plain && Across);
-  static constexpr bool parks_rows = OnDevice && indices_are_resolved;
+  static constexpr bool has_plain_leaves = Path.is_plain && indices_are_resolved;
+  static constexpr bool expects_vectors = !(Path.is_plain && Across);
+  static constexpr bool has_vectors = Path.takes_vectors;
+  static constexpr bool parks_rows =
+      OnDevice && Code == dense_code::packs && (!Across || (!Path.is_plain && !is_specialised));
 };
 
 template <class Stage, int Most, int Lanes>
@@ -72,7 +74,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
 
   template <int Leaf>
   FANCY_HD bool is_parked() const {
-    return walk.uses[Leaf].parked_at >= 0;
+    return walk.uses[Leaf].parked_at >= 0 && this->active == all_lanes<Width>;
   }
 
   template <int Leaf, std::size_t Bytes>

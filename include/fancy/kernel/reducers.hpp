@@ -79,6 +79,10 @@ struct float_sum {
   }
 };
 
+/// Its state is two numbers, whose sum is `whole(state)`.
+template <class Reducer>
+concept keeps_a_rest = requires(const typename Reducer::state& total) { Reducer::whole(total); };
+
 /// The CPU's sum of floats: a double is at least as accurate, and vectorises.
 template <class T, bool Mean>
 struct double_sum : fold<plus, double, 0, T> {

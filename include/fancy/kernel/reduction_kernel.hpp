@@ -49,6 +49,15 @@ struct fused_passes {
 template <bool OnDevice, row_kernel Kind>
 using row_offset = dense_offset<OnDevice && Kind != row_kernel::general>;
 
+/// Each test costs windows and short rows a twentieth of their speed. So vectors are for gathers and for lone
+/// reductions of several leaves, and short packs for where an index may switch lanes off anyway.
+template <class Statement, class... Stages>
+inline constexpr path_kind plain_path_across{
+    .is_plain = true,
+    .takes_vectors = (indexed<Statement> || ... || indexed<Stages>) ||
+                     (leaves_of<Statement> == 2 && sizeof...(Stages) == 1 && (leaves_of<Stages> + ...) > 2),
+    .takes_short_packs = (indexed<Statement> || ... || indexed<Stages>)};
+
 template <bool OnDevice, row_kernel Kind, int Width, class Statement, class... Stages>
 struct reduction_kernel {
   using offset = row_offset<OnDevice, Kind>;
@@ -57,10 +66,16 @@ struct reduction_kernel {
       sizeof(offset) / 4 * detail::largest(leaves_of<Statement>, leaves_of<typename Stages::stage_type>...);
   static constexpr int widest_state =
       detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
+  static constexpr bool holds_many_results = rows_in_item >= 8 && sizeof...(Stages) > 1;
   static constexpr int resident_blocks = offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
+                                         : offset_registers <= 20 && holds_many_results            ? 3
                                          : offset_registers <= 20                                  ? 4
                                          : offset_registers <= 50                                  ? 2
                                                                                                    : 1;
+
+  static constexpr path_kind plain_path = Kind == row_kernel::across
+                                              ? plain_path_across<Statement, typename Stages::stage_type...>
+                                              : path_kind{true};
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
 
@@ -76,7 +91,8 @@ struct reduction_kernel {
     // The usual short row has a path of its own, since the other's tests would take longer than its elements.
     if constexpr (OnDevice && Kind != row_kernel::general && !is_specialised) {
       if (all.launch.is_plain) {
-        dense_runner<true, Kind == row_kernel::across, Width, results, true> part(all.launch, id, shared);
+        dense_runner<true, Kind == row_kernel::across, Width, results, plain_path> part(all.launch, id,
+                                                                                        shared);
         if (part.applies()) return run_passes(part, each);
       }
     }
@@ -151,8 +167,9 @@ struct reduction_kernel {
     if constexpr (!Runner::is_alone) detail::merge_team(reducer, totals, part, role.count);
 
     const bool is_whole = Runner::is_plain || role.to.data == nullptr;
+    constexpr bool may_finish_anything = std::is_empty_v<reducer_type> && !reports_faults<reducer_type>;
     const auto finished = detail::generate<rows_in_item>([&](int lane) {
-      return is_whole && part.exists && detail::has_lane(part.row_lanes, lane)
+      return may_finish_anything || (is_whole && part.exists && detail::has_lane(part.row_lanes, lane))
                  ? reducer.finish(totals[lane], role.count, all.launch.faults)
                  : zero<typename reducer_type::result>();
     });

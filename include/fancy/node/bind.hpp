@@ -159,16 +159,10 @@ struct bind {
       const lead_cursor<Cursor> lead{cursor, cursor.active != 0 ? 1U : 0U};
       if constexpr (Cursor::mode::uniform_indices) {
         resolve_at<First>(lead, cursor, then);
+      } else if (detail::all_stay<First + body_leaves, all_leaves - body_leaves>(cursor)) {
+        resolve_at<First>(lead, cursor, then);
       } else {
-        typename Cursor::offset any_step = 0;
-        FANCY_FOR(leaf, all_leaves - body_leaves) {
-          any_step |= cursor.root().layout.step[First + body_leaves + leaf];
-        };
-        if (any_step == 0) {
-          resolve_at<First>(lead, cursor, then);
-        } else {
-          resolve_at<First>(cursor, cursor, then);
-        }
+        resolve_at<First>(cursor, cursor, then);
       }
     }
   }
@@ -192,11 +186,32 @@ struct bind {
   FANCY_HD void apply_slots(const IndexCursor& indices, Moved& moved, lane_mask* missed) const {
     if constexpr (K < sizeof...(Slots)) {
       const auto& slot = detail::part<K>(slots);
-      const auto values = slot.index.template load<First + index_leaf<K>>(indices);
+      constexpr int first = First + index_leaf<K>;
+      // One of several indices may stay along a run, as a batch's number does.
+      constexpr bool may_stay = IndexCursor::is_run && sizeof...(Slots) > 1 && Moved::mode::on_device &&
+                                !is_specialised && First != Moved::mode::staged_leaf;
+      bool stays = false;
+      pack<typename type_at<K, Slots...>::index_type::value_type, IndexCursor::width> values;
+      if constexpr (may_stay) stays = detail::all_stay<first, leaves_of<type_at<K, Slots...>>>(indices);
+      if constexpr (!may_stay) {
+        values = slot.index.template load<first>(indices);
+      } else if (stays) {
+        const auto one =
+            slot.index.template load<first>(lead_cursor<IndexCursor>{indices, indices.active != 0 ? 1U : 0U});
+        values = detail::generate<IndexCursor::width>([&](int) { return one[0]; });
+      } else {
+        values = slot.index.template load<first>(indices);
+      }
+      const auto apply = [&] {
+        if constexpr (may_stay) {
+          if (stays) return apply_to_all<First>(slot, values[0], moved);
+        }
+        return apply_slot(slot, values, moved);
+      };
       constexpr bool skips = type_at<K, Slots...>::policy_type::miss == on_miss::skip;
-      if constexpr (skips) missed[K] = apply_slot(slot, values, moved);
+      if constexpr (skips) missed[K] = apply();
       apply_slots<K + 1, First>(indices, moved, missed);
-      if constexpr (!skips) apply_slot(slot, values, moved);
+      if constexpr (!skips) apply();
     }
   }
 
@@ -209,6 +224,19 @@ struct bind {
     detail::move_by_index<may_branch>(slot.policy, values, {slot.extent, slot.axis, slot.can_miss, slot.step},
                                       moved.distance, moved.active, moved.root().faults);
     return before ^ moved.active;
+  }
+
+  /// The same with one index for all lanes, where each has a distance of its own.
+  template <int First, class Slot, class I, class Moved>
+  static FANCY_HD lane_mask apply_to_all(const Slot& slot, const I& value, Moved& moved) {
+    moved_cursor<Moved, First, body_leaves, 1> alike{moved, moved.active, {}};
+    const lane_mask missed = apply_slot(slot, detail::generate<1>([&](int) { return value; }), alike);
+    moved.active = alike.active;
+    FANCY_FOR(leaf, body_leaves) {
+      FANCY_UNROLL
+      for (auto& distance : moved.distance[leaf]) distance += alike.distance[leaf][0];
+    };
+    return missed;
   }
 
   template <std::size_t K, int Width>

@@ -33,6 +33,7 @@ struct walk_mode {
   static constexpr bool parks_rows = false;
   static constexpr bool looks_for_broadcasts = false;
   static constexpr bool has_vectors = true;
+  static constexpr bool expects_vectors = true;
   static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place
   /// Most warps hold a pack with a lane that is off, and would run the code for full packs as well.
   static constexpr bool masks_often = false;
@@ -175,5 +176,13 @@ struct lead_cursor {
   }
   FANCY_HD const auto& root() const { return parent.root(); }
 };
+
+/// Whether the leaves [First, First + Count) stay in place along a run.
+template <int First, int Count, class Cursor>
+FANCY_HD bool all_stay(const Cursor& run) {
+  typename Cursor::offset any_step = 0;
+  FANCY_FOR(leaf, Count) { any_step |= run.root().layout.step[First + leaf]; };
+  return any_step == 0;
+}
 
 }  // namespace fancy::detail

@@ -58,10 +58,7 @@ struct mapped {
     // Masks and long formulas are often broadcast along the lanes.
     if constexpr (!recalls && Cursor::is_run && Cursor::mode::looks_for_broadcasts && facts.leaves > 0 &&
                   !only_reductions<mapped> && (std::is_same_v<value_type, bool> || facts.leaves >= 8)) {
-      typename Cursor::offset any_step = 0;
-      FANCY_UNROLL
-      for (int leaf = 0; leaf < facts.leaves; ++leaf) any_step |= cursor.root().layout.step[First + leaf];
-      if (any_step == 0) return load_once<First>(cursor);
+      if (detail::all_stay<First, facts.leaves>(cursor)) return load_once<First>(cursor);
     }
     if constexpr (recalls) {
       return detail::load_or_recall<First>(*this, cursor);

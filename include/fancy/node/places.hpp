@@ -64,11 +64,13 @@ struct places {
   FANCY_HD T* operator[](int lane) const { return data + detail::widen(offset[lane]); }
 
   FANCY_HD pack<value, width> load() const {
-    if constexpr (may_be_vector && Mode::aligned_vectors) {
+    if constexpr (may_be_vector && Mode::aligned_vectors && Mode::expects_vectors) {
       return detail::pack_of<value, width>(load_words());
     } else {
-      // A CPU's reductions load lane by lane, for the reason in base/cpu_features.hpp.
-      if constexpr (may_be_vector && !Mode::holds_results) {
+      if constexpr (may_be_vector && Mode::aligned_vectors) {
+        if (is_vector) return detail::pack_of<value, width>(detail::load_words<width>((*this)[0]));
+      } else if constexpr (may_be_vector && !Mode::holds_results) {
+        // A CPU's reductions load lane by lane, for the reason in base/cpu_features.hpp.
         if (is_vector) return detail::load_unaligned<width>((*this)[0]);
       }
       return load_lanes();

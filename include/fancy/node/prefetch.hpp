@@ -66,7 +66,9 @@ FANCY_HD void for_each_read([[maybe_unused]] const Node& node, [[maybe_unused]] 
     detail::for_each_read_in<First>(node.children, cursor, touch);
   } else if constexpr (has_several_targets<Node>) {
     detail::for_each_read_in<First>(node.parts, cursor, touch);
-  } else if constexpr (has_body<Node> && Cursor::mode::indices_are_resolved) {
+  } else if constexpr (has_body<Node> &&
+                       (Cursor::mode::indices_are_resolved || (Cursor::mode::parks_rows && !indexed<Node>))) {
+    // Across rows, a tree is parked only if its borders move nothing.
     detail::for_each_read<First>(node.body, cursor, touch);
   }
 }

@@ -167,15 +167,22 @@ FANCY_HD pack<typename Node::value_type, Cursor::width> load_or_recall(const Nod
   const auto& root = memory::at(cursor);
   auto& kept = root.kept[own.kind];
   const uint32_t twin = own.place == 0 ? 0 : root.twins >> 2 * own.number & 3;
+  const auto recalled = [&](int place) {
+    const auto earlier = kept[place].template as<values>();
+    return detail::generate<Cursor::width>([&](int lane) { return earlier[lane]; });
+  };
+  // A computed kind's first value has arrived already, and is the usual twin.
+  constexpr bool tries_first = own.place > 1 && !has_slots<Node>;
   auto result = detail::generate<Cursor::width>([](int) { return zero<typename Node::value_type>(); });
-  if (twin == 0) result = node.template load<First, true>(cursor);
-  // Chosen afterwards. A copy made before the test would wait for the twin's load, and hold up this one's.
-  const auto place = static_cast<int>(detail::made_afresh(twin)) - 1;
-  FANCY_UNROLL
-  for (int k = 0; k < detail::min_of(own.place, own.kept); ++k) {
-    if (place != k) continue;
-    const auto earlier = kept[k].template as<values>();
-    result = detail::generate<Cursor::width>([&](int lane) { return earlier[lane]; });
+  if (tries_first && twin == 1) {
+    result = recalled(0);
+  } else {
+    if (twin == 0) result = node.template load<First, true>(cursor);
+    // Chosen afterwards. A copy made before the test would wait for the twin's load, and hold up this one's.
+    const auto place = static_cast<int>(detail::made_afresh(twin)) - 1;
+    FANCY_UNROLL
+    for (int k = tries_first ? 1 : 0; k < detail::min_of(own.place, own.kept); ++k)
+      if (place == k) result = recalled(k);
   }
   if constexpr (own.place < own.kept)
     kept[own.place].keep(

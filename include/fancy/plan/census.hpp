@@ -95,6 +95,7 @@ struct pending_reduction {
   int64_t rows, count;
   const void* type;
   int state_bytes, result_bytes;
+  int column_total_bytes = 0;  // what a team exchanges for each lane of a pack across rows
   void* stored = nullptr;
 
   pending_reduction(census* stage, const full_shape& results, const void* stage_type, int state, int result);

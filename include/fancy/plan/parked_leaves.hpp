@@ -1,7 +1,7 @@
-// Which leaves of a row group wait in shared memory between its passes.
+// Which leaves of a row group wait in shared memory: between its passes, or until a pass comes to them.
 #pragma once
 
-#include <fancy/plan/row_shares.hpp>
+#include <fancy/plan/row_tables.hpp>
 
 namespace fancy::detail {
 
@@ -45,18 +45,53 @@ class parked_leaves {
       for (const grouped_pass& each : group_.passes)
         for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
           if (may_park({&each, leaf}) && is_same(leaves_[k], {&each, leaf}))
-            each.uses[leaf].parked_at = offset;
+            each.uses[leaf] = {.parked_at = offset};
       leaves_[k].pass->uses[leaves_[k].leaf].fetches = true;
       offset += leaves_[k].bytes() * lanes_.width * block_threads;
     }
   }
 
+  /// Has each pass that walks in a launch park what it reads once, in chunks. Returns the bytes of a trip.
+  FANCY_OUT_OF_LINE int park_chunks(const row_round& round) const {
+    int bytes = 0;
+    for (int k = 0; k < group_.passes.size; ++k) {
+      const grouped_pass& each = group_.passes[k];
+      if (!round.runs(each) || (each.reduction != nullptr && round.roles[k].from.data != nullptr)) continue;
+      const row_shares shares(lanes_, each, round.teams);
+      if (shares.items >= int64_t{chunk_trips} * shares.walkers)
+        bytes = max_of(bytes, park_single_reads(each));
+    }
+    return bytes;
+  }
+
  private:
+  int park_single_reads(const grouped_pass& pass) const {
+    int offset = 0, count = 0;
+    for (int leaf = 0; leaf < pass.tree->leaves.size && count < most_parked_leaves; ++leaf) {
+      const leaf_of_pass first{&pass, leaf};
+      if (pass.uses[leaf].parked_at >= 0 || !may_park(first) || !first.is_read_once()) continue;
+      for (int other = leaf; other < pass.tree->leaves.size; ++other)
+        if (may_park({&pass, other}) && is_same(first, {&pass, other}))
+          pass.uses[other] = {.parked_at = offset};
+      pass.uses[leaf].fetches = true;
+      offset += first.bytes() * lanes_.width * block_threads;
+      ++count;
+    }
+    return offset;
+  }
+
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
     return info.use == role::value && !of.pass->has_borders() && info.is_vector &&
            can_park(of.bytes() * lanes_.width) && lanes_.differs_by_row(of) && index_of(of) != 1 &&
-           (of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
+           (lanes_.is_across ? may_park_across(of)
+                             : of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
+  }
+
+  /// Parking passes L1 by, so neighbouring threads must fill sectors.
+  bool may_park_across(leaf_of_pass of) const {
+    return of.pass->tree->slots.size == 0 && of.pass->along.moves_along({of.leaf, 1}, inner_axis) &&
+           group_.rows_axes.extents[inner_axis] * of.bytes() >= 2 * vector_bytes;
   }
 
   /// The memory that a leaf's first index reads; 0 if it has none, and 1 if that has no leaves. Whether two

@@ -16,14 +16,17 @@ struct stage_kind {
   int most;
 };
 
+using reduction_list = list_ref<pending_reduction*>;
+
 /// One tree of a group, as two walks whose offsets add up.
 struct grouped_pass {
   census* tree;
   pending_reduction* reduction;  // null for the statement itself
   strides<max_rank> row_step;    // of the row's number
   leaf_use* uses;
-  int instance = 0;  // among the group's reductions of its type
-  int depth = 0;     // the longest chain of reductions that must end before it starts
+  int instance = 0;     // among the group's reductions of its type
+  int depth = 0;        // the longest chain of reductions that must end before it starts
+  bool stores = false;  // its results in scratch
   census across{}, along{};
   int along_rank = 1;
 
@@ -66,25 +69,37 @@ FANCY_OUT_OF_LINE inline strides<max_rank> rows_of_statement(const census& tree)
 
 class row_group {
  public:
-  /// `root` is a statement, or the tree of `reduction`. `row_step` numbers the rows along its axes.
-  /// Calls `store(reduction)` for each that must run before the group.
+  /// The group of a statement, whose rows `row_step` numbers; or, if that is null, of reductions that are
+  /// alike and are to be stored. Calls `store(reductions)` for those that must run before the group.
   template <class Store>
-  row_group(arena* storage, list_ref<const stage_kind> kinds, census* root, pending_reduction* reduction,
+  row_group(arena* storage, list_ref<const stage_kind> kinds, census* statement, reduction_list stored,
             const strides<max_rank>& row_step, const Store& store)
       : storage_(*storage), kinds_(kinds) {
-    for (int d = 0; d < max_rank; ++d) rows_ *= row_step[d] != 0 ? root->extents[d] : 1;
+    const census& first = statement != nullptr ? *statement : *stored[0]->tree;
+    for (int d = 0; d < max_rank; ++d) rows_ *= row_step[d] != 0 ? first.extents[d] : 1;
     int capacity = 1;
     for (const stage_kind& kind : kinds) capacity += kind.most;
     passes.items = storage_.uninitialised<grouped_pass>(capacity);
-    try_cut_like(*root, row_step);
-    add(*root, reduction, row_step, store);
+    try_cut_like(first, row_step);
+    if (statement != nullptr) add(*statement, nullptr, row_step, store);
+    for (pending_reduction* each : stored) {
+      grouped_pass* own = find(each);
+      if (own == nullptr && each->stored == nullptr && has_room_for(*each))
+        own = &add(*each->tree, each, row_step, store);
+      if (own != nullptr) own->stores = true;
+    }
+    for (grouped_pass& each : passes) {
+      each.stores = each.stores && each.reduction->stored == nullptr;
+      depth = max_of(depth, each.depth);
+    }
     take_sides();
   }
 
-  /// Each comes after those that it reads, so the root is the last.
+  /// Each comes after those that it reads, so a statement is the last.
   list_ref<grouped_pass> passes;
   census rows_axes{};  // with the leaves of every pass
   int rows_rank = 1;
+  int depth = 0;          // of its deepest pass
   bool is_narrow = true;  // 32 bits count all its items and offsets
 
   int64_t rows() const { return rows_; }
@@ -128,7 +143,7 @@ class row_group {
       pending_reduction* source = tree.leaves[leaf].reduction;
       if (source == nullptr) continue;
       const grouped_pass* holder = nullptr;
-      if (source->stored == nullptr && source->rows == rows_ && follows_rows(added, leaf)) {
+      if (source->stored == nullptr && follows_rows(added, leaf)) {
         holder = find(source);
         if (holder == nullptr && has_room_for(*source) && try_cut_like(*source->tree, source->row_step()))
           holder = &add(*source->tree, source, source->row_step(), store);
@@ -137,7 +152,7 @@ class row_group {
         added.uses[leaf].held = static_cast<std::int8_t>(holder->instance);
         added.depth = max_of(added.depth, holder->depth + 1);
       } else {
-        store(*source);
+        store(stored_with(added, leaf));
         source->show_in(tree.leaves[leaf]);
       }
     }
@@ -145,15 +160,30 @@ class row_group {
     return passes[passes.size++] = added;
   }
 
-  static bool follows_rows(const grouped_pass& pass, int leaf) {
+  /// A leaf's reduction, and the later ones that must be stored too, and can share its launches.
+  FANCY_OUT_OF_LINE reduction_list stored_with(const grouped_pass& reader, int first) const {
+    const list_ref<leaf_info> leaves = reader.tree->leaves;
+    const pending_reduction& own = *leaves[first].reduction;
+    reduction_list alike{storage_.uninitialised<pending_reduction*>(leaves.size - first), 0};
+    for (int leaf = first; leaf < leaves.size; ++leaf) {
+      pending_reduction* each = leaves[leaf].reduction;
+      if (leaf == first || (each != nullptr && !follows_rows(reader, leaf) &&
+                            each->tree->extents == own.tree->extents && each->row_step() == own.row_step()))
+        alike[alike.size++] = each;
+    }
+    return alike;
+  }
+
+  bool follows_rows(const grouped_pass& pass, int leaf) const {
+    if (pass.tree->leaves[leaf].reduction->rows != rows_) return false;
     const affine<max_rank>& map = pass.tree->leaves[leaf].map;
     for (int d = 0; d < max_rank; ++d)
       if (pass.tree->extents[d] > 1 && map.step[d] != pass.row_step[d]) return false;
     return map.base == 0 && pass.tree->is_affine(leaf);
   }
 
-  const grouped_pass* find(const pending_reduction* reduction) const {
-    for (const grouped_pass& each : passes)
+  grouped_pass* find(const pending_reduction* reduction) const {
+    for (grouped_pass& each : passes)
       if (each.reduction == reduction) return &each;
     return nullptr;
   }

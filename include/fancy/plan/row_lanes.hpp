@@ -16,6 +16,8 @@ struct leaf_of_pass {
   const leaf_info& across() const { return pass->across.leaves[leaf]; }
   int bytes() const { return across().element_bytes; }
 
+  bool is_read_once() const { return is_one_to_one(*pass->tree, leaf); }
+
   /// Its offset in each row, in elements from address 0.
   affine<max_rank> absolute_map() const {
     affine<max_rank> map = across().map;
@@ -26,8 +28,9 @@ struct leaf_of_pass {
 
 class row_lanes {
  public:
-  FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across, bool on_device,
-                              bool is_specialised, const tuning& forced)
+  FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across,
+                              path_kind plain_across, bool on_device, bool is_specialised,
+                              const tuning& forced)
       : group_(*group), on_device_(on_device), is_specialised_(is_specialised) {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
@@ -54,8 +57,9 @@ class row_lanes {
     if (kernel == row_kernel::across) mark_swept_leaves();
     has_plain_rows = on_device && !is_specialised && kernel != row_kernel::general &&
                      anchor.pass == nullptr && !target_leads_ &&
-                     std::all_of(group_.passes.begin(), group_.passes.end(),
-                                 [&](const grouped_pass& each) { return is_plain(each); });
+                     std::all_of(group_.passes.begin(), group_.passes.end(), [&](const grouped_pass& each) {
+                       return is_across ? is_plain_across(each, plain_across) : is_plain_along(each);
+                     });
   }
 
   row_kernel kernel;
@@ -132,6 +136,7 @@ class row_lanes {
   }
 
   int64_t measure_row() const {
+    constexpr int64_t sector_bytes = 32;
     const leaf_info* counted[8];
     const leaf_info** end = counted;
     int64_t bytes = 0;
@@ -145,28 +150,30 @@ class row_lanes {
             std::any_of(counted, end, is_same))
           continue;
         *end++ = &info;
-        bytes += info.element_bytes * pass.length();
+        const int64_t apart = magnitude(info.map.step[inner_axis]) * info.element_bytes;
+        bytes += max_of<int64_t>(min_of(apart, sector_bytes), info.element_bytes) * pass.length();
       }
     }
     return bytes;
   }
 
-  /// Whether a row is short, and all but a few of its elements share a cache line with another.
-  static bool is_compact(const grouped_pass& pass) {
-    for (const leaf_info& leaf : pass.along.leaves) {
-      const int64_t apart = magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes;
-      if (is_read(leaf) && pass.columns() >= 4 && apart > 64) return false;
+  /// A thread has only one pack in flight there, so all but a few of its loads must find their lines in
+  /// cache.
+  bool is_plain_across(const grouped_pass& pass, path_kind path) const {
+    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+      const leaf_info& info = pass.along.leaves[leaf];
+      if (info.is_vector && !path.takes_vectors) return false;
+      if (!is_read(info)) continue;
+      if (pass.columns() >= 4 && magnitude(info.map.step[inner_axis]) * info.element_bytes > 64) return false;
+      if (info.is_vector && pass.length() > 4 &&
+          (pass.tree->is_indexed(leaf) || leaf_of_pass{&pass, leaf}.is_read_once()))
+        return false;
     }
-    return pass.length() <= most_plain_trips;
+    return pass.length() <= most_plain_trips &&
+           (is_spaced || path.takes_short_packs || group_.rows_axes.extents[lane_axis] % width == 0);
   }
 
-  bool is_plain(const grouped_pass& pass) const {
-    if (is_across) {
-      for (const leaf_info& leaf : pass.along.leaves)
-        if (leaf.is_vector) return false;
-      // Most warps must have a row in every lane, and a thread has only one pack in flight.
-      return (is_spaced || group_.rows_axes.extents[lane_axis] % width == 0) && is_compact(pass);
-    }
+  bool is_plain_along(const grouped_pass& pass) const {
     if (pass.reduction == nullptr && pass.length() == 1) return true;
     for (const leaf_info& leaf : pass.along.leaves)
       if (is_read(leaf) && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
@@ -177,11 +184,15 @@ class row_lanes {
   /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread
   /// would then have `thread_rows`, which must stay in its part of L1.
   bool wastes_packs(const grouped_pass& longest, int thread_rows) const {
-    constexpr int longest_short_row = 20, cached_thread_bytes = 240;
+    constexpr int longest_short_row = 20;
+    const int cached_thread_bytes = writes_rows() ? 240 : 160;
     if (longest.columns() < width) return true;
     if (!on_device_) return false;
-    if (longest.along_rank > 1)
-      return longest.columns() < int64_t{4} * width && longest.columns() % width != 0 && !writes_rows();
+    if (longest.along_rank > 1) {
+      const bool resolves_each_pack = longest.columns() == width && longest.tree->slots.size > 0;
+      return longest.columns() < int64_t{4} * width &&
+             (longest.columns() % width != 0 || resolves_each_pack) && !writes_rows();
+    }
     if (longest.columns() > longest_short_row || row_bytes * thread_rows > cached_thread_bytes) return false;
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
@@ -200,7 +211,8 @@ class row_lanes {
     for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
       const int64_t across = magnitude(pass.across.leaves[leaf].map.step[inner_axis]);
       const int64_t along = magnitude(pass.along.leaves[leaf].map.step[inner_axis]);
-      if (pass.along.leaves[leaf].touches_memory() && across != 0 && along != 0) return across < along;
+      if (pass.along.leaves[leaf].touches_memory() && across != 0 && along != 0)
+        return across < along + (on_device_ ? 1 : 0);
     }
     // Gathered rows, or no memory at all: the operand's last axis decides.
     int last = inner_axis;
@@ -225,13 +237,15 @@ class row_lanes {
   }
 
   bool packs_pay(const grouped_pass& longest) const {
-    bool has_vectors = false, has_neighbours = false, has_neighbouring_rows = false, has_strides = false;
+    bool has_vectors = false, has_neighbours = false, streams_across = false, has_strides = false;
     for (int leaf = 0; leaf < longest.tree->leaves.size; ++leaf) {
+      const leaf_of_pass of{&longest, leaf};
       const leaf_info& info = longest.along.leaves[leaf];
-      if (!is_read(info) || (!is_across && !differs_by_row({&longest, leaf}))) continue;
+      if (!is_read(info) || (!is_across && !differs_by_row(of))) continue;
       has_vectors = has_vectors || info.is_vector;
       has_neighbours = has_neighbours || magnitude(info.map.step[inner_axis]) == 1;
-      has_neighbouring_rows = has_neighbouring_rows || longest.across.leaves[leaf].map.step[inner_axis] == 1;
+      streams_across =
+          streams_across || (is_across && of.across().map.step[inner_axis] == 1 && of.is_read_once());
       has_strides = has_strides || info.map.step[inner_axis] != 0;
     }
     if (is_across) {
@@ -239,7 +253,7 @@ class row_lanes {
       // Lanes that share neither a vector nor an index only take threads away from a long row.
       const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0 &&
                                  longest.length() > most_plain_trips;
-      if (share_nothing && has_neighbouring_rows && !is_specialised_) return false;
+      if (share_nothing && streams_across && !is_specialised_) return false;
       return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;

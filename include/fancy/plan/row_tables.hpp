@@ -41,6 +41,21 @@ struct row_round {
 
   bool runs(const grouped_pass& pass) const { return pass.depth < passes_before; }
 
+  bool is_plain() const {
+    if (!lanes.has_plain_rows || teams.splits > 1 || (lanes.is_across && teams.members > 1)) return false;
+    bool may_have_missed = false;
+    for (int k = 0; k < group.passes.size; ++k) {
+      const grouped_pass& pass = group.passes[k];
+      if (!runs(pass) || lanes.items_along(pass) > int64_t{most_plain_trips} * teams.members) return false;
+      if (pass.reduction == nullptr) continue;
+      if (roles[k].from.data != nullptr || roles[k].to.data != nullptr) return false;
+      // After a missed index nothing is parked, and a plain stage with no index has no other way.
+      if (may_have_missed && pass.tree->slots.size == 0) return false;
+      may_have_missed = may_have_missed || (teams.parks && pass.tree->slots.size > 0);
+    }
+    return true;
+  }
+
   grid_size grid() const {
     return grid_size(ceil_div(lanes.row_items() * teams.splits, teams.block_parts) * turns);
   }
@@ -67,6 +82,7 @@ struct row_round {
       to.extents.reads_stored_results |= pass.reads_stored_results(leaf);
       to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
     }
+    to.extents.parks_chunks = to.extents.parks && !teams.parks;
   }
 
   template <class Offset>
@@ -120,21 +136,6 @@ struct row_round {
     return (lanes.is_spaced || lanes.width == 1) && teams.members == 1 && teams.splits == 1 &&
            last.along_rank == 1 && last.columns() > 1 && last.columns() <= warp_threads &&
            last.along.leaves[0].map.step[inner_axis] == 1;
-  }
-
-  bool is_plain() const {
-    if (!lanes.has_plain_rows || teams.splits > 1 || (lanes.is_across && teams.members > 1)) return false;
-    bool may_have_missed = false;
-    for (int k = 0; k < group.passes.size; ++k) {
-      const grouped_pass& pass = group.passes[k];
-      if (!runs(pass) || lanes.items_along(pass) > int64_t{most_plain_trips} * teams.members) return false;
-      if (pass.reduction == nullptr) continue;
-      if (roles[k].from.data != nullptr || roles[k].to.data != nullptr) return false;
-      // After a missed index nothing is parked, and a plain stage with no index has no other way.
-      if (may_have_missed && pass.tree->slots.size == 0) return false;
-      may_have_missed = may_have_missed || (teams.parks && pass.tree->slots.size > 0);
-    }
-    return true;
   }
 
   static bool has_outermost_axis(const grouped_pass& pass) {

@@ -37,6 +37,9 @@ inline constexpr int most_cluster_blocks = 8;
 inline constexpr int most_splits = 1024;
 inline constexpr int64_t longest_split = 1 << 26;  // items; an int counts their elements
 
+/// Four blocks of that many bytes a thread share a multiprocessor.
+inline constexpr int parked_thread_bytes = 208;
+
 /// The threads that keep a device busy, at the registers that a reduction's kernel may take.
 inline int64_t busy_threads(const device_properties& device) {
   return int64_t{1024} * device.multiprocessors;
@@ -57,8 +60,7 @@ inline int fewest_members(const row_work& work) {
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
 inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
                                   const tuning& forced) {
-  // Four blocks of that many bytes a thread share a multiprocessor.
-  constexpr int parked_thread_bytes = 208, cached_trips = 8, streamed_trips = 32;
+  constexpr int cached_trips = 8, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
   const int64_t trips =
       forced.trips > 0         ? forced.trips
@@ -130,6 +132,11 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   // What all threads have read must still be in L2 for the next pass.
   const int64_t cached_trips = work.reread_bytes > 0 ? device.l2_bytes / 2 / (busy * work.reread_bytes) : 0;
   while (work.items <= cached_trips * most && work.items > cached_trips * chosen.members) chosen.members *= 2;
+  // Better still, it is parked, while eight neighbours still fill a cache line.
+  const int64_t parked_trips =
+      work.can_park && !forced.uncached ? (parked_thread_bytes - 16) / work.reread_bytes : 0;
+  const bool fits = work.items <= parked_trips * (block_threads / 8);
+  while (fits && work.items > parked_trips * chosen.members) chosen.members *= 2;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < busy) {
@@ -137,6 +144,8 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
         min_of(busy / (work.row_items * chosen.members), work.items / (8 * chosen.members));
     chosen.splits = min_of<int64_t>(max_of<int64_t>(splits, 1), most_splits);
   }
+  chosen.parks =
+      chosen.splits == 1 && work.items > chosen.members && work.items <= parked_trips * chosen.members;
   return chosen;
 }
 

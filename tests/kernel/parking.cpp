@@ -1,0 +1,65 @@
+// Reductions whose operands wait in shared memory, or whose passes are aligned apart, against plain loops.
+#include <fancy/reduce.hpp>
+
+#include "support/harness.hpp"
+#include "support/matrix.hpp"
+
+namespace parking_test {
+
+matrix times_column_sums(const matrix& a, const matrix& b) {
+  const auto sums =
+      a.map([&](int64_t i, int64_t j) { return a(i, j) * b(i, j); }).transposed().per_row(std::plus{});
+  return a.map([&](int64_t i, int64_t j) { return a(i, j) * sums[j]; });
+}
+
+TEST_CASE(
+    "columns are right whether they fit in shared memory or pass through it, and with a short last pack") {
+  for (const auto& [rows, columns] : {std::pair{5, 64}, {35, 37}, {97, 16}, {1030, 22}}) {
+    INFO(rows, " x ", columns);
+    const matrix a = matrix::drawn(rows, 64).columns_from(64 - columns);
+    const matrix b = matrix::drawn(rows, 64, 2).columns_from(64 - columns);
+    const matrix expected = times_column_sums(a, b);
+    for_each_reduction_plan([&](const auto& exec) {
+      const auto room = zeros<float>(2, rows, 64);
+      const auto x = room(0, _, slice(columns)), w = room(1, _, slice(columns));
+      fx::assign(x, a.on_backend<float>());
+      fx::assign(w, b.on_backend<float>());
+      fx::assign(exec, x, x * fx::sum(x * w, 0));
+      CHECK(matrix::of(fx::eval(x)).is_close_to(expected));
+    });
+  }
+}
+
+TEST_CASE("an operand is parked through indices that have turned out to change nothing") {
+  for (const int rows : {9, 700}) {
+    const matrix a = matrix::drawn(rows, 32);
+    const auto x = a.on_backend<float>();
+    for_each_reduction_plan([&](const auto& exec) {
+      CHECK(matrix::of(fx::eval(exec, x * fx::sum(x(fx::arange(rows)) * x, 0)))
+                .is_close_to(times_column_sums(a, a)));
+    });
+  }
+}
+
+TEST_CASE("a source and a target that are aligned differently each keep their own packs") {
+  for (const auto& [lines, columns] : {std::pair{1, 8}, {1, 1030}, {3, 41}, {2, 700}}) {
+    for (const auto& [from, to] : {std::pair{0, 1}, {1, 0}, {3, 2}}) {
+      INFO(lines, " x ", columns, " from ", from, " to ", to);
+      const matrix a = matrix::drawn(5, lines * columns);
+      const auto sums = a.per_row(std::plus{});
+      const auto x = zeros<float>(5, lines, columns + 4);
+      const auto source = x(ellipsis, slice(from, from + columns));
+      fx::assign(source, fx::reshape(a.on_backend<float>(), 5, lines, columns));
+      const matrix expected = a.map([&](int64_t i, int64_t j) { return a(i, j) - sums[i]; });
+      for_each_reduction_plan([&](const auto& exec) {
+        const auto y = zeros<float>(5, lines, columns + 5);
+        const auto target = y(ellipsis, slice(to, to + columns));
+        fx::assign(exec, target, source - fx::sum(source, 1, 2, fx::keepdims));
+        CHECK(matrix::of(fx::eval(target)).is_close_to(expected));
+        CHECK(values_of(y(ellipsis, slice(to + columns, none))) == floats(5 * lines * (5 - to)));
+      });
+    }
+  }
+}
+
+}  // namespace parking_test
