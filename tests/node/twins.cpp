@@ -103,6 +103,19 @@ TEST_CASE("an index that is used twice is worked out once, and still checked") {
   });
 }
 
+TEST_CASE("a square's factor is evaluated once, and two factors that differ each are") {
+  const auto x = counting(5, 16);
+  const auto ids = array_of({3, 0, 4});
+  const int rows[] = {3, 0, 4};
+  const auto less = [&](int row) { return x(ids) - x(row); };
+  CHECK(repeats_in(less(1) * less(1)) == 1);
+  for_each_executor([&](const auto& exec) {
+    for (const int other : {1, 2})
+      CHECK(values_of(exec, less(1) * less(other)) ==
+            table_of(3, 16, [&](int r, int) { return 256 * (rows[r] - 1) * (rows[r] - other); }));
+  });
+}
+
 TEST_CASE("two scans of one type are no twins") {
   const auto a = array_of({1, 2, 3}), b = array_of({10, 20, 30});
   const auto first = fx::cumulative_sum(a, 0), second = fx::cumulative_sum(b, 0);

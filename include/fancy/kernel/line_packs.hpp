@@ -57,13 +57,14 @@ class line_packs {
   static constexpr bool comes_in_pairs =
       Path.is_plain && !Across && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4;
   template <class Node>
-  static constexpr int batch_of = OnDevice && !(Path.is_plain && Across) && loads_ahead<Node> ? 4
-                                  : comes_in_pairs<Node>                                      ? 2
-                                                                                              : 1;
+  static constexpr int batch_of =
+      OnDevice && (indexed<Node> || !(Path.is_plain && Across)) && loads_ahead<Node> ? 4
+      : comes_in_pairs<Node>                                                         ? 2
+                                                                                     : 1;
 
-  template <dense_code Code, class Tree>
+  template <dense_code Code, class Tree, path_kind Own = Path>
   using cursor =
-      pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs ? Path : path_kind{}>,
+      pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs ? Own : path_kind{}>,
                   Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
 
   const row_launch<offset>& launch;
@@ -184,18 +185,23 @@ class line_packs {
                            [[maybe_unused]] row_values<Tree>& kept, const Use& use, const Tidy& tidy) const {
     const pass<offset, Tree>& over = packs.over;
     if constexpr (Batch > 1) {
-      const cursor<dense_code::packs, Tree> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
+      // A plain line's other leaves stay in place. They are rare here, and a test would cost each load four
+      // instructions.
+      constexpr path_kind own{Path.is_plain, Path.rereads, Path.is_plain && !Across, Path.takes_vectors};
+      const cursor<dense_code::packs, Tree, own> any(over.walk, launch.faults, held, row_lanes,
+                                                     packs.offsets);
       FANCY_NO_UNROLL
-      for (; trips >= later + Batch; trips -= Batch) {
+      for (; (!own.has_only_vectors || over.walk.reads_only_vectors) && trips >= later + Batch;
+           trips -= Batch) {
         if constexpr (loads_ahead<typename Tree::value_node>) {
           decltype(over.statement.load(any)) loaded[Batch];
           FANCY_UNROLL
-          for (auto& values : loaded) values = over.statement.load(next(packs));
+          for (auto& values : loaded) values = over.statement.load(next<own>(packs));
           FANCY_UNROLL
           for (const auto& values : loaded) use(values, any);
         } else {
-          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
-          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next(packs));
+          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next<own>(packs));
+          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next<own>(packs));
           use(detail::computed(over.statement.value, any, early), any);
           use(detail::computed(over.statement.value, any, late), any);
         }
@@ -204,8 +210,8 @@ class line_packs {
     }
     // Only gathered packs are worth asking for before their own trip.
     [[maybe_unused]] constexpr unsigned ahead = !indexed<Tree> ? 0 : OnDevice ? 8 : 16;
-    constexpr bool asks_ahead = Across && !Path.is_plain && Batch == 1 &&
-                                (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
+    constexpr bool asks_ahead =
+        Across && Batch == 1 && (!OnDevice || (!is_specialised && is_stage<Tree> && indexed<Tree>));
     if constexpr (asks_ahead && ahead > 0) {
       FANCY_NO_UNROLL
       for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
@@ -227,11 +233,11 @@ class line_packs {
     }
   }
 
-  template <class Tree>
+  template <path_kind Own = Path, class Tree>
   FANCY_HD auto next(packs_of<offset, Tree>& packs) const {
     // Left to itself, the optimiser gives each lane's bit a register.
     const lane_mask lanes = OnDevice && Across && !Path.is_plain ? detail::made_afresh(row_lanes) : row_lanes;
-    cursor<dense_code::packs, Tree> at(packs.over.walk, launch.faults, held, lanes, packs.offsets);
+    cursor<dense_code::packs, Tree, Own> at(packs.over.walk, launch.faults, held, lanes, packs.offsets);
     at.is_first = packs.is_first;
     at.parked = packs.parked;
     packs.is_first = false;

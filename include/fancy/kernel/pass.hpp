@@ -16,6 +16,8 @@ enum class row_kernel : std::uint8_t {
 /// What a runner can take. The plain path, which is for short rows, leaves out most tests; see row_launch.
 struct path_kind {
   bool is_plain = false;
+  bool rereads = true;  // a later pass may read what an earlier one has
+  bool has_only_vectors = false;
   // Across rows:
   bool takes_vectors = true;
   bool takes_short_packs = true;  // that lack a row in some lane
@@ -60,15 +62,16 @@ struct pass_extents {
   // A row is dealt out in shares, each to some neighbouring members of one split; see plan/row_shares.hpp.
   unsigned share_items;  // of a line; in the general kernel, of a row
   unsigned share_lines;
-  int walker_bits;        // of the members on a share
-  int cut_bits;           // of the shares that have the same lines
-  unsigned untidy_lines;  // one less than a power of two
-  unsigned lead_step;     // of the anchor, from line to line
-  bool follows_lead;      // its packs start where the row's anchor is aligned
-  bool follows_target;    // or where its own target is
-  bool parks;             // some leaf
-  bool fetches;           // one of those
-  bool parks_chunks;      // see parking.hpp
+  int walker_bits;          // of the members on a share
+  int cut_bits;             // of the shares that have the same lines
+  unsigned untidy_lines;    // one less than a power of two
+  unsigned lead_step;       // of the anchor, from line to line
+  bool follows_lead;        // its packs start where the row's anchor is aligned
+  bool follows_target;      // or where its own target is
+  bool parks;               // some leaf
+  bool fetches;             // one of those
+  bool parks_chunks;        // see parking.hpp
+  bool reads_only_vectors;  // but for its indices
   bool reads_stored_results;
   bool has_outermost_axis;  // of its tree, among those along a row
 

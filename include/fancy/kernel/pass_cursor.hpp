@@ -30,10 +30,10 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool resolves_indices = Code == dense_code::resolving;
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
   static constexpr bool has_plain_leaves = Path.is_plain && indices_are_resolved;
-  static constexpr bool expects_vectors = !(Path.is_plain && Across);
+  static constexpr bool has_only_vectors = Path.has_only_vectors;
   static constexpr bool has_vectors = Path.takes_vectors;
   static constexpr bool parks_rows =
-      OnDevice && Code == dense_code::packs && (!Across || (!Path.is_plain && !is_specialised));
+      OnDevice && Code == dense_code::packs && (Across ? !Path.is_plain && !is_specialised : Path.rereads);
 };
 
 template <class Stage, int Most, int Lanes>

@@ -73,9 +73,12 @@ struct reduction_kernel {
                                          : offset_registers <= 50                                  ? 2
                                                                                                    : 1;
 
+  static constexpr bool rereads =
+      (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;
+  static constexpr path_kind any_path{.rereads = rereads};
   static constexpr path_kind plain_path = Kind == row_kernel::across
                                               ? plain_path_across<Statement, typename Stages::stage_type...>
-                                              : path_kind{true};
+                                              : path_kind{.is_plain = true, .rereads = rereads};
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
 
@@ -97,7 +100,7 @@ struct reduction_kernel {
       }
     }
     std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
-                       dense_runner<OnDevice, Kind == row_kernel::across, Width, results>>
+                       dense_runner<OnDevice, Kind == row_kernel::across, Width, results, any_path>>
         part(all.launch, id, shared);
     run_passes(part, each);
   }

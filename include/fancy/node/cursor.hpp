@@ -33,7 +33,7 @@ struct walk_mode {
   static constexpr bool parks_rows = false;
   static constexpr bool looks_for_broadcasts = false;
   static constexpr bool has_vectors = true;
-  static constexpr bool expects_vectors = true;
+  static constexpr bool has_only_vectors = false;
   static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place
   /// Most warps hold a pack with a lane that is off, and would run the code for full packs as well.
   static constexpr bool masks_often = false;

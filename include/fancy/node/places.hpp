@@ -64,13 +64,11 @@ struct places {
   FANCY_HD T* operator[](int lane) const { return data + detail::widen(offset[lane]); }
 
   FANCY_HD pack<value, width> load() const {
-    if constexpr (may_be_vector && Mode::aligned_vectors && Mode::expects_vectors) {
+    if constexpr (may_be_vector && Mode::aligned_vectors) {
       return detail::pack_of<value, width>(load_words());
     } else {
-      if constexpr (may_be_vector && Mode::aligned_vectors) {
-        if (is_vector) return detail::pack_of<value, width>(detail::load_words<width>((*this)[0]));
-      } else if constexpr (may_be_vector && !Mode::holds_results) {
-        // A CPU's reductions load lane by lane, for the reason in base/cpu_features.hpp.
+      // A CPU's reductions load lane by lane, for the reason in base/cpu_features.hpp.
+      if constexpr (may_be_vector && !Mode::holds_results) {
         if (is_vector) return detail::load_unaligned<width>((*this)[0]);
       }
       return load_lanes();
@@ -187,7 +185,8 @@ FANCY_HD auto places_at(T* data, const Cursor& cursor) {
   constexpr int width = Cursor::width;
   bool is_vector = false, is_shared = false;
   if constexpr (Cursor::has_layout) {
-    is_vector = cursor.root().layout.is_vector[Leaf] && cursor.active == all_lanes<width>;
+    is_vector =
+        (mode::has_only_vectors || cursor.root().layout.is_vector[Leaf]) && cursor.active == all_lanes<width>;
     // A border counts on zeros in the lanes that it switches off.
     is_shared = !Cursor::only_masks && cursor.root().stays(Leaf) && cursor.active != 0;
   }

@@ -34,11 +34,27 @@ struct sites_among<First, InIndex, tuple_parts<std::index_sequence<Ks...>, Parts
           type_list<>{} + ... +
           typename sites_in<Parts, First + sum_of_first<Ks, leaves_of<Parts>...>, InIndex>::type{}))> {};
 
-/// Cheap operations over a site are done again: they seldom repeat, and each site takes registers.
+template <class Function, class Children, int First, bool InIndex>
+struct sites_below : sites_among<First, InIndex, Children> {};
+
+/// Two factors of one type are most likely a square's.
+template <class T, has_children Factor, int First>
+  requires may_hold_sites<Factor, false>
+struct sites_below<in_type<multiplies, T>, tuple_parts<std::index_sequence<0, 1>, Factor, Factor>, First,
+                   false> {
+  template <int Own>
+  using of_factor = decltype(type_list<site<Factor, Own, false>>{} +
+                             typename sites_below<decltype(Factor::function), decltype(Factor::children), Own,
+                                                  false>::type{});
+  using type = decltype(of_factor<First>{} + of_factor<First + leaves_of<Factor>>{});
+};
+
+/// Other cheap operations over a site are done again: they seldom repeat, and each site takes registers.
 template <has_children Node, int First, bool InIndex>
   requires may_hold_sites<Node, InIndex>
 struct sites_in<Node, First, InIndex> {
-  using below = typename sites_among<First, InIndex, decltype(Node::children)>::type;
+  using below =
+      typename sites_below<decltype(Node::function), decltype(Node::children), First, InIndex>::type;
   using type = std::conditional_t<std::is_same_v<below, type_list<>> || costly<decltype(Node::function)>,
                                   decltype(type_list<site<Node, First, InIndex>>{} + below{}), below>;
 };

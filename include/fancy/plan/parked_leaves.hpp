@@ -58,13 +58,24 @@ class parked_leaves {
       const grouped_pass& each = group_.passes[k];
       if (!round.runs(each) || (each.reduction != nullptr && round.roles[k].from.data != nullptr)) continue;
       const row_shares shares(lanes_, each, round.teams);
-      if (shares.items >= int64_t{chunk_trips} * shares.walkers)
+      if (shares.items >= int64_t{chunk_trips} * shares.walkers && !waits_anyway(each))
         bytes = max_of(bytes, park_single_reads(each));
     }
     return bytes;
   }
 
  private:
+  /// Whether each trip loads something from memory that cannot be parked, and that no other rows have loaded.
+  bool waits_anyway(const grouped_pass& pass) const {
+    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+      const leaf_info& info = pass.along.leaves[leaf];
+      if (info.use == role::value && info.touches_memory() && info.map.step[inner_axis] != 0 &&
+          pass.across.leaves[leaf].map.step != strides<max_rank>{} && !may_park({&pass, leaf}))
+        return true;
+    }
+    return false;
+  }
+
   int park_single_reads(const grouped_pass& pass) const {
     int offset = 0, count = 0;
     for (int leaf = 0; leaf < pass.tree->leaves.size && count < most_parked_leaves; ++leaf) {

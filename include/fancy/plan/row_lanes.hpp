@@ -157,17 +157,15 @@ class row_lanes {
     return bytes;
   }
 
-  /// A thread has only one pack in flight there, so all but a few of its loads must find their lines in
-  /// cache.
+  /// Unless it gathers, a thread has only one pack in flight there, so all but a few of its loads must find
+  /// their lines in cache.
   bool is_plain_across(const grouped_pass& pass, path_kind path) const {
     for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
       const leaf_info& info = pass.along.leaves[leaf];
       if (info.is_vector && !path.takes_vectors) return false;
       if (!is_read(info)) continue;
       if (pass.columns() >= 4 && magnitude(info.map.step[inner_axis]) * info.element_bytes > 64) return false;
-      if (info.is_vector && pass.length() > 4 &&
-          (pass.tree->is_indexed(leaf) || leaf_of_pass{&pass, leaf}.is_read_once()))
-        return false;
+      if (info.is_vector && pass.length() > 4 && leaf_of_pass{&pass, leaf}.is_read_once()) return false;
     }
     return pass.length() <= most_plain_trips &&
            (is_spaced || path.takes_short_packs || group_.rows_axes.extents[lane_axis] % width == 0);

@@ -78,6 +78,8 @@ struct row_round {
         to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step : to.trip[leaf];
       to.is_vector[leaf] = along.is_vector;
       to.uses[leaf] = pass.uses[leaf];
+      to.extents.reads_only_vectors &=
+          along.is_vector || !along.touches_memory() || pass.tree->is_in_index(leaf);
       to.extents.fetches |= pass.uses[leaf].fetches;
       to.extents.reads_stored_results |= pass.reads_stored_results(leaf);
       to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
@@ -169,6 +171,7 @@ struct row_round {
     to.follows_lead = lanes.follows_lead(pass);
     to.follows_target = lanes.follows_target(pass);
     to.parks = to.fetches = to.reads_stored_results = false;
+    to.reads_only_vectors = true;
     to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;
     for (int a = 0; a + 1 < pass.along_rank && (lanes.kernel == row_kernel::general || pass.along_rank > 2);
