@@ -29,6 +29,7 @@ struct pack_kernel {
       if constexpr (items_per_thread == 1) {
         FANCY_NO_UNROLL
         for (;;) {
+          if (left > 1) path.ask_for_next_trip(statement, at.first);
           statement.run(at);
           if (!has_next()) return;
           if (indexed<Statement> || path.trip_layers == 0) break;

@@ -3,9 +3,12 @@
 
 #include <fancy/base/divider.hpp>
 #include <fancy/kernel/grid.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/prefetch.hpp>
 
 namespace fancy::detail {
+
+/// A larger tree is limited by its instructions, and gets no code for asking ahead.
+inline constexpr int most_prefetching_leaves = 12;
 
 /// An item is a pack or an element. Its number counts columns first, then each axis outward.
 /// The rank is data, so one kernel serves every rank.
@@ -23,6 +26,7 @@ struct walk {
   int trips;
   divider<Offset> trip_items;  // from a thread's item to its next
   Offset trip_layers;          // the same along the outermost axis, if it moves along no other; else 0
+  unsigned prefetched_leaves;  // a bit for each
   int middle_axes;             // those between the innermost and the outermost
   bool patches;
   bool has_strips;
@@ -96,6 +100,19 @@ struct walk {
         faults, detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
     place(row, column, cursor.offsets);
     return cursor;
+  }
+
+  /// Asks L2 for what the thread's next trip will read; see plan/prefetched_leaves.hpp.
+  template <class Statement>
+  FANCY_HD void ask_for_next_trip([[maybe_unused]] const Statement& statement,
+                                  [[maybe_unused]] const Offset (&offsets)[Leaves]) const {
+    if constexpr (!is_specialised && !indexed<Statement> && Leaves <= most_prefetching_leaves) {
+      if (prefetched_leaves == 0) return;
+      detail::for_each_memory_leaf<Statement::value_leaf>(statement.value, [&](const auto* data, int leaf) {
+        const Offset next = offsets[leaf] + trip_layers * outermost_step[leaf];
+        if ((prefetched_leaves >> leaf & 1) != 0) detail::ask_for(data, std::size_t{next} * sizeof(*data));
+      });
+    }
   }
 
   static FANCY_HD void advance(Offset (&offsets)[Leaves], Offset count, const Offset (&step)[Leaves]) {

@@ -73,4 +73,30 @@ FANCY_HD void for_each_read([[maybe_unused]] const Node& node, [[maybe_unused]] 
   }
 }
 
+template <int First, class Node, class Touch>
+FANCY_HD void for_each_memory_leaf(const Node& node, const Touch& touch);
+
+template <int First, std::size_t... Ks, class... Parts, class Touch>
+FANCY_HD void for_each_memory_leaf_in(
+    [[maybe_unused]] const tuple_parts<std::index_sequence<Ks...>, Parts...>& parts,
+    [[maybe_unused]] const Touch& touch) {
+  (detail::for_each_memory_leaf<First + sum_of_first<Ks, leaves_of<Parts>...>>(detail::part<Ks>(parts),
+                                                                               touch),
+   ...);
+}
+
+/// Calls `touch` with the data and the number of each leaf that no index moves. It evaluates no border.
+template <int First, class Node, class Touch>
+FANCY_HD void for_each_memory_leaf([[maybe_unused]] const Node& node, [[maybe_unused]] const Touch& touch) {
+  if constexpr (bare_memory<Node>) {
+    touch(node.data, First);
+  } else if constexpr (has_children<Node>) {
+    detail::for_each_memory_leaf_in<First>(node.children, touch);
+  } else if constexpr (has_several_targets<Node>) {
+    detail::for_each_memory_leaf_in<First>(node.parts, touch);
+  } else if constexpr (has_body<Node> && !indexed<Node>) {
+    detail::for_each_memory_leaf<First>(node.body, touch);
+  }
+}
+
 }  // namespace fancy::detail

@@ -14,7 +14,8 @@ struct explanation {
     std::string role;    // "target", "value" or "index"
     std::string access;  // "vector", "broadcast", "scalar", or "indexed" when each lane has its own index
     int element_bytes = 0;
-    int width = 1;  // elements in one access
+    int width = 1;            // elements in one access
+    bool prefetched = false;  // on a GPU: whether a thread asks for its next pack before it uses this one
   };
 
   struct launch {
@@ -67,6 +68,7 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
     const bool vector = info.is_vector && !by_lane;
     auto& operand = launch.operands.emplace_back();
     operand.role = name_of(info.use);
+    operand.prefetched = leaf < 32 && (chosen.prefetched_leaves >> leaf & 1) != 0;
     operand.access = by_lane                          ? "indexed"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"
@@ -133,7 +135,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
           << "; constants: " << (launch.constants.empty() ? "none" : launch.constants.c_str());
     for (const auto& operand : launch.operands)
       out << "\n    " << operand.role << ": " << operand.access << ", " << operand.width << " x "
-          << operand.element_bytes << " bytes";
+          << operand.element_bytes << " bytes" << (operand.prefetched ? ", prefetched" : "");
   }
   return out;
 }

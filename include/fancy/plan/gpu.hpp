@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <fancy/plan/plan.hpp>
+#include <fancy/plan/prefetched_leaves.hpp>
 #include <fancy/plan/statement_facts.hpp>
 #include <fancy/plan/strips.hpp>
 
@@ -117,6 +118,11 @@ FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning
   const bool pays = tree.leaves.size * axes + asked.facts.all.work >= 12 || asked.forced.trips > 0;
   if (pays && !chosen.patches) plan_layered_trips(asked, 4, 1, layer_items, chosen);
   if (chosen.trip_items % layer_items == 0) chosen.trip_layers = chosen.trip_items / layer_items;
+  // Vectors that meet no border keep enough bytes in flight as they are.
+  const unsigned leaves = prefetched_leaves(tree, chosen);
+  for (int leaf = 0; leaves >> leaf != 0; ++leaf)
+    if ((leaves >> leaf & 1) != 0 && (tree.rewrites.borders > 0 || !tree.leaves[leaf].is_vector))
+      chosen.prefetched_leaves = leaves;
 }
 
 /// A kernel finds a pack's lanes from its first, which is off if it lies before the row. Where an index or a
@@ -140,8 +146,8 @@ FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, in
   chosen.lead = aligning_lead(tree, width);
   if (chosen.lead > 0 && !try_make_room_for_lead(tree, chosen.lead, asked.is_narrow)) chosen.lead = 0;
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
-  plan_pack_trips(tree, asked, chosen);
   mark_vectors(tree, chosen, true);
+  plan_pack_trips(tree, asked, chosen);
 }
 
 /// Whether working out an element's place and indices takes longer than its memory does, so that a pack gains

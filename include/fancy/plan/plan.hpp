@@ -82,6 +82,7 @@ struct plan {
   int trips = 1;                       // items that a thread handles in turn
   int64_t trip_items = block_threads;  // from one of those to the next
   int64_t trip_layers = 0;             // the same along the outermost axis, if it moves along no other
+  unsigned prefetched_leaves = 0;      // a bit for each whose next trip is asked for
   int64_t strip_items = 0;             // across a strip of columns
   int64_t strips = 1;
   bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip

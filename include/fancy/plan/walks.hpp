@@ -19,6 +19,7 @@ FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& c
   path.trips = chosen.trips;
   path.trip_items = divider<Offset>(static_cast<Offset>(chosen.trip_items));
   path.trip_layers = static_cast<Offset>(chosen.trip_layers);
+  path.prefetched_leaves = chosen.prefetched_leaves;
   path.middle_axes = largest(chosen.rank - 2);
   path.patches = chosen.patches;
   path.has_strips = chosen.strips > 1;

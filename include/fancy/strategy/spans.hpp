@@ -81,6 +81,7 @@ struct span_kernel {
       FANCY_UNROLL
       for (int lane = 0; lane < Width; ++lane)
         cursor.ends_before[lane] = (start + lane) * spans.reciprocal >> 16;
+      if (trip + 1 < path.trips) path.ask_for_next_trip(statement, cursor.first);
       statement.run(cursor);
       item += path.trip_items.divisor();
       if (!may_make_trips || ++trip == path.trips || item >= path.items) return;
@@ -116,6 +117,7 @@ struct spans_strategy {
     chosen.strip_items = tree.extents[inner_axis];
     chosen.items = spans.items;
     plan_span_trips(tree, asked, spans, chosen);
+    if (!asked.is_specialised) chosen.prefetched_leaves = prefetched_leaves(tree, chosen);
     for (leaf_info& leaf : tree.leaves) leaf.is_vector = follows_target(tree, leaf, spans, width);
     return true;
   }
