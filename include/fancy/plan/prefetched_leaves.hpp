@@ -37,7 +37,7 @@ inline bool leads(const census& tree, int ahead, int behind) {
   return apart == 0 ? ahead < behind : (apart < 0) == (layer < 0) && magnitude(apart) <= 2 * magnitude(layer);
 }
 
-/// A bit for each leaf.
+/// A bit for each leaf. The plan has its trips.
 FANCY_OUT_OF_LINE inline unsigned prefetched_leaves(const census& tree, const plan& chosen) {
   if (chosen.trips < 2 || chosen.trip_layers == 0 || tree.slots.size > 0 ||
       tree.leaves.size > most_prefetching_leaves)
