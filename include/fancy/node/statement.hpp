@@ -132,6 +132,8 @@ struct statement {
     // Every bind must resolve its own indices, and a specialised kernel's optimiser finds twins by itself.
     if constexpr (sites::kinds > 0 && has_room && !mode::resolves_indices && !is_specialised) {
       kept_bytes<sites::widest * Cursor::width> kept[sites::kinds][most_kept_sites];
+      // A site within a skipped one keeps nothing, and g++ cannot see that nothing recalls it.
+      if constexpr (!mode::on_device) ::memset(kept, 0, sizeof(kept));
       return value.template load<value_leaf>(remembering_cursor<Cursor, sites>{cursor, twins, kept});
     } else {
       return value.template load<value_leaf>(cursor);
