@@ -1,5 +1,7 @@
 // Reductions whose operands wait in shared memory, or whose passes are aligned apart, against plain loops.
 #include <fancy/reduce.hpp>
+#include <fancy/scan.hpp>
+#include <fancy/sort.hpp>
 
 #include "support/harness.hpp"
 #include "support/matrix.hpp"
@@ -38,6 +40,46 @@ TEST_CASE("an operand is parked through indices that have turned out to change n
       CHECK(matrix::of(fx::eval(exec, x * fx::sum(x(fx::arange(rows)) * x, 0)))
                 .is_close_to(times_column_sums(a, a)));
     });
+  }
+}
+
+TEST_CASE("stored results and needles are read from where they are") {
+  const matrix a = matrix::drawn(40, 64);
+  const auto x = a.on_backend<float>();
+  const auto check = [&](const auto& operand, const matrix& values) {
+    const auto sums = values.per_row(std::plus{});
+    for_each_reduction_plan([&](const auto& exec) {
+      CHECK(matrix::of(fx::eval(exec, operand * fx::sum(operand, 1, fx::keepdims)))
+                .is_close_to(values.map([&](int64_t i, int64_t j) { return values(i, j) * sums[i]; })));
+      const matrix ones = values.map([](int64_t, int64_t) { return 1.0; });
+      CHECK(matrix::of(fx::eval(exec, operand * fx::sum(operand, 0)))
+                .is_close_to(times_column_sums(values, ones)));
+    });
+  };
+  SUBCASE("a reduction") {
+    check(fx::sum(fx::broadcast_to(x, 3, 40, 64), 0),
+          a.map([&](int64_t i, int64_t j) { return 3 * a(i, j); }));
+  }
+  SUBCASE("a reduction, reduced again") {
+    const auto sums = a.transposed().per_row(std::plus{});
+    for_each_reduction_plan([&](const auto& exec) {
+      const auto twice = fx::sum(fx::sum(fx::broadcast_to(x, 100, 40, 64), 0), 0, fx::keepdims);
+      CHECK(matrix::of(fx::eval(exec, twice)).is_close_to(matrix(1, 64).map([&](int64_t, int64_t j) {
+        return 100 * sums[j];
+      })));
+    });
+  }
+  SUBCASE("a scan") {
+    check(fx::cumulative_sum(fx::abs(x), 1), a.map([&](int64_t i, int64_t j) {
+      double total = 0;
+      for (int64_t k = 0; k <= j; ++k) total += std::abs(a(i, k));
+      return total;
+    }));
+  }
+  SUBCASE("a search") {
+    const auto edges = array_of({-0.3F, 0.3F});
+    check(fx::astype<float>(fx::searchsorted(edges, x)),
+          a.map([&](int64_t i, int64_t j) { return 1.0 * (a(i, j) > -0.3F) + (a(i, j) > 0.3F); }));
   }
 }
 

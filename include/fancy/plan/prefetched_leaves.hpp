@@ -11,7 +11,7 @@ namespace fancy::detail {
 /// Whether a leaf's next trip is likely to come from memory, and to be read.
 FANCY_OUT_OF_LINE inline bool is_new_each_trip(const census& tree, int leaf) {
   const leaf_info& info = tree.leaves[leaf];
-  if (info.use != role::value || !info.touches_memory() || tree.is_indexed(leaf) ||
+  if (info.use != role::value || !info.touches_memory() || info.is_hidden || tree.is_indexed(leaf) ||
       info.map.step[tree.first_axis] == 0)
     return false;
   const int64_t elements = element_count(tree.extents);

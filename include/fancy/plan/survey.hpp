@@ -20,6 +20,11 @@ struct census_taker {
     result.leaves[leaf].reduction = source;
     result.leaves[leaf].element_bytes = 0;
     if (source != nullptr) source->show_in(result.leaves[leaf]);
+    hidden(leaf, 1);
+  }
+
+  void hidden(int first, int count) const {
+    for (int leaf = first; leaf < first + count; ++leaf) result.leaves[leaf].is_hidden = true;
   }
 
   template <class Slot>
