@@ -1,5 +1,6 @@
-// The CPU's vector loops for reductions, along rows and down columns, with an extreme at each of their
-// places.
+// The CPU's vector loops: reductions along rows and down columns, and exp.
+#include <bit>
+#include <cmath>
 #include <fancy/reduce.hpp>
 #include <numeric>
 
@@ -35,6 +36,24 @@ TEST_CASE("an extreme or a NaN is found at every place of a line") {
       }
     }
   }
+}
+
+TEST_CASE("exp is within one unit in the last place, over all kinds of float") {
+  floats values{infinity, -infinity, 88.72283F, 88.72284F, -103.97F, -103.98F};
+  for (std::uint64_t bits = 0; bits >> 32 == 0; bits += 40009)
+    values.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  const floats results = values_of(fx::exp(fx::view_of(values)));
+  floats wrong;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const double exact = std::exp(double{values[k]});
+    const auto nearest = static_cast<float>(exact);
+    const bool is_right = std::isnan(exact)
+                              ? std::isnan(results[k])
+                              : results[k] == nearest || std::abs(results[k] - exact) <
+                                                             std::nextafter(nearest, infinity) - nearest;
+    if (!is_right) wrong.push_back(values[k]);
+  }
+  CHECK(wrong == floats{});
 }
 
 TEST_CASE("columns are summed through any number of lines, gathered or not") {

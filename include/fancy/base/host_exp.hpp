@@ -5,15 +5,14 @@
 
 namespace fancy::detail {
 
-/// e^x = 2^n e^r, with |r| <= ln(2) / 2 and Taylor's series for e^r. It is within 1.02 units in the last
-/// place.
+/// e^x = 2^n e^r, with |r| <= ln(2) / 2 and a minimax polynomial for e^r. It is within one unit in the last
+/// place. A loop over it is limited by its longest chain of steps.
 FANCY_HD float branchless_exp(float x) {
   // Beyond 104 the result is 0 or infinite anyway. Integers choose, since a comparison of floats may trap and
-  // so keeps its branch.
+  // so keeps its branch. The signed minimum bounds positive numbers, and the unsigned one negative numbers.
   const auto bits = detail::bits_as<uint32_t>(x);
-  const auto size = static_cast<int>(bits & 0x7FFFFFFFU);
-  const uint32_t too_far = 0U - static_cast<uint32_t>(int{size > 0x42D00000} & int{size <= 0x7F800000});
-  const auto near = detail::bits_as<float>((bits & ~(too_far >> 1)) | (0x42D00000U & too_far));
+  const auto below = static_cast<uint32_t>(detail::min_of(static_cast<std::int32_t>(bits), 0x42D00000));
+  const auto near = detail::bits_as<float>(detail::min_of(below, 0xC2D00000U));
   // Adding 1.5 * 2^23 leaves the nearest integer in the low bits.
   const auto n =
       static_cast<std::int32_t>(detail::bits_as<uint32_t>(near * 1.44269504F + 0x1.8p23F) - 0x4B400000U);
@@ -21,13 +20,13 @@ FANCY_HD float branchless_exp(float x) {
   // The first part of ln(2) is short, so that its product is exact.
   const float r = (near - whole * 0x1.62e4p-1F) - whole * 0x1.7f7d1cp-20F;
   const float square = r * r;
-  const float tail = (1.0F / 2 + r * (1.0F / 6)) +
-                     square * ((1.0F / 24 + r * (1.0F / 120)) + square * (1.0F / 720 + r * (1.0F / 5040)));
-  // Two factors reach the subnormals and infinity, which one cannot.
-  const auto power = [](int exponent) {
-    return detail::bits_as<float>(static_cast<uint32_t>(exponent + 127) << 23);
-  };
-  return (1 + (r + square * tail)) * power(n >> 1) * power(n - (n >> 1));
+  const float tail = (0x1.fffffcp-2F + r * 0x1.555492p-3F) +
+                     square * ((0x1.5558aap-5F + r * 0x1.12396cp-7F) + square * 0x1.6a5228p-10F);
+  // Half of n goes into the exponent, and a product takes the result on to the subnormals, infinity or NaN.
+  const auto exponent = [](int power) { return static_cast<uint32_t>(power) << 23; };
+  const uint32_t nan = static_cast<std::int32_t>(bits & 0x7FFFFFFFU) > 0x7F800000 ? 0x7FC00000U : 0;
+  return detail::bits_as<float>(detail::bits_as<uint32_t>(1 + (r + square * tail)) + exponent(n >> 1)) *
+         detail::bits_as<float>(exponent(n - (n >> 1) + 127) | nan);
 }
 
 }  // namespace fancy::detail

@@ -139,9 +139,9 @@ class line_packs {
         detail::for_each_read<leaf>(node, first, [&](const auto* start, int /*leaf*/) { run = start; });
         packs.over.walk.advance(packs.offsets, trips, packs.over.walk.trip);
       } else {
-        buffer[0] = zero<T>();  // or g++ warns that it may be empty
-        for (int trip = 0; trip < trips; ++trip)
-          detail::put_lanes(&buffer[trip * Width], node.template load<leaf>(next(packs)));
+        int trip = 0;
+        do detail::put_lanes(&buffer[trip * Width], node.template load<leaf>(next(packs)));
+        while (++trip < trips);  // With the test first, g++ warns that the buffer may be empty.
       }
       const auto* values = static_cast<const run_element<T>*>(run);
       if constexpr (std::is_same_v<node_type, typename Stage::value_node>) {
@@ -187,7 +187,10 @@ class line_packs {
     if constexpr (Batch > 1) {
       // A plain line's other leaves stay in place. They are rare here, and a test would cost each load four
       // instructions.
-      constexpr path_kind own{Path.is_plain, Path.rereads, Path.is_plain && !Across, Path.takes_vectors};
+      constexpr path_kind own{.is_plain = Path.is_plain,
+                              .rereads = Path.rereads,
+                              .has_only_vectors = Path.is_plain && !Across,
+                              .takes_vectors = Path.takes_vectors};
       const cursor<dense_code::packs, Tree, own> any(over.walk, launch.faults, held, row_lanes,
                                                      packs.offsets);
       FANCY_NO_UNROLL
@@ -235,8 +238,11 @@ class line_packs {
 
   template <path_kind Own = Path, class Tree>
   FANCY_HD auto next(packs_of<offset, Tree>& packs) const {
-    // Left to itself, the optimiser gives each lane's bit a register.
-    const lane_mask lanes = OnDevice && Across && !Path.is_plain ? detail::made_afresh(row_lanes) : row_lanes;
+    // Left to themselves, a GPU's optimiser gives each lane's bit a register, and a CPU's does not see that a
+    // pack along a row is whole.
+    const lane_mask lanes = !Across                      ? all_lanes<Width>
+                            : OnDevice && !Path.is_plain ? detail::made_afresh(row_lanes)
+                                                         : row_lanes;
     cursor<dense_code::packs, Tree, Own> at(packs.over.walk, launch.faults, held, lanes, packs.offsets);
     at.is_first = packs.is_first;
     at.parked = packs.parked;
