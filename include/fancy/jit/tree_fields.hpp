@@ -43,7 +43,6 @@ class tree_fields {
     divisors_.clear();
   }
 
-  void hidden(int /*first*/, int /*count*/) {}
   void reduction(pending_reduction* const& source, int /*leaf*/) { list_->zero(source); }
 
   template <class Slot>

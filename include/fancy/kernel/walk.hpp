@@ -108,10 +108,12 @@ struct walk {
                                   [[maybe_unused]] const Offset (&offsets)[Leaves]) const {
     if constexpr (!is_specialised && !indexed<Statement> && Leaves <= most_prefetching_leaves) {
       if (prefetched_leaves == 0) return;
-      detail::for_each_memory_leaf<Statement::value_leaf>(statement.value, [&](const auto* data, int leaf) {
-        const Offset next = offsets[leaf] + trip_layers * outermost_step[leaf];
-        if ((prefetched_leaves >> leaf & 1) != 0) detail::ask_for(data, std::size_t{next} * sizeof(*data));
-      });
+      const auto ask = [&]<int Leaf>(const auto& source, leaf_number<Leaf> /*leaf*/) {
+        const Offset next = offsets[Leaf] + trip_layers * outermost_step[Leaf];
+        if ((prefetched_leaves >> Leaf & 1) != 0)
+          detail::ask_for(source.data, std::size_t{next} * sizeof(*source.data));
+      };
+      detail::for_each_source<Statement::value_leaf, entered::borders>(statement.value, ask);
     }
   }
 

@@ -41,7 +41,6 @@ struct produced {
   template <class Visitor>
   void visit(Visitor& visitor, int first, role use) {
     stored.visit(visitor, first, stored.data == nullptr ? role::addressed : use);
-    visitor.hidden(first, 1);
     visitor.parameter(source);
   }
 };

@@ -96,7 +96,6 @@ struct searched {
   void visit(Visitor& visitor, int first, role use) {
     table.visit(visitor, first, role::index);
     needles.visit(visitor, first + table_leaves, use);
-    visitor.hidden(first, facts.leaves);
     visitor.parameter(passes_equals);
     visitor.slot(axis, first, table_leaves, first + table_leaves);
   }

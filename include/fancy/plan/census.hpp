@@ -33,7 +33,7 @@ struct leaf_info {
   int element_bytes = 0;       // 0 for an iota
   role use = role::value;
   bool is_iota = false;
-  bool is_hidden = false;  // from for_each_read, which is how a kernel finds what it is to park
+  bool is_source = false;  // of a statement's value, so a kernel can park or prefetch it; see for_each_source
 
   // The node's pointer or origin, which `rebase` sets to `address + scale * lowest`.
   void* field = nullptr;

@@ -34,8 +34,6 @@ struct comparer {
     parameter(scale);
   }
 
-  void hidden(int /*first*/, int /*count*/) {}
-
   void reduction(pending_reduction* const& source, int /*leaf*/) {
     compare(static_cast<const void*>(&source), sizeof(void*));
   }

@@ -93,7 +93,7 @@ class parked_leaves {
 
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
-    return info.use == role::value && !of.pass->tree->leaves[of.leaf].is_hidden && !of.pass->has_borders() &&
+    return of.pass->tree->leaves[of.leaf].is_source && info.use == role::value && !of.pass->has_borders() &&
            info.is_vector && can_park(of.bytes() * lanes_.width) && lanes_.differs_by_row(of) &&
            index_of(of) != 1 &&
            (lanes_.is_across ? may_park_across(of)

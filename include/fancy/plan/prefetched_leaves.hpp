@@ -9,12 +9,9 @@
 namespace fancy::detail {
 
 /// Whether a leaf's next trip is likely to come from memory, and to be read.
-FANCY_OUT_OF_LINE inline bool is_new_each_trip(const census& tree, int leaf) {
+FANCY_OUT_OF_LINE inline bool is_new_each_trip(const census& tree, int leaf, int64_t elements) {
   const leaf_info& info = tree.leaves[leaf];
-  if (info.use != role::value || !info.touches_memory() || info.is_hidden || tree.is_indexed(leaf) ||
-      info.map.step[tree.first_axis] == 0)
-    return false;
-  const int64_t elements = element_count(tree.extents);
+  if (!info.is_source || info.map.step[tree.first_axis] == 0) return false;
   int64_t span = 1, places = 1;
   tree.for_each_move(leaf, [&](int64_t step, int64_t extent) {
     span += magnitude(step) * (extent - 1);
@@ -42,8 +39,10 @@ FANCY_OUT_OF_LINE inline unsigned prefetched_leaves(const census& tree, const pl
   if (chosen.trips < 2 || chosen.trip_layers == 0 || tree.slots.size > 0 ||
       tree.leaves.size > most_prefetching_leaves)
     return 0;
+  const int64_t elements = element_count(tree.extents);
   unsigned fresh = 0, led = 0;
-  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) fresh |= unsigned{is_new_each_trip(tree, leaf)} << leaf;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+    fresh |= unsigned{is_new_each_trip(tree, leaf, elements)} << leaf;
   for (int ahead = 0; ahead < tree.leaves.size; ++ahead)
     for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
       if ((fresh >> ahead & 1) != 0 && leads(tree, ahead, leaf)) led |= 1U << leaf;

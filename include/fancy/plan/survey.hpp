@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/node/part_reader.hpp>
+#include <fancy/node/prefetch.hpp>
 #include <fancy/plan/twins.hpp>
 
 namespace fancy::detail {
@@ -20,11 +21,11 @@ struct census_taker {
     result.leaves[leaf].reduction = source;
     result.leaves[leaf].element_bytes = 0;
     if (source != nullptr) source->show_in(result.leaves[leaf]);
-    hidden(leaf, 1);
   }
 
-  void hidden(int first, int count) const {
-    for (int leaf = first; leaf < first + count; ++leaf) result.leaves[leaf].is_hidden = true;
+  template <class Source, int Leaf>
+  void operator()(const Source& /*source*/, leaf_number<Leaf> /*leaf*/) const {
+    result.leaves[Leaf].is_source = true;
   }
 
   template <class Slot>
@@ -65,6 +66,8 @@ class surveyed : public census {
     (add_leaves(rest.maps, leaves_of<Rest>), ...);
     census_taker taker{*this};
     root_.visit(taker, 0, role::value);
+    if constexpr (requires { Node::value_leaf; })
+      detail::for_each_source<Node::value_leaf, entered::all>(root_.value, taker);
     if constexpr (may_have_twins) {
       twin_finder finder(*this);
       finder.search<typename Node::sites, Node::value_leaf>(root_.value);
