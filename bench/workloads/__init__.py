@@ -1,6 +1,7 @@
 """The GPU's workloads, in groups."""
 
 from workloads import (
+    composed,
     extras,
     indexing,
     layouts,
@@ -16,7 +17,7 @@ from workloads import (
 from workloads.definition import Workload
 
 GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, more_layouts, rows, more_rows,
-                                       widths, ragged, order)]
+                                       composed, widths, ragged, order)]
 SWEEPS = [line_sweeps.by_segment, line_sweeps.by_length]
 
 
