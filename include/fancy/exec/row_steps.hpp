@@ -95,6 +95,7 @@ class row_steps {
             .items = items,
             .width = lanes_.item_rows(),
             .is_across = lanes_.is_across,
+            .line_items = lanes_.line_items_across,
             .items_at_once = compiles_late<machine> ? most_unrolled_trips : 0};
   }
 
@@ -103,7 +104,10 @@ class row_steps {
     for (const grouped_pass& each : group_.passes)
       asked.items = max_of(asked.items, lanes_.items_along(each));
     if (machine::on_device && lanes_.kernel == row_kernel::along) {
-      const int shared_bytes = parked_.find_shared_leaves();
+      const bool has_singles =
+          std::any_of(group_.passes.begin(), group_.passes.end(),
+                      [&](const grouped_pass& each) { return lanes_.goes_singly(each); });
+      const int shared_bytes = has_singles ? 0 : parked_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
       asked.may_cluster = device_.compute_capability >= 90;
@@ -135,6 +139,7 @@ class row_steps {
     row_work asked = work_of(most_splits_before(depth));
     asked.may_split = false;
     asked.only_merges = true;
+    asked.line_items = 0;
     return plan(asked);
   }
 

@@ -67,10 +67,10 @@ class body_fields {
                  body.reading.has_whole_packs);
     } else if constexpr (requires { body.statement, body.items.path; }) {
       list_tree(body.statement);
-      list_walk(body.items.path, body.items.path.items != body.items.path.strip_items.divisor());
+      list_walk(body.items.path, body.items.path.has_rows);
     } else if constexpr (requires { body.statement, body.path; } && !requires { body.runs; }) {
       list_tree(body.statement);
-      const bool has_rows = body.path.items != body.path.strip_items.divisor();
+      const bool has_rows = body.path.has_rows;
       list_walk(body.path, has_rows);
       faults_ = &body.path.faults;
       if constexpr (requires { body.spans; }) {
@@ -107,7 +107,9 @@ class body_fields {
       list_.form(nullptr, path.has_whole_packs, path.has_strips);
     }
     for (int m = 0; m < path.middle_axes; ++m) list_.size("extents", path.middle[m].extent);
-    const bool has_fixed_lanes = fixes_columns || path.lane_columns == 1;
+    list_.zero(path.layers.elements);
+    if (path.layers.elements != 0) list_.size(nullptr, path.layers.apart, path.layers.stretch);
+    const bool has_fixed_lanes = fixes_columns || path.lane_columns <= 1;
     list_.steps(nullptr, &path.lane_columns, 1, has_fixed_lanes);
     list_layout(path.run, has_fixed_lanes);
     list_.steps(nullptr, path.base, Leaves, false);

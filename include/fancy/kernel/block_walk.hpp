@@ -22,6 +22,7 @@ struct block_walk {
     return outside.template pack_at<narrow_mode<false, true>, 1, true>(row, 0).first[0];
   }
 
+  /// Calls `body` with each cursor of a thread, and whether another follows.
   template <class Mode, int Width, class Body>
   FANCY_HD void for_each_pack(thread_id id, const Body& body, uint32_t threads = block_threads) const {
     uint32_t group = id.block;
@@ -32,7 +33,7 @@ struct block_walk {
     for (uint32_t item = group * group_items + begin + id.thread; item < end; item += threads) {
       uint32_t row = item;
       const uint32_t pack = path.strip_items.split_off(row) + first_pack;
-      body(path.template pack_at<Mode, Width>(row, pack));
+      body(path.template pack_at<Mode, Width>(row, pack), item + threads < end);
     }
   }
 };

@@ -157,7 +157,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
     });
   }
 
-  /// The same for one whole line. Only a statement's one element, or a missed index, leaves it to singles.
+  /// The same for one whole line. A statement's one element goes singly; and where there are indices, so does
+  /// a line that misses one, or that makes no plain packs.
   template <class Tree, class Use, class Tidy, class UsePacks>
   FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& /*tidy*/,
                      const UsePacks& use_packs)
@@ -168,7 +169,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
       offset line[leaves_of<Tree>];
       tables.place(line, launch.rows, this->item);
       offset offsets[leaves_of<Tree>] = {};
-      if ((is_stage<Tree> || tables.columns > 1) && this->resolve(over, line, offsets)) {
+      constexpr bool has_singles = !is_stage<Tree> || Path.takes_short_packs;
+      if ((!has_singles || tables.has_plain_packs) && this->resolve(over, line, offsets)) {
         const int trips = (tables.columns / Width + this->size() - 1 - member) >> this->layout.member_bits;
         if (trips == 0) return;
         parked_place parked = detail::first_parked_place(this->shared + launch.first_parked_byte, thread);
@@ -176,7 +178,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
         tables.move(offsets, 0, member * Width);
         packs_of<offset, Tree> own{over, offsets, parked, trips, member == 0};
         use_packs(own);
-      } else if constexpr (!is_stage<Tree> || indexed<Tree>) {
+      } else if constexpr (has_singles) {
         this->walk_singles(over, line, member, this->size(), 0, 0, true, use);
       }
     });

@@ -4,7 +4,6 @@
 
 #include <fancy/base/cpu_features.hpp>
 #include <fancy/kernel/absorb_run.hpp>
-#include <fancy/kernel/fetch.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
 #include <fancy/node/mapped.hpp>
 

@@ -18,7 +18,7 @@ struct line_kernel {
   FANCY_HD void operator()(int64_t line) const {
     FANCY_NO_UNROLL
     for (auto item = static_cast<uint64_t>(line); item < path.items; item += lines)
-      statement.run(path.template elements_at<walk_mode<uint64_t, OnDevice, true, false>, 1>(item, 0));
+      statement.run(path.template element_at<walk_mode<uint64_t, OnDevice, true, false>>(item));
   }
 };
 

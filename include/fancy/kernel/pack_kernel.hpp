@@ -6,6 +6,11 @@
 
 namespace fancy::detail {
 
+template <class Mode>
+struct looking_for_broadcasts : Mode {
+  static constexpr bool looks_for_broadcasts = !is_specialised;  // its optimiser finds them
+};
+
 template <class Statement, class Mode, int Width>
 struct pack_kernel {
   using offset = typename Mode::offset;
@@ -29,7 +34,7 @@ struct pack_kernel {
       if constexpr (items_per_thread == 1) {
         FANCY_NO_UNROLL
         for (;;) {
-          if (left > 1) path.ask_for_next_trip(statement, at.first);
+          if (left > 1) path.ask_for_next_trip(statement, item, at.first);
           statement.run(at);
           if (!has_next()) return;
           if (indexed<Statement> || path.trip_layers == 0) break;
@@ -51,9 +56,15 @@ struct pack_kernel {
   }
 
   FANCY_HD auto cursor_of(offset item, unsigned strip) const {
+    lane_mask lanes = all_lanes<Width>;
+    if constexpr (Mode::uniform_indices && indexed<Statement>) {
+      if (path.layers.elements != 0) lanes = (lane_mask{1} << path.layers.template spread<Width>(item)) - 1;
+    }
     const offset pack = path.strip_items.split_off(item) + strip * path.strip_items.divisor();
-    if constexpr (Mode::uniform_indices) return path.template spaced_pack_at<Mode, Width>(item, pack);
-    return path.template pack_at<Mode, Width>(item, pack);
+    auto at = Mode::uniform_indices ? path.template spaced_pack_at<Mode, Width>(item, pack)
+                                    : path.template pack_at<Mode, Width>(item, pack);
+    at.active &= lanes;
+    return at;
   }
 };
 

@@ -18,9 +18,8 @@ struct path_kind {
   bool is_plain = false;
   bool rereads = true;  // a later pass may read what an earlier one has
   bool has_only_vectors = false;
-  // Across rows:
-  bool takes_vectors = true;
-  bool takes_short_packs = true;  // that lack a row in some lane
+  bool takes_vectors = true;      // across rows
+  bool takes_short_packs = true;  // across rows they lack a row in some lane, and along one they go singly
 };
 
 /// The axes of the rows and those along a row. Either side has at least one.
@@ -72,6 +71,7 @@ struct pass_extents {
   bool fetches;             // one of those
   bool parks_chunks;        // see parking.hpp
   bool reads_only_vectors;  // but for its indices
+  bool has_plain_packs;     // or else the plain path takes single elements
   bool reads_stored_results;
   bool has_outermost_axis;  // of its tree, among those along a row
 

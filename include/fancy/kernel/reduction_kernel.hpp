@@ -78,9 +78,12 @@ struct reduction_kernel {
   static constexpr bool rereads =
       (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;
   static constexpr path_kind any_path{.rereads = rereads};
-  static constexpr path_kind plain_path = Kind == row_kernel::across
-                                              ? plain_path_across<Statement, typename Stages::stage_type...>
-                                              : path_kind{.is_plain = true, .rereads = rereads};
+  static constexpr path_kind plain_path =
+      Kind == row_kernel::across ? plain_path_across<Statement, typename Stages::stage_type...>
+                                 : path_kind{.is_plain = true,
+                                             .rereads = rereads,
+                                             .takes_short_packs = (indexed<Statement> || ... ||
+                                                                   indexed<typename Stages::stage_type>)};
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
 

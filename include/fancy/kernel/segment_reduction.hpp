@@ -2,9 +2,9 @@
 #pragma once
 
 #include <fancy/kernel/absorb.hpp>
-#include <fancy/kernel/fetch.hpp>
 #include <fancy/kernel/line_tile.hpp>
 #include <fancy/kernel/segment_cuts.hpp>
+#include <fancy/node/fetch.hpp>
 #include <fancy/node/resolve.hpp>
 
 namespace fancy::detail {

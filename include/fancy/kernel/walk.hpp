@@ -4,11 +4,29 @@
 #include <fancy/base/divider.hpp>
 #include <fancy/kernel/grid.hpp>
 #include <fancy/node/prefetch.hpp>
+#include <fancy/node/statement.hpp>
 
 namespace fancy::detail {
 
 /// A larger tree is limited by its instructions, and gets no code for asking ahead.
 inline constexpr int most_prefetching_leaves = 12;
+
+/// Layered lanes run along any one axis, while neighbouring threads take neighbouring elements. So they are
+/// as coalesced as single elements are, and yet share one place. Elements are counted as if that axis were
+/// filled up to whole packs.
+struct layered_lanes {
+  divider<uint32_t> apart;    // elements from one lane to the next
+  divider<uint32_t> stretch;  // and from one start of the axis to the next
+  uint32_t elements;          // of a stretch, that exist; 0 if lanes are not layered
+
+  /// Turns the number of a pack into that of its first element, and returns how many lanes it has.
+  template <int Width>
+  FANCY_HD uint32_t spread(uint32_t& item) const {
+    item += apart.quotient(item) * (Width - 1) * apart.divisor();
+    const uint32_t within = stretch.remainder(item);
+    return within < elements ? detail::min_of<uint32_t>(apart.quotient(elements - within - 1) + 1, Width) : 0;
+  }
+};
 
 /// An item is a pack or an element. Its number counts columns first, then each axis outward.
 /// The rank is data, so one kernel serves every rank.
@@ -22,6 +40,7 @@ struct walk {
   Offset columns;
   Offset items;
   Offset pack_columns, lane_columns;  // from one pack, and one lane, to the next
+  layered_lanes layers;
   int lead;
   int trips;
   divider<Offset> trip_items;  // from a thread's item to its next
@@ -29,6 +48,7 @@ struct walk {
   unsigned prefetched_leaves;  // a bit for each
   int middle_axes;             // those between the innermost and the outermost
   bool patches;
+  bool has_rows;
   bool has_strips;
   bool has_whole_packs;  // none reaches beyond its row
   fault_sink faults;
@@ -86,28 +106,20 @@ struct walk {
     return cursor;
   }
 
-  /// The cursor of the elements `first`, `first + spacing` and so on.
-  template <class Mode, int Width>
-  FANCY_HD spread_cursor<Mode, Width, Leaves> elements_at(Offset first, Offset spacing) const {
-    Offset row[Width];
-    Offset column[Width];
-    FANCY_UNROLL
-    for (int lane = 0; lane < Width; ++lane) {
-      row[lane] = first + lane * spacing;
-      column[lane] = strip_items.split_off(row[lane]);
-    }
-    spread_cursor<Mode, Width, Leaves> cursor{
-        faults, detail::lanes_where<Width>([&](int lane) { return first + lane * spacing < items; }), {}};
-    place(row, column, cursor.offsets);
-    return cursor;
+  template <class Mode>
+  FANCY_HD run_cursor<Mode, 1, Leaves> element_at(Offset element) const {
+    const Offset column = strip_items.split_off(element);
+    return run_at<Mode, 1, true>(element, column, 1);
   }
 
-  /// Asks L2 for what the thread's next trip will read; see plan/prefetched_leaves.hpp.
+  /// Asks L2 for what the trip after `item` will read; see plan/prefetched_leaves.hpp. A request beyond the
+  /// arrays would be harmless, but very slow.
   template <class Statement>
-  FANCY_HD void ask_for_next_trip([[maybe_unused]] const Statement& statement,
+  FANCY_HD void ask_for_next_trip([[maybe_unused]] const Statement& statement, [[maybe_unused]] Offset item,
                                   [[maybe_unused]] const Offset (&offsets)[Leaves]) const {
-    if constexpr (!is_specialised && !indexed<Statement> && Leaves <= most_prefetching_leaves) {
-      if (prefetched_leaves == 0) return;
+    if constexpr (!is_specialised && !indexed<Statement> && !trusts_twins<Statement> &&
+                  Leaves <= most_prefetching_leaves) {
+      if (prefetched_leaves == 0 || item + trip_items.divisor() >= items) return;
       const auto ask = [&]<int Leaf>(const auto& source, leaf_number<Leaf> /*leaf*/) {
         const Offset next = offsets[Leaf] + trip_layers * outermost_step[Leaf];
         if ((prefetched_leaves >> Leaf & 1) != 0)

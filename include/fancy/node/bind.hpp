@@ -39,7 +39,7 @@ struct indexed_axis {
 
 /// Moves leaves along an axis by an index's values, and switches off the lanes that miss it. A lone value
 /// stands for all lanes.
-template <bool MayBranch, class Policy, class I, int Lanes, class Distance, int Leaves>
+template <class Mode, class Policy, class I, int Lanes, class Distance, int Leaves>
 FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, indexed_axis axis,
                             Distance (&distances)[Leaves][Lanes], lane_mask& active,
                             const fault_sink& faults) {
@@ -52,31 +52,50 @@ FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, 
       distances[leaf][lane] += static_cast<Distance>(position) * static_cast<Distance>(axis.steps[leaf]);
     };
   };
-  if constexpr (MayBranch && miss == on_miss::report && Lanes == 1 && sizeof(Distance) == 8 &&
-                !is_specialised) {
+  // A branch takes registers, and a GPU's kernel that counts in 64 bits has none to spare.
+  constexpr bool may_branch = !is_specialised && (!Mode::on_device || sizeof(typename Mode::offset) == 4);
+  if constexpr (may_branch && miss == on_miss::report && Lanes == 1 && sizeof(Distance) == 8) {
     // One branch is cheaper than the policy in 64 bits.
     const auto plain = static_cast<std::make_unsigned_t<decltype(+values[0])>>(+values[0]);
     if (__builtin_expect(static_cast<wide>(+values[0]) < extent, 1)) return move(0, plain);
   }
-  const auto positions =
-      detail::generate<Lanes>([&](int lane) { return policy.position(values[lane], extent); });
-  FANCY_UNROLL
-  for (int lane = 0; lane < Lanes; ++lane) move(lane, positions[lane]);
+  const auto position_of = [&](int lane) { return policy.position(values[lane], extent); };
   if constexpr (Lanes == 1) {
+    const wide position = position_of(0);
+    move(0, position);
     // As one choice, from which the optimiser sees that all lanes are left or none.
-    if (miss != on_miss::impossible && positions[0] >= extent && active != 0) {
+    if (miss != on_miss::impossible && position >= extent && active != 0) {
       active = 0;
       if (miss == on_miss::report) faults.report(fault::of(values[0], axis.number, axis.extent));
     }
-  } else if (miss != on_miss::impossible && axis.can_miss) {
-    const lane_mask missed =
-        active & detail::lanes_where<Lanes>([&](int lane) { return positions[lane] >= extent; });
-    active ^= missed;
-    if (miss == on_miss::report && missed != 0) {
-      I culprit = values[0];
-      detail::for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
-      faults.report(fault::of(culprit, axis.number, axis.extent));
+  } else {
+    // Negative indices are rare, so one test spares all lanes the policy.
+    constexpr bool tests_first =
+        may_branch && Mode::on_device && std::is_signed_v<I> && std::is_same_v<Policy, checked_policy>;
+    pack<Distance, Lanes> positions;
+    int are_plain = tests_first;
+    if constexpr (tests_first) {
+      FANCY_FOR(lane, Lanes) {
+        positions[lane] = static_cast<Distance>(+values[lane]);
+        are_plain &= int{static_cast<wide>(+values[lane]) < extent};
+      };
     }
+    if (are_plain == 0) {
+      positions = detail::generate<Lanes>([&](int lane) { return static_cast<Distance>(position_of(lane)); });
+      const bool may_miss = miss != on_miss::impossible && (tests_first || axis.can_miss);
+      const lane_mask missed =
+          may_miss
+              ? active & detail::lanes_where<Lanes>([&](int lane) { return position_of(lane) >= extent; })
+              : 0;
+      active ^= missed;
+      if (miss == on_miss::report && missed != 0) {
+        I culprit = values[0];
+        detail::for_lanes<Lanes>(missed, [&](int lane) { culprit = values[lane]; });
+        faults.report(fault::of(culprit, axis.number, axis.extent));
+      }
+    }
+    FANCY_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) move(lane, positions[lane]);
   }
 }
 
@@ -219,10 +238,9 @@ struct bind {
   template <class Slot, class I, int Lanes, class Moved>
   static FANCY_HD lane_mask apply_slot(const Slot& slot, const pack<I, Lanes>& values, Moved& moved) {
     const lane_mask before = moved.active;
-    // The branch takes registers, and a GPU's kernel that counts in 64 bits has none to spare.
-    constexpr bool may_branch = !Moved::mode::on_device || sizeof(typename Moved::offset) == 4;
-    detail::move_by_index<may_branch>(slot.policy, values, {slot.extent, slot.axis, slot.can_miss, slot.step},
-                                      moved.distance, moved.active, moved.root().faults);
+    detail::move_by_index<typename Moved::mode>(slot.policy, values,
+                                                {slot.extent, slot.axis, slot.can_miss, slot.step},
+                                                moved.distance, moved.active, moved.root().faults);
     return before ^ moved.active;
   }
 

@@ -27,11 +27,12 @@ struct walk_mode {
   /// The two passes that take the indices out of a loop; see resolve.hpp.
   static constexpr bool resolves_indices = false;
   static constexpr bool indices_are_resolved = false;
+  /// A subtree that stays in place along a run may be evaluated for one lane; see mapped.hpp.
+  static constexpr bool looks_for_broadcasts = false;
   /// What only the passes of a reduction's kernel do; see kernel/reduction_kernel.hpp.
   static constexpr bool holds_results = false;
   static constexpr bool lanes_share_results = false;
   static constexpr bool parks_rows = false;
-  static constexpr bool looks_for_broadcasts = false;
   static constexpr bool has_vectors = true;
   static constexpr bool has_only_vectors = false;
   static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place
@@ -130,6 +131,29 @@ struct spread_cursor {
     return offsets[lane][Leaf];
   }
   FANCY_HD const spread_cursor& root() const { return *this; }
+};
+
+/// Lanes that are some layers of one axis apart. One that is off stands where the first does, so it may read.
+template <class Mode, int Width, int Leaves>
+struct layered_cursor {
+  using mode = Mode;
+  using offset = typename Mode::offset;
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+  static constexpr bool has_layout = false;
+  static constexpr bool all_lanes_may_read = true;
+
+  const run_layout<offset, Leaves>& layout;
+  const fault_sink& faults;
+  lane_mask active;
+  offset first[Leaves];
+  offset layer[Width];
+
+  template <int Leaf>
+  FANCY_HD offset at(int lane) const {
+    return lane == 0 ? first[Leaf] : first[Leaf] + layer[lane] * layout.step[Leaf];
+  }
+  FANCY_HD const layered_cursor& root() const { return *this; }
 };
 
 /// A cursor with fewer active lanes, and with the leaves [First, First + Count) moved: all lanes alike if

@@ -37,7 +37,8 @@ struct memory {
     } else {
       const T* from = data;
       if constexpr (First == mode::staged_leaf) from = static_cast<const T*>(cursor.root().staged);
-      const auto where = detail::places_at<First>(from, cursor);
+      auto where = detail::places_at<First>(from, cursor);
+      if constexpr (requires { Cursor::all_lanes_may_read; }) where.active = all_lanes<width>;
       constexpr bool is_plain_pack = decltype(where)::may_be_vector && !requires { cursor.parent; };
       if constexpr (is_plain_pack && mode::parks_rows && can_park(sizeof(T) * width)) {
         vector_words<sizeof(T) * width> words;
@@ -71,7 +72,7 @@ template <class T>
 struct iota {
   using value_type = T;
   using space = anywhere;
-  static constexpr tree_facts facts{.leaves = 1};
+  static constexpr tree_facts facts{.leaves = 1, .has_wide_counts = sizeof(T) == 8};
 
   int64_t origin = 0;
   /// Apart from the steps, which must span less than 2^62. The values may span all of 2^64, and so wrap.

@@ -4,6 +4,7 @@
 #include <fancy/base/half_pairs.hpp>
 #include <fancy/base/shared_divisor.hpp>
 #include <fancy/base/tuple.hpp>
+#include <fancy/node/fetch.hpp>
 #include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
@@ -49,16 +50,28 @@ struct mapped {
   F function;
   subtrees<Children...> children;
 
+  /// Masks and long formulas are often broadcast along the lanes. The test takes registers, which only a
+  /// reduction's long formulas repay.
+  template <int First, class Cursor>
+  static constexpr bool may_be_broadcast =
+      Cursor::is_run && Cursor::mode::looks_for_broadcasts && facts.leaves > 0 && !only_reductions<mapped> &&
+      (std::is_same_v<value_type, bool> || (facts.leaves >= 8 && Cursor::mode::holds_results));
+
+  template <int First, class Cursor>
+  static constexpr bool may_skip_children =
+      may_have_twin<mapped, First, Cursor> || may_be_broadcast<First, Cursor>;
+
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
   template <int First, bool HasNoTwin = false, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     constexpr int width = Cursor::width;
     constexpr bool on_device = Cursor::mode::on_device;
     constexpr bool recalls = !HasNoTwin && may_have_twin<mapped, First, Cursor>;
-    // Masks and long formulas are often broadcast along the lanes.
-    if constexpr (!recalls && Cursor::is_run && Cursor::mode::looks_for_broadcasts && facts.leaves > 0 &&
-                  !only_reductions<mapped> && (std::is_same_v<value_type, bool> || facts.leaves >= 8)) {
-      if (detail::all_stay<First, facts.leaves>(cursor)) return load_once<First>(cursor);
+    if constexpr (!recalls && may_be_broadcast<First, Cursor>) {
+      // A twin within is recalled from its first lane.
+      if (detail::all_stay<First, facts.leaves>(cursor) &&
+          (Cursor::mode::holds_results || has_lane(cursor.active, 0)))
+        return load_once<First>(cursor);
     }
     if constexpr (recalls) {
       return detail::load_or_recall<First>(*this, cursor);
@@ -69,6 +82,8 @@ struct mapped {
       return cursor.of_own_row(kept.template as<pack<value_type, width>>());
     } else if constexpr (width > 1 && Cursor::mode::lanes_share_results && only_reductions<mapped>) {
       return load_once<First>(cursor);
+    } else if constexpr (fetches_first<Cursor>) {
+      return detail::computed(*this, cursor, detail::fetch_each<First>(children, cursor));
     } else if constexpr (sizeof...(Children) == 1) {
       return detail::apply_to_lanes<value_type, on_device, width>(
           function, cursor.active, detail::part<0>(children).template load<First>(cursor));
@@ -96,6 +111,12 @@ struct mapped {
     }
   }
 
+  template <class Cursor, class... Packs>
+  FANCY_HD pack<value_type, Cursor::width> applied(const Cursor& cursor, const Packs&... packs) const {
+    return detail::apply_to_lanes<value_type, Cursor::mode::on_device, Cursor::width>(function, cursor.active,
+                                                                                      packs...);
+  }
+
   template <class Visitor>
   void visit(Visitor& visitor, [[maybe_unused]] int first, [[maybe_unused]] role use) {
     visitor.parameter(function);
@@ -107,6 +128,12 @@ struct mapped {
  private:
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
+
+  /// A small formula of several gathers would otherwise wait for each in turn.
+  template <class Cursor>
+  static constexpr bool fetches_first =
+      Cursor::mode::on_device && Cursor::is_run && !is_specialised && Cursor::mode::uniform_indices &&
+      !Cursor::mode::holds_results && facts.slots >= 2 && facts.leaves <= 8 && facts.work > 1;
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load_once(const Cursor& cursor) const {

@@ -110,8 +110,15 @@ struct places {
         *(*this)[__builtin_ctz(rest)] = values[__builtin_ctz(rest)];
       return;
     }
+#else
+    if constexpr (is_run && !is_specialised && Mode::uniform_indices) {
+      if constexpr (sizeof(offset.first) == 4)
+        return detail::for_lanes<width>(lanes_to_test(), [&, address_of = lane_addresses()](int lane) {
+          *address_of(lane) = values[lane];
+        });
+    }
 #endif
-    detail::for_lanes<width>(active, [&](int lane) { *(*this)[lane] = values[lane]; });
+    detail::for_lanes<width>(lanes_to_test(), [&](int lane) { *(*this)[lane] = values[lane]; });
   }
 
  private:
@@ -139,7 +146,7 @@ struct places {
         // A first lane that is off may lie before the lowest offset, and have wrapped round.
         const bool starts_within = sizeof(offset.first) == 8 || offset.first + width > offset.first;
         if (!Mode::holds_results && offset.step == 1 && starts_within)
-          return load_each<As>([first = (*this)[0]](int lane) { return first + lane; });
+          return load_each<As>([first = detail::opaque((*this)[0])](int lane) { return first + lane; });
       } else if (active == all_lanes<width>) {
         const T* first = (*this)[0];
         if (offset.step == 1) return detail::generate<width>([&](int lane) -> As { return first[lane]; });
@@ -161,20 +168,31 @@ struct places {
           if (lane > 0) next = detail::opaque(next + detail::widen(offset.step));
           return detail::has_lane(active, lane) ? *next : zero<value>();
         });
-      } else if constexpr (sizeof(offset.moved) == 8) {
-        return load_each<As>([&, start = detail::opaque(data + detail::widen(offset.moved))](int lane) {
-          return start + offset.unmoved(lane);
-        });
+      } else {
+        return load_each<As>(lane_addresses());
       }
     }
 #endif
     return load_each<As>([&](int lane) { return (*this)[lane]; });
   }
 
+  FANCY_HD auto lane_addresses() const {
+    constexpr bool is_far = sizeof(offset.moved) == 8;
+    return [&, start = detail::opaque(data + (is_far ? detail::widen(offset.moved) : 0))](int lane) {
+      return start + (is_far ? offset.unmoved(lane) : offset[lane]);
+    };
+  }
+
+  /// Left to itself, a GPU's optimiser gives each lane's bit a register for the whole of a kernel.
+  FANCY_HD lane_mask lanes_to_test() const {
+    return HasLayout && !Mode::holds_results ? detail::made_afresh(active) : active;
+  }
+
   template <class As, class Address>
   FANCY_HD pack<As, width> load_each(const Address& address_of) const {
-    return detail::generate<width>(
-        [&](int lane) -> As { return detail::has_lane(active, lane) ? *address_of(lane) : zero<value>(); });
+    return detail::generate<width>([&, lanes = lanes_to_test()](int lane) -> As {
+      return detail::has_lane(lanes, lane) ? *address_of(lane) : zero<value>();
+    });
   }
 };
 

@@ -31,6 +31,8 @@ template <int First, entered Bodies, class Node, class Use>
 FANCY_HD void for_each_source([[maybe_unused]] const Node& node, [[maybe_unused]] const Use& use) {
   if constexpr (plain_gather<Node>) {
     use(node, leaf_number<First>{});
+  } else if constexpr (has_index<Node>) {
+    detail::for_each_source<First, Bodies>(node.index, use);
   } else if constexpr (has_children<Node>) {
     detail::for_each_source_in<First, Bodies>(node.children, use);
   } else if constexpr (has_several_targets<Node>) {

@@ -30,7 +30,8 @@ struct tree_facts {
   int borders = 0;
   int produced = 0;  // leaves that are the results of a scan, or of a reduction by segment
   int segment_searches = 0;
-  int work = 0;  // in cheap operations, roughly
+  int work = 0;                  // in cheap operations, roughly
+  bool has_wide_counts = false;  // an iota of 64 bits is a value
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -48,7 +49,8 @@ struct tree_facts {
         borders + other.borders,
         produced + other.produced,
         segment_searches + other.segment_searches,
-        work + other.work};
+        work + other.work,
+        has_wide_counts || other.has_wide_counts};
   }
 };
 

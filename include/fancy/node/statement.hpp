@@ -119,22 +119,25 @@ struct statement {
   static constexpr tree_facts facts = Target::facts + Value::facts;
   static constexpr int value_leaf = leaves_of<Target>;
   using sites = sites_of<Value, value_leaf>;
+  template <class Offset>
+  static constexpr bool has_room_for_twins = sizeof(Offset) * facts.leaves <= 128;
 
   Writer writer;
   Target target;
   Value value;
   uint64_t twins = 0;
 
-  template <class Cursor>
+  template <bool TrustsTwins = false, class Cursor>
   FANCY_HD auto load(const Cursor& cursor) const {
     using mode = typename Cursor::mode;
-    constexpr bool has_room = !mode::on_device || sizeof(typename mode::offset) * facts.leaves <= 128;
+    constexpr bool has_room = !mode::on_device || has_room_for_twins<typename mode::offset>;
     // Every bind must resolve its own indices, and a specialised kernel's optimiser finds twins by itself.
     if constexpr (sites::kinds > 0 && has_room && !mode::resolves_indices && !is_specialised) {
       kept_bytes<sites::widest * Cursor::width> kept[sites::kinds][most_kept_sites];
       // A site within a skipped one keeps nothing, and g++ cannot see that nothing recalls it.
       if constexpr (!mode::on_device) ::memset(kept, 0, sizeof(kept));
-      return value.template load<value_leaf>(remembering_cursor<Cursor, sites>{cursor, twins, kept});
+      return value.template load<value_leaf>(
+          remembering_cursor<Cursor, sites, TrustsTwins>{cursor, twins, kept});
     } else {
       return value.template load<value_leaf>(cursor);
     }
@@ -156,5 +159,24 @@ struct statement {
     value.visit(visitor, first + value_leaf, role::value);
   }
 };
+
+/// A statement whose likely twins are twins. Its kernels have neither code nor offsets for those subtrees.
+template <class Statement>
+struct trusting_twins : Statement {
+  template <class Cursor>
+  FANCY_HD auto load(const Cursor& cursor) const {
+    return Statement::template load<true>(cursor);
+  }
+
+  template <class Cursor>
+  FANCY_HD void run(const Cursor& cursor) const {
+    this->write(cursor, load(cursor));
+  }
+};
+
+template <class Statement>
+inline constexpr bool trusts_twins = false;
+template <class Statement>
+inline constexpr bool trusts_twins<trusting_twins<Statement>> = true;
 
 }  // namespace fancy::detail

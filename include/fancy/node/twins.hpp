@@ -79,6 +79,8 @@ struct site_facts {
   int place = 0;  // among those of its kind
   int kept = 0;   // how many of those are kept
   bool in_index = false;
+  /// Three formulas of one type are most likely the uses of one name, and so twins of the first.
+  bool is_likely_twin = false;
 };
 
 template <class Sites>
@@ -102,10 +104,12 @@ struct site_table<type_list<site<Nodes, Firsts, InIndex>...>> {
       place += k < number ? 1 : 0;
     }
     const int kept = alike > 4 ? most_kept_sites : detail::min_of(alike - 1, 2);
-    return alike > 1 ? site_facts{number, kind, place, kept, in_index[number]} : site_facts{};
+    const bool is_likely_twin = alike > 2 && place > 0 && !indexed<Node> && !in_index[number];
+    return alike > 1 ? site_facts{number, kind, place, kept, in_index[number], is_likely_twin} : site_facts{};
   }
 
   static constexpr int kinds = detail::largest((find<Nodes>(Firsts).kind + 1)...);
+  static constexpr bool has_likely_twins = (find<Nodes>(Firsts).is_likely_twin || ...);
   static constexpr int widest =
       detail::largest((find<Nodes>(Firsts).kind >= 0 ? sizeof(typename Nodes::value_type) : 0)...);
 };
@@ -132,7 +136,8 @@ struct kept_bytes {
   }
 };
 
-template <class Cursor, class Sites>
+/// With `Trusts`, the host has found that each likely twin is one.
+template <class Cursor, class Sites, bool Trusts>
 struct remembering_cursor : Cursor {
   uint64_t twins;
   kept_bytes<Sites::widest * Cursor::width> (&kept)[Sites::kinds][most_kept_sites];
@@ -144,9 +149,10 @@ struct memory_of_twins {
   static constexpr bool covers = false;
 };
 
-template <class Cursor, class Sites>
-struct memory_of_twins<remembering_cursor<Cursor, Sites>> {
+template <class Cursor, class Sites, bool Trusts>
+struct memory_of_twins<remembering_cursor<Cursor, Sites, Trusts>> {
   using sites = Sites;
+  static constexpr bool trusts = Trusts;
   static constexpr bool is_run = Cursor::is_run;
   static constexpr int width = Cursor::width;
 
@@ -158,7 +164,7 @@ struct memory_of_twins<remembering_cursor<Cursor, Sites>> {
       !(plain_gather<Node> && Cursor::mode::indices_are_resolved) &&
       !(Sites::template find<Node>(First).in_index && is_run && !Cursor::mode::uniform_indices);
 
-  static FANCY_HD const auto& at(const remembering_cursor<Cursor, Sites>& cursor) { return cursor; }
+  static FANCY_HD const auto& at(const remembering_cursor<Cursor, Sites, Trusts>& cursor) { return cursor; }
 };
 
 template <class Parent>
@@ -190,7 +196,9 @@ FANCY_HD pack<typename Node::value_type, Cursor::width> load_or_recall(const Nod
   // A computed kind's first value has arrived already, and is the usual twin.
   constexpr bool tries_first = own.place > 1 && !has_slots<Node>;
   auto result = detail::generate<Cursor::width>([](int) { return zero<typename Node::value_type>(); });
-  if (tries_first && twin == 1) {
+  if constexpr (memory::trusts && own.is_likely_twin) {
+    result = recalled(0);
+  } else if (tries_first && twin == 1) {
     result = recalled(0);
   } else {
     if (twin == 0) result = node.template load<First, true>(cursor);

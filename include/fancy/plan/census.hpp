@@ -133,6 +133,7 @@ struct census {
   rewrite_counts rewrites = {};
   const unseen_read* unseen = nullptr;
   int twins = 0;  // subtrees that equal an earlier one
+  bool likely_twins_hold = false;
 
   template <class Node>
   Node& node_as() const {
@@ -206,6 +207,13 @@ struct census {
   bool is_indexed_along(int leaf, int axis) const {
     for (const slot_info& slot : slots)
       if (slot.body.contains(leaf) && moves_along(slot.index, axis)) return true;
+    return false;
+  }
+
+  /// Whether an index is read from memory along `axis`, and so may name any places in any order.
+  bool reads_indices_along(int axis) const {
+    for (int leaf = 0; leaf < leaves.size; ++leaf)
+      if (leaves[leaf].touches_memory() && leaves[leaf].map.step[axis] != 0 && is_in_index(leaf)) return true;
     return false;
   }
 

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include <fancy/plan/cache_lines.hpp>
 #include <fancy/plan/plan.hpp>
 #include <fancy/plan/prefetched_leaves.hpp>
 #include <fancy/plan/statement_facts.hpp>
@@ -61,6 +62,27 @@ struct thin_columns {
   explicit operator bool() const { return axis >= 0; }
 };
 
+/// Whether a lane of `flat` costs little beside its loads: no index, no border and no count in 64 bits. Where
+/// that is so and the statement is large enough to time, `flat` is preferred to packs that take no vectors.
+inline bool flat_is_lean(const census& tree, const planning& asked) {
+  return tree.slots.size == 0 && tree.rewrites.borders == 0 && !asked.facts.flat_reaches_far() &&
+         !asked.facts.accumulates && !asked.is_specialised && element_count(tree.extents) >= smallest_timed;
+}
+
+/// Whether packs would take a further target, or most of a stencil, by single elements.
+inline bool loses_vectors(const census& tree, int width, int lead) {
+  int sources = 0;
+  for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (!info.touches_memory() || info.map.step[inner_axis] != 1 ||
+        can_be_vector(tree, leaf, width, true, lead))
+      continue;
+    if (info.use == role::written) return true;
+    sources += info.element_bytes >= 4 ? 1 : 0;
+  }
+  return sources >= 4;
+}
+
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
 FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& asked, int width) {
@@ -70,8 +92,10 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   if (thin_columns(tree, asked.device)) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
+  if (flat_is_lean(tree, asked) && loses_vectors(tree, width, lead)) return false;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;
-  return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis);
+  return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis) &&
+         (asked.facts.accumulates || !packs_crowd_l1(tree, width, asked.facts.all.work));
 }
 
 /// The most threads between two that a warp can merge.
@@ -163,7 +187,7 @@ FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, int lan
   const int64_t packs = ceil_div(tree.extents[inner_axis], lanes);
   chosen.width = width;
   // In a long row, whole warps give each lane the alignment of the first.
-  chosen.lane_columns = chosen.strip_items =
+  chosen.lane_layers = chosen.strip_items =
       packs < 32 * warp_threads ? packs : packs_for(packs, warp_threads) * warp_threads;
   chosen.items = chosen.strip_items * row_count(tree);
   for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;

@@ -76,9 +76,11 @@ struct block_plan {
 struct plan {
   std::string_view strategy;
   int rank = 1;
-  int width = 1;                       // lanes of a pack
-  int lead = 0;                        // inactive lanes before each row, which align the target's packs
-  int64_t lane_columns = 1;            // from one lane of a pack to the next
+  int width = 1;  // lanes of a pack
+  int lead = 0;   // inactive lanes before each row, which align the target's packs
+  int lane_axis = inner_axis;
+  int64_t lane_layers = 1;             // of that axis, from one lane of a pack to the next
+  int64_t lane_axis_extent = 0;        // where lanes are layered, as kernels count it; else 0
   int trips = 1;                       // items that a thread handles in turn
   int64_t trip_items = block_threads;  // from one of those to the next
   int64_t trip_layers = 0;             // the same along the outermost axis, if it moves along no other

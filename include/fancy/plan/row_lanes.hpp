@@ -26,6 +26,8 @@ struct leaf_of_pass {
   }
 };
 
+inline constexpr int longest_short_row = 20;
+
 class row_lanes {
  public:
   FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across,
@@ -55,10 +57,19 @@ class row_lanes {
     }
     if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
     if (kernel == row_kernel::across) mark_swept_leaves();
+    if (on_device && is_across) count_line_items(*longest);
+    if (on_device && !is_specialised && kernel == row_kernel::along && plain_across.takes_short_packs &&
+        is_tiny(*longest)) {
+      anchor = {};
+      target_leads_ = false;
+      mark_vectors();
+    }
     has_plain_rows = on_device && !is_specialised && kernel != row_kernel::general &&
                      anchor.pass == nullptr && !target_leads_ &&
                      std::all_of(group_.passes.begin(), group_.passes.end(), [&](const grouped_pass& each) {
-                       return is_across ? is_plain_across(each, plain_across) : is_plain_along(each);
+                       return is_across
+                                  ? is_plain_across(each, plain_across)
+                                  : is_plain_along(each) || (plain_across.takes_short_packs && is_tiny(each));
                      });
   }
 
@@ -70,6 +81,7 @@ class row_lanes {
   int width;
   int long_passes = 0;
   int64_t row_bytes = INT32_MAX;  // that a short row reads, and other rows do not
+  int line_items_across = 0;      // see row_work
   bool has_plain_rows = false;    // if their teams allow; see row_launch
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
 
@@ -87,6 +99,11 @@ class row_lanes {
   int64_t items_along(const grouped_pass& pass) const { return line_items(pass) * row_count(pass.along); }
 
   bool writes_rows() const { return group_.root().reduction == nullptr && group_.root().length() > 1; }
+
+  /// Whether the plain path along rows takes a pass's elements one by one.
+  bool goes_singly(const grouped_pass& pass) const {
+    return has_plain_rows && !is_across && !is_plain_along(pass);
+  }
 
   /// How much further from an aligned place each line of a pass starts than the one before.
   int lead_step(const grouped_pass& pass) const {
@@ -125,6 +142,10 @@ class row_lanes {
       width = 1;
     }
     if (!across && on_device_) find_anchor(longest);
+    mark_vectors();
+  }
+
+  void mark_vectors() {
     for (const grouped_pass& each : group_.passes)
       for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
         each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
@@ -146,9 +167,10 @@ class row_lanes {
         const auto is_same = [&](const leaf_info* other) {
           return other->address == info.address && other->map.base == info.map.base;
         };
-        if (!is_read(info) || info.map.step[inner_axis] == 0 || !differs_by_row({&pass, leaf}) ||
-            std::any_of(counted, end, is_same))
-          continue;
+        if (!is_read(info) || !differs_by_row({&pass, leaf}) || std::any_of(counted, end, is_same)) continue;
+        for (const slot_info& slot : pass.tree->slots)
+          if (slot.index.count == 0 && slot.step_of(leaf) != 0) bytes += slot.extent * info.element_bytes;
+        if (info.map.step[inner_axis] == 0) continue;
         *end++ = &info;
         const int64_t apart = magnitude(info.map.step[inner_axis]) * info.element_bytes;
         bytes += max_of<int64_t>(min_of(apart, sector_bytes), info.element_bytes) * pass.length();
@@ -171,6 +193,11 @@ class row_lanes {
            (is_spaced || path.takes_short_packs || group_.rows_axes.extents[lane_axis] % width == 0);
   }
 
+  /// Where an index keeps such rows from the kernel across them, the plain path takes their elements singly.
+  static bool is_tiny(const grouped_pass& pass) {
+    return pass.along_rank == 1 && pass.columns() <= longest_short_row;
+  }
+
   bool is_plain_along(const grouped_pass& pass) const {
     if (pass.reduction == nullptr && pass.length() == 1) return true;
     for (const leaf_info& leaf : pass.along.leaves)
@@ -182,7 +209,6 @@ class row_lanes {
   /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread
   /// would then have `thread_rows`, which must stay in its part of L1.
   bool wastes_packs(const grouped_pass& longest, int thread_rows) const {
-    constexpr int longest_short_row = 20;
     const int cached_thread_bytes = writes_rows() ? 240 : 160;
     if (longest.columns() < width) return true;
     if (!on_device_) return false;
@@ -249,10 +275,11 @@ class row_lanes {
     if (is_across) {
       const int64_t rows = group_.rows_axes.extents[inner_axis];
       // Lanes that share neither a vector nor an index only take threads away from a long row.
-      const bool share_nothing = on_device_ && width > 1 && !has_vectors && longest.tree->slots.size == 0 &&
-                                 longest.length() > most_plain_trips;
+      const bool has_indices = longest.tree->slots.size > 0;
+      const bool share_nothing = on_device_ && width > 1 && !has_vectors && !has_indices &&
+                                 longest.length() > most_plain_trips && group_.rows() > 2 * warp_threads;
       if (share_nothing && streams_across && !is_specialised_) return false;
-      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows > width);
+      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows + (has_indices ? 1 : 0) > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
     return longest.columns() >= width && (has_vectors || !has_strides);
@@ -267,12 +294,30 @@ class row_lanes {
     target_leads_ = false;
   }
 
+  void count_line_items(const grouped_pass& pass) {
+    const int64_t rows = group_.rows_axes.extents[inner_axis];
+    for (int leaf = 0; leaf < pass.tree->leaves.size && group_.rows_rank > 1 && rows < 128; ++leaf) {
+      const leaf_info& info = pass.along.leaves[leaf];
+      if (is_read(info) && pass.across.leaves[leaf].map.step[inner_axis] == 1 &&
+          pass.length() > most_plain_trips && info.map.step[inner_axis] != 0 &&
+          magnitude(info.map.step[inner_axis]) * info.element_bytes < 128)
+        line_items_across = static_cast<int>(is_spaced ? rows : packs_for(rows, item_rows()));
+    }
+  }
+
   void mark_swept_leaves() const {
     for (const grouped_pass& pass : group_.passes)
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf)
         pass.uses[leaf].fetches =
-            pass.along.leaves[leaf].is_vector &&
+            pass.along.leaves[leaf].is_vector && !is_small_table(pass, leaf) &&
             (pass.along.moves_along({leaf, 1}, inner_axis) || pass.along.is_indexed_along(leaf, inner_axis));
+  }
+
+  /// It stays in L2 by itself, and requests for its few lines would queue up there.
+  bool is_small_table(const grouped_pass& pass, int leaf) const {
+    if (!on_device_ || pass.tree->slots.size == 0) return false;
+    const reach bytes = byte_reach_of(*pass.tree, leaf);
+    return bytes.highest - bytes.lowest < 4 << 20;
   }
 
   /// Along the innermost axis, lanes still share what is broadcast along it; but a warp needs a long one.

@@ -43,15 +43,11 @@ struct row_round {
 
   bool is_plain() const {
     if (!lanes.has_plain_rows || teams.splits > 1 || (lanes.is_across && teams.members > 1)) return false;
-    bool may_have_missed = false;
     for (int k = 0; k < group.passes.size; ++k) {
       const grouped_pass& pass = group.passes[k];
       if (!runs(pass) || lanes.items_along(pass) > int64_t{most_plain_trips} * teams.members) return false;
       if (pass.reduction == nullptr) continue;
       if (roles[k].from.data != nullptr || roles[k].to.data != nullptr) return false;
-      // After a missed index nothing is parked, and a plain stage with no index has no other way.
-      if (may_have_missed && pass.tree->slots.size == 0) return false;
-      may_have_missed = may_have_missed || (teams.parks && pass.tree->slots.size > 0);
     }
     return true;
   }
@@ -172,6 +168,7 @@ struct row_round {
     to.follows_target = lanes.follows_target(pass);
     to.parks = to.fetches = to.reads_stored_results = false;
     to.reads_only_vectors = true;
+    to.has_plain_packs = pass.columns() > 1 && !lanes.goes_singly(pass);
     to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;
     for (int a = 0; a + 1 < pass.along_rank && (lanes.kernel == row_kernel::general || pass.along_rank > 2);

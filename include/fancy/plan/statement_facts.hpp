@@ -34,6 +34,12 @@ struct statement_facts {
 
   constexpr bool has_kernels_of(kernel_set set) const { return kernels <= set; }
 
+  /// Whether `flat`, and not `rows`, has the kernel for what 32 bits cannot hold. A wide distance for each
+  /// lane is slow, and so is a wide count in the kernel that nearly always runs.
+  constexpr bool flat_reaches_far() const {
+    return is_tuned() ? all.slots == 0 && all.has_wide_counts : all.slots > 0;
+  }
+
   /// The lanes of a pack that shares its indices. A narrow target fills a vector, so that a wide scale or
   /// label does not halve every store; but wide values take registers, and may take only so many.
   constexpr int row_width() const {

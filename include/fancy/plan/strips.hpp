@@ -14,8 +14,10 @@ FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_prop
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
     if (info.use != role::value || info.map.step[inner_axis] != 1 || !tree.is_indexed(leaf)) continue;
-    const int64_t row_bytes = tree.extents[inner_axis] * info.element_bytes;
-    int64_t table_rows = indexed_stretch(tree, leaf).combinations;
+    const indexed_stretch stretch(tree, leaf);
+    // Rows that overlap, or that a border cuts short, take only the room between them.
+    const int64_t row_bytes = min_of(tree.extents[inner_axis], stretch.stride) * info.element_bytes;
+    int64_t table_rows = stretch.combinations;
     for (int d = tree.first_axis; d < inner_axis; ++d)
       table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
     if (row_count(tree) < table_rows / 2 || table_rows * row_bytes <= device.l2_bytes / 2) continue;

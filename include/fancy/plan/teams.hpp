@@ -19,6 +19,7 @@ struct row_work {
   bool may_cluster = false;
   bool has_plain_rows = false;  // whose fixed costs are small
   int64_t read_bytes = 0;       // of a row that is not written along; else 0
+  int line_items = 0;           // across rows: the few whose elements alternate in memory; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
@@ -129,6 +130,10 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
          largest(work.items_at_once, 2) * chosen.members < work.items)
     chosen.members *= 2;
   chosen.wants_rows = chosen.members > 1 && chosen.members < most;
+  // Behind a few rows the next are far away, so there a warp's neighbours in memory are members.
+  while (work.line_items > 0 && 2 * chosen.members * work.line_items <= block_threads &&
+         16 * chosen.members <= work.items)
+    chosen.members *= 2;
   // What all threads have read must still be in L2 for the next pass.
   const int64_t cached_trips = work.reread_bytes > 0 ? device.l2_bytes / 2 / (busy * work.reread_bytes) : 0;
   while (work.items <= cached_trips * most && work.items > cached_trips * chosen.members) chosen.members *= 2;

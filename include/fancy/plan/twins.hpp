@@ -23,6 +23,7 @@ class twin_finder {
 
   uint64_t twins = 0;
   int found = 0;
+  bool likely_twins_hold = true;
 
   template <class Sites, int First, class Node>
   void search([[maybe_unused]] Node& node) {
@@ -60,8 +61,10 @@ class twin_finder {
         continue;
       twins |= static_cast<uint64_t>(k + 1) << 2 * site.number;
       ++found;
+      likely_twins_hold = likely_twins_hold && (k == 0 || !site.is_likely_twin);
       return true;
     }
+    likely_twins_hold = likely_twins_hold && !site.is_likely_twin;
     return false;
   }
 

@@ -56,7 +56,8 @@ struct bins_kernel {
     } else if constexpr (Phase == 1) {
       items.template for_each_pack<narrow_mode<OnDevice, false>, Width>(
           id,
-          [&](const auto& cursor) {
+          [&](const auto& cursor, bool has_next) {
+            if (has_next && !items.path.has_rows) ask_for_next_pack(cursor.first);
             const auto values = statement.load(cursor);
             statement.target.template locate<0>(cursor, [&](const auto& where) {
               const auto collect_lanes = [&](const warp_merger& merger) {
@@ -88,6 +89,23 @@ struct bins_kernel {
   }
 
   FANCY_HD uint32_t flag_bytes() const { return writer::accumulates ? 0 : (count + 7) / 8 * 8; }
+
+  /// A thread waits for its atomics, and would then wait for memory. Its next pack is further along one row.
+  FANCY_HD void ask_for_next_pack(const uint32_t (&offsets)[leaves_of<Statement>]) const {
+    const auto ask = [&]<class Source, int Leaf>([[maybe_unused]] const Source& source,
+                                                 leaf_number<Leaf> /*leaf*/) {
+      if constexpr (bare_memory<Source>) {
+        const uint32_t ahead = threads * Width * items.path.column_step[Leaf];
+        if (ahead != 0)
+          detail::ask_for(source.data, std::size_t{offsets[Leaf] + ahead} * sizeof(*source.data));
+      }
+    };
+    using target_type = typename Statement::target_type;
+    if constexpr (has_slots<target_type>)
+      detail::for_each_source_in<leaves_of<decltype(target_type::body)>, entered::none>(
+          statement.target.slots, ask);
+    detail::for_each_source<Statement::value_leaf, entered::none>(statement.value, ask);
+  }
 
   FANCY_HD void collect([[maybe_unused]] const warp_merger& merger, bool active, bin* bins,
                         [[maybe_unused]] unsigned char* written, uint32_t k, bin value) const {

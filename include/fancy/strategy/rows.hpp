@@ -19,6 +19,7 @@ struct rows_strategy {
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
     const int width = asked.facts.row_width();
+    if (!asked.is_narrow && asked.facts.flat_reaches_far()) return false;
     if (tree.any_index_varies_along(inner_axis)) {
       if (!asked.must || asked.is_narrow) return false;
       make_rows_of_single_elements(tree, chosen);
@@ -33,13 +34,14 @@ struct rows_strategy {
   template <const statement_facts& Facts, class Machine, class Statement>
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
-    using narrow = narrow_mode<Machine::on_device, true, -1, Facts.accumulates>;
+    using narrow = looking_for_broadcasts<narrow_mode<Machine::on_device, true, -1, Facts.accumulates>>;
     const auto path = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
     // Wide distances cost a load little, but updates compare theirs across the warp: up to 6% slower.
     if constexpr (Facts.accumulates || (compiles_late<Machine> && indexed<Statement>)) {
       if (!chosen.wide_offsets) return launch_in<Facts, narrow>(machine, statement, path, chosen);
     }
-    launch_in<Facts, far_reaching<narrow>>(machine, statement, path, chosen);
+    launch_in<Facts, std::conditional_t<Facts.flat_reaches_far(), narrow, far_reaching<narrow>>>(
+        machine, statement, path, chosen);
   }
 
  private:

@@ -19,12 +19,13 @@ struct spaced_strategy {
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
     const int width = asked.facts.row_width();
-    if (!asked.is_whole || tree.any_index_varies_along(inner_axis)) return false;
+    if (!asked.is_whole) return false;
+    if (tree.any_index_varies_along(inner_axis)) return try_plan_layers(tree, asked, width, chosen);
     if (const thin_columns thin(tree, asked.device); thin) {
       plan_patches(tree, thin, width, chosen);
       return true;
     }
-    if (!asked.must && !pays(tree, asked.facts)) return false;
+    if (!asked.must && (flat_is_lean(tree, asked) || !pays(tree, asked))) return false;
     plan_spaced_packs(tree, width, width, chosen);
     plan_pack_trips(tree, asked, chosen);
     return true;
@@ -37,6 +38,20 @@ struct spaced_strategy {
   }
 
  private:
+  /// Where indices vary along the rows, lanes can still share them along another axis.
+  FANCY_OUT_OF_LINE static bool try_plan_layers(census& tree, const planning& asked, int width,
+                                                plan& chosen) {
+    if (!asked.must && keeps_to_a_row(tree)) return false;
+    const int axis = best_lane_axis(tree, width, [&](int d) {
+      return !tree.any_index_varies_along(d) && tree.extents[d] > 1 &&
+             (asked.must || (layer_elements(tree, d) >= warp_threads && 2 * tree.extents[d] > width));
+    });
+    if (axis < 0) return false;
+    plan_layers(tree, axis, 1, width, chosen);
+    plan_trips(tree, asked, 2, 64, chosen);
+    return true;
+  }
+
   /// A block takes all the rows that share some cache lines, and few enough of those to stay in L1.
   FANCY_COLD static void plan_patches(census& tree, thin_columns thin, int width, plan& chosen) {
     for (int d = thin.axis; d < inner_axis - 1; ++d) swap_axes(tree, d, d + 1);
@@ -44,9 +59,9 @@ struct spaced_strategy {
     int64_t packs = block_threads;
     while (packs > warp_threads && packs * width * thin.apart > 16 << 10) packs /= 2;
     chosen.patches = true;
-    chosen.strips = ceil_div(chosen.lane_columns, packs);
-    chosen.strip_items = chosen.strips > 8 ? packs : ceil_div(chosen.lane_columns, chosen.strips);
-    chosen.lane_columns = chosen.strip_items * chosen.strips;
+    chosen.strips = ceil_div(chosen.lane_layers, packs);
+    chosen.strip_items = chosen.strips > 8 ? packs : ceil_div(chosen.lane_layers, chosen.strips);
+    chosen.lane_layers = chosen.strip_items * chosen.strips;
     chosen.items = chosen.strip_items * row_count(tree);
     const int64_t patch_items = chosen.strip_items * min_of(tree.extents[inner_axis - 1], thin.apart);
     chosen.trips = static_cast<int>(
@@ -55,14 +70,16 @@ struct spaced_strategy {
 
   /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
   /// faster. So it is for a few packs of values that take more than a vector.
-  static bool pays(const census& tree, const statement_facts& facts) {
+  static bool pays(const census& tree, const planning& asked) {
+    const statement_facts& facts = asked.facts;
     const int width = facts.row_width(), element_bytes = tree.leaves[0].element_bytes;
     const int64_t columns = tree.extents[inner_axis];
     if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
     if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
     const bool fills_sectors =
         columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >= int64_t{32} * width;
-    return fills_sectors || (2 * columns >= width && places_are_costly(tree));
+    const bool shares_places = element_bytes < 4 || asked.is_specialised || tree.rewrites.borders > 0;
+    return fills_sectors || (shares_places && 2 * columns >= width && places_are_costly(tree));
   }
 };
 

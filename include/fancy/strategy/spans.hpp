@@ -49,15 +49,22 @@ struct span_kernel {
   span_shape spans;
 
   FANCY_HD void operator()(thread_id id) const {
-    uint32_t item = path.first_item(id, may_make_trips ? path.trips : 1);
-    if (item >= path.items) return;
+    int left = may_make_trips ? path.trips : 1;
+    uint32_t item = path.first_item(id, left);
+    FANCY_NO_UNROLL
+    while (item < path.items && run_while_alike(item, left)) {
+    }
+  }
+
+  /// Returns whether trips are left. The very first and last packs may be short, unlike those a trip away.
+  FANCY_HD bool run_while_alike(uint32_t& item, int& left) const {
     uint32_t span = item;
     const bool is_whole = is_specialised && spans.are_whole;
     const uint32_t pack = spans.packs.split_off(span);
     const uint32_t lead = is_whole ? 0 : (spans.lead + span * spans.pitch) % Width;
     uint32_t row = pack == 0 && !is_whole ? 0 : pack * Width - lead;
     const uint32_t end = detail::min_of((pack + 1) * Width - lead, spans.elements);
-    if (!is_whole && row >= end) return;
+    if (!is_whole && row >= end) return false;
     span_cursor<mode, Width, leaves> cursor{
         path.run, path.faults, is_whole ? all_lanes<Width> : (lane_mask{1} << (end - row)) - 1, {}, {}, {}};
     const uint32_t column = path.strip_items.split_off(row);
@@ -75,16 +82,17 @@ struct span_kernel {
     };
     const uint32_t behind = spans.row_lanes - detail::min_of(path.columns - column, spans.row_lanes);
     FANCY_NO_UNROLL
-    for (int trip = 0;;) {
+    for (;;) {
       // Left to itself, the optimiser keeps every lane's offset in every leaf from trip to trip.
       const uint32_t start = detail::made_afresh(behind);
       FANCY_UNROLL
       for (int lane = 0; lane < Width; ++lane)
         cursor.ends_before[lane] = (start + lane) * spans.reciprocal >> 16;
-      if (trip + 1 < path.trips) path.ask_for_next_trip(statement, cursor.first);
+      if (left > 1) path.ask_for_next_trip(statement, item, cursor.first);
       statement.run(cursor);
+      if (!may_make_trips || --left == 0) return false;
       item += path.trip_items.divisor();
-      if (!may_make_trips || ++trip == path.trips || item >= path.items) return;
+      if (item == path.trip_items.divisor() || item + 1 >= path.items) return true;
       path.advance(cursor.first, path.trip_layers, path.outermost_step);
     }
   }
@@ -111,7 +119,8 @@ struct spans_strategy {
     const bool full =
         spans.elements >= int64_t{width > 4 ? 3 : 4} * width || spans.packs * width == spans.elements;
     if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, width) ||
-                        thin_columns(tree, asked.device)))
+                        flat_reads_better(tree, asked, spans) || thin_columns(tree, asked.device) ||
+                        packs_crowd_l1(tree, width, asked.facts.all.work)))
       return false;
     chosen.width = width;
     chosen.strip_items = tree.extents[inner_axis];
@@ -168,6 +177,20 @@ struct spans_strategy {
     }
   };
 
+  /// For elements of two bytes, vector stores do not make up for loads that are neither vectors nor
+  /// coalesced.
+  FANCY_OUT_OF_LINE static bool flat_reads_better(const census& tree, const planning& asked,
+                                                  const layout& spans) {
+    if (asked.facts.element_bytes != 2 || !flat_is_lean(tree, asked)) return false;
+    for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
+      const leaf_info& info = tree.leaves[leaf];
+      if (info.touches_memory() && !follows_target(tree, info, spans, asked.facts.row_width()) &&
+          is_one_to_one(tree, leaf))
+        return true;
+    }
+    return false;
+  }
+
   /// As many layers as make whole packs lie alike in the next trip.
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
@@ -179,7 +202,7 @@ struct spans_strategy {
     if (spans.first_axis > tree.first_axis) {
       detail::plan_layered_trips(asked, most_trips, layers,
                                  layers * (spans.items / tree.extents[tree.first_axis]), chosen);
-    } else if (spans.packs * chosen.width == spans.elements) {
+    } else {
       detail::plan_layered_trips(asked, most_trips, layers, layers * layer / chosen.width, chosen);
     }
   }

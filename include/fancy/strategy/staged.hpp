@@ -36,10 +36,11 @@ struct staged_kernel {
         ::memcpy(row + k, from + k * stride, sizeof(word));
       wait_for_copies_to_shared();
     } else {
-      items.template for_each_pack<narrow_mode<OnDevice, false, Leaf>, Width>(id, [&](auto cursor) {
-        cursor.staged = shared;
-        statement.run(cursor);
-      });
+      items.template for_each_pack<narrow_mode<OnDevice, false, Leaf>, Width>(
+          id, [&](auto cursor, bool /*has_next*/) {
+            cursor.staged = shared;
+            statement.run(cursor);
+          });
     }
   }
 
@@ -115,8 +116,9 @@ struct staged_strategy {
     const int64_t group_elements = group_rows * tree.extents[inner_axis];
     const int64_t chunk_items = max_of<int64_t>(4 * block_threads, 4 * stretch.places / width);
     const int64_t block_elements = min_of(group_elements, chunk_items * width);
-    const bool pays = tree.is_indexed_along(leaf, inner_axis) && stretch.stride == 1 &&
-                      2 * stretch.combinations >= stretch.places && 2 * group_elements >= stretch.places &&
+    const bool pays = tree.is_indexed_along(leaf, inner_axis) && tree.reads_indices_along(inner_axis) &&
+                      stretch.stride == 1 && 2 * stretch.combinations >= stretch.places &&
+                      2 * group_elements >= stretch.places &&
                       group_elements >= int64_t{block_threads} * width &&
                       element_count(tree.extents) / block_elements >= 2 * asked.device.multiprocessors;
     if (!asked.must && !pays) return false;

@@ -147,7 +147,10 @@ struct tile_strategy {
     const int tile_rows = tile_packs_across(width) * width,
               tile_columns = tile_packs / tile_packs_across(width);
     const int64_t tiles = ceil_div(rows, tile_rows) * ceil_div(columns, tile_columns);
-    return rows >= 4 * width && column_bytes >= 64 && 4 * rows * columns >= tiles * tile_packs * width;
+    const int least_percent =
+        column_bytes * columns <= 12 << 10 && leaf_bytes >= 4 ? 60 : 28;  // L1 holds such a plane
+    return rows >= 4 * width && column_bytes >= 64 &&
+           100 * rows * columns >= least_percent * tiles * tile_packs * width;
   }
 
   /// Swaps the last two axes of the tree, and plans to walk it that way.

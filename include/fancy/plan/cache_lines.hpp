@@ -1,0 +1,53 @@
+// How busy packs keep a GPU's L1, which serves a warp one line in each cycle. The lanes of a pack that is no
+// vector are loaded one by one, and each of those loads touches the lines of the whole warp's packs.
+#pragma once
+
+#include <numeric>
+
+#include <fancy/base/warp.hpp>
+#include <fancy/plan/plan.hpp>
+
+namespace fancy::detail {
+
+/// With fewer elements, a statement takes as long as its launch under any strategy.
+inline constexpr int64_t smallest_timed = 1 << 18;
+
+/// About how many lines of a leaf a warp touches, while it takes that many neighbouring elements.
+inline int64_t lines_of_a_warp(const census& tree, const leaf_info& leaf, int64_t elements) {
+  constexpr int64_t line_bytes = 128;
+  int64_t lines = 1, span = 0;
+  for (int d = inner_axis; d >= tree.first_axis && elements > 1; --d) {
+    const int64_t count = min_of(tree.extents[d], elements);
+    span += (count - 1) * magnitude(leaf.map.step[d]) * leaf.element_bytes;
+    lines = min_of(lines * count, span / line_bytes + 1);
+    elements = ceil_div(elements, count);
+  }
+  return min_of<int64_t>(lines, warp_threads);
+}
+
+/// Whether L1 would take longer over a warp's packs than memory does, and than `flat` would over the same
+/// elements. `work` is the tree's, and all times are in cycles of a multiprocessor.
+FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int work) {
+  constexpr int64_t memory_bytes_a_cycle = 13, instructions_a_cycle = 3;
+  // Most of what lies under a border may be off.
+  if (tree.rewrites.borders > 0 || element_count(tree.extents) < smallest_timed) return false;
+  int64_t pack_lines = 0, flat_lines = 0;
+  int64_t flat_instructions = 10 + work + tree.leaves.size * (max_rank - tree.first_axis) / 3;
+  for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (!info.touches_memory()) continue;
+    flat_instructions += 3;
+    flat_lines += lines_of_a_warp(tree, info, warp_threads);
+    const bool is_whole = info.map.step[inner_axis] == 0 || can_be_vector(tree, leaf, width, true);
+    if (is_whole) continue;
+    // Lines whose words lie in different banks are served two at a time.
+    const int64_t lines = lines_of_a_warp(tree, info, int64_t{warp_threads} * width);
+    const int64_t words_apart = width * info.map.step[inner_axis] * info.element_bytes / 4;
+    pack_lines += max_of(lines / 2, min_of(lines, std::gcd<int64_t>(words_apart, warp_threads)));
+  }
+  const int64_t memory_cycles = 2 * warp_threads * tree.leaves[0].element_bytes / memory_bytes_a_cycle + 1;
+  return 3 * pack_lines >
+         4 * largest(5 * flat_lines / 4, flat_instructions / instructions_a_cycle, memory_cycles);
+}
+
+}  // namespace fancy::detail
