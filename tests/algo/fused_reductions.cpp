@@ -189,6 +189,40 @@ TEST_CASE("gathered rows are reduced and read again, whether or not their indice
   });
 }
 
+TEST_CASE("short rows are right beside an index for each, also where that misses") {
+  constexpr int rows = 300, table_rows = 11;
+  ints picks(rows);
+  for (int k = 0; k < rows; ++k) picks[k] = k * k % (table_rows + 2);
+  const auto index = upload(picks);
+  for (const int columns : {1, 2, 5, 8, 19, 20, 21}) {
+    INFO(columns, " columns");
+    const matrix table = matrix::drawn(table_rows, columns), x = matrix::drawn(rows, columns, 2);
+    const auto picked = table.on_backend<float>()(fx::or_fill(index, 1.0F));
+    const auto plain = x.on_backend<float>();
+    const matrix sums = x.map(
+        [&](int64_t i, int64_t j) { return x(i, j) + (picks[i] < table_rows ? table(picks[i], j) : 1); });
+    const auto add = [](double a, double b) { return a + b; };
+    const auto squares = x.per_row([](double a, double b) { return a + b * b; }), totals = sums.per_row(add);
+    const matrix expected = x.map([&](int64_t i, int64_t j) { return sums(i, j) - totals[i] + squares[i]; });
+    const auto value = picked + plain - fx::sum(picked + plain, 1, fx::keepdims) +
+                       fx::sum(fx::square(plain), 1, fx::keepdims);
+    for_each_reduction_plan(
+        [&](const auto& exec) { CHECK(matrix::of(fx::eval(exec, value)).is_close_to(expected, 0)); });
+  }
+}
+
+TEST_CASE("a few interleaved columns are each reduced along a long middle axis") {
+  constexpr int planes = 5, points = 700;
+  for (const int fields : {2, 3, 13}) {
+    INFO(fields, " fields");
+    int64s expected(std::size_t{planes} * fields);
+    for (int k = 0; k < planes * points * fields; ++k)
+      expected[k / (points * fields) * fields + k % fields] += k;
+    const auto x = counting(planes, points, fields);
+    for_each_reduction_plan([&](const auto& exec) { CHECK(values_of(exec, fx::sum(x, 1)) == expected); });
+  }
+}
+
 TEST_CASE("a row may span several axes that do not merge, and be cut differently by a reshape") {
   const matrix a = matrix::drawn(5, 6 * 44);
   const auto x = fx::reshape(a.on_backend<float>(), 5, 6, 44);

@@ -59,16 +59,17 @@ TEST_CASE("operands that were one array, and scalars that were equal, may differ
 TEST_CASE("threads share kernels, through widths that stop being constants") {
   const cache_folder cache;
   std::atomic<int> wrong = 0;
-  const auto sum_rows = [&] {
+  const auto sum_rows = [&](int64_t start) {
     const fx::jit exec{cudaStreamPerThread};
     for (int64_t width = 1; width <= 70; ++width) {
-      const auto sums = fx::to_host(exec, fx::sum(fx::eval(exec, fx::linear_index(5, width)), 1));
+      const auto sums = fx::to_host(exec, fx::sum(fx::eval(exec, fx::linear_index(5, width) + start), 1));
       for (int row = 0; row < 5; ++row)
-        wrong += sums.data()[row] != row * width * width + width * (width - 1) / 2 ? 1 : 0;
+        wrong += sums.data()[row] != (start + row * width) * width + width * (width - 1) / 2 ? 1 : 0;
     }
   };
   {
-    const std::jthread first(sum_rows), second(sum_rows), third(sum_rows);
+    // Each has values of its own, so that it cannot pass on another's memory.
+    const std::jthread first(sum_rows, 1000), second(sum_rows, 2000), third(sum_rows, 3000);
   }
   CHECK(wrong == 0);
   CHECK(cache.files().size() < 70);

@@ -88,6 +88,22 @@ TEST_CASE("formulas that differ in a scalar or in a start are told apart") {
   for_each_executor([&](const auto& exec) { CHECK(values_of(exec, value) == expected); });
 }
 
+TEST_CASE("three formulas of one type are right whether all, some or none of them are twins") {
+  const auto x = counting(6, 43);
+  const auto term = [&](int from) { return x(_, fx::slice(from, from + 40)) * 3 + x(_, ":40"_s); };
+  for (const fx::shape<4> trial : {fx::shape{1, 1, 1, 2}, {1, 1, 2, 1}, {1, 2, 2, 1}, {1, 2, 3, 0}}) {
+    INFO("starts and repeats: ", trial);
+    const auto [a, b, c] = std::tuple<int, int, int>(trial[0], trial[1], trial[2]);
+    const auto value = fx::maximum(term(a), 500) - fx::minimum(term(b), term(c) / 2);
+    CHECK(repeats_in(value) == trial[3]);
+    const auto expected = table_of(6, 40, [a = a, b = b, c = c](int r, int k) {
+      const int v = 4 * (r * 43 + k);
+      return std::max(v + 3 * a, 500) - std::min(v + 3 * b, (v + 3 * c) / 2);
+    });
+    for_each_executor([&](const auto& exec) { CHECK(values_of(exec, value) == expected); });
+  }
+}
+
 TEST_CASE("an index that is used twice is worked out once, and still checked") {
   const auto x = counting(7, 16), y = fx::eval(x * 100);
   const auto keys = array_of({5, 0, 9, 2});
