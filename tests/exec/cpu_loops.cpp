@@ -73,6 +73,51 @@ TEST_CASE("bands of rows are cut at every border") {
   }
 }
 
+TEST_CASE("a band's rows are copied whole at every length") {
+  constexpr int rows = 9;
+  for (const int columns : {15, 16, 17, 63, 64, 65, 130, 512, 513}) {
+    const auto values = scrambled_values<std::uint8_t>(rows * columns);
+    const auto x = fx::host_view(values.data(), rows, columns);
+    check_target<std::uint8_t>(
+        rows, columns + 2, [&](auto exec, auto y) { fx::assign(exec, y, fx::pad(x, {{0, 0}, {1, 1}})); },
+        [&](int r, int c) { return c == 0 || c > columns ? 0 : values[r * columns + c - 1]; });
+  }
+}
+
+TEST_CASE("a few columns are interleaved, whether or not each is contiguous") {
+  constexpr int rows = 3001;
+  const auto values = scrambled_values<int>(10 * rows);
+  for (const int columns : {2, 3, 4, 5}) {
+    for (const int step : {1, 2}) {
+      const auto first = fx::host_view(values.data(), rows * step, 1)(slice(none, none, step));
+      const auto others = fx::transpose(fx::host_view(values.data() + 5, columns - 1, rows));
+      check_target<int>(
+          rows, columns,
+          [&](auto exec, auto y) { fx::assign(exec, y, fx::concatenate(fx::axis{1}, first, others)); },
+          [&](int r, int c) { return values[c == 0 ? r * step : 5 + (c - 1) * rows + r]; });
+    }
+  }
+  const auto part = [&](int k) { return fx::host_view(values.data() + 7 * k, rows); };
+  const auto expected = [&](int r, int c) { return values[7 * c + r]; };
+  check_target<int>(
+      rows, 4,
+      [&](auto exec, auto y) {
+        fx::assign(exec, y, fx::stack(fx::axis{1}, part(0), part(1), part(2), part(3)));
+      },
+      expected);
+}
+
+TEST_CASE("threads may start and end anywhere in a stack of small planes") {
+  constexpr int stacks = 7, planes = 1001, rows = 5, columns = 3, plane = rows * columns;
+  const auto x = counting(stacks, planes + 1, columns, rows);
+  ints expected;
+  for (int p = 0; p < stacks * planes; ++p)
+    for (int k = 0; k < plane; ++k)
+      expected.push_back((p + p / planes) * plane + k % columns * rows + k / columns);
+  for (const int threads : {1, 2, 3})
+    CHECK(values_of(fx::cpu{threads}, fx::swapaxes(x(_, ":-1"_s), 2, 3)) == expected);
+}
+
 TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
   constexpr int line = 64 / sizeof(T);
   const std::vector<int> ids{3, 0, -1, 3, 2, 1, -5, 4, 4, 0, 1, 2, 3, 3, 0, 2, 1, 4, 0, 2};

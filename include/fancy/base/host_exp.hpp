@@ -6,7 +6,7 @@
 namespace fancy::detail {
 
 /// e^x = 2^n e^r, with |r| <= ln(2) / 2 and a minimax polynomial for e^r. It is within one unit in the last
-/// place. A loop over it is limited by its longest chain of steps.
+/// place, or 1.04 if the build fuses multiply-adds. A loop over it is limited by its longest chain of steps.
 FANCY_HD float branchless_exp(float x) {
   // Beyond 104 the result is 0 or infinite anyway. Integers choose, since a comparison of floats may trap and
   // so keeps its branch. The signed minimum bounds positive numbers, and the unsigned one negative numbers.

@@ -21,7 +21,7 @@ struct band_walker {
     for (uint64_t row = 0; row < rows;) {
       const element_cursor left = part.below(start, row);
       const uint64_t height = band_height(left, detail::min_of<uint64_t>(rows - row, part.plan.band_rows));
-      for (uint64_t column = 0; column < columns;) {
+      for (uint64_t column = try_interleave(left, height) ? columns : 0; column < columns;) {
         const element_cursor corner = part.moved(left, column);
         auto resolved = loops::template moved<resolved_mode>(corner);
         const auto piece = loops::resolve(part.statement, corner, resolved.first);
@@ -53,6 +53,33 @@ struct band_walker {
       }
     }
     return height;
+  }
+
+  /// A stack along the last axis is written in order, and not a column at a time.
+  bool try_interleave([[maybe_unused]] const element_cursor& left, [[maybe_unused]] uint64_t rows) const {
+    if constexpr (each_row::only_copies && has_borders<Statement>) {
+      const uint64_t columns = part.path.columns;
+      if (columns < 2 || columns > most_interleaved || left.layout.step[0] != 1 ||
+          part.row_step[0] != columns)
+        return false;
+      using element = typename each_row::value::value_type;
+      const element* sources[most_interleaved] = {};
+      element* corner = nullptr;
+      for (uint64_t k = 0; k < columns; ++k) {
+        const element_cursor top = part.moved(left, k);
+        auto resolved = loops::template moved<resolved_mode>(top);
+        const auto down = loops::resolve(part.statement, loops::along(downwards, top), resolved.first);
+        if (!down.is_resolved || down.columns < rows) return false;
+        const auto from = each_row{part}.source_at(loops::along(downwards, resolved));
+        if (from.step != 1) return false;
+        sources[k] = from.first;
+        if (k == 0) corner = each_row{part}.target_at(resolved);
+      }
+      detail::interleave(corner, sources, static_cast<int>(columns), rows);
+      return true;
+    } else {
+      return false;
+    }
   }
 
   /// What is reflected or clamped across the columns may still go straight down each.

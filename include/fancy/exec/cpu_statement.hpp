@@ -12,7 +12,7 @@
 namespace fancy::detail {
 
 /// Runs the elements [begin, end), or those of them that `thread` owns. It divides only when the last two
-/// axes have both run out.
+/// axes have both run out, or the last three where it takes whole planes.
 template <class Statement, int Width>
 [[gnu::flatten]] void run_cpu_part(const census& tree, const cpu_plan& chosen, fault_sink faults,
                                    uint64_t thread, uint64_t begin, uint64_t end) {
@@ -28,8 +28,15 @@ template <class Statement, int Width>
     uint64_t rows_left = plane_rows - row % plane_rows;
     if (const uint64_t rows = min_of(rows_left, (end - at) / columns);
         chosen.takes_planes && column == 0 && rows > 0) {
-      plane_walker<Statement, Width>{part}.run(start, rows);
-      at += rows * columns;
+      uint64_t planes = 1;
+      if (rows == plane_rows) {
+        const uint64_t stack = path.middle_axes > 1 ? path.middle[1].extent.divisor() : path.items;
+        planes = min_of(stack - row / plane_rows % stack, (end - at) / (rows * columns));
+      }
+      for (; planes > 0; --planes, at += rows * columns) {
+        plane_walker<Statement, Width>{part}.run(start, rows);
+        path.advance(start.first, 1, path.middle_axes > 1 ? path.middle[1].step : path.outermost_step);
+      }
       continue;
     }
     for (; rows_left > 0 && at < end; --rows_left, ++row, column = 0) {

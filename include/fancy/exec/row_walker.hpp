@@ -92,7 +92,6 @@ struct row_walker {
         part.plan.bypasses_caches);
   }
 
- private:
   auto* target_at(const resolved_cursor& at) const {
     return detail::data_of(part.statement.target) + detail::widen(at.first[0]);
   }
@@ -100,6 +99,7 @@ struct row_walker {
     return copy_source<value>::template find<Statement::value_leaf>(part.statement.value, at);
   }
 
+ private:
   void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
     const auto from = source_at(start);
     if (start.layout.step[0] != 1 || from.step != 1) return copy(start, count, start.layout, 1);

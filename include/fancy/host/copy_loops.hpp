@@ -42,6 +42,21 @@ struct rectangle {
   }
 };
 
+/// A vector or more, where a call would cost as much as the copy. The last piece overlaps the one before.
+inline void copy_short_row(void* target, const void* source, uint64_t bytes) {
+  const auto copy_by = [=, to = static_cast<char*>(target),
+                        from = static_cast<const char*>(source)](auto size) {
+    const auto copy_at = [&](uint64_t start) {
+      for (uint64_t k = start; k < start + size; k += streaming_bytes)
+        ::memmove(to + k, from + k, streaming_bytes);
+    };
+    for (uint64_t done = 0; done + size < bytes; done += size) copy_at(done);
+    copy_at(bytes - size);
+  };
+  if (bytes >= cpu_line_bytes) return copy_by(std::integral_constant<uint64_t, cpu_line_bytes>{});
+  copy_by(std::integral_constant<uint64_t, streaming_bytes>{});
+}
+
 /// Meanwhile it asks for later rows, since a band's pieces are too short for the hardware to follow.
 template <class T>
 void copy_rows(rectangle<T> to, rectangle<const T> from, uint64_t bytes, int64_t rows, bool may_stream) {
@@ -49,18 +64,22 @@ void copy_rows(rectangle<T> to, rectangle<const T> from, uint64_t bytes, int64_t
   const int64_t ahead = detail::min_of<int64_t>(rows, 64);
   for (int64_t r = 0; r < rows; ++r) {
     from.ask_for_row(r + ahead, bytes);
-    if (!may_stream ||
-        !detail::is_worth_streaming(detail::bytes_before_line(to.row(r)), bytes, cpu_line_bytes))
-      to.ask_for_row(r + ahead, bytes);
-    detail::copy_row(to.row(r), from.row(r), bytes, none, may_stream);
+    const bool streams =
+        may_stream && detail::is_worth_streaming(detail::bytes_before_line(to.row(r)), bytes, cpu_line_bytes);
+    if (!streams) to.ask_for_row(r + ahead, bytes);
+    if (!streams && bytes >= streaming_bytes && bytes <= 512) {
+      detail::copy_short_row(to.row(r), from.row(r), bytes);
+    } else {
+      detail::copy_row(to.row(r), from.row(r), bytes, none, may_stream);
+    }
   }
 }
 
-/// Loads go first, so that none waits to learn where a store goes.
+/// Loads go first, so that none waits to learn where a store goes. Short rows lose by asking ahead.
 template <class T>
 void copy_with_steps(rectangle<T> to, rectangle<const T> from, int64_t columns, int64_t rows) {
   constexpr int bytes_ahead = 2048;
-  const bool asks_ahead = to.goes_line_by_line() && from.goes_line_by_line();
+  const bool asks_ahead = columns >= 256 && to.goes_line_by_line() && from.goes_line_by_line();
   for (int64_t r = 0; r < rows; ++r) {
     T* const places = to.row(r);
     const T* const values = from.row(r);
@@ -78,9 +97,23 @@ void copy_with_steps(rectangle<T> to, rectangle<const T> from, int64_t columns, 
   }
 }
 
+inline constexpr int most_interleaved = 4;
+
+/// Writes rows that follow each other, and whose columns are each contiguous in a source of their own.
+template <class T, int Columns = most_interleaved>
+[[gnu::noinline]] void interleave(T* to, const T* const* from, int columns, int64_t rows) {
+  if constexpr (Columns > 2) {
+    if (columns < Columns) return detail::interleave<T, Columns - 1>(to, from, columns, rows);
+  }
+  const T* sources[Columns];
+  for (int k = 0; k < Columns; ++k) sources[k] = from[k];
+  for (int64_t r = 0; r < rows; ++r)
+    for (int k = 0; k < Columns; ++k) to[r * Columns + k] = sources[k][r];
+}
+
 template <class T>
-[[gnu::noinline]] void copy_rectangle(rectangle<T> to, rectangle<const T> from, int64_t columns, int64_t rows,
-                                      bool may_stream) {
+[[gnu::noinline, gnu::flatten]] void copy_rectangle(rectangle<T> to, rectangle<const T> from, int64_t columns,
+                                                    int64_t rows, bool may_stream) {
   if (to.step == 1 && from.step == 1) {
     detail::copy_rows(to, from, columns * sizeof(T), rows, may_stream);
   } else if (to.step == 1 && from.step == 0) {
@@ -89,6 +122,9 @@ template <class T>
       T* const places = to.row(r);
       for (int64_t k = 0; k < columns; ++k) places[k] = value;
     }
+  } else if (to.step == 1) {
+    // With a constant step, its stores become vectors.
+    detail::copy_with_steps<T>({to.corner, 1, to.row_step}, from, columns, rows);
   } else {
     detail::copy_with_steps(to, from, columns, rows);
   }
