@@ -285,10 +285,10 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   const auto grid = floats(2, 3002, 5001);
   CHECK(launch(floats(1, 3000, 5000), grid(":-2"_s, "1:"_s) + grid("2:"_s, "1:"_s)).patches);
   CHECK_FALSE(launch(floats(1, 3002, 5000), grid(_, ":-1"_s) + grid(_, "1:"_s)).patches);
-  const auto inner = floats(1, 3000, 4999);
-  CHECK(launch(inner, grid(":-2"_s, "1:-1"_s) + grid("2:"_s, "1:-1"_s) + grid("1:-1"_s, ":-2"_s) +
-                          grid("1:-1"_s, "2:"_s))
-            .strategy == "flat");
+  const auto shifted = [&](int by) { return grid(":-2"_s, slice(by, by + 4992)); };
+  const auto filtered = shifted(0) + shifted(1) + shifted(2);
+  CHECK(launch(floats(1, 3000, 4992), filtered).strategy == "rows");
+  CHECK(launch(floats(1, 3000, 4992), filtered + shifted(3) + shifted(4) + shifted(5)).strategy == "flat");
   CHECK(launch(floats(1, 3000, 4000), floats(2, 3000, 4000)(_, "::-1"_s)).strategy == "rows");
   CHECK(launch(floats(1, 3000, 4000), floats(2, 3000, 32000)(_, "::8"_s)).strategy == "flat");
   CHECK(launch(floats(1, 9000, 301), floats(2, 9000, 90000)(_, ints(301))).strategy == "spaced");

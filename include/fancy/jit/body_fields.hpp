@@ -75,7 +75,7 @@ class body_fields {
       faults_ = &body.path.faults;
       if constexpr (requires { body.spans; }) {
         list_.form(nullptr, body.spans.lead, body.spans.pitch, body.spans.row_lanes, body.spans.reciprocal);
-        const bool has_spans = body.spans.packs.divisor() != body.path.items;
+        const bool has_spans = body.spans.packs.divisor() < body.path.items;
         if (has_spans) {
           list_.size("spans", body.spans.elements);
           list_.size(nullptr, body.spans.packs, body.spans.rows);

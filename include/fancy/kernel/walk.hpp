@@ -119,9 +119,10 @@ struct walk {
                                   [[maybe_unused]] const Offset (&offsets)[Leaves]) const {
     if constexpr (!is_specialised && !indexed<Statement> && !trusts_twins<Statement> &&
                   Leaves <= most_prefetching_leaves) {
-      if (prefetched_leaves == 0 || item + trip_items.divisor() >= items) return;
+      if (prefetched_leaves == 0) return;
+      const Offset ahead = item + trip_items.divisor() < items ? trip_layers : 0;
       const auto ask = [&]<int Leaf>(const auto& source, leaf_number<Leaf> /*leaf*/) {
-        const Offset next = offsets[Leaf] + trip_layers * outermost_step[Leaf];
+        const Offset next = offsets[Leaf] + ahead * outermost_step[Leaf];
         if ((prefetched_leaves >> Leaf & 1) != 0)
           detail::ask_for(source.data, std::size_t{next} * sizeof(*source.data));
       };

@@ -69,8 +69,10 @@ inline bool flat_is_lean(const census& tree, const planning& asked) {
          !asked.facts.accumulates && !asked.is_specialised && element_count(tree.extents) >= smallest_timed;
 }
 
-/// Whether packs would take a further target, or most of a stencil, by single elements.
-inline bool loses_vectors(const census& tree, int width, int lead) {
+/// Whether packs would take a further target, or the many shifts of a stencil, by single elements.
+inline bool loses_vectors(const census& tree, const planning& asked, int width, int lead) {
+  if (asked.is_specialised || asked.facts.accumulates || element_count(tree.extents) < smallest_timed)
+    return false;
   int sources = 0;
   for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
@@ -80,7 +82,7 @@ inline bool loses_vectors(const census& tree, int width, int lead) {
     if (info.use == role::written) return true;
     sources += info.element_bytes >= 4 ? 1 : 0;
   }
-  return sources >= 4;
+  return sources >= 6 && flat_is_lean(tree, asked);
 }
 
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
@@ -92,7 +94,7 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   if (thin_columns(tree, asked.device)) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
-  if (flat_is_lean(tree, asked) && loses_vectors(tree, width, lead)) return false;
+  if (loses_vectors(tree, asked, width, lead)) return false;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;
   return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis) &&
          (asked.facts.accumulates || !packs_crowd_l1(tree, width, asked.facts.all.work));

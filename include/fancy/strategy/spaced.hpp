@@ -78,8 +78,7 @@ struct spaced_strategy {
     if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
     const bool fills_sectors =
         columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >= int64_t{32} * width;
-    const bool shares_places = element_bytes < 4 || asked.is_specialised || tree.rewrites.borders > 0;
-    return fills_sectors || (shares_places && 2 * columns >= width && places_are_costly(tree));
+    return fills_sectors || (asked.is_specialised && 2 * columns >= width && places_are_costly(tree));
   }
 };
 

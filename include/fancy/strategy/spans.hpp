@@ -23,6 +23,9 @@ struct span_shape {
   uint32_t row_lanes;    // the most lanes in one row
   uint32_t reciprocal;   // of those, in 16 bits
   bool are_whole;        // every pack is full
+  /// A lone span's first and last packs are unlike those a trip away. They are then no items, and go to two
+  /// threads of this block, the grid's last. Otherwise it is -1.
+  int block_of_ends;
 };
 
 template <bool OnDevice, bool HasBorders>
@@ -49,22 +52,18 @@ struct span_kernel {
   span_shape spans;
 
   FANCY_HD void operator()(thread_id id) const {
-    int left = may_make_trips ? path.trips : 1;
-    uint32_t item = path.first_item(id, left);
-    FANCY_NO_UNROLL
-    while (item < path.items && run_while_alike(item, left)) {
+    uint32_t item = path.first_item(id, may_make_trips ? path.trips : 1);
+    uint32_t span = item + (may_make_trips && spans.block_of_ends >= 0 ? 1 : 0);
+    if (item >= path.items) {
+      if (!may_make_trips || static_cast<int>(id.block) != spans.block_of_ends || id.thread > 1) return;
+      span = id.thread * (path.items + 1);
     }
-  }
-
-  /// Returns whether trips are left. The very first and last packs may be short, unlike those a trip away.
-  FANCY_HD bool run_while_alike(uint32_t& item, int& left) const {
-    uint32_t span = item;
     const bool is_whole = is_specialised && spans.are_whole;
     const uint32_t pack = spans.packs.split_off(span);
     const uint32_t lead = is_whole ? 0 : (spans.lead + span * spans.pitch) % Width;
     uint32_t row = pack == 0 && !is_whole ? 0 : pack * Width - lead;
     const uint32_t end = detail::min_of((pack + 1) * Width - lead, spans.elements);
-    if (!is_whole && row >= end) return false;
+    if (!is_whole && row >= end) return;
     span_cursor<mode, Width, leaves> cursor{
         path.run, path.faults, is_whole ? all_lanes<Width> : (lane_mask{1} << (end - row)) - 1, {}, {}, {}};
     const uint32_t column = path.strip_items.split_off(row);
@@ -82,17 +81,16 @@ struct span_kernel {
     };
     const uint32_t behind = spans.row_lanes - detail::min_of(path.columns - column, spans.row_lanes);
     FANCY_NO_UNROLL
-    for (;;) {
+    for (int trip = 0;;) {
       // Left to itself, the optimiser keeps every lane's offset in every leaf from trip to trip.
       const uint32_t start = detail::made_afresh(behind);
       FANCY_UNROLL
       for (int lane = 0; lane < Width; ++lane)
         cursor.ends_before[lane] = (start + lane) * spans.reciprocal >> 16;
-      if (left > 1) path.ask_for_next_trip(statement, item, cursor.first);
+      if (trip + 1 < path.trips) path.ask_for_next_trip(statement, item, cursor.first);
       statement.run(cursor);
-      if (!may_make_trips || --left == 0) return false;
       item += path.trip_items.divisor();
-      if (item == path.trip_items.divisor() || item + 1 >= path.items) return true;
+      if (!may_make_trips || ++trip == path.trips || item >= path.items) return;
       path.advance(cursor.first, path.trip_layers, path.outermost_step);
     }
   }
@@ -116,10 +114,9 @@ struct spans_strategy {
     if (!asked.is_narrow || target.map.step[inner_axis] != 1 || !target.is_aligned_to_size()) return false;
     const layout spans(tree, width);
     if (!spans.is_evenly_pitched || spans.items >= INT32_MAX / 2) return false;
-    const bool full =
-        spans.elements >= int64_t{width > 4 ? 3 : 4} * width || spans.packs * width == spans.elements;
+    const bool full = spans.are_whole || spans.elements >= int64_t{width > 4 ? 3 : 4} * width;
     if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, width) ||
-                        flat_reads_better(tree, asked, spans) || thin_columns(tree, asked.device) ||
+                        flat_is_faster(tree, asked, spans) || thin_columns(tree, asked.device) ||
                         packs_crowd_l1(tree, width, asked.facts.all.work)))
       return false;
     chosen.width = width;
@@ -134,10 +131,11 @@ struct spans_strategy {
   template <const statement_facts& Facts, class Machine, class Statement>
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
-    machine.run(detail::grid_of(chosen),
+    grid_size grid = detail::grid_of(chosen);
+    const span_shape spans = shape_of(tree, chosen, grid);
+    machine.run(grid,
                 span_kernel<Statement, Machine::on_device, Facts.row_width()>{
-                    statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults),
-                    shape_of(tree, chosen.width)});
+                    statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults), spans});
   }
 
  private:
@@ -161,7 +159,7 @@ struct spans_strategy {
     int first_axis = inner_axis;  // of a span
     int64_t elements, packs, items;
     uint32_t pitch = 0;
-    bool is_evenly_pitched = true;
+    bool is_evenly_pitched = true, are_whole;
 
     FANCY_OUT_OF_LINE layout(const census& tree, int width) : elements(tree.extents[inner_axis]) {
       const strides<max_rank>& step = tree.leaves[0].map.step;
@@ -174,21 +172,23 @@ struct spans_strategy {
         is_evenly_pitched = is_evenly_pitched && ((step[d] - count * pitch) & (width - 1)) == 0;
       packs = packs_for(elements + (pitch == 0 ? lead_of(tree.leaves[0], width) : width - 1), width);
       items = count * packs;
+      are_whole = packs * width == elements;
     }
   };
 
-  /// For elements of two bytes, vector stores do not make up for loads that are neither vectors nor
-  /// coalesced.
-  FANCY_OUT_OF_LINE static bool flat_reads_better(const census& tree, const planning& asked,
-                                                  const layout& spans) {
-    if (asked.facts.element_bytes != 2 || !flat_is_lean(tree, asked)) return false;
-    for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
-      const leaf_info& info = tree.leaves[leaf];
-      if (info.touches_memory() && !follows_target(tree, info, spans, asked.facts.row_width()) &&
-          is_one_to_one(tree, leaf))
-        return true;
-    }
-    return false;
+  FANCY_OUT_OF_LINE static bool flat_is_faster(const census& tree, const planning& asked,
+                                               const layout& spans) {
+    const int width = asked.facts.row_width();
+    if (asked.is_specialised || element_count(tree.extents) < smallest_timed) return false;
+    // A span's lanes each find their own place, which few wide elements do not repay.
+    if (width <= 4 && (tree.slots.size > 0 || (tree.extents[inner_axis] < width && tree.leaves.size > 8)))
+      return true;
+    if (!flat_is_lean(tree, asked)) return false;
+    // A warp that meets a short pack makes single stores as well as vectors.
+    if (!spans.are_whole && spans.packs < 4 * warp_threads) return true;
+    // In a copy of two-byte elements, vector stores do not make up for loads that are not coalesced.
+    return asked.facts.element_bytes == 2 && tree.leaves.size == 2 && tree.leaves[1].touches_memory() &&
+           is_one_to_one(tree, 1) && !follows_target(tree, tree.leaves[1], spans, width);
   }
 
   /// As many layers as make whole packs lie alike in the next trip.
@@ -204,10 +204,13 @@ struct spans_strategy {
                                  layers * (spans.items / tree.extents[tree.first_axis]), chosen);
     } else {
       detail::plan_layered_trips(asked, most_trips, layers, layers * layer / chosen.width, chosen);
+      if (chosen.trips > 1 && !spans.are_whole) chosen.items -= 2;
     }
   }
 
-  FANCY_OUT_OF_LINE static span_shape shape_of(const census& tree, int width) {
+  /// Adds the block of the ends to the grid, if there is one.
+  FANCY_OUT_OF_LINE static span_shape shape_of(const census& tree, const plan& chosen, grid_size& grid) {
+    const int width = chosen.width;
     const layout spans(tree, width);
     const auto row_lanes = static_cast<uint32_t>(min_of<int64_t>(tree.extents[inner_axis], width));
     return {divider<uint32_t>(static_cast<uint32_t>(spans.packs)),
@@ -217,7 +220,8 @@ struct spans_strategy {
             spans.pitch,
             row_lanes,
             (1U << 16) / row_lanes + 1,
-            spans.pitch == 0 && spans.packs * width == spans.elements};
+            spans.are_whole,
+            chosen.items < spans.items ? static_cast<int>(grid.blocks++) : -1};
   }
 
   /// Whether a leaf has a whole, aligned pack wherever the target has.
