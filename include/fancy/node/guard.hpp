@@ -1,6 +1,9 @@
 // The node behind masked writes: a target whose lanes take part only where a condition holds.
 #pragma once
 
+#include <fancy/base/cpu_features.hpp>
+#include <fancy/base/warp.hpp>
+#include <fancy/node/places.hpp>
 #include <fancy/node/protocol.hpp>
 
 namespace fancy::detail {
@@ -30,6 +33,15 @@ struct guard {
     const auto holds = condition.template load<First + leaves_of<Body>>(cursor);
     const lane_mask active =
         detail::lanes_where<Cursor::width>([&](int lane) { return detail::convert<bool>(holds[lane]); });
+    if constexpr (Cursor::mode::on_device && !Cursor::is_run && bare_memory<Body> &&
+                  sizeof(value_type) <= 2) {
+      // L2 must fetch a sector that a warp writes in part, and does so sooner on request. One look stands for
+      // all the lanes.
+      const auto where = detail::places_at<First>(body.data, cursor);
+      if (anyone_in_warp(has_lane(active, 0)) && anyone_in_warp(!has_lane(active, 0)))
+        detail::for_lanes<Cursor::width>(cursor.active & active,
+                                         [&](int lane) { detail::ask_for(where[lane]); });
+    }
     body.template locate<First>(moved_cursor<Cursor, First, 0, 1>{cursor, cursor.active & active, {}}, use);
   }
 

@@ -70,7 +70,7 @@ struct mapped {
     if constexpr (!recalls && may_be_broadcast<First, Cursor>) {
       // A twin within is recalled from its first lane.
       if (detail::all_stay<First, facts.leaves>(cursor) &&
-          (Cursor::mode::holds_results || has_lane(cursor.active, 0)))
+          (Cursor::mode::holds_results || detail::has_lane(cursor.active, 0)))
         return load_once<First>(cursor);
     }
     if constexpr (recalls) {

@@ -137,7 +137,10 @@ FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int most
 
 /// The trips of a `pack_kernel`. One with indices has no registers to keep its offsets in.
 FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning& asked, plan& chosen) {
-  plan_trips(tree, asked, 2, 64, chosen);
+  // A large tree's blocks are slow to start.
+  const bool starts_slowly = tree.leaves.size >= 7 && !asked.is_specialised &&
+                             chosen.items >= int64_t{128} * block_threads * asked.device.multiprocessors;
+  plan_trips(tree, asked, starts_slowly && chosen.strips == 1 ? 4 : 2, 64, chosen);
   const int axes = max_rank - tree.first_axis;
   if (axes < 2 || tree.slots.size > 0 || asked.is_specialised) return;
   const int64_t layer_items = chosen.items / tree.extents[tree.first_axis];

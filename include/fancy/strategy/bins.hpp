@@ -57,7 +57,7 @@ struct bins_kernel {
       items.template for_each_pack<narrow_mode<OnDevice, false>, Width>(
           id,
           [&](const auto& cursor, bool has_next) {
-            if (has_next && !items.path.has_rows) ask_for_next_pack(cursor.first);
+            if (has_next && threads > block_threads && !items.path.has_rows) ask_for_next_pack(cursor.first);
             const auto values = statement.load(cursor);
             statement.target.template locate<0>(cursor, [&](const auto& where) {
               const auto collect_lanes = [&](const warp_merger& merger) {
@@ -90,7 +90,8 @@ struct bins_kernel {
 
   FANCY_HD uint32_t flag_bytes() const { return writer::accumulates ? 0 : (count + 7) / 8 * 8; }
 
-  /// A thread waits for its atomics, and would then wait for memory. Its next pack is further along one row.
+  /// A thread waits for its atomics and then for memory, and large blocks are too few to hide that. Its next
+  /// pack is further along one row.
   FANCY_HD void ask_for_next_pack(const uint32_t (&offsets)[leaves_of<Statement>]) const {
     const auto ask = [&]<class Source, int Leaf>([[maybe_unused]] const Source& source,
                                                  leaf_number<Leaf> /*leaf*/) {

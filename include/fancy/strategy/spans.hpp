@@ -102,9 +102,10 @@ struct spans_strategy {
   static constexpr std::string_view name = "spans";
 
   /// `flat` is at the speed of memory where elements are wide and their places cost little to work out.
+  /// Where they have indices, it is faster too.
   static constexpr bool has_kernel(const statement_facts& facts) {
     return facts.fills_plain_target() && facts.target.leaves == 1 &&
-           (facts.kernels == kernel_set::straightened ||
+           ((facts.kernels == kernel_set::straightened && (facts.all.slots == 0 || facts.row_width() > 4)) ||
             (facts.kernels == kernel_set::tuned && facts.all.slots == 0 && facts.element_bytes <= 2));
   }
 
@@ -147,7 +148,7 @@ struct spans_strategy {
     for (const leaf_info& leaf : tree.leaves)
       if (leaf.is_border_position && leaf.map.step[inner_axis] != 0) return false;
     return width <= 4 && tree.rewrites.borders > 0 && 2 * tree.extents[inner_axis] > width &&
-           places_are_costly(tree) && !tree.any_index_varies_along(inner_axis);
+           places_are_costly(tree);
   }
 
   /// Elements from the start of a pack to a leaf's first.
@@ -181,8 +182,7 @@ struct spans_strategy {
     const int width = asked.facts.row_width();
     if (asked.is_specialised || element_count(tree.extents) < smallest_timed) return false;
     // A span's lanes each find their own place, which few wide elements do not repay.
-    if (width <= 4 && (tree.slots.size > 0 || (tree.extents[inner_axis] < width && tree.leaves.size > 8)))
-      return true;
+    if (width <= 4 && tree.extents[inner_axis] < width && tree.leaves.size > 8) return true;
     if (!flat_is_lean(tree, asked)) return false;
     // A warp that meets a short pack makes single stores as well as vectors.
     if (!spans.are_whole && spans.packs < 4 * warp_threads) return true;
