@@ -56,7 +56,8 @@ TEST_CASE("operands that were one array, and scalars that were equal, may differ
   CHECK(sum(b, 1, b, 1) == ints{20, 40, 60, 80});
 }
 
-TEST_CASE("threads share kernels, through widths that stop being constants") {
+TEST_CASE("threads share kernels, through widths that stop being constants" *
+          doctest::test_suite("threads_share_the_pool")) {
   const cache_folder cache;
   std::atomic<int> wrong = 0;
   const auto sum_rows = [&](int64_t start) {
