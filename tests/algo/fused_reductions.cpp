@@ -296,7 +296,7 @@ TEST_CASE("results are scattered, added and used as indices, and a bad index und
   });
 }
 
-TEST_CASE("dividing by a row's result gives the bits of true division") {
+TEST_CASE("dividing by a row's result, by a number or by a column gives the bits of true division") {
   constexpr float inf = std::numeric_limits<float>::infinity();
   const floats divisors{3, -7.1F, 1e-30F, 1e30F, 1e-42F, 0, inf, 0.99999994F, 1.9999999F};
   floats dividends{0, -0.0F, 1e-44F, 1e-37F, 3e38F, inf, -inf, 1};
@@ -304,17 +304,21 @@ TEST_CASE("dividing by a row's result gives the bits of true division") {
     dividends.push_back(std::ldexp(std::sin(1.0F + static_cast<float>(k)), k / 16 - 64));
   // Zeros of each sign, in packs whose other lanes are ordinary.
   for (int k = 1000; k < 1100; k += 5) dividends[k] = k < 1050 ? 0.0F : -0.0F;
-  const auto quotients = values_of(
-      gpu_like_executor{},
-      upload(dividends) / fx::max(upload(divisors)(_, newaxis, newaxis) * upload(floats(2048, 1)), 2));
-  int wrong = 0;
-  for (std::size_t k = 0; k < quotients.size(); ++k) {
-    const float expected = dividends[k % 2048] / divisors[k / 2048];
-    wrong += std::isnan(expected)
-                 ? !std::isnan(quotients[k])
-                 : expected != quotients[k] || std::signbit(expected) != std::signbit(quotients[k]);
-  }
-  CHECK(wrong == 0);
+  const auto wrong_in = [&](const auto& value, std::size_t first_divisor) {
+    const auto quotients = values_of(gpu_like_executor{}, value);
+    int wrong = 0;
+    for (std::size_t k = 0; k < quotients.size(); ++k) {
+      const float expected = dividends[k % 2048] / divisors[first_divisor + k / 2048];
+      wrong += std::isnan(expected)
+                   ? !std::isnan(quotients[k])
+                   : expected != quotients[k] || std::signbit(expected) != std::signbit(quotients[k]);
+    }
+    return wrong;
+  };
+  const auto x = upload(dividends), by = upload(divisors);
+  CHECK(wrong_in(x / fx::max(by(_, newaxis, newaxis) * upload(floats(2048, 1)), 2), 0) == 0);
+  CHECK(wrong_in(x / by(_, newaxis), 0) == 0);
+  for (std::size_t k = 0; k < divisors.size(); ++k) CHECK(wrong_in(x / divisors[k], k) == 0);
 }
 
 }  // namespace fused_reductions_test

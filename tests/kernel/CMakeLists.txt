@@ -4,6 +4,7 @@ fancy_add_test(far_offsets.cpp HOST DEVICE JIT)
 fancy_add_test(huge_arrays.cpp DEVICE)
 fancy_add_test(kernel_arguments.cpp DEVICE SAMPLE)
 fancy_add_test(parking.cpp HOST DEVICE)
+fancy_add_test(reading_ahead.cpp DEVICE JIT)
 
 # Unoptimised, a pack lives in local memory, where it can be under-aligned as a register never is.
 fancy_add_device_variant(alignment_debug alignment.cpp -G)

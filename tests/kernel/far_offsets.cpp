@@ -2,6 +2,8 @@
 // memory costs nothing.
 #include <sys/mman.h>
 
+#include <fancy/reduce.hpp>
+
 #include "support/harness.hpp"
 
 namespace far_offsets_test {
@@ -95,6 +97,23 @@ TEST_CASE("an axis is longer than its index type can count" * doctest::test_suit
     CHECK(index_error_of([&] { values_of(exec, flat(beyond)); }) ==
           bad_index(5 * row_length, 0, 5 * row_length));
   });
+}
+
+TEST_CASE("lanes may be more than 2^31 elements apart" * doctest::test_suite("unsanitized")) {
+  const far_rows memory;
+  const auto ends = memory.first(3)("::2"_s, "-4:"_s);
+  for (const auto strategy : {fx::detail::along_rows, fx::detail::down_columns}) {
+    const auto exec = gpu_like_executor{}.forcing({.strategy = strategy});
+    CHECK(values_of(exec, fx::max(ends, 1)) == bytes{4, 24});
+    CHECK(values_of(exec, fx::max(ends, 0)) == bytes{21, 22, 23, 24});
+  }
+  // Only a large tree finds its lanes by steps from the first.
+  const auto wide = fx::broadcast_to(ends(_, 3, newaxis), fx::shape{2, 256});
+  const auto four = (wide | wide) & (wide | wide);
+  const auto sixteen = (four | four) & (four | four);
+  bytes expected(256, 4);
+  expected.resize(512, 24);
+  CHECK(values_of(gpu_like_executor{}.forcing({.strategy = "flat"}), sixteen) == expected);
 }
 
 TEST_CASE("the spare threads of a last block add nothing") {

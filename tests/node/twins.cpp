@@ -73,6 +73,21 @@ TEST_CASE("gathers of one type are twins only if their tables, indices and layou
         [&](int a, int b, int k) { return formula(a + k, a + 23 - k, a + k + 1000, b + k); });
 }
 
+TEST_CASE("twins of narrow elements and of conditions keep each lane apart") {
+  const auto x = counting<std::int16_t>(4, 48);
+  const auto i = array_of({3, 0, 2}), j = array_of({1, 1, 0});
+  const int rows_i[] = {3, 0, 2}, rows_j[] = {1, 1, 0};
+  const auto a = x(i), b = x(j);
+  const auto is_chosen = (a % 3 == 1) & (b > 50);
+  const auto value = fx::where(is_chosen, a + b, a) - fx::where(is_chosen, b, a + a);
+  CHECK(repeats_in(value) > 0);
+  const auto expected = table_of(3, 48, [&](int r, int k) {
+    const int first = rows_i[r] * 48 + k, second = rows_j[r] * 48 + k;
+    return first % 3 == 1 && second > 50 ? first : -first;
+  });
+  for_each_executor([&](const auto& exec) { CHECK(values_of(exec, fx::astype<int>(value)) == expected); });
+}
+
 TEST_CASE("formulas that differ in a scalar or in a start are told apart") {
   const auto x = counting(3, 41);
   const auto term = [&](int from, int scale) {

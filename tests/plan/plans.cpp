@@ -157,4 +157,16 @@ TEST_CASE("explain writes nothing, and prints its strategy") {
   CHECK(contains(text.str(), "cpu"));
 }
 
+TEST_CASE("a thin transpose of two-byte elements goes to the strategy that suits its short side") {
+  const auto strategy_for = [](int rows, int columns) {
+    const auto x = operand<std::int16_t>(2, columns, rows);
+    return only_launch(fx::explain(h100, operand<std::int16_t>(1, rows, columns), fx::transpose(x))).strategy;
+  };
+  CHECK(strategy_for(65536, 3) == "spans");
+  CHECK(strategy_for(65536, 21) == "spans");
+  CHECK(strategy_for(65536, 35) == "tile");
+  CHECK(strategy_for(8, 1 << 22) == "flat");
+  CHECK(strategy_for(10, 1 << 22) == "spaced");
+}
+
 }  // namespace plans_test

@@ -51,6 +51,13 @@ TEST_CASE("a reduction that is written out twice runs once") {
   CHECK(values_of(fx::sum(x * 2, 1) + fx::sum(x * 2, -1)) == int64s{12, 48});
 }
 
+TEST_CASE("a variance shares its mean with the caller") {
+  const auto x = upload(fx::shape{2, 2}, std::vector<float>{1, 3, 10, 20});
+  const auto scores = (x - fx::mean(x, 1, fx::keepdims)) / fx::stddev(x, 1, fx::keepdims);
+  CHECK(reductions_in(scores) == 2);
+  CHECK(values_of(scores) == std::vector<float>{-1, 1, -1, 1});
+}
+
 TEST_CASE("reductions of one type that differ in anything keep their own results") {
   const auto x = counting(2, 2);
   const auto y = upload(fx::shape{2, 2}, ints{10, 20, 30, 40});

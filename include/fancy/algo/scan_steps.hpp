@@ -117,15 +117,20 @@ struct scan_producer {
     uint64_t* posted = scratch<uint64_t, Space>(work, shape{words}).data();
     detail::add_items(work, "clear the tiles' totals", "items", words,
                       [=](const running<Executor>& now) { return clear_word{now.real(posted)}; });
-    detail::add_blocks(work, purpose, earlier.tiles > 1 ? "tiles that look back" : "tiles",
-                       groups * earlier.tiles, [=, &tree, how = reducer](const running<Executor>& now) {
-                         return body{tree.root(),
-                                     how,
-                                     detail::with_faults(now, walk),
-                                     divider<uint32_t>(static_cast<uint32_t>(groups)),
-                                     earlier,
-                                     reinterpret_cast<posted_total<state>*>(now.real(posted))};
-                       });
+    const bool is_streamed = grid_order{groups * earlier.tiles}.is_long() &&
+                             can_read_ahead(machine_of<Executor>::properties(), work.exec.settings.forced) &&
+                             !walk.tile.lines_are_minor && (groups == 1 || !is_split);
+    detail::add_blocks(
+        work, purpose, earlier.tiles > 1 ? "tiles that look back" : "tiles", groups * earlier.tiles,
+        [=, &tree, how = reducer](const running<Executor>& now) {
+          return body{tree.root(),
+                      how,
+                      detail::with_faults(now, walk),
+                      divider<uint32_t>(static_cast<uint32_t>(groups)),
+                      earlier,
+                      reinterpret_cast<posted_total<state>*>(now.real(posted))};
+        },
+        is_streamed ? &detail::with_lines(work, tree, walk.along, walk.length) : nullptr);
   }
 };
 

@@ -191,7 +191,16 @@ FANCY_HD float widened(const Half& value) {
   if constexpr (std::is_same_v<Half, __half>) {
     return __half2float(value);
   } else {
+#if defined(__CUDA_ARCH__)
+    // Any other spelling takes two instructions for the upper one of a pair.
+    float wide;
+    asm("mov.b32 %0, {%1, %2};"
+        : "=f"(wide)
+        : "h"(std::uint16_t{0}), "h"(detail::bits_as<std::uint16_t>(value)));
+    return wide;
+#else
     return __bfloat162float(value);
+#endif
   }
 }
 

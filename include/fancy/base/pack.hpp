@@ -96,6 +96,23 @@ FANCY_HD uint32_t made_afresh(uint32_t number) {
   return number;
 }
 
+/// `count` steps from an address in global memory, in one instruction. The step is read as signed.
+template <class T>
+FANCY_HD T* stepped(T* start, uint32_t count, uint32_t step) {
+#if defined(__CUDA_ARCH__)
+  const auto* bytes = reinterpret_cast<const char*>(start);
+  // ptxas joins these into one wide product and sum. Given that as such, it would take it apart.
+  asm("{.reg .b32 low, high; mov.b64 {low, high}, %0;"
+      " mad.lo.cc.s32 low, %1, %2, low; madc.hi.s32 high, %1, %2, high; mov.b64 %0, {low, high};}"
+      : "+l"(bytes)
+      : "r"(step), "r"(count * uint32_t{sizeof(T)}));
+  __builtin_assume(::__isGlobal(bytes));
+  return reinterpret_cast<T*>(const_cast<char*>(bytes));
+#else
+  return start + int64_t{count} * static_cast<std::int32_t>(step);
+#endif
+}
+
 /// `ReadOnce` lets the caches evict these bytes first.
 template <int Width, bool ReadOnce = false, class T>
 FANCY_HD auto load_words(const T* from) {

@@ -6,20 +6,15 @@
 
 namespace fancy::detail {
 
-template <class From, class To>
-inline constexpr bool converts_exactly =
-    std::is_same_v<From, To> || (half_float<From> && std::is_same_v<To, float>);
-
 /// A product with the rounded reciprocal, corrected by its exact remainder (Markstein, 1990). That needs
 /// every step to stay a normal number, so it returns false for magnitudes that do not promise it.
-template <class T, class U, int Width>
-FANCY_HD bool divide_all(const pack<T, Width>& dividends, const U& by, pack<float, Width>& quotients) {
-  const auto divisor = detail::convert<float>(by);
+template <int Width>
+FANCY_HD bool divide_all(const pack<float, Width>& dividends, float divisor, pack<float, Width>& quotients) {
   const float reciprocal = 1.0F / divisor;
   float least = INFINITY;  // of the quotients, or NaN where a step has overflowed
   FANCY_UNROLL
   for (int lane = 0; lane < Width; ++lane) {
-    const auto dividend = detail::convert<float>(dividends[lane]);
+    const float dividend = dividends[lane];
     const float estimate = dividend * reciprocal;
     quotients[lane] = ::fmaf(::fmaf(-estimate, divisor, dividend), reciprocal, estimate);
     least = detail::extreme_of<smaller>(least, ::fabsf(quotients[lane]));
@@ -30,8 +25,8 @@ FANCY_HD bool divide_all(const pack<T, Width>& dividends, const U& by, pack<floa
   int are_right{smallest > 0};
   FANCY_UNROLL
   for (int lane = 0; lane < Width; ++lane)
-    are_right &= int{::fabsf(quotients[lane]) >= smallest} |
-                 int{detail::bits_as<uint32_t>(detail::convert<float>(dividends[lane])) == 0};
+    are_right &=
+        int{::fabsf(quotients[lane]) >= smallest} | int{detail::bits_as<uint32_t>(dividends[lane]) == 0};
   return are_right != 0;
 }
 

@@ -66,10 +66,8 @@ struct band_walker {
       const element* sources[most_interleaved] = {};
       element* corner = nullptr;
       for (uint64_t k = 0; k < columns; ++k) {
-        const element_cursor top = part.moved(left, k);
-        auto resolved = loops::template moved<resolved_mode>(top);
-        const auto down = loops::resolve(part.statement, loops::along(downwards, top), resolved.first);
-        if (!down.is_resolved || down.columns < rows) return false;
+        const auto [resolved, is_straight] = column_from(part.moved(left, k), rows);
+        if (!is_straight) return false;
         const auto from = each_row{part}.source_at(loops::along(downwards, resolved));
         if (from.step != 1) return false;
         sources[k] = from.first;
@@ -82,11 +80,17 @@ struct band_walker {
     }
   }
 
-  /// What is reflected or clamped across the columns may still go straight down each.
-  void run_column(const element_cursor& top, uint64_t rows) const {
+  /// The top of a column, resolved, and whether that holds all the way down.
+  std::pair<resolved_cursor, bool> column_from(const element_cursor& top, uint64_t rows) const {
     auto resolved = loops::template moved<resolved_mode>(top);
     const auto down = loops::resolve(part.statement, loops::along(downwards, top), resolved.first);
-    if (down.is_resolved && down.columns >= rows) return run_rectangle(resolved, 1, rows);
+    return {resolved, down.is_resolved && down.columns >= rows};
+  }
+
+  /// What is reflected or clamped across the columns may still go straight down each.
+  void run_column(const element_cursor& top, uint64_t rows) const {
+    const auto [resolved, is_straight] = column_from(top, rows);
+    if (is_straight) return run_rectangle(resolved, 1, rows);
     loops::elements(part.statement, top, 1, rows, part.row_step);
   }
 

@@ -38,7 +38,7 @@ class cuda_machine {
                                     stream_,
                                     &cluster,
                                     needs.cluster_blocks > 1 ? 1U : 0U};
-    void* arguments[] = {const_cast<void*>(body), static_cast<void*>(&flags_.veto)};
+    void* arguments[] = {const_cast<void*>(body), static_cast<void*>(&flags_.veto), &grid.ahead};
     detail::check(::cudaLaunchKernelExC(&config, function, arguments), "launching a kernel");
   }
 

@@ -42,7 +42,7 @@ class gpu_machine : public cuda_machine {
   template <class Body>
   static const void* entry_point() {
     // nvcc 12.4 cannot cast the template's name itself.
-    void (*function)(Body, const unsigned*) = kernel<Body>;
+    void (*function)(Body, const unsigned*, read_ahead) = kernel<Body>;
     return reinterpret_cast<const void*>(function);
   }
 

@@ -3,6 +3,7 @@
 
 #include <fancy/exec/launch.hpp>
 #include <fancy/plan/lines.hpp>
+#include <fancy/plan/streams.hpp>
 
 namespace fancy::detail {
 
@@ -15,19 +16,40 @@ auto& hold_lines(schedule& work, const full_term<Output>& output, const full_ter
   return tree;
 }
 
+/// A tree whose lines were taken out, with those as its innermost axis.
+FANCY_OUT_OF_LINE inline const census& with_lines(schedule& work, const census& tree, const uint64_t* along,
+                                                  int64_t length) {
+  census& whole = work.storage.make<census>(detail::copy_of(tree, work.storage));
+  for (int d = --whole.first_axis; d < inner_axis; ++d) swap_axes(whole, d, d + 1);
+  whole.extents[inner_axis] = length;
+  for (int leaf = 0; leaf < whole.leaves.size; ++leaf) {
+    whole.leaves[leaf].map.step[inner_axis] = static_cast<int64_t>(along[leaf]);
+    whole.leaves[leaf].field = nullptr;
+  }
+  work.add_tree(whole);
+  return whole;
+}
+
 template <class Executor, int Leaves>
 tile_walk<Leaves> with_faults(const running<Executor>& now, tile_walk<Leaves> walk) {
   walk.faults = now.machine.faults();
   return walk;
 }
 
-/// Adds the launch of `make_body(running)`, a body with a `shared_memory`.
+/// Adds the launch of `make_body(running)`, a body with a `shared_memory`. Its blocks go through `in_order`,
+/// if that is not null.
 template <class Executor, class MakeBody>
 void add_blocks(scheduler<Executor>& work, const char* purpose, const char* method, int64_t blocks,
-                const MakeBody& make_body) {
-  const grid_size grid(blocks);
+                const MakeBody& make_body, const census* in_order = nullptr) {
+  const grid_size planned(blocks);
   work.add({.purpose = purpose, .method = method, .items = blocks}, [=](const running<Executor>& now) {
     using body = just<decltype(make_body(now))>;
+    grid_size grid = planned;
+    if (in_order != nullptr) {
+      stream_finder streams({blocks});
+      streams.search(*in_order, *in_order);
+      grid.ahead = streams.found().requests;
+    }
     now.machine.run_teams(grid, make_body(now), {sizeof(typename body::shared_memory), 1});
   });
 }

@@ -103,9 +103,11 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   static constexpr stage_kind kinds[] = {{&type_mark<typename Stages::stage_type>, Stages::most}...};
   static constexpr reduction_kernels<Machine> kernels{
       {kinds, sizeof...(Stages)},
-      Dense ? width_along : 0,
-      has_across ? width_across : 0,
-      plain_path_across<Statement, typename Stages::stage_type...>,
+      {.width_along = Dense ? width_along : 0,
+       .width_across = has_across ? width_across : 0,
+       .plain_across = plain_path_across<Statement, typename Stages::stage_type...>,
+       .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
+       .accumulates = Statement::writer_type::accumulates},
       launch,
       Machine::template has_clusters<body<Dense ? row_kernel::along : row_kernel::general>>};
 };

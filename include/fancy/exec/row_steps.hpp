@@ -12,9 +12,7 @@ namespace fancy::detail {
 template <class Machine>
 struct reduction_kernels {
   list_ref<const stage_kind> stages;
-  int width_along;   // or 0, if there is only the general kernel
-  int width_across;  // or 0, if there is only ever one row
-  path_kind plain_across;
+  row_kernel_facts facts;
   void (*launch)(Machine& machine, const row_round& round);
   bool (*has_clusters)();
 };
@@ -65,8 +63,7 @@ class row_steps {
         kernels_(kernels),
         group_(group),
         forced_(work.exec.settings.forced),
-        lanes_(work.storage.template make<row_lanes>(&group, kernels.width_along, kernels.width_across,
-                                                     kernels.plain_across, machine::on_device,
+        lanes_(work.storage.template make<row_lanes>(&group, kernels.facts, machine::on_device,
                                                      compiles_late<machine>, forced_)),
         parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
@@ -103,7 +100,7 @@ class row_steps {
     row_work asked = work_of(0);
     for (const grouped_pass& each : group_.passes)
       asked.items = max_of(asked.items, lanes_.items_along(each));
-    if (machine::on_device && lanes_.kernel == row_kernel::along) {
+    if (machine::on_device && lanes_.kernel == row_kernel::along && !lanes_.is_across) {
       const bool has_singles =
           std::any_of(group_.passes.begin(), group_.passes.end(),
                       [&](const grouped_pass& each) { return lanes_.goes_singly(each); });
@@ -191,6 +188,7 @@ class row_steps {
                                 lanes_.is_across ? 1 : splits, lanes_.is_across ? rows : 1, splits};
     }
     round.thread_elements = elements / teams.splits * teams.block_parts * lanes_.item_rows() / block_threads;
+    round.may_read_ahead = can_read_ahead(device_, forced_);
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) {

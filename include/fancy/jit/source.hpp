@@ -85,8 +85,9 @@ FANCY_COLD inline std::string kernel_source(const spelling& body, std::size_t bo
       types.declarations, "using body = ", type, ";\nstatic_assert(sizeof(body) == ", body_bytes,
       ", \"NVRTC lays the kernel out otherwise\");\n",
       "extern \"C\" __global__ void __launch_bounds__(most_threads<body>, least_resident_blocks<body>)\n",
-      generated_kernel_name, "(const __grid_constant__ body given, const unsigned* veto) {\n", before,
-      "  run_body(own, veto);\n", after, "}\n");
+      generated_kernel_name, "(const __grid_constant__ body given, const unsigned* veto,\n",
+      "    const __grid_constant__ read_ahead ahead) {\n", before, "  run_body(own, veto, ahead);\n", after,
+      "}\n");
 }
 
 }  // namespace fancy::detail

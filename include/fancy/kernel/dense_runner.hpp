@@ -21,7 +21,9 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   using in_line::launch;
 
   FANCY_HD dense_runner(const row_launch<offset>& plan, thread_id id, unsigned char* shared_memory)
-      : team<offset, Path.is_plain>(plan.teams, Across, id, shared_memory), in_line(plan) {
+      : team<offset, Path.is_plain>(
+            plan.teams, Across || (OnDevice && !Path.is_plain && plan.teams.is_across), id, shared_memory),
+        in_line(plan) {
     if constexpr (is_alone) {
       this->item = offset{id.block} * block_threads + id.thread;
       this->member = 0;
@@ -29,8 +31,10 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
     }
     if constexpr (Across) {
       const row_items<offset>& rows = launch.rows;
+      if (rows.has_whole_packs) return;
       const offset first = rows.first_row(this->item);
-      if (Path.takes_short_packs && has_short_pack())
+      has_short_pack_ = first + (Width - 1) * rows.lane_rows >= rows.columns;
+      if (Path.takes_short_packs && has_short_pack_)
         this->row_lanes = detail::lanes_where<Width>(
             [&](int lane) { return first + lane * rows.lane_rows < rows.columns; });
     } else if (OnDevice && !Path.is_plain && launch.anchor.follows_lead) {
@@ -46,7 +50,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   {
     return !Across ||
            !detail::anyone_in_warp(this->item >= launch.teams.parts ||
-                                   ((!Path.takes_short_packs || launch.writes_as_warps) && has_short_pack()));
+                                   ((!Path.takes_short_packs || launch.writes_as_warps) && has_short_pack_));
   }
 
   template <class Stage, class Totals>
@@ -169,7 +173,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
       offset line[leaves_of<Tree>];
       tables.place(line, launch.rows, this->item);
       offset offsets[leaves_of<Tree>] = {};
-      constexpr bool has_singles = !is_stage<Tree> || Path.takes_short_packs;
+      constexpr bool has_singles = !is_stage<Tree> || Path.takes_singles;
       if ((!has_singles || tables.has_plain_packs) && this->resolve(over, line, offsets)) {
         const int trips = (tables.columns / Width + this->size() - 1 - member) >> this->layout.member_bits;
         if (trips == 0) return;
@@ -204,17 +208,13 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
     }
   }
 
-  FANCY_HD bool has_short_pack() const {
-    const row_items<offset>& rows = launch.rows;
-    return !rows.has_whole_packs && rows.first_row(this->item) + (Width - 1) * rows.lane_rows >= rows.columns;
-  }
-
   /// At most `most`, and negative if `first` is beyond the end.
   static FANCY_HD int count_from(offset first, offset end, unsigned most) {
     return static_cast<int>(detail::min_of<std::make_signed_t<offset>>(
         static_cast<std::make_signed_t<offset>>(end - first), most));
   }
 
+  bool has_short_pack_ = false;
   unsigned lead_ = 0;  // the anchor's offset, at the start of the row, from an aligned one
 };
 

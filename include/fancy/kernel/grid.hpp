@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fancy/base/pack.hpp>
+#include <fancy/kernel/read_ahead.hpp>
 
 namespace fancy::detail {
 
@@ -75,8 +76,10 @@ template <class Body>
 inline constexpr int most_threads = takes_large_blocks<Body> ? most_block_threads : block_threads;
 
 template <class Body>
-__device__ __forceinline__ void run_body(const Body& body, const unsigned* veto) {
+__device__ __forceinline__ void run_body(const Body& body, const unsigned* veto,
+                                         [[maybe_unused]] const read_ahead& ahead) {
   if (veto != nullptr && *veto != 0) return;
+  if constexpr (reads_ahead<Body>) ahead.ask(blockIdx.y * gridDim.x + blockIdx.x, threadIdx.x);
   if constexpr (is_specialised) __builtin_assume(threadIdx.x < most_threads<Body>);
   const thread_id id{blockIdx.x, blockIdx.y, threadIdx.x};
   extern __shared__ __align__(vector_bytes) unsigned char fancy_shared[];
@@ -97,8 +100,8 @@ __device__ __forceinline__ void run_body(const Body& body, const unsigned* veto)
 
 template <class Body>
 __global__ void __launch_bounds__(most_threads<Body>, least_resident_blocks<Body>)
-    kernel(const FANCY_IN_PLACE Body body, const unsigned* veto) {
-  detail::run_body(body, veto);
+    kernel(const FANCY_IN_PLACE Body body, const unsigned* veto, const FANCY_IN_PLACE read_ahead ahead) {
+  detail::run_body(body, veto, ahead);
 }
 
 #undef FANCY_IN_PLACE

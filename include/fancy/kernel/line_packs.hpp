@@ -219,19 +219,29 @@ class line_packs {
       for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
         ask_for_later_pack(packs, trip);
     }
-    FANCY_ROW_LOOP
-    for (; trips > later; --trips) {
-      if constexpr (asks_ahead) {
-        if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
+    // Tested for on every trip, tidying would take a GPU its instructions on each.
+    constexpr bool has_stretches =
+        OnDevice && !is_specialised && !Across && !Path.is_plain && Batch == 1 && is_stage<Tree>;
+    FANCY_NO_UNROLL
+    for (;;) {
+      const unsigned left =
+          has_stretches ? detail::max_of(trips, later + untidy_trips) - untidy_trips : later;
+      FANCY_ROW_LOOP
+      for (; trips > left; --trips) {
+        if constexpr (asks_ahead) {
+          if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
+        }
+        const auto at = next(packs);
+        if constexpr (holds_reductions<Tree> && !is_specialised) {
+          use(over.statement.load(typename row_values<Tree>::reader{at, kept.of_row, kept.are_due}), at);
+          kept.are_due = Across && over.walk.reads_stored_results;
+        } else {
+          use(over.statement.load(at), at);
+        }
+        if (Batch == 1 && !has_stretches && trips % untidy_trips == 0) tidy();
       }
-      const auto at = next(packs);
-      if constexpr (holds_reductions<Tree> && !is_specialised) {
-        use(over.statement.load(typename row_values<Tree>::reader{at, kept.of_row, kept.are_due}), at);
-        kept.are_due = Across && over.walk.reads_stored_results;
-      } else {
-        use(over.statement.load(at), at);
-      }
-      if (Batch == 1 && trips % untidy_trips == 0) tidy();
+      if (left == later) return;
+      tidy();
     }
   }
 

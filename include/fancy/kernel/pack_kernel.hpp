@@ -11,12 +11,17 @@ struct looking_for_broadcasts : Mode {
   static constexpr bool looks_for_broadcasts = !is_specialised;  // its optimiser finds them
 };
 
+/// One pack of half a vector keeps too few bytes in flight, so two are loaded before the first is written.
+FANCY_HD constexpr int packs_in_flight(int width, int widest_bytes) {
+  return width > 1 && 2 * width * widest_bytes == vector_bytes ? 2 : 1;
+}
+
 template <class Statement, class Mode, int Width>
 struct pack_kernel {
   using offset = typename Mode::offset;
-  /// One pack of half a vector keeps too few bytes in flight, so two are loaded before the first is written.
+  static constexpr bool reads_ahead = true;
   static constexpr int items_per_thread =
-      Mode::uniform_indices && Width > 1 && 2 * Width* Statement::facts.widest == vector_bytes ? 2 : 1;
+      Mode::uniform_indices ? detail::packs_in_flight(Width, Statement::facts.widest) : 1;
 
   Statement statement;
   walk<offset, leaves_of<Statement>> path;

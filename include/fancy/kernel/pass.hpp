@@ -19,7 +19,8 @@ struct path_kind {
   bool rereads = true;  // a later pass may read what an earlier one has
   bool has_only_vectors = false;
   bool takes_vectors = true;      // across rows
-  bool takes_short_packs = true;  // across rows they lack a row in some lane, and along one they go singly
+  bool takes_short_packs = true;  // across rows, which lack a row in some lane
+  bool takes_singles = true;      // along a row, in a reduction's pass
 };
 
 /// The axes of the rows and those along a row. Either side has at least one.

@@ -45,6 +45,8 @@ template <class Mode, int Width, int Leaves, class Held>
 struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   using offset = typename Mode::offset;
 
+  static constexpr bool steps_from_first = sizeof(offset) == 4 && !is_specialised;
+
   const pass_walk<offset, Leaves>& walk;
   const Held& results;
   parked_place parked = {};  // this thread's packs of this item

@@ -49,18 +49,22 @@ struct fused_passes {
 template <bool OnDevice, row_kernel Kind>
 using row_offset = dense_offset<OnDevice && Kind != row_kernel::general>;
 
+template <class... Trees>
+inline constexpr bool any_indexed = (indexed<Trees> || ...);
+
 /// Each test costs windows and short rows a twentieth of their speed. So vectors are for gathers and for lone
 /// reductions of several leaves, and short packs for where an index may switch lanes off anyway.
 template <class Statement, class... Stages>
 inline constexpr path_kind plain_path_across{
     .is_plain = true,
-    .takes_vectors = (indexed<Statement> || ... || indexed<Stages>) ||
+    .takes_vectors = any_indexed<Statement, Stages...> ||
                      (leaves_of<Statement> == 2 && sizeof...(Stages) == 1 && (leaves_of<Stages> + ...) > 2),
-    .takes_short_packs = (indexed<Statement> || ... || indexed<Stages>)};
+    .takes_short_packs = any_indexed<Statement, Stages...>};
 
 template <bool OnDevice, row_kernel Kind, int Width, class Statement, class... Stages>
 struct reduction_kernel {
   using offset = row_offset<OnDevice, Kind>;
+  static constexpr bool reads_ahead = Kind != row_kernel::general;
   static constexpr int rows_in_item = Kind == row_kernel::across ? Width : 1;
   static constexpr int offset_registers =
       sizeof(offset) / 4 * detail::largest(leaves_of<Statement>, leaves_of<typename Stages::stage_type>...);
@@ -79,11 +83,11 @@ struct reduction_kernel {
       (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;
   static constexpr path_kind any_path{.rereads = rereads};
   static constexpr path_kind plain_path =
-      Kind == row_kernel::across ? plain_path_across<Statement, typename Stages::stage_type...>
-                                 : path_kind{.is_plain = true,
-                                             .rereads = rereads,
-                                             .takes_short_packs = (indexed<Statement> || ... ||
-                                                                   indexed<typename Stages::stage_type>)};
+      Kind == row_kernel::across
+          ? plain_path_across<Statement, typename Stages::stage_type...>
+          : path_kind{.is_plain = true,
+                      .rereads = rereads,
+                      .takes_singles = any_indexed<Statement, typename Stages::stage_type...>};
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
 

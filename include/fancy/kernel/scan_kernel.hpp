@@ -26,6 +26,7 @@ struct scan_kernel {
   using line_total = typename line_total_of<output_type>::type;
   static constexpr int lanes = tile_lanes<state>;
   static constexpr int resident_blocks = 5;
+  static constexpr bool reads_ahead = true;
 
   struct shared_memory {
     tile_memory<state, lanes> states;

@@ -20,6 +20,7 @@ inline constexpr int most_unrolled_trips = 16;
 template <class Offset>
 struct team_layout {
   Offset parts;
+  Offset items;             // across rows, a split may have more parts than these
   divider<Offset> inner;    // of the two numbers that make a part's: the split along rows, else the item
   divider<uint32_t> turns;  // neighbouring blocks that run sibling reductions over the same parts
   unsigned splits;
@@ -62,7 +63,10 @@ struct team {
     if (!Plain && layout.splits > 1) {
       const Offset inner = layout.inner.split_off(item);
       split = static_cast<unsigned>(is_across ? item : inner);
-      if (is_across) item = inner;
+      if (is_across) {
+        item = inner;
+        exists = exists && item < layout.items;
+      }
     }
   }
 

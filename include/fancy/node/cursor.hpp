@@ -54,6 +54,11 @@ FANCY_HD int64_t widen(Offset offset) {
   return static_cast<int64_t>(offset);
 }
 
+/// Its first lane is on if any is, and the plan has seen that 31 bits hold a step from there. The addresses
+/// of the others then follow from the first's.
+template <class Lanes>
+concept steps_from_first = Lanes::steps_from_first;
+
 /// What all lanes of a run share: the step from one to the next, and whether one access covers them all.
 template <class Offset, int Leaves>
 struct run_layout {
@@ -142,6 +147,8 @@ struct layered_cursor {
   static constexpr bool is_run = false;
   static constexpr bool has_layout = false;
   static constexpr bool all_lanes_may_read = true;
+  /// A smaller tree waits for memory, and has more use for the registers that this takes.
+  static constexpr bool steps_from_first = !is_specialised && Leaves > 16;
 
   const run_layout<offset, Leaves>& layout;
   const fault_sink& faults;
@@ -166,6 +173,9 @@ struct moved_cursor {
   static constexpr bool is_run = Parent::is_run && Lanes == 1;
   static constexpr bool has_layout = Parent::has_layout && Lanes == 1;
   static constexpr bool only_masks = Count == 0;
+  /// Borders and masks switch single lanes off.
+  static constexpr bool steps_from_first =
+      detail::steps_from_first<Parent> && Lanes == 1 && Count > 0 && std::is_unsigned_v<Distance>;
 
   const Parent& parent;
   lane_mask active;

@@ -100,8 +100,14 @@ struct mapped {
       const auto left = detail::part<0>(children).template load<First>(cursor);
       if constexpr (!is_right_first)
         right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
-      if constexpr (width > 1 && divides_by_a_result<typename Cursor::mode>()) {
-        if (pack<float, width> quotients; detail::divide_all(left, right[0], quotients))
+      if constexpr (width > 2 && on_device && divides_floats) {
+        const auto widened = [](const auto& x) {
+          return detail::convert<float>(detail::convert<value_type>(x));
+        };
+        if (pack<float, width> quotients;
+            has_one_divisor<First>(cursor) &&
+            detail::divide_all(detail::generate<width>([&](int lane) { return widened(left[lane]); }),
+                               widened(right[0]), quotients))
           return detail::generate<width>(
               [&](int lane) { return detail::convert<value_type>(quotients[lane]); });
       }
@@ -141,14 +147,22 @@ struct mapped {
     return detail::generate<Cursor::width>([&](int) { return shared[0]; });
   }
 
-  template <class Mode>
-  static FANCY_HD constexpr bool divides_by_a_result() {
-    if constexpr (Mode::lanes_share_results && Mode::on_device &&
-                  std::is_same_v<F, in_type<divides, value_type>>) {
-      return std::is_same_v<compute_type<value_type>, float> && only_reductions<type_at<1, Children...>> &&
-             !only_reductions<mapped> && (converts_exactly<typename Children::value_type, value_type> && ...);
+  static constexpr bool divides_floats = std::is_same_v<F, in_type<divides, value_type>> &&
+                                         std::is_same_v<compute_type<value_type>, float> && facts.leaves > 0;
+
+  /// The test takes registers, so a formula is not put to it.
+  template <int First, class Cursor>
+  static FANCY_HD bool has_one_divisor([[maybe_unused]] const Cursor& cursor) {
+    using divisor = type_at<1, Children...>;
+    using mode = typename Cursor::mode;
+    if constexpr (leaves_of<divisor> == 0 || (mode::lanes_share_results && only_reductions<divisor>)) {
+      return true;
+    } else if constexpr (Cursor::is_run && mode::looks_for_broadcasts && !mode::holds_results &&
+                         bare_memory<divisor>) {
+      return cursor.root().stays(First + leaves_before<1>) && detail::has_lane(cursor.active, 0);
+    } else {
+      return false;
     }
-    return false;
   }
 
   template <int First, class Cursor, std::size_t... Ks>

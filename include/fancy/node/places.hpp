@@ -8,15 +8,17 @@
 namespace fancy::detail {
 
 /// Lanes that are `step` apart. Indices have moved them all by `moved`, which may be wider than the rest.
-template <class Offset, class Distance, int Width>
+template <class Offset, class Distance, int Width, bool StepsFromFirst>
 struct even_lanes {
   static constexpr int width = Width;
   static constexpr bool is_run = true;
+  static constexpr bool steps_from_first = StepsFromFirst;
 
   Offset first, step;
   Distance moved;
   bool step_has_sign;  // three lanes are within reach, so the step is under half of it
 
+  static FANCY_HD uint32_t steps_to(int lane) { return lane; }
   FANCY_HD Offset unmoved(int lane) const { return first + static_cast<Offset>(lane) * step; }
   FANCY_HD auto operator[](int lane) const { return unmoved(lane) + moved; }
 };
@@ -33,6 +35,20 @@ struct carried_lanes {
   FANCY_HD Offset operator[](int lane) const {
     return lane == 0 ? first : first + static_cast<Offset>(lane) * step + ends_before[lane] * carry;
   }
+};
+
+/// Lanes that are each some steps from the first.
+template <int Width>
+struct counted_lanes {
+  static constexpr int width = Width;
+  static constexpr bool is_run = false;
+  static constexpr bool steps_from_first = true;
+
+  uint32_t first, step;
+  const uint32_t (&counts)[Width];
+
+  FANCY_HD uint32_t steps_to(int lane) const { return counts[lane]; }
+  FANCY_HD uint32_t operator[](int lane) const { return lane == 0 ? first : first + counts[lane] * step; }
 };
 
 template <class Offset, int Width>
@@ -61,7 +77,12 @@ struct places {
   bool is_vector;
   bool is_shared;  // all lanes are at one place, and those that are off may read it too
 
-  FANCY_HD T* operator[](int lane) const { return data + detail::widen(offset[lane]); }
+  FANCY_HD T* operator[](int lane) const {
+    if constexpr (steps_from_first<Lanes>) {
+      if (lane > 0) return detail::stepped(data + offset[0], offset.steps_to(lane), offset.step);
+    }
+    return data + detail::widen(offset[lane]);
+  }
 
   FANCY_HD pack<value, width> load() const {
     if constexpr (may_be_vector && Mode::aligned_vectors) {
@@ -111,7 +132,7 @@ struct places {
       return;
     }
 #else
-    if constexpr (is_run && !is_specialised && Mode::uniform_indices) {
+    if constexpr (is_run && !is_specialised && Mode::uniform_indices && !steps_from_first<Lanes>) {
       if constexpr (sizeof(offset.first) == 4)
         return detail::for_lanes<width>(lanes_to_test(), [&, address_of = lane_addresses()](int lane) {
           *address_of(lane) = values[lane];
@@ -161,7 +182,7 @@ struct places {
     }
 #if defined(__CUDA_ARCH__)
     // Two instructions for each lane. Left to itself, the optimiser adds the parts up again for each.
-    if constexpr (is_run && !is_specialised && Mode::on_device) {
+    if constexpr (is_run && !is_specialised && Mode::on_device && !steps_from_first<Lanes>) {
       if constexpr (sizeof(offset.first) == 8) {
         T* next = (*this)[0];
         return detail::generate<width>([&](int lane) -> As {
@@ -209,7 +230,7 @@ FANCY_HD auto places_at(T* data, const Cursor& cursor) {
     is_shared = !Cursor::only_masks && cursor.root().stays(Leaf) && cursor.active != 0;
   }
   if constexpr (Cursor::is_run) {
-    using lanes = even_lanes<typename mode::offset, total, width>;
+    using lanes = even_lanes<typename mode::offset, total, width, steps_from_first<Cursor>>;
     const auto& root = cursor.root();
     return places<T, mode, lanes, true>{
         data,
@@ -227,6 +248,9 @@ FANCY_HD auto places_at(T* data, const Cursor& cursor) {
         cursor.active,
         is_vector,
         is_shared};
+  } else if constexpr (steps_from_first<Cursor> && requires { cursor.layer; }) {
+    return places<T, mode, counted_lanes<width>, false>{
+        data, {cursor.first[Leaf], cursor.layout.step[Leaf], cursor.layer}, cursor.active, false, false};
   } else {
     places<T, mode, listed_lanes<total, width>, false> where{data, {}, cursor.active, false, false};
     FANCY_FOR(lane, width) { where.offset.offsets[lane] = cursor.template at<Leaf>(lane); };

@@ -185,32 +185,51 @@ FANCY_HD pack<typename Node::value_type, Cursor::width> load_or_recall(const Nod
   using memory = memory_of_twins<Cursor>;
   constexpr site_facts own = memory::sites::template find<Node>(First);
   constexpr int lanes = own.in_index && memory::is_run ? 1 : memory::width;
-  using values = pack<typename Node::value_type, lanes>;
+  using T = typename Node::value_type;
+  // Narrow lanes are kept and chosen among as words. One by one, each would take a register.
+  constexpr bool as_words =
+      Cursor::mode::on_device && memory::is_run && sizeof(T) < 4 && sizeof(T) * lanes >= 4;
+  constexpr bool chooses_words = as_words && Cursor::width == lanes;
   const auto& root = memory::at(cursor);
   auto& kept = root.kept[own.kind];
   const uint32_t twin = own.place == 0 ? 0 : root.twins >> 2 * own.number & 3;
+  const auto as_choice = [](const pack<T, Cursor::width>& values) {
+    if constexpr (chooses_words) {
+      return detail::words_of(values);
+    } else {
+      return values;
+    }
+  };
   const auto recalled = [&](int place) {
-    const auto earlier = kept[place].template as<values>();
-    return detail::generate<Cursor::width>([&](int lane) { return earlier[lane]; });
+    const auto earlier = kept[place].template as<pack<T, lanes>>();
+    return as_choice(detail::generate<Cursor::width>([&](int lane) { return earlier[lane]; }));
   };
   // A computed kind's first value has arrived already, and is the usual twin.
-  constexpr bool tries_first = own.place > 1 && !has_slots<Node>;
-  auto result = detail::generate<Cursor::width>([](int) { return zero<typename Node::value_type>(); });
+  constexpr bool tries_first = own.place > (Cursor::mode::holds_results ? 0 : 1) && !has_slots<Node>;
+  auto choice = as_choice(detail::generate<Cursor::width>([](int) { return zero<T>(); }));
   if constexpr (memory::trusts && own.is_likely_twin) {
-    result = recalled(0);
+    choice = recalled(0);
   } else if (tries_first && twin == 1) {
-    result = recalled(0);
+    choice = recalled(0);
   } else {
-    if (twin == 0) result = node.template load<First, true>(cursor);
+    if (twin == 0 || (tries_first && own.place == 1))
+      choice = as_choice(node.template load<First, true>(cursor));
     // Chosen afterwards. A copy made before the test would wait for the twin's load, and hold up this one's.
     const auto place = static_cast<int>(detail::made_afresh(twin)) - 1;
     FANCY_UNROLL
     for (int k = tries_first ? 1 : 0; k < detail::min_of(own.place, own.kept); ++k)
-      if (place == k) result = recalled(k);
+      if (place == k) choice = recalled(k);
   }
-  if constexpr (own.place < own.kept)
-    kept[own.place].keep(
-        detail::generate<lanes>([&](int lane) { return result[Cursor::width == 1 ? 0 : lane]; }));
+  pack<T, Cursor::width> result;
+  ::memcpy(static_cast<void*>(&result), &choice, sizeof(result));
+  if constexpr (own.place < own.kept) {
+    const auto all = detail::generate<lanes>([&](int lane) { return result[Cursor::width == 1 ? 0 : lane]; });
+    if constexpr (as_words) {
+      kept[own.place].keep(detail::words_of(all));
+    } else {
+      kept[own.place].keep(all);
+    }
+  }
   return result;
 }
 

@@ -9,12 +9,9 @@
 namespace fancy {
 namespace detail {
 
-/// The operand in the type that a formula computes in: float for halves, and double for integers.
-template <class E>
-auto in_compute_type(const E& source) {
-  using T = typename E::value_type;
-  return fancy::astype<std::conditional_t<std::is_integral_v<T>, double, compute_type<T>>>(source);
-}
+/// The type that a formula computes in: float for halves, and double for integers.
+template <class E, class T = typename E::value_type>
+using formula_type = std::conditional_t<std::is_integral_v<T>, double, compute_type<T>>;
 
 /// And a formula's result, rounded once to the operand's half type.
 template <class E, class Result>
@@ -29,7 +26,7 @@ auto in_type_of(const Result& result) {
 /// Deviations from the mean are squared, which cancels nothing.
 template <class E, class Axes>
 auto variance(const char* operation, const E& source, const Axes& axes) {
-  const auto x = detail::in_compute_type(source);
+  const auto x = detail::converted<formula_type<E>>(source);  // so its mean is the caller's own too
   const auto deviation =
       x - detail::reduce_over<reduction_kind::mean>(operation, x, axes.template keeping<true>());
   const auto squares = [&] {
@@ -55,7 +52,7 @@ auto variance(const char* operation, const E& source, const Axes& axes) {
 
 template <class E, class Axes>
 auto less_its_maximum(const char* operation, const E& source, const Axes& axes) {
-  const auto x = detail::in_compute_type(source);
+  const auto x = fancy::astype<formula_type<E>>(source);
   return x - detail::reduce_over<reduction_kind::max>(operation, x, axes);
 }
 
@@ -78,7 +75,7 @@ template <detail::operand E, detail::reduction_argument... Arguments>
 auto logsumexp(const E& source, Arguments... arguments) {
   using detail::reduction_kind;
   const auto axes = detail::reduced_axes_of<E::rank>("logsumexp", arguments...);
-  const auto x = detail::in_compute_type(source);
+  const auto x = fancy::astype<detail::formula_type<E>>(source);
   // An infinite maximum would make NaN of itself.
   const auto shift =
       fancy::map(detail::finite_or_zero{},

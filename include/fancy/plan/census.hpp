@@ -27,6 +27,11 @@ struct missing_memory : shape_error {
 
 struct pending_reduction;
 
+/// The lowest and highest offsets of a leaf.
+struct reach {
+  int64_t lowest, highest;
+};
+
 struct leaf_info {
   affine<max_rank> map;
   std::uintptr_t address = 0;  // or an iota's origin
@@ -46,6 +51,7 @@ struct leaf_info {
   std::int32_t margin = 0;
   uint32_t jumps = 0;
   bool is_border_position = false;
+  reach within = {INT64_MIN, INT64_MAX};  // its array, which its map leaves under a border
 
   // The planner's findings.
   int64_t lowest = 0;  // no offset that it can reach is lower
@@ -189,6 +195,12 @@ struct census {
 
   /// Whether its map alone says where a leaf is: no index moves it, and no border does.
   bool is_affine(int leaf) const { return leaves[leaf].margin == 0 && !is_indexed(leaf); }
+
+  bool is_in_body(int leaf) const {
+    for (const slot_info& slot : slots)
+      if (slot.body.contains(leaf)) return true;
+    return false;
+  }
 
   /// Whether a leaf is read for an index. A mask's condition is not.
   bool is_in_index(int leaf) const {

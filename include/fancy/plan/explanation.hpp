@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <fancy/plan/gpu.hpp>
 #include <fancy/plan/schedule.hpp>
 
 namespace fancy {
@@ -15,7 +16,7 @@ struct explanation {
     std::string access;  // "vector", "broadcast", "scalar", or "indexed" when each lane has its own index
     int element_bytes = 0;
     int width = 1;            // elements in one access
-    bool prefetched = false;  // on a GPU: whether a thread asks for its next pack before it uses this one
+    bool prefetched = false;  // on a GPU: whether L2 is asked for its bytes before they are read
   };
 
   struct launch {
@@ -61,6 +62,7 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
   launch.streams = chosen.bypasses_caches;
   launch.threads = chosen.threads;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
+  const uint64_t prefetched = chosen.prefetched_leaves | streams_of(tree, chosen).leaves;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
     if (!info.touches_memory()) continue;
@@ -68,7 +70,7 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
     const bool vector = info.is_vector && !by_lane;
     auto& operand = launch.operands.emplace_back();
     operand.role = name_of(info.use);
-    operand.prefetched = leaf < 32 && (chosen.prefetched_leaves >> leaf & 1) != 0;
+    operand.prefetched = leaf < 64 && (prefetched >> leaf & 1) != 0;
     operand.access = by_lane                          ? "indexed"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"

@@ -7,6 +7,7 @@
 #include <fancy/plan/plan.hpp>
 #include <fancy/plan/prefetched_leaves.hpp>
 #include <fancy/plan/statement_facts.hpp>
+#include <fancy/plan/streams.hpp>
 #include <fancy/plan/strips.hpp>
 
 namespace fancy::detail {
@@ -20,6 +21,11 @@ struct planning {
   bool is_whole;        // it is not one of several pieces, which share their tree
   bool is_specialised;  // its kernel will have the tables as constants
   bool must = false;    // it accepts wherever it can work, and not only where it pays
+
+  /// Whether a kernel's instructions are worth weighing: it reads its tables, and outlasts its launch.
+  bool weighs_instructions(const census& tree) const {
+    return !is_specialised && !facts.accumulates && element_count(tree.extents) >= smallest_timed;
+  }
 };
 
 /// The lead that aligns the packs of the target, or 0. A width is a power of two.
@@ -66,13 +72,12 @@ struct thin_columns {
 /// that is so and the statement is large enough to time, `flat` is preferred to packs that take no vectors.
 inline bool flat_is_lean(const census& tree, const planning& asked) {
   return tree.slots.size == 0 && tree.rewrites.borders == 0 && !asked.facts.flat_reaches_far() &&
-         !asked.facts.accumulates && !asked.is_specialised && element_count(tree.extents) >= smallest_timed;
+         asked.weighs_instructions(tree);
 }
 
 /// Whether packs would take a further target, or the many shifts of a stencil, by single elements.
 inline bool loses_vectors(const census& tree, const planning& asked, int width, int lead) {
-  if (asked.is_specialised || asked.facts.accumulates || element_count(tree.extents) < smallest_timed)
-    return false;
+  if (!asked.weighs_instructions(tree)) return false;
   int sources = 0;
   for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
@@ -121,15 +126,14 @@ FANCY_OUT_OF_LINE inline void plan_trips(const census& tree, const planning& ask
 /// `layers` of that axis hold `items`.
 FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int most_trips, int64_t layers,
                                                  int64_t items, plan& chosen) {
-  constexpr int least_blocks = 48;  // for each multiprocessor
-  const int64_t affordable = chosen.items / (least_blocks * block_threads * asked.device.multiprocessors);
+  // For each multiprocessor. A place among borders costs more than idle ones at the end do.
+  const int least_blocks = asked.facts.all.borders > 0 ? 16 : 48;
+  const int64_t affordable =
+      chosen.items / (int64_t{least_blocks} * block_threads * asked.device.multiprocessors);
   const int64_t trips = asked.forced.trips > 0 ? asked.forced.trips : min_of<int64_t>(affordable, most_trips);
   if (trips < 2 || items >= chosen.items) return;
-  // A block's items stay neighbours, and if there are layers to spare, its warps stay aligned.
-  const int64_t aligning = warp_threads / std::gcd<int64_t>(items, warp_threads);
-  const int64_t unit = items * aligning * 16 * trips <= chosen.items ? aligning : 1;
-  const int64_t times =
-      unit * ceil_div(min_of<int64_t>(block_threads, chosen.items / trips + 1), items * unit);
+  const int64_t times = times_to_cover(min_of<int64_t>(block_threads, chosen.items / trips + 1), items,
+                                       chosen.items / items / trips);
   chosen.trip_items = items * times;
   chosen.trip_layers = layers * times;
   chosen.trips = static_cast<int>(min_of(trips, ceil_div(chosen.items, chosen.trip_items)));
@@ -198,13 +202,38 @@ FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, int lan
   for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;
 }
 
-/// The grid in which each thread takes `thread_items` on every trip.
-FANCY_OUT_OF_LINE inline grid_size grid_of(const plan& chosen, int thread_items = 1) {
-  const int64_t group_items = chosen.trip_items * thread_items * chosen.trips;
+/// The blocks of one strip.
+inline int64_t blocks_of(const plan& chosen) {
+  const int64_t group_items = chosen.trip_items * chosen.thread_items * chosen.trips;
   const int64_t threads =
       chosen.items / group_items * chosen.trip_items + min_of(chosen.items % group_items, chosen.trip_items);
-  const int64_t blocks = ceil_div(threads, block_threads);
-  return chosen.patches ? grid_size(chosen.strips, blocks) : grid_size(blocks, chosen.strips);
+  return ceil_div(threads, block_threads) + chosen.spare_blocks;
+}
+
+/// What the grid of a plan reads ahead. Strips that are no patches each sweep their operands again.
+FANCY_OUT_OF_LINE inline found_streams streams_of(const census& tree, const plan& chosen) {
+  if (!chosen.may_read_ahead || (chosen.strips > 1 && !chosen.patches)) return {};
+  const int64_t lane_items = chosen.lane_layers * layer_elements(tree, chosen.lane_axis);
+  grid_order order{blocks_of(chosen) * chosen.strips,
+                   max_of(chosen.trip_items, lane_items) / block_threads * chosen.strips};
+  // With more, its threads do better to ask for their own next trips.
+  if (chosen.trips > 1 && chosen.trip_layers > 0 && !chosen.patches) order.most_block_bytes = 8 << 10;
+  stream_finder streams(order);
+  streams.search(tree, tree);
+  return tree.slots.size == 1 && streams.has_many_indices() ? found_streams{} : streams.found();
+}
+
+/// One way of asking ahead is enough.
+inline void plan_reading_ahead(const census& tree, const planning& asked, plan& chosen) {
+  chosen.may_read_ahead = can_read_ahead(asked.device, asked.forced);
+  if (chosen.prefetched_leaves != 0 && streams_of(tree, chosen).leaves != 0) chosen.prefetched_leaves = 0;
+}
+
+FANCY_OUT_OF_LINE inline grid_size grid_of(const census& tree, const plan& chosen) {
+  const int64_t blocks = blocks_of(chosen);
+  grid_size grid = chosen.patches ? grid_size(chosen.strips, blocks) : grid_size(blocks, chosen.strips);
+  grid.ahead = streams_of(tree, chosen).requests;
+  return grid;
 }
 
 }  // namespace fancy::detail

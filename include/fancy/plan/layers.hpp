@@ -57,13 +57,18 @@ FANCY_OUT_OF_LINE inline void plan_layers(census& tree, int axis, int64_t apart,
   for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;
 }
 
-/// So many layers that a block's threads are neighbours; and if there are enough, that its warps stay
-/// aligned.
+/// How many runs of `items` give that many neighbouring threads one each. If `at_hand` runs are plenty, they
+/// are also whole warps, so that what follows them stays aligned.
+inline int64_t times_to_cover(int64_t threads, int64_t items, int64_t at_hand) {
+  const int64_t aligning = warp_threads / std::gcd<int64_t>(items, warp_threads);
+  const int64_t unit = at_hand >= 16 * aligning ? aligning : 1;
+  return unit * ceil_div(threads, unit * items);
+}
+
+/// So many layers that a block's threads are neighbours.
 inline int64_t layers_for_a_block(const census& tree, int axis, int width) {
-  const int64_t layer = layer_elements(tree, axis), extent = tree.extents[axis];
-  const int64_t aligning = warp_threads / std::gcd<int64_t>(layer, warp_threads);
-  const int64_t unit = extent >= 16 * width * aligning ? aligning : 1;
-  const int64_t layers = unit * ceil_div(block_threads, unit * layer);
+  const int64_t extent = tree.extents[axis];
+  const int64_t layers = times_to_cover(block_threads, layer_elements(tree, axis), extent / width);
   if (axis <= tree.first_axis) return layers;
   return ceil_div(extent, width * ceil_div(extent, width * layers));
 }

@@ -56,7 +56,7 @@ class parked_leaves {
     int bytes = 0;
     for (int k = 0; k < group_.passes.size; ++k) {
       const grouped_pass& each = group_.passes[k];
-      if (!round.runs(each) || (each.reduction != nullptr && round.roles[k].from.data != nullptr)) continue;
+      if (!round.walks(k)) continue;
       const row_shares shares(lanes_, each, round.teams);
       if (shares.items >= int64_t{chunk_trips} * shares.walkers && !waits_anyway(each))
         bytes = max_of(bytes, park_single_reads(each));

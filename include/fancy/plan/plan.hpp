@@ -21,9 +21,10 @@ struct tuning {
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;
-  bool uncached = false;  // the CPU plans as if no operand fitted its caches, and a GPU parks no row
-  int splits = 0;         // of each row of a reduction
-  int members = 0;        // threads on each, a power of two
+  /// The CPU plans as if no operand fitted its caches; a GPU parks no row, and its blocks read nothing ahead.
+  bool uncached = false;
+  int splits = 0;   // of each row of a reduction
+  int members = 0;  // threads on each, a power of two
 };
 
 struct device_properties {
@@ -52,6 +53,7 @@ struct grid_size {
   unsigned blocks;
   unsigned strips;
   unsigned threads = block_threads;  // more only for a body that `takes_large_blocks`
+  read_ahead ahead;
 
   explicit grid_size(int64_t block_count, int64_t strip_count = 1)
       : blocks(static_cast<unsigned>(block_count)), strips(static_cast<unsigned>(strip_count)) {
@@ -84,11 +86,14 @@ struct plan {
   int trips = 1;                       // items that a thread handles in turn
   int64_t trip_items = block_threads;  // from one of those to the next
   int64_t trip_layers = 0;             // the same along the outermost axis, if it moves along no other
+  int thread_items = 1;                // that it takes on each trip
   unsigned prefetched_leaves = 0;      // a bit for each whose next trip is asked for
   int64_t strip_items = 0;             // across a strip of columns
   int64_t strips = 1;
   bool patches = false;  // neighbouring blocks take neighbouring strips, and not more rows of one strip
   int64_t items = 0;     // in a strip
+  int spare_blocks = 0;  // after those of the items
+  bool may_read_ahead = false;
   bool wide_offsets = true;
   int merge_period = 0;  // threads between two that may update one place; 0 if that is more than half a warp
   target_bounds bounds;

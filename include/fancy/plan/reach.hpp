@@ -10,11 +10,6 @@ inline int64_t greatest_common_divisor(int64_t a, int64_t b) {
   return a;
 }
 
-/// The lowest and highest offsets of a leaf.
-struct reach {
-  int64_t lowest, highest;
-};
-
 FANCY_OUT_OF_LINE inline reach reach_of(const census& tree, int leaf) {
   const leaf_info& info = tree.leaves[leaf];
   reach result{info.map.base - info.margin, info.map.base + info.margin};
@@ -29,6 +24,13 @@ inline reach byte_reach_of(const census& tree, int leaf) {
   const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
   const int64_t bytes = tree.leaves[leaf].element_bytes;
   return {start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
+}
+
+/// Whether 31 bits hold each leaf's move over that many layers of an axis; see steps_from_first.
+inline bool steps_have_signs(const census& tree, int axis, int64_t layers) {
+  for (const leaf_info& leaf : tree.leaves)
+    if (layers < tree.extents[axis] && magnitude(leaf.map.step[axis]) * layers > INT32_MAX) return false;
+  return true;
 }
 
 /// The offsets that a leaf's indices alone can reach: `lowest + stride * [0, places)`.

@@ -123,6 +123,22 @@ class row_group {
     return false;
   }
 
+  /// Whether any pass may read what the statement writes.
+  FANCY_OUT_OF_LINE bool reads_its_targets() const {
+    const census& last = *root().tree;
+    for (int written = 0; written < last.leaves.size && root().reduction == nullptr; ++written) {
+      if (last.leaves[written].use != role::written) continue;
+      for (const grouped_pass& each : passes) {
+        if (may_be_read_unseen(last, written, *each.tree)) return true;
+        for (int read = 0; read < each.tree->leaves.size; ++read)
+          if (each.tree->leaves[read].touches_memory() && each.tree->leaves[read].use != role::written &&
+              may_share_bytes(last, written, *each.tree, read))
+            return true;
+      }
+    }
+    return false;
+  }
+
   /// Whether two leaves are the same memory, met in the same order, but for their indices.
   FANCY_OUT_OF_LINE static bool walk_alike(const grouped_pass& a, int x, const grouped_pass& b, int y) {
     const leaf_info &one = a.across.leaves[x], &other = b.across.leaves[y];

@@ -1,95 +1,51 @@
-// Which way the lanes of a row group run, and which of its leaves are vectors.
+// Which kernel a row group takes, and which way its lanes and its threads run.
 #pragma once
 
-#include <algorithm>
 #include <optional>
 
-#include <fancy/plan/row_group.hpp>
+#include <fancy/plan/row_vectors.hpp>
 #include <fancy/plan/teams.hpp>
 
 namespace fancy::detail {
 
-struct leaf_of_pass {
-  const grouped_pass* pass = nullptr;
-  int leaf = 0;
-
-  const leaf_info& across() const { return pass->across.leaves[leaf]; }
-  int bytes() const { return across().element_bytes; }
-
-  bool is_read_once() const { return is_one_to_one(*pass->tree, leaf); }
-
-  /// Its offset in each row, in elements from address 0.
-  affine<max_rank> absolute_map() const {
-    affine<max_rank> map = across().map;
-    map.base += static_cast<int64_t>(across().address / bytes());
-    return map;
-  }
-};
-
 inline constexpr int longest_short_row = 20;
 
-class row_lanes {
+/// What is known of a statement's kernels from its type.
+struct row_kernel_facts {
+  int width_along;   // or 0, if there is only the general kernel
+  int width_across;  // or 0, if there is only ever one row
+  path_kind plain_across;
+  bool plain_takes_singles;  // along rows
+  bool accumulates;
+};
+
+class row_lanes : public row_vectors {
  public:
-  FANCY_OUT_OF_LINE row_lanes(const row_group* group, int width_along, int width_across,
-                              path_kind plain_across, bool on_device, bool is_specialised,
-                              const tuning& forced)
-      : group_(*group), on_device_(on_device), is_specialised_(is_specialised) {
+  FANCY_OUT_OF_LINE row_lanes(const row_group* group, const row_kernel_facts& facts, bool on_device,
+                              bool is_specialised, const tuning& forced)
+      : row_vectors(group, on_device), is_specialised_(is_specialised) {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;
     for (const grouped_pass& each : group_.passes) long_passes += 2 * each.length() > longest->length();
-    if (on_device && longest->length() <= 1024) row_bytes = measure_row();
-    if (width_along == 0) {
+    if (on_device) row_bytes = measure_row();
+    if (facts.width_along == 0) {
       is_across = forced.strategy == down_columns;
       become_general(*longest, forced);
       return;
     }
-    const auto lay_out = [&](bool across) {
-      choose_lanes(*longest, across, across ? width_across : width_along);
-    };
-    const bool may_choose =
-        width_across > 0 && forced.strategy != along_rows && forced.strategy != down_columns;
-    lay_out(may_choose ? runs_across(*longest) : width_across > 0 && forced.strategy == down_columns);
-    if (may_choose && !is_across && group_.rows() >= 4 * width_across &&
-        wastes_packs(*longest, is_specialised ? 1 : width_across)) {
-      lay_out(true);
-      if (on_device && !is_dense(*longest, forced)) lay_out(false);
-    }
-    if (forced.wide_offsets || !is_dense(*longest, forced)) become_general(*longest, forced);
+    choose_kernel(*longest, facts, forced);
     if (kernel == row_kernel::across) mark_swept_leaves();
     if (on_device && is_across) count_line_items(*longest);
-    if (on_device && !is_specialised && kernel == row_kernel::along && plain_across.takes_short_packs &&
-        is_tiny(*longest)) {
-      anchor = {};
-      target_leads_ = false;
-      mark_vectors();
-    }
-    has_plain_rows = on_device && !is_specialised && kernel != row_kernel::general &&
-                     anchor.pass == nullptr && !target_leads_ &&
-                     std::all_of(group_.passes.begin(), group_.passes.end(), [&](const grouped_pass& each) {
-                       return is_across
-                                  ? is_plain_across(each, plain_across)
-                                  : is_plain_along(each) || (plain_across.takes_short_packs && is_tiny(each));
-                     });
+    if (reads_tables()) refine(*longest, facts);
   }
 
-  row_kernel kernel;
-  bool is_across;  // memory runs across the rows, and so do neighbouring threads
-  /// Lanes across rows are far apart, so that threads are neighbours where lanes could not be one vector.
-  bool is_spaced = false;
-  int lane_axis = inner_axis;  // of the rows, that such lanes run along
-  int width;
+  bool is_across = false;      // memory runs across the rows, and so do neighbouring threads
+  int lane_axis = inner_axis;  // of the rows, that lanes across them run along
   int long_passes = 0;
-  int64_t row_bytes = INT32_MAX;  // that a short row reads, and other rows do not
+  int64_t row_bytes = INT32_MAX;  // that a row reads, and other rows do not
   int line_items_across = 0;      // see row_work
   bool has_plain_rows = false;    // if their teams allow; see row_launch
-  leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
-
-  bool follows_lead(const grouped_pass& pass) const {
-    return follows_target(pass) || (anchor.pass != nullptr && could_follow(pass));
-  }
-  /// Whether a pass's packs are aligned to its own target, where the anchor's would not be.
-  bool follows_target(const grouped_pass& pass) const { return target_leads_ && &pass == &group_.root(); }
 
   /// The elements of a line in an item, and the rows in one.
   int item_elements() const { return kernel == row_kernel::along ? width : 1; }
@@ -105,14 +61,6 @@ class row_lanes {
     return has_plain_rows && !is_across && !is_plain_along(pass);
   }
 
-  /// How much further from an aligned place each line of a pass starts than the one before.
-  int lead_step(const grouped_pass& pass) const {
-    for (int leaf = 0; leaf < pass.tree->leaves.size && pass.along_rank == 2; ++leaf)
-      if (can_anchor(pass, leaf))
-        return static_cast<int>(pass.along.leaves[leaf].map.step[inner_axis - 1] & (width - 1));
-    return 0;
-  }
-
   /// What all rows share stays in L1 by itself.
   bool differs_by_row(leaf_of_pass of) const {
     const census& across = of.pass->across;
@@ -120,20 +68,88 @@ class row_lanes {
            across.is_indexed_along(of.leaf, inner_axis);
   }
 
+  /// Along the lanes' axis: the packs, and the rows from one pack, and one lane, to the next.
+  int64_t lane_packs() const {
+    return overlaps_ ? lane_extent() - (width - 1) * lane_rows() : packs_for(lane_extent(), item_rows());
+  }
+  int64_t pack_rows() const { return is_spaced ? 1 : item_rows(); }
+  int64_t lane_rows() const {
+    return !is_spaced ? 1 : packs_for(lane_extent() - (overlaps_ ? width - 1 : 0), width);
+  }
+  bool has_whole_packs() const { return overlaps_ || (lane_extent() & (item_rows() - 1)) == 0; }
+
   int64_t row_items() const {
-    const int64_t extent = group_.rows_axes.extents[lane_axis];
-    return kernel == row_kernel::across ? group_.rows() / extent * packs_for(extent, width) : group_.rows();
+    return lanes_cross_rows() ? group_.rows() / lane_extent() * lane_packs() : group_.rows();
   }
 
  private:
-  static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
+  /// Its kernel is a GPU's, and was compiled before its tables were known.
+  bool reads_tables() const { return on_device_ && !is_specialised_; }
+  int64_t lane_extent() const { return group_.rows_axes.extents[lane_axis]; }
+
+  void choose_kernel(const grouped_pass& longest, const row_kernel_facts& facts, const tuning& forced) {
+    const auto lay_out = [&](bool across) {
+      choose_lanes(longest, across, across ? facts.width_across : facts.width_along);
+    };
+    const bool is_free = forced.strategy.empty();
+    const auto will_do = [&] { return is_dense() && (!is_free || packs_pay(longest)); };
+    const bool may_cross = facts.width_across > 0 && forced.strategy != along_rows;
+    lay_out(may_cross && (forced.strategy == down_columns || runs_across(longest)));
+    if (may_cross && !is_across && group_.rows() >= 4 * facts.width_across &&
+        wastes_packs(longest, is_specialised_ ? 1 : facts.width_across)) {
+      lay_out(true);
+      if (on_device_ && !will_do()) lay_out(false);
+    }
+    if (forced.wide_offsets) return become_general(longest, forced);
+    if (will_do()) return;
+    // However poor its packs are, the kernel along rows takes fewer instructions than the general one. But
+    // its stores down columns are slower, and so are its loads of one strided line.
+    const bool crosses = is_across && longest.length() > 1;
+    if (reads_tables() && is_free && (crosses ? !writes_rows() : is_across || longest.along_rank > 1)) {
+      const bool threads_cross = crosses && !interleaves_few_rows(longest);
+      if (is_across) lay_out(false);
+      is_across = threads_cross;
+      if (is_dense()) return;
+    }
+    become_general(longest, forced);
+  }
+
+  /// Finds the cheaper ways that the chosen kernel has.
+  void refine(const grouped_pass& longest, const row_kernel_facts& facts) {
+    if (kernel == row_kernel::along) {
+      if (is_across || (facts.plain_takes_singles && is_tiny(longest))) {
+        drop_leads();
+        mark_vectors();
+      }
+      if (is_across) return;
+    }
+    // A short pack would send its warp down the slow path, once in each line. Writing a row twice is
+    // harmless.
+    overlaps_ = is_spaced && lane_axis > max_rank - group_.rows_rank &&
+                longest.length() <= most_plain_trips && !has_whole_packs() && !facts.accumulates &&
+                !group_.reads_its_targets();
+    has_plain_rows = kernel != row_kernel::general && !has_leads() &&
+                     std::all_of(group_.passes.begin(), group_.passes.end(), [&](const grouped_pass& each) {
+                       return is_across
+                                  ? is_plain_across(each, facts.plain_across)
+                                  : is_plain_along(each) || (facts.plain_takes_singles && is_tiny(each));
+                     });
+  }
+
+  /// Whether a few rows alternate in memory. A warp then finds their lines in L1.
+  bool interleaves_few_rows(const grouped_pass& pass) const {
+    if (group_.rows_rank == 1) return false;
+    for (const leaf_info& leaf : pass.along.leaves)
+      if (is_read(leaf) && magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes > vector_bytes)
+        return false;
+    return true;
+  }
 
   void choose_lanes(const grouped_pass& longest, bool across, int lanes) {
     kernel = across ? row_kernel::across : row_kernel::along;
     is_across = across;
     width = lanes;
-    anchor = {};
-    target_leads_ = false;
+    drop_leads();
     space_lanes(std::nullopt);
     if (across && on_device_) space_lanes(best_spacing(longest));
     // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
@@ -143,12 +159,6 @@ class row_lanes {
     }
     if (!across && on_device_) find_anchor(longest);
     mark_vectors();
-  }
-
-  void mark_vectors() {
-    for (const grouped_pass& each : group_.passes)
-      for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
-        each.along.leaves[leaf].is_vector = is_vector({&each, leaf});
   }
 
   void space_lanes(std::optional<int> axis) {
@@ -189,8 +199,7 @@ class row_lanes {
       if (pass.columns() >= 4 && magnitude(info.map.step[inner_axis]) * info.element_bytes > 64) return false;
       if (info.is_vector && pass.length() > 4 && leaf_of_pass{&pass, leaf}.is_read_once()) return false;
     }
-    return pass.length() <= most_plain_trips &&
-           (is_spaced || path.takes_short_packs || group_.rows_axes.extents[lane_axis] % width == 0);
+    return pass.length() <= most_plain_trips && (is_spaced || path.takes_short_packs || has_whole_packs());
   }
 
   /// Where an index keeps such rows from the kernel across them, the plain path takes their elements singly.
@@ -209,7 +218,10 @@ class row_lanes {
   /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread
   /// would then have `thread_rows`, which must stay in its part of L1.
   bool wastes_packs(const grouped_pass& longest, int thread_rows) const {
-    const int cached_thread_bytes = writes_rows() ? 240 : 160;
+    constexpr int most_thread_bytes = 240;
+    const int cached_thread_bytes = writes_rows() ? most_thread_bytes : 160;
+    if (reads_tables() && longest.along_rank > 1 && row_distance(longest) * thread_rows > most_thread_bytes)
+      return false;
     if (longest.columns() < width) return true;
     if (!on_device_) return false;
     if (longest.along_rank > 1) {
@@ -221,7 +233,18 @@ class row_lanes {
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
         last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
-    return longest.columns() % width != 0 || anchor.pass != nullptr || target_leads_ || scatters_stores;
+    return longest.columns() % width != 0 || has_leads() || scatters_stores;
+  }
+
+  /// The most bytes from one row to the next, in what a pass walks through.
+  static int64_t row_distance(const grouped_pass& pass) {
+    int64_t bytes = 0;
+    for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+      const leaf_info& info = pass.across.leaves[leaf];
+      if (is_read(info) && pass.along.leaves[leaf].map.step[inner_axis] != 0)
+        bytes = max_of(bytes, magnitude(info.map.step[inner_axis]) * info.element_bytes);
+    }
+    return bytes;
   }
 
   bool has_index_across() const {
@@ -244,20 +267,24 @@ class row_lanes {
     return pass.row_step[last] != 0;
   }
 
-  bool is_dense(const grouped_pass& longest, const tuning& forced) const {
+  /// Whether the kernel along or across rows can run it.
+  bool is_dense() const {
+    const bool across = lanes_cross_rows();
     if (on_device_ && !group_.is_narrow) return false;
-    if (is_across && width > 1 && has_index_across()) return false;
+    if (across && width > 1 && has_index_across()) return false;
     for (const grouped_pass& pass : group_.passes) {
-      if (pass.along_rank > (on_device_ && is_across ? 3 : 2)) return false;
-      if (!is_across && pass.along.any_index_varies_along(inner_axis)) return false;
-      // A line's indices are resolved at its first element, which a border may hide.
-      if (!is_across && pass.has_borders() && pass.tree->slots.size > 0 && pass.columns() >= width)
+      if (pass.along_rank > (on_device_ && across ? 3 : 2)) return false;
+      const census& packed = across ? pass.across : pass.along;
+      if (on_device_ && !steps_have_signs(packed, lane_axis, packs_for(packed.extents[lane_axis], width)))
         return false;
+      if (!across && pass.along.any_index_varies_along(inner_axis)) return false;
+      // A line's indices are resolved at its first element, which a border may hide.
+      if (!across && pass.has_borders() && pass.tree->slots.size > 0 && pass.columns() >= width) return false;
       if (pass.along_rank > 1 && line_items(pass) > longest_split) return false;
-      for (int leaf = 0; leaf < pass.tree->leaves.size && !is_across; ++leaf)
+      for (int leaf = 0; leaf < pass.tree->leaves.size && !across; ++leaf)
         if (pass.reads_stored_results(leaf)) return false;
     }
-    return !forced.strategy.empty() || packs_pay(longest);
+    return true;
   }
 
   bool packs_pay(const grouped_pass& longest) const {
@@ -290,8 +317,7 @@ class row_lanes {
     if (forced.strategy.empty()) is_across = runs_across(longest);
     space_lanes(std::nullopt);
     width = general_width;
-    anchor = {};
-    target_leads_ = false;
+    drop_leads();
   }
 
   void count_line_items(const grouped_pass& pass) {
@@ -343,65 +369,9 @@ class row_lanes {
     return has_inner_room ? std::optional(inner_axis) : std::nullopt;
   }
 
-  bool could_follow(const grouped_pass& pass) const {
-    return pass.along_rank <= 2 && pass.columns() >= 2 * width;
-  }
-
-  bool can_anchor(const grouped_pass& pass, int leaf) const {
-    return can_be_vector(pass.along, leaf, width, false) && pass.along.leaves[leaf].is_aligned_to_size() &&
-           !pass.tree->is_indexed(leaf);
-  }
-
-  /// One anchor for all passes lets the statement read what the others have parked. If none suits both the
-  /// source and the target, each keeps its vectors, and the statement reads the source by single elements.
-  void find_anchor(const grouped_pass& pass) {
-    const grouped_pass& last = group_.root();
-    leaf_of_pass source, target;
-    for (int leaf = pass.tree->leaves.size - 1; leaf >= 0 && could_follow(pass); --leaf)
-      if (is_read(pass.along.leaves[leaf]) && can_anchor(pass, leaf)) source = {&pass, leaf};
-    if (last.reduction == nullptr && could_follow(last) && can_anchor(last, 0)) target = {&last, 0};
-    const bool has_uneven_lines =
-        std::any_of(group_.passes.begin(), group_.passes.end(),
-                    [&](const grouped_pass& each) { return could_follow(each) && lead_step(each) != 0; });
-    const auto suits = [&](leaf_of_pass of) { return of.pass == nullptr || is_vector(of); };
-    const auto suits_both = [&](leaf_of_pass chosen) {
-      anchor = chosen;
-      return suits(source) && suits(target);
-    };
-    if (!has_uneven_lines && suits_both({})) return;
-    if ((source.pass != nullptr && suits_both(source)) || target.pass == nullptr || suits_both(target))
-      return;
-    anchor = source;
-    target_leads_ = true;
-  }
-
-  bool is_vector(leaf_of_pass of) const {
-    const census& packed = is_across ? of.pass->across : of.pass->along;
-    if (width == 1 || is_spaced || !can_be_vector(packed, of.leaf, width, false)) return false;
-    if (!on_device_) return true;
-    // Packs start where the anchor is aligned, so what counts is a leaf's distance from it.
-    affine<max_rank> lead;
-    strides<max_rank> along = of.pass->along.leaves[of.leaf].map.step;
-    if (!is_across && follows_lead(*of.pass)) {
-      lead = (follows_target(*of.pass) ? leaf_of_pass{of.pass, 0} : anchor).absolute_map();
-      along[inner_axis - 1] -= lead_step(*of.pass);
-    }
-    const leaf_info& across = of.across();
-    uint64_t elements = across.address / of.bytes() + across.map.base - lead.base;
-    for (int d = 0; d < max_rank; ++d) {
-      if (d < inner_axis || !is_across) elements |= across.map.step[d] - lead.step[d];
-      if (d < inner_axis || is_across) elements |= along[d];
-    }
-    elements |= across.jumps;
-    for (const slot_info& slot : packed.slots) elements |= slot.step_of(of.leaf);
-    return across.is_aligned_to_size() &&
-           elements * of.bytes() % min_of(width * of.bytes(), vector_bytes) == 0;
-  }
-
-  const row_group& group_;
-  bool target_leads_ = false;
-  bool on_device_;
   bool is_specialised_;  // its kernel is compiled for these tables
+  /// Spaced packs across rows are all whole, and so a few rows are in two.
+  bool overlaps_ = false;
 };
 
 }  // namespace fancy::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/plan/row_shares.hpp>
+#include <fancy/plan/streams.hpp>
 
 namespace fancy::detail {
 
@@ -34,12 +35,18 @@ struct row_round {
   stage_role* roles;  // for each pass
   int passes_before;  // the depth of the first pass that it leaves out
   int turns = 1;
+  bool may_read_ahead = false;
   int exchange_bytes = 0;
   int parked_trip_bytes = 0;
   int shared_bytes = 0;
   int64_t thread_elements = 0;  // on average over a block
 
   bool runs(const grouped_pass& pass) const { return pass.depth < passes_before; }
+
+  /// Whether the pass of that number reads its operands, and not the states that an earlier launch has left.
+  bool walks(int k) const {
+    return runs(group.passes[k]) && (group.passes[k].reduction == nullptr || roles[k].from.data == nullptr);
+  }
 
   bool is_plain() const {
     if (!lanes.has_plain_rows || teams.splits > 1 || (lanes.is_across && teams.members > 1)) return false;
@@ -52,8 +59,24 @@ struct row_round {
     return true;
   }
 
-  grid_size grid() const {
-    return grid_size(ceil_div(lanes.row_items() * teams.splits, teams.block_parts) * turns);
+  FANCY_OUT_OF_LINE grid_size grid() const {
+    grid_size all(ceil_div(split_parts() * teams.splits, teams.block_parts) * turns);
+    if (!may_read_ahead || (teams.splits > 1 && !teams.is_cluster) || lanes.kernel == row_kernel::general)
+      return all;
+    grid_order order{all.blocks};
+    if (has_outer_lanes()) {
+      order.parts = lanes.width;
+      order.part_layers = lanes.lane_rows();
+    } else {
+      order.window_blocks = lanes.lane_rows() / teams.block_parts;
+    }
+    // A block asks for all that it parks at once; but along rows it comes to the rest slowly.
+    if (teams.parks || !lanes.is_across) order.most_block_bytes = (teams.parks ? 72 : 16) << 10;
+    stream_finder streams(order);
+    for (int k = 0; k < group.passes.size; ++k)
+      if (walks(k)) streams.search(*group.passes[k].tree, group.passes[k].across);
+    all.ahead = streams.found().requests;
+    return all;
   }
 
   template <class Offset>
@@ -85,7 +108,8 @@ struct row_round {
 
   template <class Offset>
   FANCY_OUT_OF_LINE void fill(row_launch<Offset>& to) const {
-    to.teams = {static_cast<Offset>(lanes.row_items() * teams.splits),
+    to.teams = {static_cast<Offset>(split_parts() * teams.splits),
+                static_cast<Offset>(lanes.row_items()),
                 {},
                 {},
                 static_cast<unsigned>(teams.splits),
@@ -95,23 +119,22 @@ struct row_round {
                 lanes.is_across,
                 teams.is_cluster,
                 teams.wants_rows || has_outermost_axis(group.passes[0])};
-    if (teams.splits > 1)
-      to.teams.inner = divider_by<Offset>(lanes.is_across ? lanes.row_items() : teams.splits);
+    if (teams.splits > 1) to.teams.inner = divider_by<Offset>(lanes.is_across ? split_parts() : teams.splits);
     if (turns > 1) to.teams.turns = divider<uint32_t>(turns);
 
     const full_shape& extents = group.rows_axes.extents;
     to.rows.axes.rank = group.rows_rank;
     for (int a = 0; a + 1 < group.rows_rank; ++a)
-      to.rows.axes.extent[a] =
-          divider_by<Offset>(inner_axis - a == lanes.lane_axis ? lane_packs() : extents[inner_axis - a]);
+      to.rows.axes.extent[a] = divider_by<Offset>(
+          inner_axis - a == lanes.lane_axis ? lanes.lane_packs() : extents[inner_axis - a]);
     to.rows.columns = static_cast<Offset>(extents[lanes.lane_axis]);
-    to.rows.pack_rows = static_cast<Offset>(pack_rows());
-    to.rows.lane_rows = static_cast<Offset>(lane_rows());
-    to.rows.has_whole_packs = lane_packs() * lanes.item_rows() == extents[lanes.lane_axis];
-    to.rows.has_outer_lanes = lanes.is_spaced && lanes.lane_axis == max_rank - group.rows_rank;
+    to.rows.pack_rows = static_cast<Offset>(lanes.pack_rows());
+    to.rows.lane_rows = static_cast<Offset>(lanes.lane_rows());
+    to.rows.has_whole_packs = lanes.has_whole_packs();
+    to.rows.has_outer_lanes = has_outer_lanes();
     if (lanes.kernel == row_kernel::across && group.rows_rank > 1)
-      to.rows.packs =
-          divider_by<Offset>(to.rows.has_outer_lanes ? lanes.row_items() / lane_packs() : lane_packs());
+      to.rows.packs = divider_by<Offset>(to.rows.has_outer_lanes ? lanes.row_items() / lanes.lane_packs()
+                                                                 : lanes.lane_packs());
 
     to.anchor.follows_lead = lanes.anchor.pass != nullptr;
     if (to.anchor.follows_lead) fill_across(walk_tables<Offset>(to.anchor), 0, lanes.anchor.absolute_map());
@@ -127,13 +150,19 @@ struct row_round {
   }
 
  private:
+  bool has_outer_lanes() const { return lanes.is_spaced && lanes.lane_axis == max_rank - group.rows_rank; }
+
+  int64_t split_parts() const {
+    return teams.has_whole_lines && teams.splits > 1 ? teams.block_parts : lanes.row_items();
+  }
+
   bool writes_as_warps() const {
     const grouped_pass& last = group.root();
     for (int leaf = 0; leaf < last.tree->leaves.size; ++leaf)
       if (last.reads_stored_results(leaf)) return false;
-    return (lanes.is_spaced || lanes.width == 1) && teams.members == 1 && teams.splits == 1 &&
-           last.along_rank == 1 && last.columns() > 1 && last.columns() <= warp_threads &&
-           last.along.leaves[0].map.step[inner_axis] == 1;
+    return lanes.lanes_cross_rows() && (lanes.is_spaced || lanes.width == 1) && teams.members == 1 &&
+           teams.splits == 1 && last.along_rank == 1 && last.columns() > 1 &&
+           last.columns() <= warp_threads && last.along.leaves[0].map.step[inner_axis] == 1;
   }
 
   static bool has_outermost_axis(const grouped_pass& pass) {
@@ -141,12 +170,6 @@ struct row_round {
     while (outermost < inner_axis && pass.tree->extents[outermost] == 1) ++outermost;
     return pass.row_step[outermost] == 0;
   }
-
-  int64_t lane_packs() const {
-    return packs_for(group.rows_axes.extents[lanes.lane_axis], lanes.item_rows());
-  }
-  int64_t pack_rows() const { return lanes.is_spaced ? 1 : lanes.item_rows(); }
-  int64_t lane_rows() const { return lanes.is_spaced ? lane_packs() : 1; }
 
   template <class Offset>
   static divider<Offset> divider_by(int64_t divisor) {
@@ -182,9 +205,11 @@ struct row_round {
     for (int a = 0; a < group.rows_rank; ++a) {
       const int d = inner_axis - a;
       to.steps[(a + 1 == group.rows_rank ? 0 : a + 1) * to.leaves + leaf] =
-          static_cast<Offset>(map.step[d]) * static_cast<Offset>(d == lanes.lane_axis ? pack_rows() : 1);
+          static_cast<Offset>(map.step[d]) *
+          static_cast<Offset>(d == lanes.lane_axis ? lanes.pack_rows() : 1);
     }
-    to.lane_step[leaf] = static_cast<Offset>(map.step[lanes.lane_axis]) * static_cast<Offset>(lane_rows());
+    to.lane_step[leaf] =
+        static_cast<Offset>(map.step[lanes.lane_axis]) * static_cast<Offset>(lanes.lane_rows());
   }
 };
 

@@ -136,6 +136,7 @@ class straightener {
     for (int leaf = 0; leaf < kept_.size; ++leaf) {
       straight.leaves[leaf].margin = forms_.tree.leaves[kept_[leaf]].margin;
       straight.leaves[leaf].jumps = forms_.tree.leaves[kept_[leaf]].jumps;
+      if (borders_ > 0) straight.leaves[leaf].within = reach_of(original_, kept_[leaf]);
       for (int k = 0; k < original_.slots.size; ++k)
         straight.leaves[leaf].is_border_position |= folded_[k].position == kept_[leaf];
     }

@@ -31,7 +31,8 @@ struct team_plan {
   int64_t splits = 1;
   bool is_cluster = false;
   bool parks = false;
-  bool wants_rows = false;  // with more rows, teams would be smaller or splits fewer
+  bool has_whole_lines = false;  // a block has one split of all the rows, and some idle teams
+  bool wants_rows = false;       // with more rows, teams would be smaller or splits fewer
 };
 
 inline constexpr int most_cluster_blocks = 8;
@@ -59,15 +60,20 @@ inline int fewest_members(const row_work& work) {
 }
 
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
+inline int most_trips_along(const row_work& work, bool parks) {
+  constexpr int cached_trips = 8, streamed_trips = 32;
+  if (parks) return min_of(parked_thread_bytes / work.reread_bytes, work.has_plain_rows ? 8 : 16);
+  if (work.reread_bytes > 0) return cached_trips;
+  if (work.items_at_once > 0) return work.items_at_once;
+  // What all rows share comes from L1, and fastest if a whole warp reads the same.
+  const bool is_mostly_shared = work.read_bytes > 0 && work.read_bytes < work.items;
+  return is_mostly_shared ? 8 * streamed_trips : streamed_trips;
+}
+
 inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
                                   const tuning& forced) {
-  constexpr int cached_trips = 8, streamed_trips = 32;
   const bool wants_parking = work.can_park && !forced.uncached;
-  const int64_t trips =
-      forced.trips > 0         ? forced.trips
-      : work.reread_bytes == 0 ? (work.items_at_once > 0 ? work.items_at_once : streamed_trips)
-      : wants_parking          ? min_of(parked_thread_bytes / work.reread_bytes, work.has_plain_rows ? 8 : 16)
-                               : cached_trips;
+  const int64_t trips = forced.trips > 0 ? forced.trips : most_trips_along(work, wants_parking);
   const int64_t busy = busy_threads(device);
   team_plan chosen;
   const auto threads = [&] { return chosen.members * chosen.splits; };
@@ -148,6 +154,10 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
     const int64_t splits =
         min_of(busy / (work.row_items * chosen.members), work.items / (8 * chosen.members));
     chosen.splits = min_of<int64_t>(max_of<int64_t>(splits, 1), most_splits);
+    // Two blocks that each have a part of a short line would share most of its sectors.
+    chosen.has_whole_lines = chosen.splits > 1 && work.row_items <= chosen.block_parts &&
+                             5 * work.row_items > 3 * chosen.block_parts;
+    if (chosen.has_whole_lines) chosen.splits = min_of(chosen.splits, busy / block_threads);
   }
   chosen.parks =
       chosen.splits == 1 && work.items > chosen.members && work.items <= parked_trips * chosen.members;

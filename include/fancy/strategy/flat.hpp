@@ -22,6 +22,7 @@ struct flat_mode : Mode {
 template <class Statement, class Mode, int Width>
 struct flat_kernel {
   static constexpr int leaves = leaves_of<Statement>;
+  static constexpr bool reads_ahead = true;
 
   Statement statement;
   walk<uint32_t, leaves> path;
@@ -47,6 +48,7 @@ struct flat_kernel {
 
 struct flat_strategy {
   static constexpr std::string_view name = "flat";
+  static constexpr bool reads_ahead = true;
 
   static constexpr bool has_kernel(const statement_facts& facts) {
     return facts.is_tuned() || facts.all.slots > 0;
@@ -62,7 +64,8 @@ struct flat_strategy {
     };
     const int axis =
         element_count(tree.extents) < fewest_for_a_choice ? outermost : best_lane_axis(tree, width, suits);
-    plan_layers(tree, axis, layers_for_a_block(tree, axis, width), width, chosen);
+    const int64_t apart = layers_for_a_block(tree, axis, width);
+    plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
     plan_trips(tree, asked, 4, 512 / width, chosen);
     return true;
   }
@@ -74,7 +77,7 @@ struct flat_strategy {
     using body =
         flat_kernel<Statement, std::conditional_t<Facts.flat_reaches_far(), far_reaching<narrow>, narrow>,
                     width_for(Facts)>;
-    machine.run(detail::grid_of(chosen),
+    machine.run(detail::grid_of(tree, chosen),
                 body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults)});
   }
 

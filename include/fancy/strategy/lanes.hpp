@@ -12,6 +12,7 @@ namespace fancy::detail {
 
 struct lanes_strategy {
   static constexpr std::string_view name = "lanes";
+  static constexpr bool reads_ahead = true;
 
   static constexpr bool has_kernel(const statement_facts& facts) {
     return facts.has_kernels_of(kernel_set::one_axis) && facts.lane_width() > 1 && facts.all.slots > 0;
@@ -29,7 +30,7 @@ struct lanes_strategy {
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
     using body = pack_kernel<Statement, narrow_mode<Machine::on_device, false>, Facts.lane_width()>;
-    machine.run(detail::grid_of(chosen),
+    machine.run(detail::grid_of(tree, chosen),
                 body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults)});
   }
 };

@@ -1,5 +1,6 @@
 // The GPU's strategies, and the choice among them. A strategy has:
 //   name
+//   reads_ahead                    if it launches `grid_of` its plan
 //   has_kernel(facts)              whether statements of a type get its kernel
 //   accept(tree, asked, chosen)    plans a statement, or declines it
 //   launch<Facts>(machine, statement, tree, chosen, faults)    which leaves the tree as it was
@@ -21,6 +22,7 @@ namespace fancy::detail {
 template <class Machine>
 struct strategy_entry {
   std::string_view name;
+  bool reads_ahead = false;
   bool (*accept)(census& tree, const planning& asked, plan& chosen) = nullptr;
   void (*launch)(Machine& machine, census& tree, const plan& chosen) = nullptr;
 };
@@ -51,7 +53,8 @@ void launch_strategy(Machine& machine, census& tree, const plan& chosen) {
 template <class Strategy, class Machine, class Statement, kernel_set Kernels>
 constexpr strategy_entry<Machine> entry_of() {
   if constexpr (Strategy::has_kernel(facts_of<Statement, Kernels>)) {
-    return {Strategy::name, Strategy::accept, launch_strategy<Strategy, Machine, Statement, Kernels>};
+    return {Strategy::name, reads_ahead<Strategy>, Strategy::accept,
+            launch_strategy<Strategy, Machine, Statement, Kernels>};
   } else {
     return {};
   }
@@ -88,6 +91,7 @@ const strategy_entry<Machine>& choose_strategy(const gpu_strategies::table<Machi
       if (each.accept == nullptr || (now == forced && each.name != asked.forced.strategy)) continue;
       if (!each.accept(tree, asked, chosen)) continue;
       chosen.strategy = each.name;
+      if (each.reads_ahead) detail::plan_reading_ahead(tree, asked, chosen);
       return each;
     }
   }

@@ -12,6 +12,7 @@ namespace fancy::detail {
 
 struct rows_strategy {
   static constexpr std::string_view name = "rows";
+  static constexpr bool reads_ahead = true;
 
   static constexpr bool has_kernel(const statement_facts& facts) {
     return facts.is_tuned() || facts.all.slots == 0;
@@ -28,6 +29,7 @@ struct rows_strategy {
     const bool half_pays = !full_pays && has_half_packs(asked.facts) && packs_pay(tree, asked, width / 2);
     if (!full_pays && !half_pays && !asked.must) return false;
     plan_packs(tree, asked, half_pays ? width / 2 : width, true, chosen);
+    chosen.thread_items = packs_in_flight(chosen.width, asked.facts.all.widest);
     return true;
   }
 
@@ -38,22 +40,23 @@ struct rows_strategy {
     const auto path = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
     // Wide distances cost a load little, but updates compare theirs across the warp: up to 6% slower.
     if constexpr (Facts.accumulates || (compiles_late<Machine> && indexed<Statement>)) {
-      if (!chosen.wide_offsets) return launch_in<Facts, narrow>(machine, statement, path, chosen);
+      if (!chosen.wide_offsets) return launch_in<Facts, narrow>(machine, statement, path, tree, chosen);
     }
     launch_in<Facts, std::conditional_t<Facts.flat_reaches_far(), narrow, far_reaching<narrow>>>(
-        machine, statement, path, chosen);
+        machine, statement, path, tree, chosen);
   }
 
  private:
   template <const statement_facts& Facts, class Mode, class Machine, class Statement, class Path>
-  static void launch_in(Machine& machine, const Statement& statement, const Path& path, const plan& chosen) {
+  static void launch_in(Machine& machine, const Statement& statement, const Path& path, const census& tree,
+                        const plan& chosen) {
     if constexpr (has_half_packs(Facts)) {
       using half = pack_kernel<Statement, Mode, Facts.row_width() / 2>;
       if (chosen.width < Facts.row_width())
-        return machine.run(detail::grid_of(chosen, half::items_per_thread), half{statement, path});
+        return machine.run(detail::grid_of(tree, chosen), half{statement, path});
     }
     using full = pack_kernel<Statement, Mode, Facts.row_width()>;
-    machine.run(detail::grid_of(chosen, full::items_per_thread), full{statement, path});
+    machine.run(detail::grid_of(tree, chosen), full{statement, path});
   }
 
   /// For the rows of a narrow table, which only half a vector fits.

@@ -11,6 +11,7 @@ namespace fancy::detail {
 
 struct spaced_strategy {
   static constexpr std::string_view name = "spaced";
+  static constexpr bool reads_ahead = true;
 
   /// Updates merge across a warp only where each lane has a place of its own.
   static constexpr bool has_kernel(const statement_facts& facts) {
@@ -22,6 +23,7 @@ struct spaced_strategy {
     if (!asked.is_whole) return false;
     if (tree.any_index_varies_along(inner_axis)) return try_plan_layers(tree, asked, width, chosen);
     if (const thin_columns thin(tree, asked.device); thin) {
+      if (!asked.must && flat_turns(tree, asked, thin)) return false;
       plan_patches(tree, thin, width, chosen);
       return true;
     }
@@ -50,6 +52,13 @@ struct spaced_strategy {
     plan_layers(tree, axis, 1, width, chosen);
     plan_trips(tree, asked, 2, 64, chosen);
     return true;
+  }
+
+  /// Whether one or two packs of `flat` hold a whole column of narrow elements.
+  static bool flat_turns(const census& tree, const planning& asked, thin_columns thin) {
+    const int64_t rows = tree.extents[thin.axis];
+    return flat_is_lean(tree, asked) && asked.facts.all.widest <= 2 && thin.axis == tree.first_axis &&
+           rows <= 16 && 20 * rows >= 17 * 8 * packs_for(rows, 8);
   }
 
   /// A block takes all the rows that share some cache lines, and few enough of those to stay in L1.

@@ -43,6 +43,7 @@ template <class Statement, bool OnDevice, int Width>
 struct span_kernel {
   static constexpr int leaves = leaves_of<Statement>;
   static constexpr int width = Width;
+  static constexpr bool reads_ahead = true;
   static constexpr bool may_make_trips =
       detail::span_trips_pay(is_specialised, has_borders<Statement>, Width);
   using mode = span_mode<OnDevice, has_borders<Statement>>;
@@ -100,6 +101,7 @@ struct span_kernel {
 
 struct spans_strategy {
   static constexpr std::string_view name = "spans";
+  static constexpr bool reads_ahead = true;
 
   /// `flat` is at the speed of memory where elements are wide and their places cost little to work out.
   /// Where they have indices, it is faster too.
@@ -132,7 +134,7 @@ struct spans_strategy {
   template <const statement_facts& Facts, class Machine, class Statement>
   static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
                      fault_sink faults) {
-    grid_size grid = detail::grid_of(chosen);
+    const grid_size grid = detail::grid_of(tree, chosen);
     const span_shape spans = shape_of(tree, chosen, grid);
     machine.run(grid,
                 span_kernel<Statement, Machine::on_device, Facts.row_width()>{
@@ -180,15 +182,17 @@ struct spans_strategy {
   FANCY_OUT_OF_LINE static bool flat_is_faster(const census& tree, const planning& asked,
                                                const layout& spans) {
     const int width = asked.facts.row_width();
-    if (asked.is_specialised || element_count(tree.extents) < smallest_timed) return false;
+    if (!asked.weighs_instructions(tree)) return false;
     // A span's lanes each find their own place, which few wide elements do not repay.
     if (width <= 4 && tree.extents[inner_axis] < width && tree.leaves.size > 8) return true;
     if (!flat_is_lean(tree, asked)) return false;
     // A warp that meets a short pack makes single stores as well as vectors.
     if (!spans.are_whole && spans.packs < 4 * warp_threads) return true;
-    // In a copy of two-byte elements, vector stores do not make up for loads that are not coalesced.
+    // In a copy of two-byte elements, vector stores do not make up for loads that are not coalesced,
+    // unless those of `flat` are not either.
     return asked.facts.element_bytes == 2 && tree.leaves.size == 2 && tree.leaves[1].touches_memory() &&
-           is_one_to_one(tree, 1) && !follows_target(tree, tree.leaves[1], spans, width);
+           is_one_to_one(tree, 1) && !follows_target(tree, tree.leaves[1], spans, width) &&
+           lines_of_a_warp(tree, tree.leaves[1], warp_threads) <= 8;
   }
 
   /// As many layers as make whole packs lie alike in the next trip.
@@ -204,12 +208,14 @@ struct spans_strategy {
                                  layers * (spans.items / tree.extents[tree.first_axis]), chosen);
     } else {
       detail::plan_layered_trips(asked, most_trips, layers, layers * layer / chosen.width, chosen);
-      if (chosen.trips > 1 && !spans.are_whole) chosen.items -= 2;
+      if (chosen.trips < 2 || spans.are_whole) return;
+      chosen.items -= 2;
+      chosen.spare_blocks = 1;
     }
   }
 
-  /// Adds the block of the ends to the grid, if there is one.
-  FANCY_OUT_OF_LINE static span_shape shape_of(const census& tree, const plan& chosen, grid_size& grid) {
+  FANCY_OUT_OF_LINE static span_shape shape_of(const census& tree, const plan& chosen,
+                                               const grid_size& grid) {
     const int width = chosen.width;
     const layout spans(tree, width);
     const auto row_lanes = static_cast<uint32_t>(min_of<int64_t>(tree.extents[inner_axis], width));
@@ -221,7 +227,7 @@ struct spans_strategy {
             row_lanes,
             (1U << 16) / row_lanes + 1,
             spans.are_whole,
-            chosen.items < spans.items ? static_cast<int>(grid.blocks++) : -1};
+            chosen.spare_blocks > 0 ? static_cast<int>(grid.blocks) - 1 : -1};
   }
 
   /// Whether a leaf has a whole, aligned pack wherever the target has.

@@ -153,7 +153,7 @@ struct tile_strategy {
               tile_columns = tile_packs / tile_packs_across(width);
     const int64_t tiles = ceil_div(rows, tile_rows) * ceil_div(columns, tile_columns);
     const int least_percent =
-        column_bytes * columns <= 12 << 10 && leaf_bytes >= 4 ? 60 : 28;  // L1 holds such a plane
+        column_bytes * columns <= 12 << 10 && leaf_bytes >= 4 ? 60 : 26;  // L1 holds such a plane
     return rows >= 4 * width && column_bytes >= 64 &&
            100 * rows * columns >= least_percent * tiles * tile_packs * width;
   }

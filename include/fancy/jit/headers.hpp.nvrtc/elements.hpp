@@ -30,8 +30,6 @@ FANCY_HD __half __double2half(double value) {
   return result;
 }
 
-FANCY_HD float __bfloat162float(__nv_bfloat16 value) { return __uint_as_float(unsigned{value.bits} << 16); }
-
 FANCY_HD __nv_bfloat16 __float2bfloat16(float value) {
   __nv_bfloat16 result;
 #if __CUDA_ARCH__ >= 800
