@@ -117,9 +117,10 @@ struct scan_producer {
     uint64_t* posted = scratch<uint64_t, Space>(work, shape{words}).data();
     detail::add_items(work, "clear the tiles' totals", "items", words,
                       [=](const running<Executor>& now) { return clear_word{now.real(posted)}; });
-    const bool is_streamed = grid_order{groups * earlier.tiles}.is_long() &&
-                             can_read_ahead(machine_of<Executor>::properties(), work.exec.settings.forced) &&
-                             !walk.tile.lines_are_minor && (groups == 1 || !is_split);
+    const bool is_streamed =
+        grid_order{groups * earlier.tiles}.is_long() &&
+        detail::can_read_ahead(machine_of<Executor>::properties(), work.exec.settings.forced) &&
+        !walk.tile.lines_are_minor && (groups == 1 || !is_split);
     detail::add_blocks(
         work, purpose, earlier.tiles > 1 ? "tiles that look back" : "tiles", groups * earlier.tiles,
         [=, &tree, how = reducer](const running<Executor>& now) {

@@ -188,7 +188,7 @@ class row_steps {
                                 lanes_.is_across ? 1 : splits, lanes_.is_across ? rows : 1, splits};
     }
     round.thread_elements = elements / teams.splits * teams.block_parts * lanes_.item_rows() / block_threads;
-    round.may_read_ahead = can_read_ahead(device_, forced_);
+    round.may_read_ahead = detail::can_read_ahead(device_, forced_);
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) {

@@ -5,13 +5,16 @@
 
 namespace fancy::detail {
 
-/// Within the caches, nothing beats the standard library.
+/// Within the caches, nothing beats the standard library. Nor does it on a long row, whose lines it does not
+/// read before it fills them.
 [[gnu::noinline]] inline void copy_row(void* target, const void* source, uint64_t bytes,
                                        const lookahead& wanted, bool may_stream) {
   auto* to = static_cast<char*>(target);
   const auto* from = static_cast<const char*>(source);
   const uint64_t head = bytes_before_line(to);
-  const bool bypasses_caches = may_stream && is_worth_streaming(head, bytes, cpu_line_bytes);
+  constexpr uint64_t long_row_bytes = 256 << 10;
+  const bool bypasses_caches =
+      may_stream && bytes < long_row_bytes && is_worth_streaming(head, bytes, cpu_line_bytes);
   uint64_t done = bypasses_caches ? head : 0;
   if (done > 0) ::memmove(to, from, done);
   if (bypasses_caches || !wanted.is_empty()) {
@@ -105,10 +108,14 @@ template <class T, int Columns = most_interleaved>
   if constexpr (Columns > 2) {
     if (columns < Columns) return detail::interleave<T, Columns - 1>(to, from, columns, rows);
   }
-  const T* sources[Columns];
-  for (int k = 0; k < Columns; ++k) sources[k] = from[k];
-  for (int64_t r = 0; r < rows; ++r)
-    for (int k = 0; k < Columns; ++k) to[r * Columns + k] = sources[k][r];
+  // Three columns make vector code only with the wider shuffles.
+  detail::with_wide_vectors([=] {
+    const T* sources[Columns];
+    for (int k = 0; k < Columns; ++k) sources[k] = from[k];
+    T* const places = to;
+    for (int64_t r = 0, end = rows; r < end; ++r)
+      for (int k = 0; k < Columns; ++k) places[r * Columns + k] = sources[k][r];
+  });
 }
 
 template <class T>
