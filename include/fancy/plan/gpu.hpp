@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <fancy/plan/cache_lines.hpp>
+#include <fancy/plan/layers.hpp>
 #include <fancy/plan/plan.hpp>
 #include <fancy/plan/prefetched_leaves.hpp>
 #include <fancy/plan/statement_facts.hpp>
