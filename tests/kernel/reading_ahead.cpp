@@ -21,8 +21,9 @@ TEST_CASE("operands that are read ahead give the same results, up to their last 
   const auto y = zeros(rows, columns);
   const gpu_like_executor exec;
   const auto square = [&](const auto& on) { fx::assign(on, y, x * x); };
-  const auto plan = fx::explain(exec, square);
-  CHECK(plan.launches.at(0).operands.at(1).prefetched == (plan.runs_on >= 90));
+  int generation = 0;
+  REQUIRE(cudaDeviceGetAttribute(&generation, cudaDevAttrComputeCapabilityMajor, 0) == cudaSuccess);
+  CHECK(fx::explain(exec, square).launches.at(0).operands.at(1).prefetched == (generation >= 9));
   square(exec);
   CHECK((contents(y) == squares));
   CHECK((values_of(exec, fx::sum(x, 1)) == sums));
