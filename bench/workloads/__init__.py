@@ -3,6 +3,7 @@
 from workloads import (
     composed,
     extras,
+    formulas,
     indexing,
     layouts,
     line_sweeps,
@@ -17,7 +18,7 @@ from workloads import (
 from workloads.definition import Workload
 
 GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, more_layouts, rows, more_rows,
-                                       composed, widths, ragged, order)]
+                                       composed, formulas, widths, ragged, order)]
 SWEEPS = [line_sweeps.by_segment, line_sweeps.by_length]
 
 

@@ -38,6 +38,11 @@ FANCY_HD auto generate(const F& f) {
   return result;
 }
 
+template <int Width, class T>
+FANCY_HD pack<T, Width> in_every_lane(const pack<T, 1>& one) {
+  return detail::generate<Width>([&](int) { return one[0]; });
+}
+
 template <int Width, class F>
 FANCY_HD void for_lanes(lane_mask active, const F& f) {
   FANCY_FOR(lane, Width) {

@@ -4,6 +4,7 @@
 #include <fancy/exec/cpu_statement.hpp>
 #include <fancy/exec/gpu.hpp>
 #include <fancy/exec/gpu_statement.hpp>
+#include <fancy/plan/factor.hpp>
 #include <fancy/plan/straighten.hpp>
 #include <fancy/term/compose.hpp>
 
@@ -16,6 +17,29 @@ void add_as_it_is(scheduler<Executor>& work, const char* purpose, surveyed<State
                          gpu_strategies::table_of<machine_of<Executor>, Statement, Kernels>);
   } else {
     detail::add_cpu_statement<Kernels>(work, purpose, tree);
+  }
+}
+
+/// A CPU predicts the tests for twins, and fx::jit's optimiser finds them by itself.
+template <class Executor>
+concept gains_by_factoring = runs_on_device<Executor> && !compiles_late<machine_of<Executor>>;
+
+template <class Executor, class Statement>
+concept is_factored_by = gains_by_factoring<Executor> && worth_factoring<Statement>;
+
+template <kernel_set Kernels, class Executor, class Statement>
+void add_factored(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
+  if constexpr (Kernels != kernel_set::fallback && is_factored_by<Executor, Statement>) {
+    if (!work.exec.settings.forced.unstraightened) {
+      if (auto* factored =
+              detail::hold_with_picks<factoring<Statement>>(work, tree, tree.root(), tree.leaves.items))
+        return detail::add_as_it_is<Kernels>(work, purpose, *factored);
+    }
+    // The other kernels of a large formula are slow to compile, and little faster than the commonest.
+    constexpr bool keeps_few = leaves_of<Statement> > 16 && !Statement::writer_type::accumulates;
+    detail::add_as_it_is<keeps_few ? kernel_set::crooked : Kernels>(work, purpose, tree);
+  } else {
+    detail::add_as_it_is<Kernels>(work, purpose, tree);
   }
 }
 
@@ -33,10 +57,10 @@ void add_held(scheduler<Executor>& work, const char* purpose, surveyed<Statement
   if constexpr (Kernels != kernel_set::fallback && !holds_reductions<Statement> &&
                 worth_straightening<Statement>) {
     if (auto* straight = detail::straightened(work, tree))
-      return detail::add_as_it_is<kernel_set::straightened>(work, purpose, *straight);
+      return detail::add_factored<kernel_set::straightened>(work, purpose, *straight);
     detail::add_as_it_is<kernel_set::crooked>(work, purpose, tree);
   } else {
-    detail::add_as_it_is<Kernels>(work, purpose, tree);
+    detail::add_factored<Kernels>(work, purpose, tree);
   }
 }
 

@@ -20,7 +20,7 @@ auto& hold_lines(schedule& work, const full_term<Output>& output, const full_ter
 FANCY_OUT_OF_LINE inline const census& with_lines(schedule& work, const census& tree, const uint64_t* along,
                                                   int64_t length) {
   census& whole = work.storage.make<census>(detail::copy_of(tree, work.storage));
-  for (int d = --whole.first_axis; d < inner_axis; ++d) swap_axes(whole, d, d + 1);
+  add_inner_axis(whole);
   whole.extents[inner_axis] = length;
   for (int leaf = 0; leaf < whole.leaves.size; ++leaf) {
     whole.leaves[leaf].map.step[inner_axis] = static_cast<int64_t>(along[leaf]);

@@ -3,6 +3,7 @@
 
 #include <fancy/exec/execute.hpp>
 #include <fancy/exec/row_steps.hpp>
+#include <fancy/plan/factor_stages.hpp>
 #include <fancy/plan/reuse.hpp>
 #include <fancy/plan/stage_list.hpp>
 
@@ -26,14 +27,17 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
 
   /// The narrowest operand fills a vector, so that what it is widened or multiplied by does not halve every
   /// load of it.
-  static constexpr int width_along =
+  static constexpr int vector_width =
       on_device
           ? detail::min_of(detail::lanes_in(vector_bytes, operands.narrowest > 0 ? operands.narrowest : 1),
                            detail::lanes_in(4 * vector_bytes, operands.widest > 0 ? operands.widest : 16))
           : detail::min_of(detail::lanes_in(128, operands.widest), 16);
+  /// A loop whose length is data costs as much as four lanes' work in it.
+  static constexpr bool shares_loops = on_device && !compiles_late<Machine> && operands.loops > 0;
+  static constexpr int width_along = shares_loops && vector_width == 4 ? 8 : vector_width;
   /// Across rows each lane has a state, and registers are few.
   static constexpr int width_across = detail::min_of(
-      width_along, 1 << (31 - __builtin_clz(detail::largest((on_device ? 64 : 128) / widest_state, 1))));
+      vector_width, 1 << (31 - __builtin_clz(detail::largest((on_device ? 64 : 128) / widest_state, 1))));
 
   template <row_kernel Kind>
   using body = reduction_kernel<on_device, Kind,
@@ -191,6 +195,23 @@ bool try_fuse_as_it_is(scheduler<Executor>& work, surveyed<Statement>& tree) {
   return true;
 }
 
+template <class Statement, class Stages = stages_under<Statement>>
+inline constexpr bool has_large_pass = false;
+template <class Statement, class... Stages>
+inline constexpr bool has_large_pass<Statement, type_list<Stages...>> =
+    (is_large_pass<Statement> || ... || is_large_pass<typename Stages::stage_type>);
+
+template <bool Ordered, class Executor, class Statement>
+bool try_fuse_factored(scheduler<Executor>& work, surveyed<Statement>& tree) {
+  if constexpr (gains_by_factoring<Executor> && has_large_pass<Statement>) {
+    if constexpr (!std::is_same_v<typename pass_factoring<Statement>::type, Statement>) {
+      if (auto* factored = work.exec.settings.forced.unstraightened ? nullptr : stage_rule{work}.hold(tree))
+        return detail::try_fuse_as_it_is<Ordered>(work, *factored);
+    }
+  }
+  return detail::try_fuse_as_it_is<Ordered>(work, tree);
+}
+
 template <class Executor, class Statement>
 void store_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
   for (leaf_info& leaf : tree.leaves) {
@@ -206,14 +227,14 @@ template <bool Ordered, class Executor, class Statement>
 bool try_fuse_reductions(scheduler<Executor>& work, surveyed<Statement>& tree) {
   if constexpr (worth_straightening<Statement>) {
     if (auto* straight = detail::straightened(work, tree))
-      return detail::try_fuse_as_it_is<Ordered>(work, *straight);
+      return detail::try_fuse_factored<Ordered>(work, *straight);
     if (Ordered && !detail::writes_each_place_once(tree, names_places_once<typename Statement::target_type>))
       return false;
     detail::store_reductions(work, tree);
     detail::add_held<kernel_set::fallback>(work, "fused", tree);
     return true;
   } else {
-    return detail::try_fuse_as_it_is<Ordered>(work, tree);
+    return detail::try_fuse_factored<Ordered>(work, tree);
   }
 }
 

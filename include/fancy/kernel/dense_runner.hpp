@@ -161,8 +161,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
     });
   }
 
-  /// The same for one whole line. A statement's one element goes singly; and where there are indices, so does
-  /// a line that misses one, or that makes no plain packs.
+  /// The same for one whole line. A statement's one element goes singly. Where there are indices, a line that
+  /// misses one, or that makes no plain packs, goes by short ones.
   template <class Tree, class Use, class Tidy, class UsePacks>
   FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& /*tidy*/,
                      const UsePacks& use_packs)
@@ -182,6 +182,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
         tables.move(offsets, 0, member * Width);
         packs_of<offset, Tree> own{over, offsets, parked, trips, member == 0};
         use_packs(own);
+      } else if constexpr (indexed<Tree>) {
+        this->walk_short_packs(over, line, member, this->size(), use);
       } else if constexpr (has_singles) {
         this->walk_singles(over, line, member, this->size(), 0, 0, true, use);
       }

@@ -61,10 +61,12 @@ class line_packs {
       : comes_in_pairs<Node>                                                         ? 2
                                                                                      : 1;
 
+  static constexpr int short_width = detail::min_of(Width, 4);
+
   template <dense_code Code, class Tree, path_kind Own = Path>
   using cursor =
       pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs ? Own : path_kind{}>,
-                  Code == dense_code::packs ? Width : 1, leaves_of<Tree>, Held>;
+                  Code == dense_code::packs ? Width : Code == dense_code::short_packs ? short_width : 1, leaves_of<Tree>, Held>;
 
   const row_launch<offset>& launch;
   Held held;
@@ -164,6 +166,20 @@ class line_packs {
       cursor<dense_code::single, Tree> at(over.walk, launch.faults, held, 1, line);
       over.walk.move(at.first, 0, single < head ? single : single + packed);
       at.is_first = is_first && single == 0;
+      use(over.statement.load(at), at);
+    }
+  }
+
+  /// A whole line, by packs that each evaluate its indices. The last may be short.
+  template <class Tree, class Use>
+  FANCY_HD void walk_short_packs(const pass<offset, Tree>& over, const offset (&line)[leaves_of<Tree>],
+                                 unsigned member, unsigned members, const Use& use) const {
+    FANCY_NO_UNROLL
+    for (offset column = member * short_width; column < over.walk.columns; column += members * short_width) {
+      const auto lanes = detail::min_of<offset>(over.walk.columns - column, short_width);
+      cursor<dense_code::short_packs, Tree> at(over.walk, launch.faults, held, (1U << lanes) - 1, line);
+      over.walk.move(at.first, 0, column);
+      at.is_first = column == 0;
       use(over.statement.load(at), at);
     }
   }

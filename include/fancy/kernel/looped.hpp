@@ -19,7 +19,7 @@ struct looped {
   /// To a plan the reduced axis is an indexed one, whose index has no leaves.
   struct reduced_axis {
     using policy_type = literal_policy<on_miss::impossible>;
-    static constexpr tree_facts facts{.slots = 1};
+    static constexpr tree_facts facts{.slots = 1, .loops = 1};
 
     policy_type policy;
     bool can_miss;
@@ -37,17 +37,14 @@ struct looped {
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     if (results.source != nullptr) return results.template load<First>(cursor);
-    auto totals = detail::generate<Cursor::width>([&](int) { return reducer.identity(); });
-    moved_cursor<Cursor, First + 1, operand_leaves, 1> at{cursor, cursor.active, {}};
-    FANCY_AXIS_LOOP
-    for (auto left = static_cast<int>(axis.extent); left > 0; --left) {
-      detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), cursor.active);
-      FANCY_FOR(leaf, operand_leaves) {
-        at.distance[leaf][0] += static_cast<typename Cursor::mode::distance>(axis.step[leaf]);
-      };
+    using moved = moved_cursor<Cursor, First + 1, operand_leaves, 1>;
+    const moved start{cursor, cursor.active, {}};
+    // In a table of distances or products, the lanes share one of two operands.
+    if constexpr (operand_leaves == 2 && Cursor::is_run && Cursor::mode::on_device && !is_specialised) {
+      if (cursor.root().stays(First + 1)) return reduce<First>(sharing_cursor<moved, First + 1>{start});
+      if (cursor.root().stays(First + 2)) return reduce<First>(sharing_cursor<moved, First + 2>{start});
     }
-    return detail::generate<Cursor::width>(
-        [&](int lane) { return reducer.finish(totals[lane], axis.extent, cursor.root().faults); });
+    return reduce<First>(start);
   }
 
   template <class Visitor>
@@ -56,6 +53,21 @@ struct looped {
     operand.visit(visitor, first + 1, use);
     visitor.parameter(reducer);
     visitor.slot(axis, first + 1, operand_leaves, first + 1 + operand_leaves);
+  }
+
+ private:
+  template <int First, class Cursor>
+  FANCY_HD pack<value_type, Cursor::width> reduce(Cursor at) const {
+    auto totals = detail::generate<Cursor::width>([&](int) { return reducer.identity(); });
+    FANCY_AXIS_LOOP
+    for (auto left = static_cast<int>(axis.extent); left > 0; --left) {
+      detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), at.active);
+      FANCY_FOR(leaf, operand_leaves) {
+        at.distance[leaf][0] += static_cast<typename Cursor::mode::distance>(axis.step[leaf]);
+      };
+    }
+    return detail::generate<Cursor::width>(
+        [&](int lane) { return reducer.finish(totals[lane], axis.extent, at.root().faults); });
   }
 };
 

@@ -63,7 +63,7 @@ struct pack_kernel {
   FANCY_HD auto cursor_of(offset item, unsigned strip) const {
     lane_mask lanes = all_lanes<Width>;
     if constexpr (Mode::uniform_indices && indexed<Statement>) {
-      if (path.layers.elements != 0) lanes = (lane_mask{1} << path.layers.template spread<Width>(item)) - 1;
+      if (path.layers.elements != 0) lanes = (lane_mask{1} << path.layers.spread(item)) - 1;
     }
     const offset pack = path.strip_items.split_off(item) + strip * path.strip_items.divisor();
     auto at = Mode::uniform_indices ? path.template spaced_pack_at<Mode, Width>(item, pack)

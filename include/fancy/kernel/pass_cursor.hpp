@@ -18,6 +18,7 @@ struct general_mode : walk_mode<uint64_t, OnDevice, false, false> {
 enum class dense_code : std::uint8_t {
   packs,
   single,     // for the ends of a line
+  short_packs,  // for a plain line that has indices, and makes no vectors
   resolving,  // for the indices that a whole line shares; see node/resolve.hpp
 };
 
@@ -31,7 +32,8 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
   static constexpr bool has_plain_leaves = Path.is_plain && indices_are_resolved;
   static constexpr bool has_only_vectors = Path.has_only_vectors;
-  static constexpr bool has_vectors = Path.takes_vectors;
+  static constexpr bool has_vectors = Path.takes_vectors && Code != dense_code::short_packs;
+  static constexpr bool shares_loads = !(Across && Path.is_plain) || Path.takes_short_packs;
   static constexpr bool parks_rows =
       OnDevice && Code == dense_code::packs && (Across ? !Path.is_plain && !is_specialised : Path.rereads);
 };

@@ -67,13 +67,16 @@ struct reduction_kernel {
   static constexpr bool reads_ahead = Kind != row_kernel::general;
   static constexpr int rows_in_item = Kind == row_kernel::across ? Width : 1;
   static constexpr int offset_registers =
-      sizeof(offset) / 4 * detail::largest(leaves_of<Statement>, leaves_of<typename Stages::stage_type>...);
+      sizeof(offset) / 4 * detail::largest(offsets_of<Statement>, offsets_of<typename Stages::stage_type>...);
   static constexpr int widest_state =
       detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
   /// Three blocks leave them more registers. A norm across channels gains 30% by that, and a softmax of three
   /// halves loses 9%.
   static constexpr bool holds_many_results = rows_in_item >= 8 && sizeof...(Stages) > 1;
-  static constexpr int resident_blocks = offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
+  /// A long formula of eight lanes would spill from 64 registers.
+  static constexpr bool has_long_formula =
+      Width >= 8 && detail::largest(Statement::facts.work, Stages::stage_type::facts.work...) > 48;
+  static constexpr int resident_blocks = has_long_formula && offset_registers <= 50 ? 2 : offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
                                          : offset_registers <= 20 && holds_many_results            ? 3
                                          : offset_registers <= 20                                  ? 4
                                          : offset_registers <= 50                                  ? 2

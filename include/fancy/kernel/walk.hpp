@@ -13,18 +13,18 @@ inline constexpr int most_prefetching_leaves = 12;
 
 /// Layered lanes run along any one axis, while neighbouring threads take neighbouring elements. So they are
 /// as coalesced as single elements are, and yet share one place. Elements are counted as if that axis were
-/// filled up to whole packs.
+/// filled up to whole items.
 struct layered_lanes {
   divider<uint32_t> apart;    // elements from one lane to the next
   divider<uint32_t> stretch;  // and from one start of the axis to the next
   uint32_t elements;          // of a stretch, that exist; 0 if lanes are not layered
+  uint32_t depth;             // the lanes of an item, which may be those of several packs
 
-  /// Turns the number of a pack into that of its first element, and returns how many lanes it has.
-  template <int Width>
+  /// Turns the number of an item into that of its first element, and returns how many lanes it has.
   FANCY_HD uint32_t spread(uint32_t& item) const {
-    item += apart.quotient(item) * (Width - 1) * apart.divisor();
+    item += apart.quotient(item) * (depth - 1) * apart.divisor();
     const uint32_t within = stretch.remainder(item);
-    return within < elements ? detail::min_of<uint32_t>(apart.quotient(elements - within - 1) + 1, Width) : 0;
+    return within < elements ? detail::min_of<uint32_t>(apart.quotient(elements - within - 1) + 1, depth) : 0;
   }
 };
 
@@ -117,7 +117,7 @@ struct walk {
   template <class Statement>
   FANCY_HD void ask_for_next_trip([[maybe_unused]] const Statement& statement, [[maybe_unused]] Offset item,
                                   [[maybe_unused]] const Offset (&offsets)[Leaves]) const {
-    if constexpr (!is_specialised && !indexed<Statement> && !trusts_twins<Statement> &&
+    if constexpr (!is_specialised && !indexed<Statement> &&
                   Leaves <= most_prefetching_leaves) {
       if (prefetched_leaves == 0) return;
       const Offset ahead = item + trip_items.divisor() < items ? trip_layers : 0;

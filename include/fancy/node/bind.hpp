@@ -20,7 +20,9 @@ struct slot {
       .indexed_leaves = Index::facts.indexed_leaves,
       .reductions = Index::facts.reductions,
       .segment_searches = Index::facts.segment_searches,
-      .work = Index::facts.work};
+      .work = Index::facts.work,
+      .picks = Index::facts.picks,
+      .loops = Index::facts.loops};
 
   Index index;
   Policy policy;
@@ -37,14 +39,26 @@ struct indexed_axis {
   const int64_t* steps;
 };
 
+/// An index is checked at its full width, and narrowed only afterwards.
+template <class I, class Distance>
+using checked_as = unsigned_of_size<largest(sizeof(I), sizeof(Distance))>;
+
+/// 1 if every value lies in [0, extent), with no branch.
+template <class Distance, class I, int Lanes>
+FANCY_HD int are_positions(const pack<I, Lanes>& values, int64_t extent) {
+  using wide = checked_as<I, Distance>;
+  int all = 1;
+  FANCY_FOR(lane, Lanes) { all &= int{static_cast<wide>(+values[lane]) < static_cast<wide>(extent)}; };
+  return all;
+}
+
 /// Moves leaves along an axis by an index's values, and switches off the lanes that miss it. A lone value
 /// stands for all lanes.
 template <class Mode, class Policy, class I, int Lanes, class Distance, int Leaves>
 FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, indexed_axis axis,
                             Distance (&distances)[Leaves][Lanes], lane_mask& active,
                             const fault_sink& faults) {
-  // An index is checked at its full width, and narrowed only afterwards.
-  using wide = unsigned_of_size<largest(sizeof(I), sizeof(Distance))>;
+  using wide = checked_as<I, Distance>;
   constexpr on_miss miss = Policy::miss;
   const auto extent = static_cast<wide>(axis.extent);
   const auto move = [&](int lane, auto position) {
@@ -72,15 +86,8 @@ FANCY_HD void move_by_index(const Policy& policy, const pack<I, Lanes>& values, 
     // Negative indices are rare, so one test spares all lanes the policy.
     constexpr bool tests_first =
         may_branch && Mode::on_device && std::is_signed_v<I> && std::is_same_v<Policy, checked_policy>;
-    pack<Distance, Lanes> positions;
-    int are_plain = tests_first;
-    if constexpr (tests_first) {
-      FANCY_FOR(lane, Lanes) {
-        positions[lane] = static_cast<Distance>(+values[lane]);
-        are_plain &= int{static_cast<wide>(+values[lane]) < extent};
-      };
-    }
-    if (are_plain == 0) {
+    auto positions = detail::generate<Lanes>([&](int lane) { return static_cast<Distance>(+values[lane]); });
+    if (!tests_first || detail::are_positions<Distance>(values, axis.extent) == 0) {
       positions = detail::generate<Lanes>([&](int lane) { return static_cast<Distance>(position_of(lane)); });
       const bool may_miss = miss != on_miss::impossible && (tests_first || axis.can_miss);
       const lane_mask missed =
@@ -130,6 +137,8 @@ struct bind {
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     if constexpr (!HasNoTwin && may_have_twin<bind, First, Cursor>) {
       return detail::load_or_recall<First>(*this, cursor);
+    } else if constexpr (is_layered<Cursor> && is_usual_gather && !is_specialised) {
+      return load_layered<First>(cursor, std::index_sequence_for<Slots...>{});
     } else {
       pack<value_type, Cursor::width> result;
       resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
@@ -165,6 +174,30 @@ struct bind {
   template <std::size_t K>
   static constexpr int index_leaf = body_leaves + sum_of_first<K, leaves_of<Slots>...>;
 
+  static constexpr bool is_usual_gather =
+      bare_memory<Body> && (std::is_same_v<typename Slots::policy_type, checked_policy> && ...);
+
+  /// One test finds that no index is negative or misses, and then every lane may read, even one that is off.
+  template <int First, class Cursor, std::size_t... Ks>
+  FANCY_HD auto load_layered(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
+    constexpr int width = Cursor::width;
+    constexpr std::size_t last = sizeof...(Slots) - 1;
+    const subtrees<pack<typename Slots::index_type::value_type, width>...> values{
+        {detail::part<Ks>(slots).index.template load<First + index_leaf<Ks>>(cursor)}...};
+    moved_cursor<Cursor, First, 1, width> moved{cursor, all_lanes<width>, {}};
+    using distance = typename Cursor::mode::distance;
+    if ((detail::are_positions<distance>(detail::part<Ks>(values), detail::part<Ks>(slots).extent) & ...) != 0) {
+      FANCY_FOR(lane, width) {
+        moved.distance[0][lane] = ((static_cast<distance>(+detail::part<Ks>(values)[lane]) *
+                                    static_cast<distance>(detail::part<Ks>(slots).step[0])) + ...);
+      };
+      return body.template load<First>(moved);
+    }
+    moved.active = cursor.active;
+    (apply_slot(detail::part<last - Ks>(slots), detail::part<last - Ks>(values), moved), ...);
+    return body.template load<First>(moved);
+  }
+
   /// Calls `then` with the body's cursor, and the lanes that each slot missed. Where no index varies along
   /// a run, the indices are evaluated once and the body keeps its vector accesses.
   template <int First, class Cursor, class Then>
@@ -175,7 +208,7 @@ struct bind {
     } else if constexpr (!Cursor::is_run || First == Cursor::mode::staged_leaf) {
       resolve_at<First>(cursor, cursor, then);
     } else {
-      const lead_cursor<Cursor> lead{cursor, cursor.active != 0 ? 1U : 0U};
+      const auto lead = detail::lead_cursor_of(cursor);
       if constexpr (Cursor::mode::uniform_indices) {
         resolve_at<First>(lead, cursor, then);
       } else if (detail::all_stay<First + body_leaves, all_leaves - body_leaves>(cursor)) {
@@ -215,9 +248,7 @@ struct bind {
       if constexpr (!may_stay) {
         values = slot.index.template load<first>(indices);
       } else if (stays) {
-        const auto one =
-            slot.index.template load<first>(lead_cursor<IndexCursor>{indices, indices.active != 0 ? 1U : 0U});
-        values = detail::generate<IndexCursor::width>([&](int) { return one[0]; });
+        values = detail::in_every_lane<IndexCursor::width>(slot.index.template load<first>(detail::lead_cursor_of(indices)));
       } else {
         values = slot.index.template load<first>(indices);
       }

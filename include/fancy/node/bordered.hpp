@@ -27,6 +27,7 @@ struct bordered {
   static constexpr int body_leaves = leaves_of<Body>;
   static constexpr tree_facts facts = [] {
     tree_facts all = Body::facts + tree_facts{.leaves = Count, .borders = Count};
+    all.corrected_leaves = detail::largest(all.corrected_leaves, Corrects ? body_leaves : 0);
     all.gathered_leaf = -1;  // a copy of what its index can reach would not hold what a correction can
     return all;
   }();
@@ -53,6 +54,12 @@ struct bordered {
         if (cursor.root().layout.is_vector[First] && cursor.active == all_lanes<Cursor::width> &&
             holds_run<First>(cursor))
           return body.template load<First>(cursor);
+      }
+      if constexpr (is_layered<Cursor> && !is_specialised) {
+        auto moved = cursor.root();
+        const lanes_are found = correct_layers<First>(moved);
+        if (found == lanes_are::within) return body.template load<First>(moved);
+        if (found == lanes_are::missed) return filled<Cursor>();
       }
       const lane_mask active = cursor.active & ~missed_lanes<First>(cursor);
       if constexpr (has_pieces && Cursor::mode::resolves_indices) {
@@ -133,6 +140,28 @@ struct bordered {
       return sides[K].contains(position_at<First, K>(cursor, 0)) &&
              sides[K].contains(position_at<First, K>(cursor, Cursor::width - 1)) &&
              holds_run<First, K + 1>(cursor);
+    }
+  }
+
+  enum class lanes_are : std::uint8_t { within, missed, unlike };
+
+  /// Corrects all layered lanes at once, if each border has them within it or at one position.
+  template <int First, int K = 0, class Cursor>
+  FANCY_HD lanes_are correct_layers([[maybe_unused]] Cursor& layered) const {
+    if constexpr (K == Count) {
+      return lanes_are::within;
+    } else {
+      if (const side& edge = sides[K]; Count == 1 || edge.outside != border::effect::none) {
+        const std::int32_t first = position_at<First, K>(layered, 0);
+        const uint32_t rise = layered.last_layer * layered.layout.step[First + body_leaves + K];
+        if (!edge.contains(first) || !edge.contains(static_cast<std::int32_t>(first + rise))) {
+          if (rise != 0) return lanes_are::unlike;
+          if (edge.outside == border::effect::misses) return lanes_are::missed;
+          const uint32_t by = Corrects && edge.corrects() ? edge.correction(first) : 0;
+          FANCY_FOR(leaf, body_leaves) { layered.first[First + leaf] += by * edge.step[leaf]; };
+        }
+      }
+      return correct_layers<First, K + 1>(layered);
     }
   }
 

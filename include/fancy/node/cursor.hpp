@@ -36,6 +36,9 @@ struct walk_mode {
   static constexpr bool has_vectors = true;
   static constexpr bool has_only_vectors = false;
   static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place
+  /// A few lanes at one place load it once. The copies to the others wait for that load, even where they are
+  /// skipped.
+  static constexpr bool shares_loads = true;
   /// Most warps hold a pack with a lane that is off, and would run the code for full packs as well.
   static constexpr bool masks_often = false;
 };
@@ -146,15 +149,15 @@ struct layered_cursor {
   static constexpr int width = Width;
   static constexpr bool is_run = false;
   static constexpr bool has_layout = false;
-  static constexpr bool all_lanes_may_read = true;
   /// A smaller tree waits for memory, and has more use for the registers that this takes.
-  static constexpr bool steps_from_first = !is_specialised && Leaves > 16;
+  static constexpr bool steps_from_first = !is_specialised && Leaves > 12;
 
   const run_layout<offset, Leaves>& layout;
   const fault_sink& faults;
   lane_mask active;
   offset first[Leaves];
   offset layer[Width];
+  offset last_layer;  // of the lanes that are on
 
   template <int Leaf>
   FANCY_HD offset at(int lane) const {
@@ -162,6 +165,9 @@ struct layered_cursor {
   }
   FANCY_HD const layered_cursor& root() const { return *this; }
 };
+
+template <class Cursor>
+concept is_layered = requires(Cursor cursor) { cursor.layer; };
 
 /// A cursor with fewer active lanes, and with the leaves [First, First + Count) moved: all lanes alike if
 /// Lanes is 1, which keeps a run a run, or each by its own distance.
@@ -192,6 +198,12 @@ struct moved_cursor {
   FANCY_HD const auto& root() const { return parent.root(); }
 };
 
+/// A run whose lanes are known to be at one place in the leaf `Shared`, which saves a loop its tests for that.
+template <class Cursor, int Shared>
+struct sharing_cursor : Cursor {
+  static constexpr int shared_leaf = Shared;
+};
+
 /// One lane that stands for a whole run, for leaves that do not move along it.
 template <class Parent>
 struct lead_cursor {
@@ -210,6 +222,11 @@ struct lead_cursor {
   }
   FANCY_HD const auto& root() const { return parent.root(); }
 };
+
+template <class Cursor>
+FANCY_HD lead_cursor<Cursor> lead_cursor_of(const Cursor& run) {
+  return {run, run.active != 0 ? 1U : 0U};
+}
 
 /// Whether the leaves [First, First + Count) stay in place along a run.
 template <int First, int Count, class Cursor>

@@ -10,10 +10,30 @@ namespace fancy::detail {
 
 /// It only applies a function to its children's packs, so that can wait.
 template <class Node, int First, class Cursor>
-concept computes_later = has_children<Node> && !Node::template may_skip_children<First, Cursor>;
+concept computes_later = has_several_targets<Node> || (has_children<Node> && !Node::template may_skip_children<First, Cursor>);
+
+template <class Node>
+FANCY_HD const auto& subtrees_of(const Node& node) {
+  if constexpr (has_several_targets<Node>) {
+    return node.parts;
+  } else {
+    return node.children;
+  }
+}
+
+/// It loads nothing, and may have no value yet; see factored.hpp.
+template <class Node>
+concept is_pick = requires(Node node) { node.choice; };
+
+struct not_fetched {};
 
 template <int First, class Node, class Cursor>
 FANCY_HD auto fetch(const Node& node, const Cursor& cursor);
+
+template <class Node, class Cursor>
+FANCY_HD auto computed(const Node& node, const Cursor& cursor, not_fetched /*pick*/) {
+  return node.template load<0>(cursor);
+}
 
 template <class Node, class Cursor, class Value, int Width>
 FANCY_HD auto computed(const Node& /*node*/, const Cursor& /*cursor*/, const pack<Value, Width>& fetched) {
@@ -22,10 +42,9 @@ FANCY_HD auto computed(const Node& /*node*/, const Cursor& /*cursor*/, const pac
 
 template <class Node, class Cursor, std::size_t... Ks, class... Parts>
 FANCY_HD auto computed(const Node& node, const Cursor& cursor,
-                       const tuple_parts<std::index_sequence<Ks...>, Parts...>& fetched)
-    -> pack<typename Node::value_type, Cursor::width> {
+                       const tuple_parts<std::index_sequence<Ks...>, Parts...>& fetched) {
   return node.applied(
-      cursor, detail::computed(detail::part<Ks>(node.children), cursor, detail::part<Ks>(fetched))...);
+      cursor, detail::computed(detail::part<Ks>(detail::subtrees_of(node)), cursor, detail::part<Ks>(fetched))...);
 }
 
 template <int First, std::size_t... Ks, class... Children, class Cursor>
@@ -41,7 +60,9 @@ FANCY_HD auto fetch_each(
 template <int First, class Node, class Cursor>
 FANCY_HD auto fetch(const Node& node, const Cursor& cursor) {
   if constexpr (leaves_of<Node> > 0 && computes_later<Node, First, Cursor>) {
-    return detail::fetch_each<First>(node.children, cursor);
+    return detail::fetch_each<First>(detail::subtrees_of(node), cursor);
+  } else if constexpr (is_pick<Node>) {
+    return not_fetched{};
   } else {
     return node.template load<First>(cursor);
   }

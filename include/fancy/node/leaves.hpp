@@ -38,7 +38,11 @@ struct memory {
       const T* from = data;
       if constexpr (First == mode::staged_leaf) from = static_cast<const T*>(cursor.root().staged);
       auto where = detail::places_at<First>(from, cursor);
-      if constexpr (requires { Cursor::all_lanes_may_read; }) where.active = all_lanes<width>;
+      if constexpr (is_layered<Cursor>) where.active = all_lanes<width>;
+      if constexpr (requires { Cursor::shared_leaf; }) {
+        where.is_shared = First == Cursor::shared_leaf && cursor.active != 0;
+        where.is_vector = where.is_vector && First != Cursor::shared_leaf;
+      }
       constexpr bool is_plain_pack = decltype(where)::may_be_vector && !requires { cursor.parent; };
       if constexpr (is_plain_pack && mode::parks_rows && can_park(sizeof(T) * width)) {
         vector_words<sizeof(T) * width> words;

@@ -135,16 +135,18 @@ struct mapped {
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
 
-  /// A small formula of several gathers would otherwise wait for each in turn.
+  /// A small formula of several gathers, or of several borders in layered lanes, would otherwise wait for each
+  /// in turn.
   template <class Cursor>
   static constexpr bool fetches_first =
-      Cursor::mode::on_device && Cursor::is_run && !is_specialised && Cursor::mode::uniform_indices &&
-      !Cursor::mode::holds_results && facts.slots >= 2 && facts.leaves <= 8 && facts.work > 1;
+      Cursor::mode::on_device && !is_specialised && facts.work > 1 &&
+      (Cursor::is_run ? Cursor::mode::uniform_indices && !Cursor::mode::holds_results && facts.slots >= 2 &&
+                            facts.leaves <= 8
+                      : is_layered<Cursor> && facts.borders >= 2 && facts.leaves <= 16);
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load_once(const Cursor& cursor) const {
-    const auto shared = load<First, true>(lead_cursor<Cursor>{cursor, cursor.active != 0 ? 1U : 0U});
-    return detail::generate<Cursor::width>([&](int) { return shared[0]; });
+    return detail::in_every_lane<Cursor::width>(load<First, true>(detail::lead_cursor_of(cursor)));
   }
 
   static constexpr bool divides_floats = std::is_same_v<F, in_type<divides, value_type>> &&

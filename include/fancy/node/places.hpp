@@ -102,7 +102,7 @@ struct places {
     vector_words<sizeof(T) * width> words;
     if (is_vector) {
       words = detail::load_words<width, ReadOnce>((*this)[0]);
-    } else if (is_shared || Mode::has_plain_leaves) {
+    } else if ((is_shared && (Mode::shares_loads || width > 4)) || Mode::has_plain_leaves) {
       words = detail::words_of(load_shared());
     } else if constexpr (integer<value> && sizeof(T) == 1 && width >= 4 && !is_specialised) {
       words = detail::low_bytes_of(load_apart<uint32_t>());
@@ -248,7 +248,7 @@ FANCY_HD auto places_at(T* data, const Cursor& cursor) {
         cursor.active,
         is_vector,
         is_shared};
-  } else if constexpr (steps_from_first<Cursor> && requires { cursor.layer; }) {
+  } else if constexpr (steps_from_first<Cursor> && is_layered<Cursor>) {
     return places<T, mode, counted_lanes<width>, false>{
         data, {cursor.first[Leaf], cursor.layout.step[Leaf], cursor.layer}, cursor.active, false, false};
   } else {

@@ -32,6 +32,9 @@ struct tree_facts {
   int segment_searches = 0;
   int work = 0;                  // in cheap operations, roughly
   bool has_wide_counts = false;  // an iota of 64 bits is a value
+  int picks = 0;                 // leaves that have no offset; see factored.hpp
+  int loops = 0;                 // see kernel/looped.hpp
+  int corrected_leaves = 0;  // the most that one border moves
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -50,7 +53,20 @@ struct tree_facts {
         produced + other.produced,
         segment_searches + other.segment_searches,
         work + other.work,
-        has_wide_counts || other.has_wide_counts};
+        has_wide_counts || other.has_wide_counts,
+        picks + other.picks,
+        loops + other.loops,
+ largest(corrected_leaves, other.corrected_leaves)};
+  }
+
+  /// The same, as if its elements were those of another tree.
+  constexpr tree_facts with_widths_of(const tree_facts& other) const {
+    tree_facts own = *this;
+    own.widest = other.widest;
+    own.widest_index = other.widest_index;
+    own.narrowest = other.narrowest;
+    own.has_wide_counts = other.has_wide_counts;
+    return own;
   }
 };
 
@@ -66,6 +82,10 @@ concept node = requires {
 
 template <class N>
 inline constexpr int leaves_of = N::facts.leaves;
+
+/// Those that a kernel keeps an offset for.
+template <class N>
+inline constexpr int offsets_of = N::facts.leaves - N::facts.picks;
 
 // What only some nodes can do. A node claims each with the member that the concept names.
 

@@ -120,14 +120,14 @@ struct statement {
   static constexpr int value_leaf = leaves_of<Target>;
   using sites = sites_of<Value, value_leaf>;
   template <class Offset>
-  static constexpr bool has_room_for_twins = sizeof(Offset) * facts.leaves <= 128;
+  static constexpr bool has_room_for_twins = sizeof(Offset) * (offsets_of<Target> + offsets_of<Value>) <= 128;
 
   Writer writer;
   Target target;
   Value value;
   uint64_t twins = 0;
 
-  template <bool TrustsTwins = false, class Cursor>
+  template <class Cursor>
   FANCY_HD auto load(const Cursor& cursor) const {
     using mode = typename Cursor::mode;
     constexpr bool has_room = !mode::on_device || has_room_for_twins<typename mode::offset>;
@@ -137,7 +137,7 @@ struct statement {
       // A site within a skipped one keeps nothing, and g++ cannot see that nothing recalls it.
       if constexpr (!mode::on_device) ::memset(kept, 0, sizeof(kept));
       return value.template load<value_leaf>(
-          remembering_cursor<Cursor, sites, TrustsTwins>{cursor, twins, kept});
+          remembering_cursor<Cursor, sites>{cursor, twins, kept});
     } else {
       return value.template load<value_leaf>(cursor);
     }
@@ -159,24 +159,5 @@ struct statement {
     value.visit(visitor, first + value_leaf, role::value);
   }
 };
-
-/// A statement whose likely twins are twins. Its kernels have neither code nor offsets for those subtrees.
-template <class Statement>
-struct trusting_twins : Statement {
-  template <class Cursor>
-  FANCY_HD auto load(const Cursor& cursor) const {
-    return Statement::template load<true>(cursor);
-  }
-
-  template <class Cursor>
-  FANCY_HD void run(const Cursor& cursor) const {
-    this->write(cursor, load(cursor));
-  }
-};
-
-template <class Statement>
-inline constexpr bool trusts_twins = false;
-template <class Statement>
-inline constexpr bool trusts_twins<trusting_twins<Statement>> = true;
 
 }  // namespace fancy::detail

@@ -39,7 +39,7 @@ struct sites_below : sites_among<First, InIndex, Children> {};
 
 /// Two factors of one type are most likely a square's.
 template <class T, has_children Factor, int First>
-  requires may_hold_sites<Factor, false>
+  requires may_hold_sites<Factor, false> && (offsets_of<Factor> > 0)
 struct sites_below<in_type<multiplies, T>, tuple_parts<std::index_sequence<0, 1>, Factor, Factor>, First,
                    false> {
   template <int Own>
@@ -55,7 +55,7 @@ template <has_children Node, int First, bool InIndex>
 struct sites_in<Node, First, InIndex> {
   using below =
       typename sites_below<decltype(Node::function), decltype(Node::children), First, InIndex>::type;
-  using type = std::conditional_t<std::is_same_v<below, type_list<>> || costly<decltype(Node::function)>,
+  using type = std::conditional_t<(std::is_same_v<below, type_list<>> && offsets_of<Node> > 0) || costly<decltype(Node::function)>,
                                   decltype(type_list<site<Node, First, InIndex>>{} + below{}), below>;
 };
 
@@ -79,8 +79,6 @@ struct site_facts {
   int place = 0;  // among those of its kind
   int kept = 0;   // how many of those are kept
   bool in_index = false;
-  /// Three formulas of one type are most likely the uses of one name, and so twins of the first.
-  bool is_likely_twin = false;
 };
 
 template <class Sites>
@@ -104,12 +102,10 @@ struct site_table<type_list<site<Nodes, Firsts, InIndex>...>> {
       place += k < number ? 1 : 0;
     }
     const int kept = alike > 4 ? most_kept_sites : detail::min_of(alike - 1, 2);
-    const bool is_likely_twin = alike > 2 && place > 0 && !indexed<Node> && !in_index[number];
-    return alike > 1 ? site_facts{number, kind, place, kept, in_index[number], is_likely_twin} : site_facts{};
+    return alike > 1 ? site_facts{number, kind, place, kept, in_index[number]} : site_facts{};
   }
 
   static constexpr int kinds = detail::largest((find<Nodes>(Firsts).kind + 1)...);
-  static constexpr bool has_likely_twins = (find<Nodes>(Firsts).is_likely_twin || ...);
   static constexpr int widest =
       detail::largest((find<Nodes>(Firsts).kind >= 0 ? sizeof(typename Nodes::value_type) : 0)...);
 };
@@ -136,8 +132,7 @@ struct kept_bytes {
   }
 };
 
-/// With `Trusts`, the host has found that each likely twin is one.
-template <class Cursor, class Sites, bool Trusts>
+template <class Cursor, class Sites>
 struct remembering_cursor : Cursor {
   uint64_t twins;
   kept_bytes<Sites::widest * Cursor::width> (&kept)[Sites::kinds][most_kept_sites];
@@ -149,10 +144,9 @@ struct memory_of_twins {
   static constexpr bool covers = false;
 };
 
-template <class Cursor, class Sites, bool Trusts>
-struct memory_of_twins<remembering_cursor<Cursor, Sites, Trusts>> {
+template <class Cursor, class Sites>
+struct memory_of_twins<remembering_cursor<Cursor, Sites>> {
   using sites = Sites;
-  static constexpr bool trusts = Trusts;
   static constexpr bool is_run = Cursor::is_run;
   static constexpr int width = Cursor::width;
 
@@ -164,7 +158,7 @@ struct memory_of_twins<remembering_cursor<Cursor, Sites, Trusts>> {
       !(plain_gather<Node> && Cursor::mode::indices_are_resolved) &&
       !(Sites::template find<Node>(First).in_index && is_run && !Cursor::mode::uniform_indices);
 
-  static FANCY_HD const auto& at(const remembering_cursor<Cursor, Sites, Trusts>& cursor) { return cursor; }
+  static FANCY_HD const auto& at(const remembering_cursor<Cursor, Sites>& cursor) { return cursor; }
 };
 
 template <class Parent>
@@ -207,9 +201,7 @@ FANCY_HD pack<typename Node::value_type, Cursor::width> load_or_recall(const Nod
   // A computed kind's first value has arrived already, and is the usual twin.
   constexpr bool tries_first = own.place > (Cursor::mode::holds_results ? 0 : 1) && !has_slots<Node>;
   auto choice = as_choice(detail::generate<Cursor::width>([](int) { return zero<T>(); }));
-  if constexpr (memory::trusts && own.is_likely_twin) {
-    choice = recalled(0);
-  } else if (tries_first && twin == 1) {
+  if (tries_first && twin == 1) {
     choice = recalled(0);
   } else {
     if (twin == 0 || (tries_first && own.place == 1))

@@ -27,6 +27,11 @@ struct zip {
     return load_parts<First>(cursor, std::index_sequence_for<Parts...>{});
   }
 
+  template <class Cursor, class... Packs>
+  static FANCY_HD tuple<Packs...> applied(const Cursor& /*cursor*/, const Packs&... packs) {
+    return {{{packs}...}};
+  }
+
   template <int First, std::size_t K = 0, class Cursor, class Values, class Writer>
   FANCY_HD void write_each(const Cursor& cursor, const Values& values, const Writer& writer) const {
     if constexpr (K < sizeof...(Parts)) {

@@ -14,6 +14,11 @@ FANCY_OUT_OF_LINE inline void swap_axes(census& tree, int a, int b) {
   for (leaf_info& leaf : tree.leaves) std::swap(leaf.map.step[a], leaf.map.step[b]);
 }
 
+/// Makes room for a new innermost axis, of one element. There must be an axis to spare.
+FANCY_COLD inline void add_inner_axis(census& tree) {
+  for (int d = --tree.first_axis; d < inner_axis; ++d) swap_axes(tree, d, d + 1);
+}
+
 /// Positive if axis `a` belongs inside axis `b`, negative if outside. The first leaf with a view decides,
 /// and the target is the first leaf.
 inline int inward_preference(const census& tree, int a, int b) {

@@ -59,7 +59,9 @@ struct leaf_info {
 
   /// A struct need not be.
   bool is_aligned_to_size() const { return address % element_bytes == 0; }
+  int64_t byte_at(int64_t offset) const { return static_cast<int64_t>(address) + offset * element_bytes; }
   bool touches_memory() const { return element_bytes > 0 && use != role::addressed; }
+  bool is_read() const { return touches_memory() && use != role::written; }
 };
 
 struct leaf_range {
@@ -104,6 +106,7 @@ struct pending_reduction {
   int state_bytes, result_bytes;
   int column_total_bytes = 0;  // what a team exchanges for each lane of a pack across rows
   void* stored = nullptr;
+  pending_reduction* factored = nullptr;  // the same over a factored tree; see factor_stages.hpp
 
   pending_reduction(census* stage, const full_shape& results, const void* stage_type, int state, int result);
 
@@ -139,7 +142,6 @@ struct census {
   rewrite_counts rewrites = {};
   const unseen_read* unseen = nullptr;
   int twins = 0;  // subtrees that equal an earlier one
-  bool likely_twins_hold = false;
 
   template <class Node>
   Node& node_as() const {
@@ -196,18 +198,16 @@ struct census {
   /// Whether its map alone says where a leaf is: no index moves it, and no border does.
   bool is_affine(int leaf) const { return leaves[leaf].margin == 0 && !is_indexed(leaf); }
 
-  bool is_in_body(int leaf) const {
+  bool is_in(leaf_range slot_info::* part, int leaf) const {
     for (const slot_info& slot : slots)
-      if (slot.body.contains(leaf)) return true;
+      if ((slot.*part).contains(leaf)) return true;
     return false;
   }
 
+  bool is_in_body(int leaf) const { return is_in(&slot_info::body, leaf); }
+
   /// Whether a leaf is read for an index. A mask's condition is not.
-  bool is_in_index(int leaf) const {
-    for (const slot_info& slot : slots)
-      if (slot.index.contains(leaf)) return true;
-    return false;
-  }
+  bool is_in_index(int leaf) const { return is_in(&slot_info::index, leaf); }
 
   bool moves_along(leaf_range range, int axis) const {
     for (int leaf = range.first; leaf < range.first + range.count; ++leaf)

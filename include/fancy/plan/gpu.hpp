@@ -69,11 +69,25 @@ struct thin_columns {
   explicit operator bool() const { return axis >= 0; }
 };
 
-/// Whether a lane of `flat` costs little beside its loads: no index, no border and no count in 64 bits. Where
-/// that is so and the statement is large enough to time, `flat` is preferred to packs that take no vectors.
+/// Whether wide elements come from several sources, among several borders, as in a join or a periodic stencil. Packs that
+/// take no vectors test those lane by lane.
+inline bool has_bordered_sources(const census& tree, const statement_facts& facts) {
+  int sources = 0;
+  for (const leaf_info& leaf : tree.leaves) sources += leaf.is_read() ? 1 : 0;
+  return tree.rewrites.borders >= 2 && sources >= 2 && facts.row_width() <= 4;
+}
+
+/// Whether a pack that holds a border would need more registers than there are, to move each lane's leaves.
+inline bool corrects_too_many(const statement_facts& facts) {
+  return facts.all.corrected_leaves * facts.row_width() >= 64;
+}
+
+/// Whether a lane of `flat` costs little beside its loads: no index, no count in 64 bits, and no border that
+/// packs do better with. Where that is so and the statement is large enough to time, `flat` is preferred to
+/// packs that take no vectors.
 inline bool flat_is_lean(const census& tree, const planning& asked) {
-  return tree.slots.size == 0 && tree.rewrites.borders == 0 && !asked.facts.flat_reaches_far() &&
-         asked.weighs_instructions(tree);
+  return tree.slots.size == 0 && !asked.facts.flat_reaches_far() && asked.weighs_instructions(tree) &&
+         (tree.rewrites.borders == 0 || has_bordered_sources(tree, asked.facts) || corrects_too_many(asked.facts));
 }
 
 /// Whether packs would take a further target, or the many shifts of a stencil, by single elements.
@@ -88,7 +102,7 @@ inline bool loses_vectors(const census& tree, const planning& asked, int width, 
     if (info.use == role::written) return true;
     sources += info.element_bytes >= 4 ? 1 : 0;
   }
-  return sources >= 6 && flat_is_lean(tree, asked);
+  return (sources >= 6 || corrects_too_many(asked.facts)) && flat_is_lean(tree, asked);
 }
 
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would

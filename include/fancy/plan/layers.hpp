@@ -41,17 +41,17 @@ int best_lane_axis(const census& tree, int width, const Suits& suits) {
   return best;
 }
 
-/// Each thread takes `width` elements that are `apart` layers of an axis from each other.
+/// Each thread takes packs of `width` elements that are `apart` layers of an axis from each other.
 FANCY_OUT_OF_LINE inline void plan_layers(census& tree, int axis, int64_t apart, int width, plan& chosen) {
   chosen.width = width;
   chosen.lane_axis = axis;
   chosen.lane_layers = apart;
   const int64_t layer = layer_elements(tree, axis), extent = tree.extents[axis];
-  const int64_t group = apart * width, whole_groups = extent / group;
+  const int64_t depth = int64_t{width} * chosen.rounds, group = apart * depth, whole_groups = extent / group;
   const int64_t stretches = element_count(tree.extents) / (extent * layer);
   chosen.lane_axis_extent = stretches > 1 ? ceil_div(extent, group) * group : extent;
   chosen.items = stretches > 1
-                     ? stretches * chosen.lane_axis_extent / width * layer
+                     ? stretches * chosen.lane_axis_extent / depth * layer
                      : (whole_groups * apart + min_of(extent - whole_groups * group, apart)) * layer;
   chosen.strip_items = axis == inner_axis ? chosen.lane_axis_extent : tree.extents[inner_axis];
   for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;

@@ -12,7 +12,7 @@ uint64_t mirrors_in([[maybe_unused]] const Node& node, [[maybe_unused]] const su
   using target = typename Statement::target_type;
   if constexpr (std::is_same_v<Node, target> && First < 64) {
     const bool is_same = detail::same_nodes<Node>(&tree.template node_as<Statement>().target, &node) &&
-                         detail::move_alike(tree, 0, First, leaves_of<Node>);
+                         detail::move_alike(&tree.leaves[0], &tree.leaves[First], leaves_of<Node>);
     return is_same ? uint64_t{1} << First : 0;
   } else if constexpr (has_children<Node> && indexed<Node>) {
     return [&]<std::size_t... Ks, class... Children>(

@@ -80,9 +80,9 @@ FANCY_COLD inline bool may_meet(const census& tree_a, int a, const census& tree_
 
 /// `of_a` is a's reach in bytes.
 inline bool may_share_bytes(const census& tree_a, int a, reach of_a, const census& tree_b, int b) {
-  const reach of_b = byte_reach_of(tree_b, b);
-  return of_a.lowest <= of_b.highest && of_b.lowest <= of_a.highest &&
-         may_meet(tree_a, a, tree_b, b, of_b.highest - of_a.lowest);
+  const reach read = touched_bytes_of(tree_b, b);
+  return of_a.lowest <= read.highest && read.lowest <= of_a.highest &&
+         may_meet(tree_a, a, tree_b, b, byte_reach_of(tree_b, b).highest - of_a.lowest);
 }
 
 inline bool may_share_bytes(const census& tree_a, int a, const census& tree_b, int b) {

@@ -83,6 +83,7 @@ struct plan {
   int lane_axis = inner_axis;
   int64_t lane_layers = 1;             // of that axis, from one lane of a pack to the next
   int64_t lane_axis_extent = 0;        // where lanes are layered, as kernels count it; else 0
+  int rounds = 1;                      // packs of an item, which follow each other along that axis
   int trips = 1;                       // items that a thread handles in turn
   int64_t trip_items = block_threads;  // from one of those to the next
   int64_t trip_layers = 0;             // the same along the outermost axis, if it moves along no other

@@ -19,11 +19,17 @@ FANCY_OUT_OF_LINE inline reach reach_of(const census& tree, int leaf) {
   return result;
 }
 
-inline reach byte_reach_of(const census& tree, int leaf) {
+inline reach in_bytes(const leaf_info& leaf, reach offsets) {
+  return {leaf.byte_at(offsets.lowest), leaf.byte_at(offsets.highest) + leaf.element_bytes - 1};
+}
+
+inline reach byte_reach_of(const census& tree, int leaf) { return in_bytes(tree.leaves[leaf], reach_of(tree, leaf)); }
+
+/// The same within its array. Under a border, its map may reach on into the next allocation.
+inline reach touched_bytes_of(const census& tree, int leaf) {
+  const leaf_info& info = tree.leaves[leaf];
   const reach offsets = reach_of(tree, leaf);
-  const auto start = static_cast<int64_t>(tree.leaves[leaf].address);
-  const int64_t bytes = tree.leaves[leaf].element_bytes;
-  return {start + offsets.lowest * bytes, start + offsets.highest * bytes + bytes - 1};
+  return in_bytes(info, {max_of(offsets.lowest, info.within.lowest), min_of(offsets.highest, info.within.highest)});
 }
 
 /// Whether 31 bits hold each leaf's move over that many layers of an axis; see steps_from_first.

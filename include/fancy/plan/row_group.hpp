@@ -107,36 +107,14 @@ class row_group {
 
   /// Whether one team may write what another still has to reduce.
   FANCY_OUT_OF_LINE bool writes_other_rows() const {
-    const grouped_pass& last = root();
-    for (int written = 0; written < last.tree->leaves.size && last.reduction == nullptr; ++written) {
-      if (last.tree->leaves[written].use != role::written) continue;
-      for (const grouped_pass& each : list_ref<grouped_pass>{passes.items, passes.size - 1}) {
-        if (may_be_read_unseen(*last.tree, written, *each.tree)) return true;
-        for (int read = 1; read < each.tree->leaves.size && each.length() > 0; ++read)
-          if (each.tree->leaves[read].touches_memory() &&
-              may_share_bytes(*last.tree, written, *each.tree, read) &&
-              !(walk_alike(last, written, each, read) && each.tree->is_affine(read) &&
-                is_one_to_one(*last.tree, written)))
-            return true;
-      }
-    }
-    return false;
+    return may_read_targets({passes.items, passes.size - 1}, [&](int written, const grouped_pass& each, int read) {
+      return each.length() > 0 && !(walk_alike(root(), written, each, read) && each.tree->is_affine(read) &&
+                                    is_one_to_one(*root().tree, written));
+    });
   }
 
-  /// Whether any pass may read what the statement writes.
   FANCY_OUT_OF_LINE bool reads_its_targets() const {
-    const census& last = *root().tree;
-    for (int written = 0; written < last.leaves.size && root().reduction == nullptr; ++written) {
-      if (last.leaves[written].use != role::written) continue;
-      for (const grouped_pass& each : passes) {
-        if (may_be_read_unseen(last, written, *each.tree)) return true;
-        for (int read = 0; read < each.tree->leaves.size; ++read)
-          if (each.tree->leaves[read].touches_memory() && each.tree->leaves[read].use != role::written &&
-              may_share_bytes(last, written, *each.tree, read))
-            return true;
-      }
-    }
-    return false;
+    return may_read_targets(passes, [](int, const grouped_pass&, int) { return true; });
   }
 
   /// Whether two leaves are the same memory, met in the same order, but for their indices.
@@ -149,6 +127,23 @@ class row_group {
   }
 
  private:
+  /// Whether some of `readers` may read what the statement writes, unseen or through a leaf that `counts`.
+  template <class Counts>
+  bool may_read_targets(list_ref<grouped_pass> readers, const Counts& counts) const {
+    const census& last = *root().tree;
+    for (int written = 0; written < last.leaves.size && root().reduction == nullptr; ++written) {
+      if (last.leaves[written].use != role::written) continue;
+      for (const grouped_pass& each : readers) {
+        if (may_be_read_unseen(last, written, *each.tree)) return true;
+        for (int read = 0; read < each.tree->leaves.size; ++read)
+          if (each.tree->leaves[read].is_read() && may_share_bytes(last, written, *each.tree, read) &&
+              counts(written, each, read))
+            return true;
+      }
+    }
+    return false;
+  }
+
   template <class Store>
   grouped_pass& add(census& tree, pending_reduction* reduction, const strides<max_rank>& row_step,
                     const Store& store) {

@@ -140,7 +140,7 @@ class row_lanes : public row_vectors {
   bool interleaves_few_rows(const grouped_pass& pass) const {
     if (group_.rows_rank == 1) return false;
     for (const leaf_info& leaf : pass.along.leaves)
-      if (is_read(leaf) && magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes > vector_bytes)
+      if (leaf.is_read() && magnitude(leaf.map.step[inner_axis]) * leaf.element_bytes > vector_bytes)
         return false;
     return true;
   }
@@ -177,7 +177,7 @@ class row_lanes : public row_vectors {
         const auto is_same = [&](const leaf_info* other) {
           return other->address == info.address && other->map.base == info.map.base;
         };
-        if (!is_read(info) || !differs_by_row({&pass, leaf}) || std::any_of(counted, end, is_same)) continue;
+        if (!info.is_read() || !differs_by_row({&pass, leaf}) || std::any_of(counted, end, is_same)) continue;
         for (const slot_info& slot : pass.tree->slots)
           if (slot.index.count == 0 && slot.step_of(leaf) != 0) bytes += slot.extent * info.element_bytes;
         if (info.map.step[inner_axis] == 0) continue;
@@ -195,7 +195,7 @@ class row_lanes : public row_vectors {
     for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
       const leaf_info& info = pass.along.leaves[leaf];
       if (info.is_vector && !path.takes_vectors) return false;
-      if (!is_read(info)) continue;
+      if (!info.is_read()) continue;
       if (pass.columns() >= 4 && magnitude(info.map.step[inner_axis]) * info.element_bytes > 64) return false;
       if (info.is_vector && pass.length() > 4 && leaf_of_pass{&pass, leaf}.is_read_once()) return false;
     }
@@ -210,7 +210,7 @@ class row_lanes : public row_vectors {
   bool is_plain_along(const grouped_pass& pass) const {
     if (pass.reduction == nullptr && pass.length() == 1) return true;
     for (const leaf_info& leaf : pass.along.leaves)
-      if (is_read(leaf) && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
+      if (leaf.is_read() && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
     return pass.along_rank == 1 && !pass.has_borders() && pass.columns() % width == 0 &&
            pass.columns() <= longest_plain_row;
   }
@@ -241,7 +241,7 @@ class row_lanes : public row_vectors {
     int64_t bytes = 0;
     for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
       const leaf_info& info = pass.across.leaves[leaf];
-      if (is_read(info) && pass.along.leaves[leaf].map.step[inner_axis] != 0)
+      if (info.is_read() && pass.along.leaves[leaf].map.step[inner_axis] != 0)
         bytes = max_of(bytes, magnitude(info.map.step[inner_axis]) * info.element_bytes);
     }
     return bytes;
@@ -292,7 +292,7 @@ class row_lanes : public row_vectors {
     for (int leaf = 0; leaf < longest.tree->leaves.size; ++leaf) {
       const leaf_of_pass of{&longest, leaf};
       const leaf_info& info = longest.along.leaves[leaf];
-      if (!is_read(info) || (!is_across && !differs_by_row(of))) continue;
+      if (!info.is_read() || (!is_across && !differs_by_row(of))) continue;
       has_vectors = has_vectors || info.is_vector;
       has_neighbours = has_neighbours || magnitude(info.map.step[inner_axis]) == 1;
       streams_across =
@@ -324,7 +324,7 @@ class row_lanes : public row_vectors {
     const int64_t rows = group_.rows_axes.extents[inner_axis];
     for (int leaf = 0; leaf < pass.tree->leaves.size && group_.rows_rank > 1 && rows < 128; ++leaf) {
       const leaf_info& info = pass.along.leaves[leaf];
-      if (is_read(info) && pass.across.leaves[leaf].map.step[inner_axis] == 1 &&
+      if (info.is_read() && pass.across.leaves[leaf].map.step[inner_axis] == 1 &&
           pass.length() > most_plain_trips && info.map.step[inner_axis] != 0 &&
           magnitude(info.map.step[inner_axis]) * info.element_bytes < 128)
         line_items_across = static_cast<int>(is_spaced ? rows : packs_for(rows, item_rows()));

@@ -51,8 +51,6 @@ class row_vectors {
  protected:
   row_vectors(const row_group* group, bool on_device) : group_(*group), on_device_(on_device) {}
 
-  static bool is_read(const leaf_info& leaf) { return leaf.touches_memory() && leaf.use != role::written; }
-
   bool has_leads() const { return anchor.pass != nullptr || target_leads_; }
 
   void drop_leads() {
@@ -72,7 +70,7 @@ class row_vectors {
     const grouped_pass& last = group_.root();
     leaf_of_pass source, target;
     for (int leaf = pass.tree->leaves.size - 1; leaf >= 0 && could_follow(pass); --leaf)
-      if (is_read(pass.along.leaves[leaf]) && can_anchor(pass, leaf)) source = {&pass, leaf};
+      if (pass.along.leaves[leaf].is_read() && can_anchor(pass, leaf)) source = {&pass, leaf};
     if (last.reduction == nullptr && could_follow(last) && can_anchor(last, 0)) target = {&last, 0};
     const bool has_uneven_lines =
         std::any_of(group_.passes.begin(), group_.passes.end(),

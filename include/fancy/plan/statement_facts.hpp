@@ -10,7 +10,7 @@ enum class kernel_set : std::uint8_t {
   straightened,  // all, since a computed index may become any layout
   tuned,
   one_axis,  // the same, less those that need two axes
-  crooked,   // the commonest, for the rare statement whose computed indices cannot be straightened
+  crooked,   // the commonest, for the rare statement that cannot be straightened or factored
   fallback,  // one that runs anything: for single elements, and for the paths that only overlap reaches
 };
 

@@ -64,16 +64,11 @@ class stream_finder {
  private:
   static constexpr int64_t line_bytes = read_ahead::line_bytes;
 
-  static int64_t byte_at(const leaf_info& leaf, int64_t offset) {
-    return static_cast<int64_t>(leaf.address) + offset * leaf.element_bytes;
-  }
-
   void consider(const census& tree, const census& walked, int leaf) {
     constexpr int64_t fewest_bytes = 2 << 20;
     const leaf_info& info = tree.leaves[leaf];
-    const reach offsets = reach_of(tree, leaf);
-    const int64_t start = byte_at(info, max_of(offsets.lowest, info.within.lowest));
-    const int64_t end = byte_at(info, min_of(offsets.highest, info.within.highest) + 1);
+    const reach touched = touched_bytes_of(tree, leaf);
+    const int64_t start = touched.lowest, end = touched.highest + 1;
     const int64_t bytes = end - start;
     if (bytes < fewest_bytes || meets_a_stream(start, end)) return;
     const coverage sectors = coverage_of(tree, leaf);
@@ -130,7 +125,7 @@ class stream_finder {
     int64_t joined = run;
     for (const leaf_info& other : tree.leaves)
       if (other.touches_memory() && other.map.step == info.map.step &&
-          byte_at(other, other.map.base) == byte_at(info, info.map.base) + joined)
+          other.byte_at(other.map.base) == info.byte_at(info.map.base) + joined)
         joined += run;
     return {joined * runs, widest_gap >= page_bytes};
   }

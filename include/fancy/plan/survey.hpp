@@ -73,7 +73,6 @@ class surveyed : public census {
       finder.search<typename Node::sites, Node::value_leaf>(root_.value);
       root_.twins = finder.twins;
       twins = finder.found;
-      likely_twins_hold = finder.likely_twins_hold;
     }
   }
   explicit surveyed(const full_term<Node>& source) : surveyed(source.node, source) {}
@@ -85,7 +84,6 @@ class surveyed : public census {
 
   void forget_twins() {
     if constexpr (may_have_twins) root_.twins = twins = 0;
-    likely_twins_hold = false;
   }
 
   /// Only for a tree that has no plan, since offsets then count from elsewhere.

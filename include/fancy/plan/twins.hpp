@@ -8,9 +8,9 @@
 namespace fancy::detail {
 
 /// Whether `count` leaves move as that many others do.
-FANCY_OUT_OF_LINE inline bool move_alike(const census& tree, int first, int other_first, int count) {
+FANCY_OUT_OF_LINE inline bool move_alike(const leaf_info* leaves, const leaf_info* others, int count) {
   for (int leaf = 0; leaf < count; ++leaf) {
-    const affine<max_rank>&own = tree.leaves[first + leaf].map, &other = tree.leaves[other_first + leaf].map;
+    const affine<max_rank>&own = leaves[leaf].map, &other = others[leaf].map;
     if (own.base != other.base || own.step != other.step) return false;
   }
   return true;
@@ -23,7 +23,6 @@ class twin_finder {
 
   uint64_t twins = 0;
   int found = 0;
-  bool likely_twins_hold = true;
 
   template <class Sites, int First, class Node>
   void search([[maybe_unused]] Node& node) {
@@ -56,15 +55,13 @@ class twin_finder {
     subtree* kept = kept_[site.kind];
     if (site.place < site.kept) kept[site.place] = own;
     for (int k = 0; k < min_of(site.place, site.kept); ++k) {
-      if (kept[k].node == nullptr || !move_alike(tree_, own.first, kept[k].first, leaves) ||
+      if (kept[k].node == nullptr || !move_alike(&tree_.leaves[own.first], &tree_.leaves[kept[k].first], leaves) ||
           !same(own.node, kept[k].node))
         continue;
       twins |= static_cast<uint64_t>(k + 1) << 2 * site.number;
       ++found;
-      likely_twins_hold = likely_twins_hold && (k == 0 || !site.is_likely_twin);
       return true;
     }
-    likely_twins_hold = likely_twins_hold && !site.is_likely_twin;
     return false;
   }
 

@@ -13,7 +13,8 @@ FANCY_OUT_OF_LINE inline layered_lanes layered_lanes_of(const census& tree, cons
       chosen.lane_axis > tree.first_axis ? chosen.lane_axis_extent * layer : int64_t{1} << 31;
   return {divider<uint32_t>(static_cast<uint32_t>(chosen.lane_layers * layer)),
           divider<uint32_t>(static_cast<uint32_t>(stretch)),
-          static_cast<uint32_t>(tree.extents[chosen.lane_axis] * layer)};
+          static_cast<uint32_t>(tree.extents[chosen.lane_axis] * layer),
+          static_cast<uint32_t>(chosen.width * chosen.rounds)};
 }
 
 template <class Offset, int Leaves>

@@ -19,27 +19,42 @@ struct flat_mode : Mode {
   static constexpr bool masks_often = true;
 };
 
+/// Whether a thread may go on along its lanes' axis for further packs, which then cost no new place. One with
+/// indices, or with very many leaves, has no registers to keep its offsets in, and makes trips.
+FANCY_HD constexpr bool flat_makes_rounds(const tree_facts& facts, bool specialised) {
+  return facts.slots == 0 && facts.leaves - facts.picks <= 24 && !specialised;
+}
+
 template <class Statement, class Mode, int Width>
 struct flat_kernel {
   static constexpr int leaves = leaves_of<Statement>;
   static constexpr bool reads_ahead = true;
+  static constexpr bool makes_rounds = detail::flat_makes_rounds(Statement::facts, is_specialised);
 
   Statement statement;
   walk<uint32_t, leaves> path;
 
   FANCY_HD void operator()(thread_id id) const {
-    uint32_t item = id.block * path.trips * block_threads + id.thread;
+    const int trips = makes_rounds ? 1 : path.trips;
+    uint32_t item = id.block * trips * block_threads + id.thread;
     FANCY_NO_UNROLL
-    for (int trip = 0; trip < path.trips && item < path.items; ++trip, item += block_threads) {
+    for (int trip = 0; trip < trips && item < path.items; ++trip, item += block_threads) {
       uint32_t row[] = {item};
-      const uint32_t lanes = path.layers.template spread<Width>(row[0]);
-      if (lanes == 0) continue;
-      layered_cursor<flat_mode<Mode>, Width, leaves> cursor{
-          path.run, path.faults, (lane_mask{1} << lanes) - 1, {}, {}};
+      uint32_t left = path.layers.spread(row[0]);
+      if (left == 0) continue;
+      layered_cursor<flat_mode<Mode>, Width, leaves> cursor{path.run, path.faults, 0, {}, {}, 0};
       const uint32_t column = path.strip_items.split_off(row[0]);
       path.place(row, {column}, &cursor.first);
-      FANCY_FOR(lane, Width) { cursor.layer[lane] = static_cast<uint32_t>(lane) < lanes ? lane : 0; };
-      statement.run(cursor);
+      FANCY_NO_UNROLL
+      for (;; left -= Width) {
+        const uint32_t lanes = detail::min_of<uint32_t>(left, Width);
+        cursor.active = (lane_mask{1} << lanes) - 1;
+        cursor.last_layer = lanes - 1;
+        FANCY_FOR(lane, Width) { cursor.layer[lane] = static_cast<uint32_t>(lane) < lanes ? lane : 0; };
+        statement.run(cursor);
+        if (!makes_rounds || left <= Width) break;
+        path.advance(cursor.first, Width, path.run.step);
+      }
     }
   }
 };
@@ -64,9 +79,12 @@ struct flat_strategy {
     };
     const int axis =
         element_count(tree.extents) < fewest_for_a_choice ? outermost : best_lane_axis(tree, width, suits);
-    const int64_t apart = layers_for_a_block(tree, axis, width);
+    const bool makes_rounds = flat_makes_rounds(asked.facts.all, asked.is_specialised);
+    chosen.rounds = makes_rounds ? rounds_for(tree, asked, axis, width) : 1;
+    const int64_t apart = layers_for_a_block(tree, axis, width * chosen.rounds);
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
     plan_trips(tree, asked, 4, 512 / width, chosen);
+    if (makes_rounds) chosen.trips = 1;
     return true;
   }
 
@@ -82,6 +100,17 @@ struct flat_strategy {
   }
 
  private:
+  /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
+  static int rounds_for(const census& tree, const planning& asked, int axis, int width) {
+    const int cost = (tree.leaves.size - asked.facts.all.picks) * (max_rank - tree.first_axis) + asked.facts.all.work;
+    const int64_t elements = element_count(tree.extents);
+    const int64_t affordable = elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);
+    const int64_t paying = min_of<int64_t>(affordable + 1, cost >= 44 ? 4 : cost >= 14 ? 2 : 1);
+    const int rounds = asked.forced.trips > 0 ? asked.forced.trips : static_cast<int>(paying);
+    // An inner axis is filled up to whole items, and 32 bits must still count them.
+    return axis > tree.first_axis && elements >= most_items / (width * rounds) ? 1 : rounds;
+  }
+
   /// Four narrow elements of a small tree would keep too few bytes in flight.
   static constexpr int width_for(const statement_facts& facts) {
     return facts.is_tuned() && !facts.accumulates && facts.all.widest <= 2 && facts.all.leaves <= 4 ? 8 : 4;

@@ -21,7 +21,9 @@ struct lanes_strategy {
   /// Its packs may be narrower than those of `rows`, and so also fit rows that those do not.
   static bool accept(census& tree, const planning& asked, plan& chosen) {
     const int width = asked.facts.lane_width();
-    if (!asked.is_narrow || !(asked.must || packs_pay(tree, asked, width))) return false;
+    // `flat` checks all the indices of a gather at once, which repays its single loads where they are many.
+    const bool has_many_indices = tree.slots.size >= 4 && asked.weighs_instructions(tree);
+    if (!asked.is_narrow || !(asked.must || (!has_many_indices && packs_pay(tree, asked, width)))) return false;
     plan_packs(tree, asked, width, false, chosen);
     return true;
   }

@@ -27,24 +27,12 @@ struct strategy_entry {
   void (*launch)(Machine& machine, census& tree, const plan& chosen) = nullptr;
 };
 
-/// Packs keep many lanes of each twin, and so gain most from a kernel that has none to test.
-template <class Strategy, class Statement, kernel_set Kernels>
-concept gains_by_trusting_twins =
-    Statement::sites::has_likely_twins && Statement::template has_room_for_twins<uint32_t> &&
-    !indexed<Statement> && Kernels <= kernel_set::one_axis &&
-    is_one_of<Strategy, rows_strategy, spaced_strategy, spans_strategy>;
-
 template <class Strategy, class Machine, class Statement, kernel_set Kernels>
 void launch_strategy(Machine& machine, census& tree, const plan& chosen) {
   auto& root = tree.node_as<Statement>();
   if constexpr (Statement::writer_type::accumulates) {
     root.writer.bounds = chosen.bounds;
     root.writer.merger = warp_merger(chosen.merge_period);
-  }
-  if constexpr (gains_by_trusting_twins<Strategy, Statement, Kernels> && !compiles_late<Machine>) {
-    if (tree.likely_twins_hold)
-      return Strategy::template launch<facts_of<Statement, Kernels>>(machine, trusting_twins<Statement>{root},
-                                                                     tree, chosen, {});
   }
   Strategy::template launch<facts_of<Statement, Kernels>>(
       machine, root, tree, chosen, indexed<Statement> ? machine.faults() : fault_sink{});

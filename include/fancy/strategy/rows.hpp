@@ -23,7 +23,9 @@ struct rows_strategy {
     if (!asked.is_narrow && asked.facts.flat_reaches_far()) return false;
     if (tree.any_index_varies_along(inner_axis)) {
       if (!asked.must || asked.is_narrow) return false;
-      make_rows_of_single_elements(tree, chosen);
+      // No other tuned kernel reaches beyond 32 bits, and in rows of one element no index varies.
+      add_inner_axis(tree);
+      ++chosen.rank;
     }
     const bool full_pays = packs_pay(tree, asked, width);
     const bool half_pays = !full_pays && has_half_packs(asked.facts) && packs_pay(tree, asked, width / 2);
@@ -61,15 +63,7 @@ struct rows_strategy {
 
   /// For the rows of a narrow table, which only half a vector fits.
   static constexpr bool has_half_packs(const statement_facts& facts) {
-    return facts.fills_plain_target() && facts.all.leaves <= 6 && facts.all.slots > 0 &&
-           facts.row_width() >= 8;
-  }
-
-  /// No other tuned kernel reaches beyond 32 bits, and in such rows no index varies. There must be an axis to
-  /// spare.
-  FANCY_COLD static void make_rows_of_single_elements(census& tree, plan& chosen) {
-    for (int d = --tree.first_axis; d < inner_axis; ++d) swap_axes(tree, d, d + 1);
-    ++chosen.rank;
+    return facts.fills_plain_target() && facts.all.leaves <= 6 && facts.all.slots > 0 && facts.row_width() >= 8;
   }
 };
 
