@@ -66,7 +66,10 @@ class line_packs {
   template <dense_code Code, class Tree, path_kind Own = Path>
   using cursor =
       pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs ? Own : path_kind{}>,
-                  Code == dense_code::packs ? Width : Code == dense_code::short_packs ? short_width : 1, leaves_of<Tree>, Held>;
+                  Code == dense_code::packs         ? Width
+                  : Code == dense_code::short_packs ? short_width
+                                                    : 1,
+                  leaves_of<Tree>, Held>;
 
   const row_launch<offset>& launch;
   Held held;

@@ -17,9 +17,9 @@ struct general_mode : walk_mode<uint64_t, OnDevice, false, false> {
 /// A dense pass has its tree more than once.
 enum class dense_code : std::uint8_t {
   packs,
-  single,     // for the ends of a line
+  single,       // for the ends of a line
   short_packs,  // for a plain line that has indices, and makes no vectors
-  resolving,  // for the indices that a whole line shares; see node/resolve.hpp
+  resolving,    // for the indices that a whole line shares; see node/resolve.hpp
 };
 
 template <class Offset, bool OnDevice, bool Across, dense_code Code, path_kind Path = path_kind{}>

@@ -76,11 +76,12 @@ struct reduction_kernel {
   /// A long formula of eight lanes would spill from 64 registers.
   static constexpr bool has_long_formula =
       Width >= 8 && detail::largest(Statement::facts.work, Stages::stage_type::facts.work...) > 48;
-  static constexpr int resident_blocks = has_long_formula && offset_registers <= 50 ? 2 : offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
-                                         : offset_registers <= 20 && holds_many_results            ? 3
-                                         : offset_registers <= 20                                  ? 4
-                                         : offset_registers <= 50                                  ? 2
-                                                                                                   : 1;
+  static constexpr int resident_blocks = has_long_formula && offset_registers <= 50                  ? 2
+                                         : offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
+                                         : offset_registers <= 20 && holds_many_results              ? 3
+                                         : offset_registers <= 20                                    ? 4
+                                         : offset_registers <= 50                                    ? 2
+                                                                                                     : 1;
 
   static constexpr bool rereads =
       (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;

@@ -117,8 +117,7 @@ struct walk {
   template <class Statement>
   FANCY_HD void ask_for_next_trip([[maybe_unused]] const Statement& statement, [[maybe_unused]] Offset item,
                                   [[maybe_unused]] const Offset (&offsets)[Leaves]) const {
-    if constexpr (!is_specialised && !indexed<Statement> &&
-                  Leaves <= most_prefetching_leaves) {
+    if constexpr (!is_specialised && !indexed<Statement> && Leaves <= most_prefetching_leaves) {
       if (prefetched_leaves == 0) return;
       const Offset ahead = item + trip_items.divisor() < items ? trip_layers : 0;
       const auto ask = [&]<int Leaf>(const auto& source, leaf_number<Leaf> /*leaf*/) {

@@ -186,10 +186,12 @@ struct bind {
         {detail::part<Ks>(slots).index.template load<First + index_leaf<Ks>>(cursor)}...};
     moved_cursor<Cursor, First, 1, width> moved{cursor, all_lanes<width>, {}};
     using distance = typename Cursor::mode::distance;
-    if ((detail::are_positions<distance>(detail::part<Ks>(values), detail::part<Ks>(slots).extent) & ...) != 0) {
+    if ((detail::are_positions<distance>(detail::part<Ks>(values), detail::part<Ks>(slots).extent) & ...) !=
+        0) {
       FANCY_FOR(lane, width) {
         moved.distance[0][lane] = ((static_cast<distance>(+detail::part<Ks>(values)[lane]) *
-                                    static_cast<distance>(detail::part<Ks>(slots).step[0])) + ...);
+                                    static_cast<distance>(detail::part<Ks>(slots).step[0])) +
+                                   ...);
       };
       return body.template load<First>(moved);
     }
@@ -248,7 +250,8 @@ struct bind {
       if constexpr (!may_stay) {
         values = slot.index.template load<first>(indices);
       } else if (stays) {
-        values = detail::in_every_lane<IndexCursor::width>(slot.index.template load<first>(detail::lead_cursor_of(indices)));
+        values = detail::in_every_lane<IndexCursor::width>(
+            slot.index.template load<first>(detail::lead_cursor_of(indices)));
       } else {
         values = slot.index.template load<first>(indices);
       }

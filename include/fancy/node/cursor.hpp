@@ -198,7 +198,8 @@ struct moved_cursor {
   FANCY_HD const auto& root() const { return parent.root(); }
 };
 
-/// A run whose lanes are known to be at one place in the leaf `Shared`, which saves a loop its tests for that.
+/// A run whose lanes are known to be at one place in the leaf `Shared`, which saves a loop its tests for
+/// that.
 template <class Cursor, int Shared>
 struct sharing_cursor : Cursor {
   static constexpr int shared_leaf = Shared;

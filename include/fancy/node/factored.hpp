@@ -51,7 +51,9 @@ struct pick {
       FANCY_UNROLL
       for (int k = 1; k < Count; ++k) {
         const auto others = detail::words_of(among[k]);
-        FANCY_FOR(word, int{sizeof(words) / words.word_bytes}) { take(k, others.words[word], words.words[word]); };
+        FANCY_FOR(word, int{sizeof(words) / words.word_bytes}) {
+          take(k, others.words[word], words.words[word]);
+        };
       }
       return detail::pack_of<value_type, Width>(words);
     } else {
@@ -88,10 +90,12 @@ inline constexpr bool none_fetches_a_pick<tuple_parts<std::index_sequence<Ks...>
     (fetches_no_pick<Parts, First + sum_of_first<Ks, leaves_of<Parts>...>, Cursor> && ...);
 
 template <has_several_targets Node, int First, class Cursor>
-inline constexpr bool fetches_no_pick<Node, First, Cursor> = none_fetches_a_pick<typename Node::part_list, First, Cursor>;
+inline constexpr bool fetches_no_pick<Node, First, Cursor> =
+    none_fetches_a_pick<typename Node::part_list, First, Cursor>;
 template <has_children Node, int First, class Cursor>
   requires computes_later<Node, First, Cursor>
-inline constexpr bool fetches_no_pick<Node, First, Cursor> = none_fetches_a_pick<decltype(Node::children), First, Cursor>;
+inline constexpr bool fetches_no_pick<Node, First, Cursor> =
+    none_fetches_a_pick<decltype(Node::children), First, Cursor>;
 
 /// Evaluates the first `distinct` of its choices, and then a body whose picks take them. The body's leaves
 /// come first.
@@ -161,7 +165,8 @@ struct factored {
                                                                                const Cursor& cursor) {
     if constexpr (Cursor::is_run) {
       if (detail::all_stay<First, leaves_of<Choice>>(cursor))
-        return detail::in_every_lane<Cursor::width>(choice.template load<First>(detail::lead_cursor_of(cursor)));
+        return detail::in_every_lane<Cursor::width>(
+            choice.template load<First>(detail::lead_cursor_of(cursor)));
     }
     return choice.template load<First>(cursor);
   }

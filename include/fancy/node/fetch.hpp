@@ -10,7 +10,8 @@ namespace fancy::detail {
 
 /// It only applies a function to its children's packs, so that can wait.
 template <class Node, int First, class Cursor>
-concept computes_later = has_several_targets<Node> || (has_children<Node> && !Node::template may_skip_children<First, Cursor>);
+concept computes_later =
+    has_several_targets<Node> || (has_children<Node> && !Node::template may_skip_children<First, Cursor>);
 
 template <class Node>
 FANCY_HD const auto& subtrees_of(const Node& node) {
@@ -43,8 +44,8 @@ FANCY_HD auto computed(const Node& /*node*/, const Cursor& /*cursor*/, const pac
 template <class Node, class Cursor, std::size_t... Ks, class... Parts>
 FANCY_HD auto computed(const Node& node, const Cursor& cursor,
                        const tuple_parts<std::index_sequence<Ks...>, Parts...>& fetched) {
-  return node.applied(
-      cursor, detail::computed(detail::part<Ks>(detail::subtrees_of(node)), cursor, detail::part<Ks>(fetched))...);
+  return node.applied(cursor, detail::computed(detail::part<Ks>(detail::subtrees_of(node)), cursor,
+                                               detail::part<Ks>(fetched))...);
 }
 
 template <int First, std::size_t... Ks, class... Children, class Cursor>

@@ -135,14 +135,15 @@ struct mapped {
   template <std::size_t K>
   static constexpr int leaves_before = sum_of_first<K, leaves_of<Children>...>;
 
-  /// A small formula of several gathers, or of several borders in layered lanes, would otherwise wait for each
-  /// in turn.
+  /// A small formula of several gathers, or of several borders in layered lanes, would otherwise wait for
+  /// each in turn.
   template <class Cursor>
-  static constexpr bool fetches_first =
-      Cursor::mode::on_device && !is_specialised && facts.work > 1 &&
-      (Cursor::is_run ? Cursor::mode::uniform_indices && !Cursor::mode::holds_results && facts.slots >= 2 &&
-                            facts.leaves <= 8
-                      : is_layered<Cursor> && facts.borders >= 2 && facts.leaves <= 16);
+  static constexpr bool fetches_first = Cursor::mode::on_device && !is_specialised && facts.work > 1 &&
+                                        (Cursor::is_run ? Cursor::mode::uniform_indices &&
+                                                              !Cursor::mode::holds_results &&
+                                                              facts.slots >= 2 && facts.leaves <= 8
+                                                        : is_layered<Cursor> && facts.borders >= 2 &&
+                                                              facts.leaves <= 16);
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load_once(const Cursor& cursor) const {

@@ -51,14 +51,16 @@ FANCY_HD void for_each_read(const Node& node, const Cursor& cursor, const Touch&
   constexpr entered bodies = Cursor::mode::indices_are_resolved ? entered::all
                              : Cursor::mode::parks_rows         ? entered::borders
                                                                 : entered::none;
-  detail::for_each_source<First, bodies>(node, [&]<class Source, int Leaf>([[maybe_unused]] const Source& source, leaf_number<Leaf> /*leaf*/) {
-    // A pick has a value only while its tree is being evaluated.
-    if constexpr ((indexed<Source> || !OnlyGathers) && (Source::facts.picks == 0 || Cursor::mode::indices_are_resolved)) {
-    source.template locate<Leaf>(cursor, [&](const auto& where) {
-      if (where.active != 0) touch(where[0], Leaf);
-    });
-    }
-  });
+  detail::for_each_source<First, bodies>(
+      node, [&]<class Source, int Leaf>([[maybe_unused]] const Source& source, leaf_number<Leaf> /*leaf*/) {
+        // A pick has a value only while its tree is being evaluated.
+        if constexpr ((indexed<Source> || !OnlyGathers) &&
+                      (Source::facts.picks == 0 || Cursor::mode::indices_are_resolved)) {
+          source.template locate<Leaf>(cursor, [&](const auto& where) {
+            if (where.active != 0) touch(where[0], Leaf);
+          });
+        }
+      });
 }
 
 /// The same for gathers alone, at a CPU's cursor whose turn has not come: a bad index is reported only when
@@ -69,7 +71,9 @@ void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, 
   const auto cursor = [&]<int... Leaf>(std::integer_sequence<int, Leaf...>) {
     return run_cursor<Mode, 1, Leaves>{later.layout, none, 1, {later.first[Leaf]...}};
   }(std::make_integer_sequence<int, Leaves>{});
-  detail::for_each_read<First, true>(node, cursor, [&](const auto* place, int leaf) { touch(reinterpret_cast<std::uintptr_t>(place), leaf); });
+  detail::for_each_read<First, true>(node, cursor, [&](const auto* place, int leaf) {
+    touch(reinterpret_cast<std::uintptr_t>(place), leaf);
+  });
 }
 
 struct ask_for_line {

@@ -34,7 +34,7 @@ struct tree_facts {
   bool has_wide_counts = false;  // an iota of 64 bits is a value
   int picks = 0;                 // leaves that have no offset; see factored.hpp
   int loops = 0;                 // see kernel/looped.hpp
-  int corrected_leaves = 0;  // the most that one border moves
+  int corrected_leaves = 0;      // the most that one border moves
 
   /// The facts of two trees side by side.
   constexpr tree_facts operator+(const tree_facts& other) const {
@@ -56,7 +56,7 @@ struct tree_facts {
         has_wide_counts || other.has_wide_counts,
         picks + other.picks,
         loops + other.loops,
- largest(corrected_leaves, other.corrected_leaves)};
+        largest(corrected_leaves, other.corrected_leaves)};
   }
 
   /// The same, as if its elements were those of another tree.

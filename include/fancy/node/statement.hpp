@@ -136,8 +136,7 @@ struct statement {
       kept_bytes<sites::widest * Cursor::width> kept[sites::kinds][most_kept_sites];
       // A site within a skipped one keeps nothing, and g++ cannot see that nothing recalls it.
       if constexpr (!mode::on_device) ::memset(kept, 0, sizeof(kept));
-      return value.template load<value_leaf>(
-          remembering_cursor<Cursor, sites>{cursor, twins, kept});
+      return value.template load<value_leaf>(remembering_cursor<Cursor, sites>{cursor, twins, kept});
     } else {
       return value.template load<value_leaf>(cursor);
     }

@@ -55,7 +55,8 @@ template <has_children Node, int First, bool InIndex>
 struct sites_in<Node, First, InIndex> {
   using below =
       typename sites_below<decltype(Node::function), decltype(Node::children), First, InIndex>::type;
-  using type = std::conditional_t<(std::is_same_v<below, type_list<>> && offsets_of<Node> > 0) || costly<decltype(Node::function)>,
+  using type = std::conditional_t<(std::is_same_v<below, type_list<>> && offsets_of<Node> > 0) ||
+                                      costly<decltype(Node::function)>,
                                   decltype(type_list<site<Node, First, InIndex>>{} + below{}), below>;
 };
 

@@ -68,9 +68,11 @@ inline constexpr bool changes = !std::is_same_v<rewritten_type<Rule, Node>, Node
 template <class Rule, class Node>
 inline constexpr bool changes_one_child = false;
 template <class Rule, class F, class... Children>
-inline constexpr bool changes_one_child<Rule, mapped<F, Children...>> = (0 + ... + int{changes<Rule, Children>}) == 1;
+inline constexpr bool changes_one_child<Rule, mapped<F, Children...>> =
+    (0 + ... + int{changes<Rule, Children>}) == 1;
 template <class Rule, class Pick, class... Children>
-inline constexpr bool changes_one_child<Rule, factored<Pick, Children...>> = (0 + ... + int{changes<Rule, Children>}) == 1;
+inline constexpr bool changes_one_child<Rule, factored<Pick, Children...>> =
+    (0 + ... + int{changes<Rule, Children>}) == 1;
 template <class Rule, class Writer, class Target, class Value>
 inline constexpr bool changes_one_child<Rule, statement<Writer, Target, Value>> = true;
 
@@ -94,7 +96,8 @@ struct factoring_rule<Original, Count, std::index_sequence<Ks...>> {
   template <class Node>
   auto replace(const Node& node, int first, rewriting& work) {
     return replacement<Node>{
-        {{rewritten<picking, Node>::build(node, first, found, work)}, {found.keep_choice(Ks, work)}...}, found.count};
+        {{rewritten<picking, Node>::build(node, first, found, work)}, {found.keep_choice(Ks, work)}...},
+        found.count};
   }
 };
 
@@ -140,8 +143,8 @@ using factoring = with_picks<Statement, typename picks_for<typename Statement::v
 template <class Statement>
 concept worth_factoring = !std::is_same_v<typename factoring<Statement>::type, Statement>;
 
-/// The factored form of `root`, which has these leaves and stands for `old`, held by `work`; or null if it has
-/// too many values of some type.
+/// The factored form of `root`, which has these leaves and stands for `old`, held by `work`; or null if it
+/// has too many values of some type.
 template <class Picking, class Statement>
 surveyed<typename Picking::type>* hold_with_picks(schedule& work, const census& old, const Statement& root,
                                                   const leaf_info* leaves) {

@@ -69,8 +69,8 @@ struct thin_columns {
   explicit operator bool() const { return axis >= 0; }
 };
 
-/// Whether wide elements come from several sources, among several borders, as in a join or a periodic stencil. Packs that
-/// take no vectors test those lane by lane.
+/// Whether wide elements come from several sources, among several borders, as in a join or a periodic
+/// stencil. Packs that take no vectors test those lane by lane.
 inline bool has_bordered_sources(const census& tree, const statement_facts& facts) {
   int sources = 0;
   for (const leaf_info& leaf : tree.leaves) sources += leaf.is_read() ? 1 : 0;
@@ -87,7 +87,8 @@ inline bool corrects_too_many(const statement_facts& facts) {
 /// packs that take no vectors.
 inline bool flat_is_lean(const census& tree, const planning& asked) {
   return tree.slots.size == 0 && !asked.facts.flat_reaches_far() && asked.weighs_instructions(tree) &&
-         (tree.rewrites.borders == 0 || has_bordered_sources(tree, asked.facts) || corrects_too_many(asked.facts));
+         (tree.rewrites.borders == 0 || has_bordered_sources(tree, asked.facts) ||
+          corrects_too_many(asked.facts));
 }
 
 /// Whether packs would take a further target, or the many shifts of a stencil, by single elements.

@@ -122,8 +122,10 @@ struct guess<Table, mapped<Function, Children...>> {
   static constexpr tree_facts facts = mapped<Function, Children...>::facts;
   static constexpr use_counts counts = Table::template count<mapped<Function, Children...>>();
   static constexpr bool reads_more_than_names = (guess<Table, Children>::has_unnamed_leaves || ...);
-  static constexpr bool is_named = counts.uses > 2 && counts.in_several_ways && reads_more_than_names &&
-                                   facts.leaves + facts.work >= (counts.in_index ? 2 : 3);
+  static constexpr bool is_named = counts.uses > 2 &&
+                                   counts.in_several_ways&& reads_more_than_names&& facts.leaves +
+                                           facts.work >=
+                                       (counts.in_index ? 2 : 3);
   static constexpr bool has_unnamed_leaves = !is_named && reads_more_than_names;
   static constexpr bool follows_an_index =
       ((is_named && counts.in_index) || ... || guess<Table, Children>::follows_an_index);
@@ -136,7 +138,8 @@ constexpr int likely_values(int uses, int axes) { return uses == 5 ? 1 : min_of(
 template <class Table, class Node, std::size_t Number, class Guess = guess<Table, Node>>
 using pick_if_first = std::conditional_t<
     Guess::is_named && Guess::counts.first == Number,
-    type_list<pick<Node, detail::likely_values(Guess::counts.uses, Guess::follows_an_index ? Table::most_indices : 3)>>,
+    type_list<pick<Node, detail::likely_values(Guess::counts.uses,
+                                               Guess::follows_an_index ? Table::most_indices : 3)>>,
     type_list<>>;
 
 template <class Table, class Numbers = typename Table::numbers>

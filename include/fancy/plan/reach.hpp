@@ -23,13 +23,16 @@ inline reach in_bytes(const leaf_info& leaf, reach offsets) {
   return {leaf.byte_at(offsets.lowest), leaf.byte_at(offsets.highest) + leaf.element_bytes - 1};
 }
 
-inline reach byte_reach_of(const census& tree, int leaf) { return in_bytes(tree.leaves[leaf], reach_of(tree, leaf)); }
+inline reach byte_reach_of(const census& tree, int leaf) {
+  return in_bytes(tree.leaves[leaf], reach_of(tree, leaf));
+}
 
 /// The same within its array. Under a border, its map may reach on into the next allocation.
 inline reach touched_bytes_of(const census& tree, int leaf) {
   const leaf_info& info = tree.leaves[leaf];
   const reach offsets = reach_of(tree, leaf);
-  return in_bytes(info, {max_of(offsets.lowest, info.within.lowest), min_of(offsets.highest, info.within.highest)});
+  return in_bytes(info,
+                  {max_of(offsets.lowest, info.within.lowest), min_of(offsets.highest, info.within.highest)});
 }
 
 /// Whether 31 bits hold each leaf's move over that many layers of an axis; see steps_from_first.

@@ -1,4 +1,5 @@
-// Replacing some subtrees of a tree. It goes where a kernel keeps its cursor: into formulas, ties and indices.
+// Replacing some subtrees of a tree. It goes where a kernel keeps its cursor: into formulas, ties and
+// indices.
 //
 // A rule has:
 //   replaces<Node>               whether it takes subtrees of that type
@@ -63,9 +64,10 @@ template <class Rule, class Node>
 using rewritten_type = typename rewritten<Rule, Node>::type;
 
 template <class Rule, std::size_t... Ks, class... Parts>
-auto rewritten_parts(const tuple_parts<std::index_sequence<Ks...>, Parts...>& parts, int first, Rule& rule, rewriting& work) {
-  return subtrees<rewritten_type<Rule, Parts>...>{{rewritten<Rule, Parts>::build(detail::part<Ks>(parts),
-                                         first + sum_of_first<Ks, leaves_of<Parts>...>, rule, work)}...};
+auto rewritten_parts(const tuple_parts<std::index_sequence<Ks...>, Parts...>& parts, int first, Rule& rule,
+                     rewriting& work) {
+  return subtrees<rewritten_type<Rule, Parts>...>{{rewritten<Rule, Parts>::build(
+      detail::part<Ks>(parts), first + sum_of_first<Ks, leaves_of<Parts>...>, rule, work)}...};
 }
 
 /// The same for a node that the rule does not take. Only one that changes is built.

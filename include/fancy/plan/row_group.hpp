@@ -107,10 +107,11 @@ class row_group {
 
   /// Whether one team may write what another still has to reduce.
   FANCY_OUT_OF_LINE bool writes_other_rows() const {
-    return may_read_targets({passes.items, passes.size - 1}, [&](int written, const grouped_pass& each, int read) {
-      return each.length() > 0 && !(walk_alike(root(), written, each, read) && each.tree->is_affine(read) &&
-                                    is_one_to_one(*root().tree, written));
-    });
+    return may_read_targets(
+        {passes.items, passes.size - 1}, [&](int written, const grouped_pass& each, int read) {
+          return each.length() > 0 && !(walk_alike(root(), written, each, read) &&
+                                        each.tree->is_affine(read) && is_one_to_one(*root().tree, written));
+        });
   }
 
   FANCY_OUT_OF_LINE bool reads_its_targets() const {

@@ -55,7 +55,8 @@ class twin_finder {
     subtree* kept = kept_[site.kind];
     if (site.place < site.kept) kept[site.place] = own;
     for (int k = 0; k < min_of(site.place, site.kept); ++k) {
-      if (kept[k].node == nullptr || !move_alike(&tree_.leaves[own.first], &tree_.leaves[kept[k].first], leaves) ||
+      if (kept[k].node == nullptr ||
+          !move_alike(&tree_.leaves[own.first], &tree_.leaves[kept[k].first], leaves) ||
           !same(own.node, kept[k].node))
         continue;
       twins |= static_cast<uint64_t>(k + 1) << 2 * site.number;

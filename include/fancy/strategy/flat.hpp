@@ -102,9 +102,11 @@ struct flat_strategy {
  private:
   /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
   static int rounds_for(const census& tree, const planning& asked, int axis, int width) {
-    const int cost = (tree.leaves.size - asked.facts.all.picks) * (max_rank - tree.first_axis) + asked.facts.all.work;
+    const int cost =
+        (tree.leaves.size - asked.facts.all.picks) * (max_rank - tree.first_axis) + asked.facts.all.work;
     const int64_t elements = element_count(tree.extents);
-    const int64_t affordable = elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);
+    const int64_t affordable =
+        elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);
     const int64_t paying = min_of<int64_t>(affordable + 1, cost >= 44 ? 4 : cost >= 14 ? 2 : 1);
     const int rounds = asked.forced.trips > 0 ? asked.forced.trips : static_cast<int>(paying);
     // An inner axis is filled up to whole items, and 32 bits must still count them.

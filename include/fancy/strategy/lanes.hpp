@@ -23,7 +23,8 @@ struct lanes_strategy {
     const int width = asked.facts.lane_width();
     // `flat` checks all the indices of a gather at once, which repays its single loads where they are many.
     const bool has_many_indices = tree.slots.size >= 4 && asked.weighs_instructions(tree);
-    if (!asked.is_narrow || !(asked.must || (!has_many_indices && packs_pay(tree, asked, width)))) return false;
+    if (!asked.is_narrow || !(asked.must || (!has_many_indices && packs_pay(tree, asked, width))))
+      return false;
     plan_packs(tree, asked, width, false, chosen);
     return true;
   }

@@ -63,7 +63,8 @@ struct rows_strategy {
 
   /// For the rows of a narrow table, which only half a vector fits.
   static constexpr bool has_half_packs(const statement_facts& facts) {
-    return facts.fills_plain_target() && facts.all.leaves <= 6 && facts.all.slots > 0 && facts.row_width() >= 8;
+    return facts.fills_plain_target() && facts.all.leaves <= 6 && facts.all.slots > 0 &&
+           facts.row_width() >= 8;
   }
 };
 
