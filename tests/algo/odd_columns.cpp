@@ -7,14 +7,6 @@
 namespace odd_columns_test {
 namespace {
 
-using floats = std::vector<float>;
-
-floats drawn(int64_t count) {
-  floats values(count);
-  for (int64_t k = 0; k < count; ++k) values[k] = static_cast<float>(k * 7919 % 101 - 50);
-  return values;
-}
-
 auto first_launch(const auto& value) {
   return fx::explain(gpu_like_executor{}, [&](auto exec) { fx::eval(exec, value); }).launches.at(0);
 }
@@ -27,7 +19,7 @@ TEST_CASE("long columns are summed and searched by any team, in the kernel along
                                       {fx::shape{30, 77, 3}, along_rows}}) {
     INFO(shape);
     const int64_t length = shape[1], columns = shape[2];
-    const floats values = drawn(shape[0] * length * columns), weights = drawn(length);
+    const floats values = small_numbers(shape[0] * length * columns), weights = small_numbers(length);
     floats sums(shape[0] * columns), best(sums.size(), -100);
     int64s places(sums.size());
     for (int64_t k = 0; k < std::ssize(values); ++k) {
@@ -53,7 +45,7 @@ TEST_CASE("the idle teams beside a tall matrix's few columns neither read nor wr
   constexpr int length = 4099;
   for (const int columns : {19, 24, 50}) {
     CAPTURE(columns);
-    const floats values = drawn(int64_t{length} * columns);
+    const floats values = small_numbers(int64_t{length} * columns);
     floats totals(columns), expected;
     for (std::size_t k = 0; k < values.size(); ++k) totals[k % columns] += values[k];
     for (std::size_t k = 0; k < values.size(); ++k) expected.push_back(values[k] - totals[k % columns]);
@@ -67,7 +59,7 @@ TEST_CASE("where packs of short columns overlap, no element is updated twice") {
   constexpr int planes = 2, length = 3;
   for (const int columns : {257, 258, 259}) {
     CAPTURE(columns);
-    const floats values = drawn(int64_t{planes} * length * columns);
+    const floats values = small_numbers(int64_t{planes} * length * columns);
     floats sums(std::size_t{planes} * columns), raised;
     const auto result_of = [&](int k) { return k / (length * columns) * columns + k % columns; };
     for (int k = 0; k < std::ssize(values); ++k) sums[result_of(k)] += values[k];
@@ -86,7 +78,7 @@ TEST_CASE("where packs of short columns overlap, no element is updated twice") {
 }
 
 TEST_CASE("rows of short lines that lie far apart are walked along") {
-  const floats values = drawn(50 * 40 * 4);
+  const floats values = small_numbers(50 * 40 * 4);
   floats sums(50);
   for (std::size_t k = 0; k < values.size(); ++k) sums[k / 160] += k % 4 < 3 ? values[k] : 0;
   const auto total = fx::sum(upload(fx::shape{50, 40, 4}, values)(ellipsis, ":3"_s), 1, 2);

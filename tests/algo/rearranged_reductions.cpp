@@ -7,14 +7,6 @@
 
 namespace rearranged_reductions_test {
 
-using floats = std::vector<float>;
-
-floats drawn(int64_t count) {
-  floats values(count);
-  for (int64_t k = 0; k < count; ++k) values[k] = static_cast<float>(k * 7919 % 101 - 50);
-  return values;
-}
-
 template <class Element>
 floats tabulated(int64_t count, const Element& element) {
   floats values(count);
@@ -34,7 +26,7 @@ TEST_CASE("rows of many lines are right however long those are, and wherever eac
     constexpr int rows = 3;
     const int64_t lines = count, columns = length, size = lines * rows * columns;
     INFO(lines, " lines of ", columns);
-    const floats values = drawn(size);
+    const floats values = small_numbers(size);
     const auto x = upload(fx::shape{lines, rows, columns}, values);
     const auto row_of = [&](int64_t k) { return k / columns % rows; };
     floats totals(rows);
@@ -54,7 +46,7 @@ TEST_CASE("rows of many lines are right however long those are, and wherever eac
 
 TEST_CASE("windows of three axes are reduced by a thread each") {
   for (const int columns : {5, 131, 600}) {
-    const floats values = drawn(4 * 6 * 2 * columns);
+    const floats values = small_numbers(4 * 6 * 2 * columns);
     const auto volume = upload(fx::shape{4, 6, 2 * columns}, values);
     const auto pooled = fx::max(fx::reshape(volume, 2, 2, 2, 3, columns, 2), 1, 3, 5);
     floats expected(4 * columns, -100);
@@ -72,7 +64,7 @@ TEST_CASE("a reduction sees the borders of its operand") {
   for (const int columns : {3, 64, 517}) {
     constexpr int rows = 18;
     INFO("columns: ", columns);
-    const floats values = drawn(int64_t{rows} * columns);
+    const floats values = small_numbers(int64_t{rows} * columns);
     const auto x = upload(fx::shape{rows, columns}, values);
     for (const fx::pad_mode mode : {fx::pad_mode::constant, fx::pad_mode::wrap, fx::pad_mode::edge}) {
       const auto padded = [&](int64_t i, int64_t j) {
@@ -100,7 +92,7 @@ TEST_CASE("a reduction sees the borders of its operand") {
 }
 
 TEST_CASE("a result that is reshaped back stays in its kernel, unless no split of the axes gives it") {
-  const floats values = drawn(35 * 48);
+  const floats values = small_numbers(35 * 48);
   const auto x = upload(fx::shape{35, 48}, values);
   const auto centred = [&](int length) {
     const auto groups = fx::reshape(x, -1, length);
@@ -119,7 +111,7 @@ TEST_CASE("a result that is reshaped back stays in its kernel, unless no split o
 }
 
 TEST_CASE("results that a border moves are read from where it says") {
-  const floats values = drawn(3 * 4 * 40);
+  const floats values = small_numbers(3 * 4 * 40);
   floats totals(12);
   for (int k = 0; k < 480; ++k) totals[k / 40] += values[k];
   const auto first_row =
@@ -130,7 +122,7 @@ TEST_CASE("results that a border moves are read from where it says") {
 }
 
 TEST_CASE("results are gathered by an index for each element") {
-  const floats values = drawn(50 * 8);
+  const floats values = small_numbers(50 * 8);
   floats totals(50);
   for (int k = 0; k < 400; ++k) totals[k / 8] += values[k];
   std::vector<int> picks(3003);

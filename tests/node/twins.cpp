@@ -14,13 +14,6 @@ int repeats_in(const E& value, const gpu_like_executor& exec = {}) {
   return fx::explain(exec, [&](const auto& dry) { fx::eval(dry, value); }).launches.back().repeats;
 }
 
-template <class Element>
-std::vector<int> table_of(int rows, int columns, const Element& element) {
-  std::vector<int> values(static_cast<std::size_t>(rows) * columns);
-  for (int k = 0; k < rows * columns; ++k) values[k] = element(k / columns, k % columns);
-  return values;
-}
-
 #ifndef TESTS_DEVICE
 struct counted {
   int* calls;

@@ -1,4 +1,5 @@
 fancy_add_test(explanations.cpp HOST DEVICE)
+fancy_add_test(factoring.cpp HOST DEVICE JIT)
 fancy_add_test(overlap.cpp HOST DEVICE JIT)
 fancy_add_test(pieces.cpp HOST DEVICE JIT)
 fancy_add_test(plans.cpp HOST)

@@ -1,4 +1,6 @@
 // Indices that are formulas of the position become steps and borders, and mean what they did.
+#include <fancy/reduce.hpp>
+
 #include "support/harness.hpp"
 
 namespace straightening_test {
@@ -90,6 +92,37 @@ TEST_CASE("a rearrangement of the target is read before it is written") {
     CHECK(contents(x) == ints{4, 4, 5, 5, 0, 0});
     fx::assign(exec, x, fx::concatenate(x("2:"_s), x(":2"_s)));
     CHECK(contents(x) == ints{5, 5, 0, 0, 4, 4});
+  });
+}
+
+TEST_CASE("a target right beside the source of a pad or a roll is no overlap") {
+  const auto check = [](const auto& rearrange, const ints& expected) {
+    for (const int source : {0, 1}) {
+      const auto both = counting(2, 6);
+      const auto statement = [&](auto exec) { fx::assign(exec, both(1 - source), rearrange(both(source))); };
+      CHECK(fx::explain(gpu_like_executor{}, statement).launches.size() == 1);
+      statement(gpu_like_executor{});
+      CHECK(values_of(both(1 - source) - 6 * source) == expected);
+    }
+  };
+  check([](const auto& x) { return fx::roll(x, 2, 0) + fx::roll(x, -1, 0) - x; }, {5, 6, 1, 2, 3, -2});
+  check(
+      [](const auto& x) {
+        const auto padded = fx::pad(x, {{1, 1}}, fx::pad_mode::edge);
+        return padded("2:"_s) + x - padded(":-2"_s);
+      },
+      {1, 3, 4, 5, 6, 6});
+  const auto sums_by_threes = [](const auto& x) {
+    return fx::sum(fx::sliding_window_view(fx::pad(x, {{1, 1}}), 3, 0), 1);
+  };
+  const auto both = counting(2, 6);
+  CHECK(fx::explain(gpu_like_executor{}, both(1), sums_by_threes(both(0))).launches.size() == 1);
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto apart = counting(12), overlapping = counting(12);
+    fx::assign(exec, apart("6:"_s), sums_by_threes(apart(":6"_s)));
+    CHECK(contents(apart) == ints{0, 1, 2, 3, 4, 5, 1, 3, 6, 9, 12, 9});
+    fx::assign(exec, overlapping("5:11"_s), sums_by_threes(overlapping(":6"_s)));
+    CHECK(contents(overlapping) == ints{0, 1, 2, 3, 4, 1, 3, 6, 9, 12, 9, 11});
   });
 }
 

@@ -73,4 +73,9 @@ TEST_CASE("quotients and remainders of the position") {
       30, [](dice& rng, const auto& x) { return sliced(rng, resampled(rng, cycled(rng, x))); });
 }
 
+TEST_CASE("a named formula of a pad") {
+  check_compositions<int>(
+      40, [](dice& rng, const auto& x) { return sliced(rng, named(rng, transposed(rng, padded(rng, x)))); });
+}
+
 }  // namespace random_layouts_test

@@ -16,7 +16,6 @@ using std::int64_t;
 using triple = std::array<int64_t, 3>;
 
 inline fx::shape<3> shape_of(const triple& n) { return {n[0], n[1], n[2]}; }
-inline int64_t modulo(int64_t a, int64_t n) { return (a % n + n) % n; }
 
 struct grid {
   triple n{};
@@ -219,6 +218,21 @@ auto resampled(dice& rng, const twin<E>& x) {
   const auto position = [&](int64_t k) { return (a * k + b - modulo(a * k + b, d)) / d; };
   return twin{fx::take(x.lazy, fx::or_fill((a * fx::arange<int>(count) + b) / d, 9), axis),
               x.known.along("resample", axis, count, position, 9)};
+}
+
+/// A formula with six uses of one type, which have one value or two.
+template <class E>
+auto named(dice& rng, const twin<E>& x) {
+  const auto formula = [](const auto& a, const auto& b) { return (a * b - a) * 2 + (a & b) - b; };
+  const int axis = any_axis(rng);
+  const int64_t n = x.known.n[axis], step = rng.one_of({1, 1, -1});
+  std::array<fx::slice, 3> cuts{fx::slice(fx::none, fx::none), fx::slice(fx::none, fx::none), fx::slice(fx::none, fx::none)};
+  cuts[axis] = fx::slice(fx::none, fx::none, step);
+  const grid other = x.known.along("flip", axis, n, [&](int64_t k) { return step > 0 ? k : n - 1 - k; });
+  return twin{formula((x.lazy(_, _, _) + 1) ^ 3, (x.lazy(cuts[0], cuts[1], cuts[2]) + 1) ^ 3),
+              x.known.then("formula", x.known.n, [&](const triple& c) {
+                return formula((x.known.at(c) + 1) ^ 3, (other.at(c) + 1) ^ 3);
+              })};
 }
 
 }  // namespace rearranging

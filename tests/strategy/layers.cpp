@@ -53,6 +53,29 @@ TEST_CASE("the lanes of flat cover each element once, along whichever axis they 
   check_flat<int>();
 }
 
+TEST_CASE("the lanes of flat meet borders along their own axis and across it, in every round") {
+  for (const fx::shape<3>& shape : shapes) {
+    INFO(shape);
+    const auto x = counting(shape[0], shape[1], shape[2]);
+    const auto padded = fx::pad(x, {{1, 0}, {0, 2}, {1, 0}}, fx::pad_mode::constant, 7);
+    const auto value =
+        fx::roll(fx::roll(x, 1, 0), -2, 1) + 3 * fx::roll(x, 5, 2) - padded(":-1"_s, "2:"_s, ":-1"_s);
+    const auto at = [&](int p, int r, int c) {
+      return (modulo(p, shape[0]) * shape[1] + modulo(r, shape[1])) * shape[2] + modulo(c, shape[2]);
+    };
+    const auto expected = with_margin<int>(shape, [&](int p, int r, int c) {
+      const bool is_fill = p == 0 || r + 2 >= shape[1] || c == 0;
+      return at(p - 1, r + 2, c) + 3 * at(p, r, c - 5) - (is_fill ? 7 : at(p - 1, r + 2, c - 1));
+    });
+    for (const int rounds : {1, 2, 5}) {
+      const auto y = zeros(shape[0] + 1, shape[1] + 1, shape[2] + 1);
+      run_as({.strategy = "flat", .trips = rounds},
+             [&](auto exec) { fx::assign(exec, y(":-1"_s, ":-1"_s, ":-1"_s), value); });
+      CHECK(contents(y) == expected);
+    }
+  }
+}
+
 TEST_CASE("lanes along another axis share the indices of their columns, and each column is checked") {
   constexpr int length = 50;
   for (const fx::shape<3>& shape : shapes) {

@@ -57,6 +57,24 @@ std::vector<T> sequence(std::int64_t count, int first = 0) {
   return values;
 }
 
+/// `element(row, column)`, row by row.
+template <class T = int, class Element>
+std::vector<T> table_of(int rows, int columns, const Element& element) {
+  std::vector<T> values(static_cast<std::size_t>(rows) * columns);
+  for (int k = 0; k < rows * columns; ++k) values[k] = static_cast<T>(element(k / columns, k % columns));
+  return values;
+}
+
+/// Small whole numbers in no order, whose sums are exact.
+inline floats small_numbers(std::int64_t count) {
+  floats values(count);
+  for (std::int64_t k = 0; k < count; ++k) values[k] = static_cast<float>(k * 7919 % 101 - 50);
+  return values;
+}
+
+/// The remainder with the sign of `n`, as NumPy's.
+inline std::int64_t modulo(std::int64_t a, std::int64_t n) { return (a % n + n) % n; }
+
 /// NumPy's `arange(size).reshape(extents)`.
 template <class T = int, class... Extents>
 auto counting(Extents... extents) {

@@ -20,12 +20,9 @@ void add_as_it_is(scheduler<Executor>& work, const char* purpose, surveyed<State
   }
 }
 
-/// A CPU predicts the tests for twins, and fx::jit's optimiser finds them by itself.
-template <class Executor>
-concept gains_by_factoring = runs_on_device<Executor> && !compiles_late<machine_of<Executor>>;
-
+/// A CPU predicts the tests for twins.
 template <class Executor, class Statement>
-concept is_factored_by = gains_by_factoring<Executor> && worth_factoring<Statement>;
+concept is_factored_by = runs_on_device<Executor> && worth_factoring<Statement>;
 
 template <kernel_set Kernels, class Executor, class Statement>
 void add_factored(scheduler<Executor>& work, const char* purpose, surveyed<Statement>& tree) {
@@ -36,7 +33,7 @@ void add_factored(scheduler<Executor>& work, const char* purpose, surveyed<State
         return detail::add_as_it_is<Kernels>(work, purpose, *factored);
     }
     // The other kernels of a large formula are slow to compile, and little faster than the commonest.
-    constexpr bool keeps_few = leaves_of<Statement> > 16 && !Statement::writer_type::accumulates;
+    constexpr bool keeps_few = !compiles_late<machine_of<Executor>> && leaves_of<Statement> > 16 && !Statement::writer_type::accumulates;
     detail::add_as_it_is<keeps_few ? kernel_set::crooked : Kernels>(work, purpose, tree);
   } else {
     detail::add_as_it_is<Kernels>(work, purpose, tree);

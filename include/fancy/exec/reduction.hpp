@@ -203,7 +203,7 @@ inline constexpr bool has_large_pass<Statement, type_list<Stages...>> =
 
 template <bool Ordered, class Executor, class Statement>
 bool try_fuse_factored(scheduler<Executor>& work, surveyed<Statement>& tree) {
-  if constexpr (gains_by_factoring<Executor> && has_large_pass<Statement>) {
+  if constexpr (runs_on_device<Executor> && has_large_pass<Statement>) {
     if constexpr (!std::is_same_v<typename pass_factoring<Statement>::type, Statement>) {
       if (auto* factored = work.exec.settings.forced.unstraightened ? nullptr : stage_rule{work}.hold(tree))
         return detail::try_fuse_as_it_is<Ordered>(work, *factored);

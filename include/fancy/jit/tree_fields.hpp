@@ -3,6 +3,7 @@
 
 #include <fancy/jit/fields.hpp>
 #include <fancy/node/border.hpp>
+#include <fancy/node/factored.hpp>
 #include <fancy/node/functions.hpp>
 #include <fancy/node/policy.hpp>
 #include <fancy/node/position_functions.hpp>
@@ -84,6 +85,8 @@ class tree_fields {
                            list.size(nullptr, division.by);
                          }});
   }
+
+  void parameter(const choice_number& number) { list_->form(nullptr, number.value); }
 
   void parameter(const digit_of& function) { list_->size("divisors", function.by_stride); }
 

@@ -7,6 +7,11 @@
 
 namespace fancy::detail {
 
+/// It decides which code runs, so fx::jit makes it a constant.
+struct choice_number {
+  int value;
+};
+
 /// What a kernel has evaluated for the picks of one type.
 template <class Pick, class T, int Width, int Count>
 struct picked_values {
@@ -24,7 +29,7 @@ struct pick {
   template <int Width>
   using values = picked_values<pick, value_type, Width, Count>;
 
-  int choice;
+  choice_number choice;
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
@@ -69,7 +74,7 @@ struct pick {
   /// By value, and with no test for equality: from either the optimiser would make an array in memory.
   template <class T>
   FANCY_HD void take(int number, T other, T& so_far) const {
-    if (choice >= number) so_far = other;
+    if (choice.value >= number) so_far = other;
   }
 };
 
@@ -109,7 +114,7 @@ struct factored {
   static constexpr bool may_skip_children = true;
 
   subtrees<Body, Choices...> children;
-  int distinct;
+  choice_number distinct;
 
   template <int First, class Cursor>
   FANCY_HD auto load(const Cursor& cursor) const {
@@ -133,6 +138,7 @@ struct factored {
            visitor, first + sum_of_first<Ks, leaves_of<Body>, leaves_of<Choices>...>, use),
        ...);
     }(std::index_sequence_for<Body, Choices...>{});
+    visitor.parameter(distinct);
   }
 
  private:
@@ -150,7 +156,7 @@ struct factored {
   FANCY_HD void evaluate([[maybe_unused]] const Cursor& cursor, [[maybe_unused]] pack<T, Width>* to) const {
     if constexpr (K < sizeof...(Choices)) {
       // Every bind must resolve its own indices.
-      if (K == 0 || Cursor::mode::resolves_indices || static_cast<int>(K) < distinct) {
+      if (K == 0 || Cursor::mode::resolves_indices || static_cast<int>(K) < distinct.value) {
         to[K] = load_choice<First>(detail::part<K + 1>(children), cursor);
       } else {
         to[K] = detail::generate<Width>([](int) { return zero<T>(); });

@@ -44,8 +44,7 @@ FANCY_HD void for_each_source([[maybe_unused]] const Node& node, [[maybe_unused]
 }
 
 /// Calls `touch` with the address of lane 0, and the leaf, of each pack of values that a tree reads.
-FANCY_MAY_CALL_HOST
-template <int First, bool OnlyGathers = false, class Node, class Cursor, class Touch>
+template <int First, class Node, class Cursor, class Touch>
 FANCY_HD void for_each_read(const Node& node, const Cursor& cursor, const Touch& touch) {
   // Across rows, a tree is parked only if its borders move nothing.
   constexpr entered bodies = Cursor::mode::indices_are_resolved ? entered::all
@@ -54,8 +53,7 @@ FANCY_HD void for_each_read(const Node& node, const Cursor& cursor, const Touch&
   detail::for_each_source<First, bodies>(
       node, [&]<class Source, int Leaf>([[maybe_unused]] const Source& source, leaf_number<Leaf> /*leaf*/) {
         // A pick has a value only while its tree is being evaluated.
-        if constexpr ((indexed<Source> || !OnlyGathers) &&
-                      (Source::facts.picks == 0 || Cursor::mode::indices_are_resolved)) {
+        if constexpr (Source::facts.picks == 0 || Cursor::mode::indices_are_resolved) {
           source.template locate<Leaf>(cursor, [&](const auto& where) {
             if (where.active != 0) touch(where[0], Leaf);
           });
@@ -71,9 +69,14 @@ void look_ahead(const Node& node, const run_cursor<Mode, Width, Leaves>& later, 
   const auto cursor = [&]<int... Leaf>(std::integer_sequence<int, Leaf...>) {
     return run_cursor<Mode, 1, Leaves>{later.layout, none, 1, {later.first[Leaf]...}};
   }(std::make_integer_sequence<int, Leaves>{});
-  detail::for_each_read<First, true>(node, cursor, [&](const auto* place, int leaf) {
-    touch(reinterpret_cast<std::uintptr_t>(place), leaf);
-  });
+  detail::for_each_source<First, entered::none>(
+      node, [&]<class Source, int Leaf>([[maybe_unused]] const Source& source, leaf_number<Leaf> /*leaf*/) {
+        if constexpr (indexed<Source>) {
+          source.template locate<Leaf>(cursor, [&](const auto& where) {
+            if (where.active != 0) touch(reinterpret_cast<std::uintptr_t>(where[0]), Leaf);
+          });
+        }
+      });
 }
 
 struct ask_for_line {

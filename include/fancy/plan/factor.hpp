@@ -50,7 +50,7 @@ struct picking_rule : distinct_subtrees {
   using replacement = pick<Original, Count>;
 
   pick<Original, Count> replace(const Original& node, int first, rewriting& work) {
-    return {choice_for({&node, first}, leaves_of<Original>, same_nodes<Original>, work)};
+    return {{choice_for({&node, first}, leaves_of<Original>, same_nodes<Original>, work)}};
   }
 
   /// A choice that no pick takes is a copy of the first, so that it reaches nothing new.
@@ -97,7 +97,7 @@ struct factoring_rule<Original, Count, std::index_sequence<Ks...>> {
   auto replace(const Node& node, int first, rewriting& work) {
     return replacement<Node>{
         {{rewritten<picking, Node>::build(node, first, found, work)}, {found.keep_choice(Ks, work)}...},
-        found.count};
+        {found.count}};
   }
 };
 
