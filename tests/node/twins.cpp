@@ -60,7 +60,7 @@ TEST_CASE("gathers of one type are twins only if their tables, indices and layou
   const auto flipped = x(_, "::-1"_s), same = x(_, _);
   check(formula(same(i), same(j), same(j), same(i)), 2,
         [&](int a, int b, int k) { return formula(a + k, b + k, b + k, a + k); });
-  check(formula(same(i), same(i), same(j), same(j)), 1,
+  check(formula(same(i), same(i), same(j), same(j)), 2,
         [&](int a, int b, int k) { return formula(a + k, a + k, b + k, b + k); });
   check(formula(same(i), flipped(i), other(_, _)(i), same(j)), 0,
         [&](int a, int b, int k) { return formula(a + k, a + 23 - k, a + k + 1000, b + k); });

@@ -35,8 +35,8 @@ TEST_CASE("six formulas of one type are right with any number of values, and few
       const int* at = each.starts;
       return formula(term(at[0]), term(at[1]), term(at[2]), term(at[3]), term(at[4]), term(at[5]));
     };
-    const auto value =
-        use_all([&](int from) { return x(_, fx::slice(from, from + columns)) ^ x(_, fx::slice(0, columns)); });
+    const auto value = use_all(
+        [&](int from) { return x(_, fx::slice(from, from + columns)) ^ x(_, fx::slice(0, columns)); });
     CHECK(reads_of(value) == each.reads);
     CHECK(reads_of(value, gpu_like_executor{}.forcing({.unstraightened = true})) == 12);
     const auto expected = table_of<int>(rows, columns, [&](int r, int k) {
@@ -143,12 +143,13 @@ TEST_CASE("names in a reduction's operand, and of its results, are right under e
     const auto total = fx::sum(cubic(data * weights + 1), 1, fx::keepdims);
     const auto value = cubic(data - total / columns);
     CHECK(reads_of(value) <= 3);
-    const auto totals = x.map([&](int64_t i, int64_t j) { return cubic(x(i, j) * w(i, j) + 1); })
-                            .per_row(std::plus<>{});
+    const auto totals =
+        x.map([&](int64_t i, int64_t j) { return cubic(x(i, j) * w(i, j) + 1); }).per_row(std::plus<>{});
     const matrix expected =
         x.map([&, n = columns](int64_t i, int64_t j) { return cubic(x(i, j) - totals[i] / n); });
-    for_each_reduction_plan(
-        [&](const auto& exec) { CHECK(matrix::of(fx::eval(exec, value)).is_close_to(expected, 1e-4, 1e-3)); });
+    for_each_reduction_plan([&](const auto& exec) {
+      CHECK(matrix::of(fx::eval(exec, value)).is_close_to(expected, 1e-4, 1e-3));
+    });
   }
 }
 

@@ -226,7 +226,8 @@ auto named(dice& rng, const twin<E>& x) {
   const auto formula = [](const auto& a, const auto& b) { return (a * b - a) * 2 + (a & b) - b; };
   const int axis = any_axis(rng);
   const int64_t n = x.known.n[axis], step = rng.one_of({1, 1, -1});
-  std::array<fx::slice, 3> cuts{fx::slice(fx::none, fx::none), fx::slice(fx::none, fx::none), fx::slice(fx::none, fx::none)};
+  std::array<fx::slice, 3> cuts{fx::slice(fx::none, fx::none), fx::slice(fx::none, fx::none),
+                                fx::slice(fx::none, fx::none)};
   cuts[axis] = fx::slice(fx::none, fx::none, step);
   const grid other = x.known.along("flip", axis, n, [&](int64_t k) { return step > 0 ? k : n - 1 - k; });
   return twin{formula((x.lazy(_, _, _) + 1) ^ 3, (x.lazy(cuts[0], cuts[1], cuts[2]) + 1) ^ 3),

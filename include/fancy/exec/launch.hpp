@@ -33,7 +33,8 @@ void add_factored(scheduler<Executor>& work, const char* purpose, surveyed<State
         return detail::add_as_it_is<Kernels>(work, purpose, *factored);
     }
     // The other kernels of a large formula are slow to compile, and little faster than the commonest.
-    constexpr bool keeps_few = !compiles_late<machine_of<Executor>> && leaves_of<Statement> > 16 && !Statement::writer_type::accumulates;
+    constexpr bool keeps_few = !compiles_late<machine_of<Executor>> && leaves_of<Statement> > 16 &&
+                               !Statement::writer_type::accumulates;
     detail::add_as_it_is<keeps_few ? kernel_set::crooked : Kernels>(work, purpose, tree);
   } else {
     detail::add_as_it_is<Kernels>(work, purpose, tree);

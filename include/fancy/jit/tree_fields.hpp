@@ -86,7 +86,7 @@ class tree_fields {
                          }});
   }
 
-  void parameter(const choice_number& number) { list_->form(nullptr, number.value); }
+  void parameter(const code_choice& choice) { list_->form(nullptr, choice.value); }
 
   void parameter(const digit_of& function) { list_->size("divisors", function.by_stride); }
 

@@ -56,6 +56,7 @@ struct row_items {
 /// of a row. An item is a pack of a line if lanes run along it, and else one element.
 template <class Offset>
 struct pass_extents {
+  uint64_t moving_leaves;  // a bit for each of the first 64, if its lanes are at different places
   axis_counts<Offset> axes;
   Offset columns;  // elements of a line
   Offset lines;    // of a row

@@ -12,6 +12,7 @@ struct general_mode : walk_mode<uint64_t, OnDevice, false, false> {
   static constexpr bool is_across = false;
   static constexpr bool holds_results = true;
   static constexpr bool has_vectors = false;
+  static constexpr bool is_plain = false;
 };
 
 /// A dense pass has its tree more than once.
@@ -26,6 +27,7 @@ template <class Offset, bool OnDevice, bool Across, dense_code Code, path_kind P
 struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
+  static constexpr bool is_plain = Path.is_plain;
   static constexpr bool lanes_share_results = !Across;
   static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
@@ -48,6 +50,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   using offset = typename Mode::offset;
 
   static constexpr bool steps_from_first = sizeof(offset) == 4 && !is_specialised;
+  static constexpr bool is_never_off = Mode::is_plain;  // some lane is on
 
   const pass_walk<offset, Leaves>& walk;
   const Held& results;

@@ -138,7 +138,7 @@ struct bind {
     if constexpr (!HasNoTwin && may_have_twin<bind, First, Cursor>) {
       return detail::load_or_recall<First>(*this, cursor);
     } else if constexpr (is_layered<Cursor> && is_usual_gather && !is_specialised) {
-      return load_layered<First>(cursor, std::index_sequence_for<Slots...>{});
+      return load_layered<First>(cursor);
     } else {
       pack<value_type, Cursor::width> result;
       resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
@@ -177,26 +177,43 @@ struct bind {
   static constexpr bool is_usual_gather =
       bare_memory<Body> && (std::is_same_v<typename Slots::policy_type, checked_policy> && ...);
 
-  /// One test finds that no index is negative or misses, and then every lane may read, even one that is off.
   template <int First, class Cursor, std::size_t... Ks>
-  FANCY_HD auto load_layered(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
-    constexpr int width = Cursor::width;
-    constexpr std::size_t last = sizeof...(Slots) - 1;
-    const subtrees<pack<typename Slots::index_type::value_type, width>...> values{
+  FANCY_HD auto load_indices(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
+    return subtrees<pack<typename Slots::index_type::value_type, Cursor::width>...>{
         {detail::part<Ks>(slots).index.template load<First + index_leaf<Ks>>(cursor)}...};
-    moved_cursor<Cursor, First, 1, width> moved{cursor, all_lanes<width>, {}};
-    using distance = typename Cursor::mode::distance;
-    if ((detail::are_positions<distance>(detail::part<Ks>(values), detail::part<Ks>(slots).extent) & ...) !=
-        0) {
-      FANCY_FOR(lane, width) {
-        moved.distance[0][lane] = ((static_cast<distance>(+detail::part<Ks>(values)[lane]) *
-                                    static_cast<distance>(detail::part<Ks>(slots).step[0])) +
-                                   ...);
-      };
-      return body.template load<First>(moved);
-    }
-    moved.active = cursor.active;
+  }
+
+  /// Moves a usual gather by all its indices, if one test finds that none is negative or misses.
+  template <std::size_t... Ks, class... Packs, class Distance, int Lanes>
+  FANCY_HD bool try_move(const tuple_parts<std::index_sequence<Ks...>, Packs...>& values,
+                         Distance (&distance)[Lanes]) const {
+    if ((detail::are_positions<Distance>(detail::part<Ks>(values), detail::part<Ks>(slots).extent) & ...) ==
+        0)
+      return false;
+    FANCY_FOR(lane, Lanes) {
+      distance[lane] = ((static_cast<Distance>(+detail::part<Ks>(values)[lane]) *
+                         static_cast<Distance>(detail::part<Ks>(slots).step[0])) +
+                        ...);
+    };
+    return true;
+  }
+
+  /// The last comes first, as in `apply_slots`.
+  template <std::size_t... Ks, class... Packs, class Moved>
+  FANCY_HD void apply_each(const tuple_parts<std::index_sequence<Ks...>, Packs...>& values,
+                           Moved& moved) const {
+    constexpr std::size_t last = sizeof...(Slots) - 1;
     (apply_slot(detail::part<last - Ks>(slots), detail::part<last - Ks>(values), moved), ...);
+  }
+
+  /// Where every index is a position, every lane may read, even one that is off.
+  template <int First, class Cursor>
+  FANCY_HD auto load_layered(const Cursor& cursor) const {
+    const auto values = load_indices<First>(cursor, std::index_sequence_for<Slots...>{});
+    moved_cursor<Cursor, First, 1, Cursor::width> moved{cursor, all_lanes<Cursor::width>, {}};
+    if (try_move(values, moved.distance[0])) return body.template load<First>(moved);
+    moved.active = cursor.active;
+    apply_each(values, moved);
     return body.template load<First>(moved);
   }
 
@@ -225,8 +242,15 @@ struct bind {
   FANCY_HD void resolve_at(const IndexCursor& indices, const Cursor& cursor, const Then& then) const {
     moved_cursor<Cursor, First, body_leaves, IndexCursor::width> moved{cursor, cursor.active, {}};
     lane_mask missed[sizeof...(Slots)] = {};
-    apply_slots<0, First>(indices, moved, missed);
-    if constexpr (Cursor::mode::resolves_indices) {
+    using mode = typename Cursor::mode;
+    if constexpr (is_usual_gather && sizeof...(Slots) > 1 && IndexCursor::width == 1 && mode::on_device &&
+                  mode::holds_results && !is_specialised) {
+      const auto values = load_indices<First>(indices, std::index_sequence_for<Slots...>{});
+      if (!try_move(values, moved.distance[0])) apply_each(values, moved);
+    } else {
+      apply_slots<0, First>(indices, moved, missed);
+    }
+    if constexpr (mode::resolves_indices) {
       for (int leaf = 0; leaf < body_leaves; ++leaf)
         cursor.root().resolved[First + leaf] += moved.distance[leaf][0];
       if (moved.active == 0) *cursor.root().missed = true;

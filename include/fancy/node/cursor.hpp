@@ -226,15 +226,22 @@ struct lead_cursor {
 
 template <class Cursor>
 FANCY_HD lead_cursor<Cursor> lead_cursor_of(const Cursor& run) {
-  return {run, run.active != 0 ? 1U : 0U};
+  return {run, requires {requires Cursor::is_never_off;
+}
+|| run.active != 0 ? 1U : 0U
+};  // namespace fancy::detail
 }
 
 /// Whether the leaves [First, First + Count) stay in place along a run.
 template <int First, int Count, class Cursor>
 FANCY_HD bool all_stay(const Cursor& run) {
-  typename Cursor::offset any_step = 0;
-  FANCY_FOR(leaf, Count) { any_step |= run.root().layout.step[First + leaf]; };
-  return any_step == 0;
+  if constexpr (Cursor::mode::holds_results && !is_specialised && First + Count < 64) {
+    return (run.root().walk.moving_leaves & ((uint64_t{1} << Count) - 1) << First) == 0;
+  } else {
+    typename Cursor::offset any_step = 0;
+    FANCY_FOR(leaf, Count) { any_step |= run.root().layout.step[First + leaf]; };
+    return any_step == 0;
+  }
 }
 
 }  // namespace fancy::detail

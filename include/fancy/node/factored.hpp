@@ -8,14 +8,22 @@
 namespace fancy::detail {
 
 /// It decides which code runs, so fx::jit makes it a constant.
-struct choice_number {
-  int value;
+struct code_choice {
+  uint32_t value;
 };
 
 /// What a kernel has evaluated for the picks of one type.
 template <class Pick, class T, int Width, int Count>
 struct picked_values {
+  const code_choice* reached;  // see `factored`
+  int first_leaf;              // of its body
   pack<T, Width> of_choice[Count];
+
+  /// Whether the pick at a leaf takes that choice, or a later one.
+  FANCY_HD bool reaches(int leaf, int choice) const {
+    const int bit = leaf - first_leaf;
+    return (reached[bit / 32 * (Count - 1) + choice - 1].value >> bit % 32 & 1) != 0;
+  }
 };
 
 /// Stands where a subtree of type `Original` was, and takes one of the `Count` that the tree evaluates. No
@@ -29,12 +37,12 @@ struct pick {
   template <int Width>
   using values = picked_values<pick, value_type, Width, Count>;
 
-  choice_number choice;
+  int choice;  // for plans; a kernel tests the bits of `factored`, several with one instruction
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     if constexpr (std::is_base_of_v<values<Cursor::width>, Cursor>) {
-      return chosen(static_cast<const values<Cursor::width>&>(cursor).of_choice);
+      return chosen<First, Cursor::width>(cursor);
     } else {
       const auto all = load<First>(cursor.parent);
       return detail::generate<Cursor::width>([&](int lane) { return all[lane]; });
@@ -48,8 +56,9 @@ struct pick {
 
  private:
   /// Narrow lanes are chosen as words, since each would take a register.
-  template <int Width>
-  FANCY_HD pack<value_type, Width> chosen(const pack<value_type, Width> (&among)[Count]) const {
+  template <int Leaf, int Width>
+  static FANCY_HD pack<value_type, Width> chosen(const values<Width>& picked) {
+    const auto& among = picked.of_choice;
     if constexpr (Count > 1 && sizeof(value_type) < 4 && is_power_of_two(sizeof(among[0])) &&
                   !std::is_same_v<value_type, bool>) {
       auto words = detail::words_of(among[0]);
@@ -57,7 +66,7 @@ struct pick {
       for (int k = 1; k < Count; ++k) {
         const auto others = detail::words_of(among[k]);
         FANCY_FOR(word, int{sizeof(words) / words.word_bytes}) {
-          take(k, others.words[word], words.words[word]);
+          take(picked.reaches(Leaf, k), others.words[word], words.words[word]);
         };
       }
       return detail::pack_of<value_type, Width>(words);
@@ -65,16 +74,16 @@ struct pick {
       return detail::generate<Width>([&](int lane) {
         value_type result = among[0][lane];
         FANCY_UNROLL
-        for (int k = 1; k < Count; ++k) take(k, among[k][lane], result);
+        for (int k = 1; k < Count; ++k) take(picked.reaches(Leaf, k), among[k][lane], result);
         return result;
       });
     }
   }
 
-  /// By value, and with no test for equality: from either the optimiser would make an array in memory.
+  /// By value, or the optimiser would make an array in memory.
   template <class T>
-  FANCY_HD void take(int number, T other, T& so_far) const {
-    if (choice.value >= number) so_far = other;
+  static FANCY_HD void take(bool is_taken, T other, T& so_far) {
+    if (is_taken) so_far = other;
   }
 };
 
@@ -114,11 +123,13 @@ struct factored {
   static constexpr bool may_skip_children = true;
 
   subtrees<Body, Choices...> children;
-  choice_number distinct;
+  code_choice distinct;
+  /// For each 32 leaves of the body, and each choice but the first: the picks that take it, or a later one.
+  code_choice reached[storage_for<(leaves_of<Body> + 31) / 32 * (int{sizeof...(Choices)} - 1)>] = {};
 
   template <int First, class Cursor>
   FANCY_HD auto load(const Cursor& cursor) const {
-    picking_cursor<Cursor, Pick> picking{cursor, {}};
+    picking_cursor<Cursor, Pick> picking{cursor, {reached, First, {}}};
     typename Pick::template values<Cursor::width>& own = picking;
     const Body& body = detail::part<0>(children);
     if constexpr (fetches_body_first<First, decltype(picking)>()) {
@@ -139,6 +150,7 @@ struct factored {
        ...);
     }(std::index_sequence_for<Body, Choices...>{});
     visitor.parameter(distinct);
+    for (code_choice& word : reached) visitor.parameter(word);
   }
 
  private:
@@ -156,7 +168,7 @@ struct factored {
   FANCY_HD void evaluate([[maybe_unused]] const Cursor& cursor, [[maybe_unused]] pack<T, Width>* to) const {
     if constexpr (K < sizeof...(Choices)) {
       // Every bind must resolve its own indices.
-      if (K == 0 || Cursor::mode::resolves_indices || static_cast<int>(K) < distinct.value) {
+      if (K == 0 || Cursor::mode::resolves_indices || K < distinct.value) {
         to[K] = load_choice<First>(detail::part<K + 1>(children), cursor);
       } else {
         to[K] = detail::generate<Width>([](int) { return zero<T>(); });

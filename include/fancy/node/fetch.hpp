@@ -26,14 +26,15 @@ FANCY_HD const auto& subtrees_of(const Node& node) {
 template <class Node>
 concept is_pick = requires(Node node) { node.choice; };
 
+template <int Leaf>
 struct not_fetched {};
 
 template <int First, class Node, class Cursor>
 FANCY_HD auto fetch(const Node& node, const Cursor& cursor);
 
-template <class Node, class Cursor>
-FANCY_HD auto computed(const Node& node, const Cursor& cursor, not_fetched /*pick*/) {
-  return node.template load<0>(cursor);
+template <class Node, class Cursor, int Leaf>
+FANCY_HD auto computed(const Node& node, const Cursor& cursor, not_fetched<Leaf> /*pick*/) {
+  return node.template load<Leaf>(cursor);
 }
 
 template <class Node, class Cursor, class Value, int Width>
@@ -63,7 +64,7 @@ FANCY_HD auto fetch(const Node& node, const Cursor& cursor) {
   if constexpr (leaves_of<Node> > 0 && computes_later<Node, First, Cursor>) {
     return detail::fetch_each<First>(detail::subtrees_of(node), cursor);
   } else if constexpr (is_pick<Node>) {
-    return not_fetched{};
+    return not_fetched<First>{};
   } else {
     return node.template load<First>(cursor);
   }

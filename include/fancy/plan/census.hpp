@@ -51,6 +51,7 @@ struct leaf_info {
   std::int32_t margin = 0;
   uint32_t jumps = 0;
   bool is_border_position = false;
+  std::int8_t choice = 0;                 // of a pick; see node/factored.hpp
   reach within = {INT64_MIN, INT64_MAX};  // its array, which its map leaves under a border
 
   // The planner's findings.

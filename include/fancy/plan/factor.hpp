@@ -50,7 +50,9 @@ struct picking_rule : distinct_subtrees {
   using replacement = pick<Original, Count>;
 
   pick<Original, Count> replace(const Original& node, int first, rewriting& work) {
-    return {{choice_for({&node, first}, leaves_of<Original>, same_nodes<Original>, work)}};
+    const int choice = choice_for({&node, first}, leaves_of<Original>, same_nodes<Original>, work);
+    work.leaves[work.leaves.size - 1].choice = static_cast<std::int8_t>(choice);
+    return {choice};
   }
 
   /// A choice that no pick takes is a copy of the first, so that it reaches nothing new.
@@ -95,9 +97,11 @@ struct factoring_rule<Original, Count, std::index_sequence<Ks...>> {
 
   template <class Node>
   auto replace(const Node& node, int first, rewriting& work) {
-    return replacement<Node>{
+    replacement<Node> result{
         {{rewritten<picking, Node>::build(node, first, found, work)}, {found.keep_choice(Ks, work)}...},
-        {found.count}};
+        {static_cast<uint32_t>(found.count)}};
+    work.list_choices(result);
+    return result;
   }
 };
 

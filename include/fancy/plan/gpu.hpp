@@ -69,12 +69,13 @@ struct thin_columns {
   explicit operator bool() const { return axis >= 0; }
 };
 
-/// Whether wide elements come from several sources, among several borders, as in a join or a periodic
-/// stencil. Packs that take no vectors test those lane by lane.
+/// Whether wide elements, or long rows of two-byte ones, come from several sources among several borders, as
+/// in a join or a periodic stencil. Packs that take no vectors test those lane by lane.
 inline bool has_bordered_sources(const census& tree, const statement_facts& facts) {
   int sources = 0;
   for (const leaf_info& leaf : tree.leaves) sources += leaf.is_read() ? 1 : 0;
-  return tree.rewrites.borders >= 2 && sources >= 2 && facts.row_width() <= 4;
+  const int most_lanes = facts.element_bytes == 2 && tree.extents[inner_axis] >= warp_threads ? 8 : 4;
+  return tree.rewrites.borders >= 2 && sources >= 2 && facts.row_width() <= most_lanes;
 }
 
 /// Whether a pack that holds a border would need more registers than there are, to move each lane's leaves.

@@ -1,8 +1,8 @@
 // Guesses from a tree's type which of its subtrees are the uses of a few names, as in
 //   const auto t = fx::abs(d);
 //   y = fx::where(t <= 1, (1.5 * t - 2.5) * t, 0);
-// The terms of a sum, or the indices of a gather, also have one type; but a name is used in several ways.
-// A wrong guess costs only the kernels that were made for it.
+// The terms of a sum, the branches of a `where` or the indices of a gather also have one type; but a name is
+// used in several ways. A wrong guess costs only the kernels that were made for it.
 #pragma once
 
 #include <fancy/node/bind.hpp>
@@ -23,6 +23,8 @@ template <class T, std::size_t Position>
 struct way_under<in_type<plus, T>, Position> : std::type_identity<as_term> {};
 template <class T, std::size_t Position>
 struct way_under<in_type<minus, T>, Position> : std::type_identity<as_term> {};
+template <class T, std::size_t Position>
+struct way_under<select_as<T>, Position> : std::type_identity<as_term> {};
 template <class T, std::size_t Position>
 struct way_under<in_type<multiplies, T>, Position> : std::type_identity<as_operand<multiplies, Position>> {};
 

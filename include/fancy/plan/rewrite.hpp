@@ -30,6 +30,16 @@ struct rewriting {
   FANCY_OUT_OF_LINE void keep(int first, int count) {
     for (int leaf = first; leaf < first + count; ++leaf) add(old_leaves[leaf]);
   }
+
+  /// Sets the bits of a node whose leaves were the last to be added.
+  template <class Pick, class Body, class... Choices>
+  void list_choices(factored<Pick, Body, Choices...>& node) const {
+    constexpr int later_choices = sizeof...(Choices) - 1;
+    const leaf_info* body = leaves.end() - leaves_of<factored<Pick, Body, Choices...>>;
+    for (int leaf = 0; leaf < leaves_of<Body>; ++leaf)
+      for (int k = 0; k < detail::min_of<int>(body[leaf].choice, later_choices); ++k)
+        node.reached[leaf / 32 * later_choices + k].value |= 1U << leaf % 32;
+  }
 };
 
 /// Gives a new tree's census what it cannot find in the nodes. Those of a tree that has run count from
@@ -97,7 +107,9 @@ struct rewritten_within<Rule, factored<Pick, Children...>> {
   using type = factored<Pick, rewritten_type<Rule, Children>...>;
 
   static type build(const factored<Pick, Children...>& node, int first, Rule& rule, rewriting& work) {
-    return {detail::rewritten_parts(node.children, first, rule, work), node.distinct};
+    type result{detail::rewritten_parts(node.children, first, rule, work), node.distinct};
+    work.list_choices(result);
+    return result;
   }
 };
 

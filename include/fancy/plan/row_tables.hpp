@@ -95,6 +95,7 @@ struct row_round {
       to.trip[leaf] = step * shares.walkers * lanes.item_elements();
       if (lanes.kernel != row_kernel::across)
         to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step : to.trip[leaf];
+      if (leaf < 64 && to.lane_step[leaf] != 0) to.extents.moving_leaves |= uint64_t{1} << leaf;
       to.is_vector[leaf] = along.is_vector;
       to.uses[leaf] = pass.uses[leaf];
       to.extents.reads_only_vectors &=
@@ -191,6 +192,7 @@ struct row_round {
     to.follows_target = lanes.follows_target(pass);
     to.parks = to.fetches = to.reads_stored_results = false;
     to.reads_only_vectors = true;
+    to.moving_leaves = 0;
     to.has_plain_packs = pass.columns() > 1 && !lanes.goes_singly(pass);
     to.has_outermost_axis = has_outermost_axis(pass);
     to.axes.rank = pass.along_rank;

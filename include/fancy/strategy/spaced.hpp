@@ -84,6 +84,8 @@ struct spaced_strategy {
     const int width = facts.row_width(), element_bytes = tree.leaves[0].element_bytes;
     const int64_t columns = tree.extents[inner_axis];
     if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
+    // Scattered rows share no sector, so a warp should fill those of one row at once.
+    if (element_bytes == 2 && tree.is_indexed(0) && columns < int64_t{warp_threads} * width) return false;
     if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
     const bool fills_sectors =
         columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >= int64_t{32} * width;

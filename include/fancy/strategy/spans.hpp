@@ -186,8 +186,9 @@ struct spans_strategy {
     // A span's lanes each find their own place, which few wide elements do not repay.
     if (width <= 4 && tree.extents[inner_axis] < width && tree.leaves.size > 8) return true;
     if (!flat_is_lean(tree, asked)) return false;
-    // Between the borders of a few long rows, spans keep their vectors.
-    if (tree.rewrites.borders > 0) return tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8;
+    // Between the borders of a few long rows of wide elements, spans keep their vectors.
+    if (tree.rewrites.borders > 0)
+      return width > 4 || tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8;
     // A warp that meets a short pack makes single stores as well as vectors.
     if (!spans.are_whole && spans.packs < 4 * warp_threads) return true;
     // In a copy of two-byte elements, vector stores do not make up for loads that are not coalesced,
