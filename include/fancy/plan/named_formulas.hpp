@@ -124,10 +124,13 @@ struct guess<Table, mapped<Function, Children...>> {
   static constexpr tree_facts facts = mapped<Function, Children...>::facts;
   static constexpr use_counts counts = Table::template count<mapped<Function, Children...>>();
   static constexpr bool reads_more_than_names = (guess<Table, Children>::has_unnamed_leaves || ...);
-  static constexpr bool is_named = counts.uses > 2 &&
-                                   counts.in_several_ways&& reads_more_than_names&& facts.leaves +
-                                           facts.work >=
-                                       (counts.in_index ? 2 : 3);
+  /// What it must cost to repay a pick, which moves each word of each lane.
+  static constexpr int least_cost = counts.in_index                                                  ? 2
+                                    : sizeof(typename mapped<Function, Children...>::value_type) > 4 ? 4
+                                                                                                     : 3;
+  static constexpr bool is_named =
+      counts.uses > 2 &&
+      counts.in_several_ways&& reads_more_than_names&& facts.leaves + facts.work >= least_cost;
   static constexpr bool has_unnamed_leaves = !is_named && reads_more_than_names;
   static constexpr bool follows_an_index =
       ((is_named && counts.in_index) || ... || guess<Table, Children>::follows_an_index);
