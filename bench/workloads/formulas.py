@@ -52,7 +52,8 @@ def option_prices() -> Work:
                 "const auto spread = 0.3 * fx::sqrt(years);"
                 "const auto d = (fx::log(spot / strike) + 0.065 * years) / spread;"
                 "const auto below = [](auto z) { return 0.5 * (1 + fx::erf(z * 0.70710678)); };"
-                "y(ellipsis) = spot * below(d) - strike * fx::exp(-0.02 * years) * below(d - spread)", ROUNDED)
+                "y(ellipsis) = spot * below(d) - strike * fx::exp(-0.02 * years) * below(d - spread)",
+                ROUNDED)
 
 
 @workload
@@ -183,9 +184,11 @@ def depthwise() -> Work:
         windows = F.pad(x, (0, 0, 1, 1, 1, 1)).unfold(1, 3, 1).unfold(2, 3, 1)
         return (windows.float() * w.permute(2, 0, 1)).sum((4, 5)).to(x.dtype)
     image, channels = image_of(56), free(96)
-    return Work([normal(big(192), *image, channels, dtype=f16), normal(3, 3, channels, dtype=f16)], [convolve],
-                "y(ellipsis) = fx::sum(f32(fx::sliding_window_view(fx::pad(x, {{0, 0}, {1, 1}, {1, 1}, {0, 0}}),"
-                " fx::shape{3, 3}, {1, 2})) * fx::transpose(w, 2, 0, 1), 4, 5)", HALVES)
+    x = normal(big(192), *image, channels, dtype=f16)
+    return Work([x, normal(3, 3, channels, dtype=f16)], [convolve],
+                "const auto padded = fx::pad(x, {{0, 0}, {1, 1}, {1, 1}, {0, 0}});"
+                "y(ellipsis) = fx::sum(f32(fx::sliding_window_view(padded, fx::shape{3, 3}, {1, 2}))"
+                " * fx::transpose(w, 2, 0, 1), 4, 5)", HALVES)
 
 
 @workload

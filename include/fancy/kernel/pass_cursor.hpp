@@ -50,7 +50,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   using offset = typename Mode::offset;
 
   static constexpr bool steps_from_first = sizeof(offset) == 4 && !is_specialised;
-  static constexpr bool is_never_off = Mode::is_plain;  // some lane is on
+  static constexpr bool is_never_off = Mode::is_plain;
 
   const pass_walk<offset, Leaves>& walk;
   const Held& results;

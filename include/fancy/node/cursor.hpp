@@ -224,12 +224,13 @@ struct lead_cursor {
   FANCY_HD const auto& root() const { return parent.root(); }
 };
 
+/// Some lane is always on.
+template <class Cursor>
+concept never_off = Cursor::is_never_off;
+
 template <class Cursor>
 FANCY_HD lead_cursor<Cursor> lead_cursor_of(const Cursor& run) {
-  return {run, requires {requires Cursor::is_never_off;
-}
-|| run.active != 0 ? 1U : 0U
-};  // namespace fancy::detail
+  return {run, never_off<Cursor> || run.active != 0 ? 1U : 0U};
 }
 
 /// Whether the leaves [First, First + Count) stay in place along a run.

@@ -118,9 +118,7 @@ template <class Statement, class Picks>
 struct with_picks {
   using type = Statement;
 
-  static const type& build(const Statement& root, arena& /*storage*/, factoring_result& /*result*/) {
-    return root;
-  }
+  static type build(const Statement& root, arena& /*storage*/, factoring_result& /*result*/) { return root; }
 };
 
 template <class Statement, class Original, int Count, class... Outer>
@@ -130,7 +128,7 @@ struct with_picks<Statement, type_list<pick<Original, Count>, Outer...>> {
   using type = typename step::type;
 
   static type build(const Statement& root, arena& storage, factoring_result& result) {
-    const auto& earlier = before::build(root, storage, result);
+    const auto earlier = before::build(root, storage, result);
     rewriting work(storage, result.leaves, leaves_of<type>);
     factoring_rule<Original, Count> rule;
     const type built = step::build(earlier, 0, rule, work);

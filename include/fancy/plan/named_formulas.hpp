@@ -128,9 +128,8 @@ struct guess<Table, mapped<Function, Children...>> {
   static constexpr int least_cost = counts.in_index                                                  ? 2
                                     : sizeof(typename mapped<Function, Children...>::value_type) > 4 ? 4
                                                                                                      : 3;
-  static constexpr bool is_named =
-      counts.uses > 2 &&
-      counts.in_several_ways&& reads_more_than_names&& facts.leaves + facts.work >= least_cost;
+  static constexpr bool repays_a_pick = reads_more_than_names && (facts.leaves + facts.work >= least_cost);
+  static constexpr bool is_named = repays_a_pick && counts.in_several_ways && (counts.uses > 2);
   static constexpr bool has_unnamed_leaves = !is_named && reads_more_than_names;
   static constexpr bool follows_an_index =
       ((is_named && counts.in_index) || ... || guess<Table, Children>::follows_an_index);
