@@ -257,6 +257,35 @@ TEST_CASE("spans and spaced packs cover short and odd rows, at any alignment") {
   }
 }
 
+template <class T>
+void check_scattered_odd_rows(int columns) {
+  INFO(columns, " columns of ", sizeof(T), " bytes");
+  constexpr int rows = 37, slots = 75, lead = 3;
+  const auto values = random_values<T>(std::int64_t{rows} * columns, 100, 14);
+  std::vector<int> slot(rows);
+  std::vector<T> expected(lead + std::size_t{slots} * columns + lead);
+  for (int row = 0; row < rows; ++row) {
+    slot[row] = row * 8 % slots;
+    std::copy_n(&values[std::size_t{1} * row * columns], columns, &expected[lead + slot[row] * columns]);
+  }
+  const auto x = upload(fx::shape{rows, columns}, values);
+  const auto index = upload(slot);
+  const auto whole = zeros<T>(expected.size());
+  const auto statement = [&](auto exec) {
+    fx::assign(exec, fx::view<T, 2, space>(whole.data() + lead, {slots, columns})(index), x);
+  };
+  CHECK(strategy_of(automatic, statement) == "spaced");
+  statement(automatic);
+  CHECK(contents(whole) == expected);
+}
+
+TEST_CASE("scattered odd rows get more packs than they fill, and write nothing beyond their ends") {
+  for (const int columns : {193, 515}) check_scattered_odd_rows<std::int8_t>(columns);
+  for (const int columns : {49, 95, 97, 175, 257}) check_scattered_odd_rows<std::int16_t>(columns);
+  for (const int columns : {13, 25, 33, 49, 129}) check_scattered_odd_rows<float>(columns);
+  for (const int columns : {7, 9, 33, 65}) check_scattered_odd_rows<double>(columns);
+}
+
 #ifndef __CUDACC__
 
 TEST_CASE("the planner picks each strategy from shapes alone") {

@@ -18,6 +18,9 @@ FANCY_HD constexpr bool has_lane(lane_mask mask, int lane) { return (mask >> lan
 /// The widest memory access that a GPU thread has.
 inline constexpr int vector_bytes = 16;
 
+/// The least that a GPU's caches move.
+inline constexpr int sector_bytes = 32;
+
 template <class T, int Width>
 struct pack {
   union {  // So that T needs no default constructor.

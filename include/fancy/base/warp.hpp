@@ -16,6 +16,14 @@ FANCY_HD bool anyone_in_warp(bool holds) {
 #endif
 }
 
+/// Threads that leave a loop at different times do not wait for each other if it holds an atomic, such as a
+/// fault's report. The whole warp must call it.
+FANCY_HD void rejoin_warp() {
+#if defined(__CUDA_ARCH__)
+  __syncwarp();
+#endif
+}
+
 #if defined(__CUDACC__)
 enum class lane_apart : std::uint8_t { further_on, further_back, in_one_bit };
 

@@ -35,7 +35,7 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
   static constexpr bool has_plain_leaves = Path.is_plain && indices_are_resolved;
   static constexpr bool has_only_vectors = Path.has_only_vectors;
   static constexpr bool has_vectors = Path.takes_vectors && Code != dense_code::short_packs;
-  static constexpr bool shares_loads = !(Across && Path.is_plain) || Path.takes_short_packs;
+  static constexpr bool shares_loads = Across && (!Path.is_plain || Path.takes_short_packs);
   static constexpr bool parks_rows =
       OnDevice && Code == dense_code::packs && (Across ? !Path.is_plain && !is_specialised : Path.rereads);
 };

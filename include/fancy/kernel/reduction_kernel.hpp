@@ -180,7 +180,10 @@ struct reduction_kernel {
     } else {
       part.reduce(over, totals);
     }
-    if constexpr (!Runner::is_alone) detail::merge_team(reducer, totals, part, role.count);
+    if constexpr (!Runner::is_alone) {
+      if constexpr (indexed<Stage>) detail::rejoin_warp();
+      detail::merge_team(reducer, totals, part, role.count);
+    }
 
     const bool is_whole = Runner::is_plain || role.to.data == nullptr;
     constexpr bool may_finish_anything = std::is_empty_v<reducer_type> && !reports_faults<reducer_type>;

@@ -125,12 +125,21 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
 /// The most threads between two that a warp can merge.
 inline constexpr int longest_merge_period = 16;
 
+/// Whether it overwrites rows in any order, by single elements. Such a row shares no sector with the next,
+/// and the time goes on those that are written in parts.
+inline bool scatters_odd_rows(const census& tree, const planning& asked) {
+  const leaf_info& target = tree.leaves[0];
+  return !asked.facts.accumulates && tree.is_indexed(0) && !target.is_vector &&
+         target.map.step[inner_axis] == 1 && !tree.any_index_varies_along(inner_axis);
+}
+
 /// Further trips find their indices, or their source row, in L1 (paged_read and segment_max gain 4 to 6%).
 /// A thread makes `trips` only where `blocks` for each multiprocessor would fill the device many times over.
 FANCY_OUT_OF_LINE inline void plan_trips(const census& tree, const planning& asked, int trips, int blocks,
                                          plan& chosen) {
   const int64_t plenty = int64_t{blocks} * block_threads * asked.device.multiprocessors;
-  if (tree.slots.size == 0 || chosen.items * chosen.strips < plenty) trips = 1;
+  if (tree.slots.size == 0 || chosen.items * chosen.strips < plenty || scatters_odd_rows(tree, asked))
+    trips = 1;
   if (chosen.patches) trips = patch_trips;
   // More trips keep a tall statement within the limits of a grid.
   const int64_t fewest = chosen.patches ? ceil_div(chosen.items, block_threads * most_grid_rows) : 1;
@@ -158,10 +167,7 @@ FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int most
 
 /// The trips of a `pack_kernel`. One with indices has no registers to keep its offsets in.
 FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning& asked, plan& chosen) {
-  // A large tree's blocks are slow to start.
-  const bool starts_slowly = tree.leaves.size >= 7 && !asked.is_specialised &&
-                             chosen.items >= int64_t{128} * block_threads * asked.device.multiprocessors;
-  plan_trips(tree, asked, starts_slowly && chosen.strips == 1 ? 4 : 2, 64, chosen);
+  plan_trips(tree, asked, 2, 64, chosen);
   const int axes = max_rank - tree.first_axis;
   if (axes < 2 || tree.slots.size > 0 || asked.is_specialised) return;
   const int64_t layer_items = chosen.items / tree.extents[tree.first_axis];
@@ -208,13 +214,14 @@ inline bool places_are_costly(const census& tree) {
 }
 
 /// Cuts the rows into packs that interleave, so that neighbouring threads take neighbouring elements. Only
-/// the first `lanes` of a pack are used.
-FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, int lanes, plan& chosen) {
+/// the first `lanes` of a pack are used, and a row has a multiple of `unit` packs.
+FANCY_OUT_OF_LINE inline void plan_spaced_packs(census& tree, int width, int lanes, plan& chosen,
+                                                int unit = 1) {
   const int64_t packs = ceil_div(tree.extents[inner_axis], lanes);
   chosen.width = width;
   // In a long row, whole warps give each lane the alignment of the first.
-  chosen.lane_layers = chosen.strip_items =
-      packs < 32 * warp_threads ? packs : packs_for(packs, warp_threads) * warp_threads;
+  if (packs >= 32 * warp_threads) unit = warp_threads;
+  chosen.lane_layers = chosen.strip_items = packs_for(packs, unit) * unit;
   chosen.items = chosen.strip_items * row_count(tree);
   for (leaf_info& leaf : tree.leaves) leaf.is_vector = false;
 }

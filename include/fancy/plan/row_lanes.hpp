@@ -167,7 +167,6 @@ class row_lanes : public row_vectors {
   }
 
   int64_t measure_row() const {
-    constexpr int64_t sector_bytes = 32;
     const leaf_info* counted[8];
     const leaf_info** end = counted;
     int64_t bytes = 0;
@@ -183,7 +182,7 @@ class row_lanes : public row_vectors {
         if (info.map.step[inner_axis] == 0) continue;
         *end++ = &info;
         const int64_t apart = magnitude(info.map.step[inner_axis]) * info.element_bytes;
-        bytes += max_of<int64_t>(min_of(apart, sector_bytes), info.element_bytes) * pass.length();
+        bytes += max_of<int64_t>(min_of<int64_t>(apart, sector_bytes), info.element_bytes) * pass.length();
       }
     }
     return bytes;

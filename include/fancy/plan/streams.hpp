@@ -105,7 +105,7 @@ class stream_finder {
   };
 
   static coverage coverage_of(const census& tree, int leaf) {
-    constexpr int64_t sector_bytes = 32, page_bytes = 4096;
+    constexpr int64_t page_bytes = 4096;
     const leaf_info& info = tree.leaves[leaf];
     int64_t run = info.element_bytes, runs = 1, span = run, widest_gap = 0;
     for (int64_t step = next_step(tree, leaf, 0); step > 0; step = next_step(tree, leaf, step)) {

@@ -7,6 +7,8 @@
 
 #if !defined(__CUDACC_RTC__)
 
+#include <bit>
+
 namespace fancy::detail {
 
 struct spaced_strategy {
@@ -28,7 +30,7 @@ struct spaced_strategy {
       return true;
     }
     if (!asked.must && (flat_is_lean(tree, asked) || !pays(tree, asked))) return false;
-    plan_spaced_packs(tree, width, width, chosen);
+    plan_spaced_packs(tree, width, width, chosen, scattering_threads(tree, asked));
     plan_pack_trips(tree, asked, chosen);
     return true;
   }
@@ -77,6 +79,16 @@ struct spaced_strategy {
         ceil_div(max_of(patch_items, ceil_div(chosen.items, most_grid_rows)), block_threads));
   }
 
+  /// The neighbours that write a scattered row together, so that few of its sectors are cut: up to a warp,
+  /// while each still has some bytes. It is 1 if they would not fill a sector.
+  static int scattering_threads(const census& tree, const planning& asked) {
+    if (!scatters_odd_rows(tree, asked)) return 1;
+    const int element_bytes = tree.leaves[0].element_bytes, thread_bytes = largest(6, 3 * element_bytes / 2);
+    const auto threads = static_cast<int>(std::bit_floor<uint64_t>(
+        min_of<int64_t>(tree.extents[inner_axis] * element_bytes / thread_bytes, warp_threads)));
+    return threads * element_bytes >= sector_bytes ? threads : 1;
+  }
+
   /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
   /// faster. So it is for a few packs of values that take more than a vector.
   static bool pays(const census& tree, const planning& asked) {
@@ -84,11 +96,10 @@ struct spaced_strategy {
     const int width = facts.row_width(), element_bytes = tree.leaves[0].element_bytes;
     const int64_t columns = tree.extents[inner_axis];
     if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
-    // Scattered rows share no sector, so a warp should fill those of one row at once.
-    if (element_bytes == 2 && tree.is_indexed(0) && columns < int64_t{warp_threads} * width) return false;
+    if (scattering_threads(tree, asked) > 1) return true;
     if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
-    const bool fills_sectors =
-        columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >= int64_t{32} * width;
+    const bool fills_sectors = columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >=
+                               int64_t{sector_bytes} * width;
     return fills_sectors || (asked.is_specialised && 2 * columns >= width && places_are_costly(tree));
   }
 };
