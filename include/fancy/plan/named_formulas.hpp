@@ -7,6 +7,7 @@
 
 #include <fancy/node/bind.hpp>
 #include <fancy/node/factored.hpp>
+#include <fancy/node/functions.hpp>
 #include <fancy/node/mapped.hpp>
 #include <fancy/node/zip.hpp>
 
