@@ -6,6 +6,7 @@ Every side runs on the same arrays, and every result is checked against NumPy's.
 
 import argparse
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from cpu_workloads import WORKLOADS, Array, Idiom, Workload
+from cpu_layouts import LAYOUTS, Sizes
+from cpu_workloads import WORKLOADS, Array, Idiom, M, Workload
 
 Times = dict[str, float]
 WAYS = ("one_thread", "all_threads", "numpy", "xtensor")
@@ -74,10 +76,19 @@ def mean_speedups(rows: list[Times]) -> Times:
             for title in SPEEDUPS if (ratios := [row[title] for row in each if title in row])}
 
 
-def print_row(name: str, times: Times, ratios: Times) -> None:
+def print_row(name: str, times: Times, ratios: Times, note: str = "") -> None:
     cells = [f"{times[way]:.1f}" if way in times else "-" for way in WAYS]
     cells += [f"{ratios[title]:.2f}" if title in ratios else "-" for title in SPEEDUPS]
-    print(f"{name:15}" + "".join(f"{cell:>12}" for cell in cells), flush=True)
+    print(f"{name:24}" + "".join(f"{cell:>12}" for cell in cells) + note, flush=True)
+
+
+def maker_of(name: str) -> Callable[[], Workload] | None:
+    """A layout's name may end in a seed, as in pad_zero:17."""
+    layout, _, seed = name.partition(":")
+    for define in LAYOUTS:
+        if define.__name__ == layout and (layout == name or seed.isdecimal()):
+            return partial(define, Sizes(int(seed) if seed else None))
+    return next((make for make in WORKLOADS if make.__name__ == name), None)
 
 
 def main() -> None:
@@ -85,17 +96,29 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="WORKLOAD")
     parser.add_argument("--build", type=Path, required=True, help="a CMake build with fancy_cpu_bench made")
     parser.add_argument("--json", type=Path, metavar="FILE")
+    parser.add_argument("--draws", type=int, default=0, help="times each layout at this many drawn shapes")
+    parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    makers = {make.__name__: make for make in WORKLOADS}
-    if unknown := set(options.names) - set(makers):
+    layouts = [define.__name__ for define in LAYOUTS]
+    names = options.names or layouts + ([] if options.draws else [make.__name__ for make in WORKLOADS])
+    if options.draws:
+        if others := set(names) - set(layouts):
+            parser.error(f"only layouts are drawn, not {sorted(others)}")
+        dice = random.Random(options.seed)
+        names = [f"{name}:{dice.randrange(M)}" for name in names for _ in range(options.draws)]
+    makers = {name: make for name in names if (make := maker_of(name))}
+    if unknown := set(names) - set(makers):
         parser.error(f"unknown workloads {sorted(unknown)}")
     print(f"NumPy {np.__version__}; times in microseconds; a ratio above 1 means that fancy is faster")
-    print(f"{'':15}" + "".join(f"{title:>12}" for title in (*WAYS, *SPEEDUPS)))
+    print(f"{'':24}" + "".join(f"{title:>12}" for title in (*WAYS, *SPEEDUPS)))
+    program = options.build / "bench" / "cpu" / "fancy_cpu_bench"
     rows, failed = {}, False
-    for name in options.names or makers:
+    for name, make in makers.items():
         try:
-            rows[name] = measure(options.build / "bench" / "cpu" / "fancy_cpu_bench", name, makers[name]())
-            print_row(name, rows[name], speedups(rows[name]))
+            work = make()
+            rows[name] = measure(program, name.partition(":")[0], work)
+            drawn = f"  {work.args[0].dtype} {work.args[0].shape}" if ":" in name else ""
+            print_row(name, rows[name], speedups(rows[name]), drawn)
         except (ValueError, subprocess.CalledProcessError) as error:
             print(f"{name}: FAILED: {error}")
             failed = True

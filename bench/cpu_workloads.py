@@ -12,7 +12,6 @@ from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import DTypeLike, NDArray
 
 M = 1 << 20
@@ -187,49 +186,6 @@ def tiny() -> Workload:
     return Workload([poisoned(64, 128), normal(1000, 128), uniform(1000, 64), normal(128)], in_both_modes(f))
 
 
-def layout(name: str, idiom: Idiom, *shapes: tuple[int, ...], dtype: DTypeLike = np.float32,
-           tolerance: float = 0) -> Callable[[], Workload]:
-    """Where the idiom gives a view, it is copied to the target."""
-    def define() -> Workload:
-        args = [normal(*shape, dtype=dtype) for shape in shapes]
-        result = idiom(*args)
-        target = poisoned(*result.shape, dtype=dtype)
-        if np.may_share_memory(result, args[0]):
-            return Workload([target, *args], [lambda y, *given: np.copyto(y, idiom(*given))])
-        return Workload([target, *args], [lambda y, *given: idiom(*given)], tolerance, returns_result=True)
-    define.__name__ = name
-    return define
-
-
-def framed(x: Array, width: int, mode: Any = "constant") -> Array:
-    padded: Array = np.pad(x, ((0, 0), (width, width), (width, width)), mode)
-    return padded
-
-
-LAYOUTS = [
-    layout("concat_columns", lambda *parts: np.concatenate(parts, 1), (1024, 4096), (1024, 1024),
-           (1024, 1024), dtype=np.float16),
-    layout("stack_last", lambda *parts: np.stack(parts, 1), (M,), (M,), (M,)),
-    layout("pad_zero", lambda x: framed(x, 1), (128, 224, 224), dtype=np.float16),
-    layout("pad_reflect", lambda x: framed(x, 3, "reflect"), (64, 250, 250)),
-    layout("shifted_windows",
-           lambda x: np.roll(x, (-3, -3), (1, 2)).reshape(-1, 8, 7, 8, 7, 96).swapaxes(2, 3).copy(),
-           (24, 56, 56, 96), dtype=np.float16),
-    layout("roll_inner", lambda x: np.roll(x, 5, 1), (1024, 4096)),
-    layout("repeat_heads", lambda x: x.repeat(4, 0), (8, 2048, 128), dtype=np.float16),
-    layout("tile_twice", lambda x: np.tile(x, (2, 2)), (1000, 1000)),
-    layout("ravel_reversed", lambda x: x[::-1].ravel(), (2000, 2000)),
-    layout("pixel_shuffle", lambda x: x.reshape(-1, 2, 2, 128, 128).transpose(0, 3, 1, 4, 2)
-           .reshape(-1, 256, 256), (512, 128, 128), dtype=np.float16),
-    layout("upsample", lambda x: x.repeat(2, 2).repeat(2, 1), (128, 128, 128), dtype=np.float16),
-    layout("im2col", lambda x: sliding_window_view(framed(x, 1), (56, 56), (1, 2)).reshape(-1, 56 * 56),
-           (128, 56, 56)),
-    layout("transpose_odd", np.transpose, (2047, 2049)),
-    layout("transpose_small", lambda x: x.swapaxes(1, 2), (M // 16, 8, 8)),
-    layout("periodic_laplace", lambda x: sum(np.roll(x, by, d) for d in range(3) for by in (1, -1)) - 6 * x,
-           (160, 160, 160), tolerance=1e-4)]
-
-
 def reduction(name: str, function: Idiom, make: Callable[[], Array], axis: int | None,
               tolerance: float = 0) -> Callable[[], Workload]:
     def define() -> Workload:
@@ -330,4 +286,4 @@ RAGGED_AND_ORDER = [named(name, define) for name, define in {
 WORKLOADS = [crop, flip_step, nchw_to_nhwc, stencil, embed, embed_fused, points, take_random, lut,
              take_along, columns, split_axes, paged_read, cache_write, put_along, message_pass,
              embed_grad, histogram, segment_max, mask_select, mask_assign, embed_bag, tiny,
-             *LAYOUTS, *REDUCTIONS, softmax, *RAGGED_AND_ORDER]
+             *REDUCTIONS, softmax, *RAGGED_AND_ORDER]

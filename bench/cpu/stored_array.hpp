@@ -35,6 +35,7 @@ class stored_array {
 
   char* data() const { return data_.get(); }
   int64_t bytes() const { return bytes_; }
+  int64_t element_bytes() const { return element_bytes_; }
   const std::vector<int64_t>& extents() const { return extents_; }
 
   template <class T>
