@@ -1,6 +1,7 @@
 fancy_add_test(accumulation_numerics.cpp HOST DEVICE)
 fancy_add_test(accumulation_types.cpp HOST DEVICE)
 fancy_add_test(atomics.cpp HOST DEVICE)
+fancy_add_test(cpu_forms.cpp HOST)
 fancy_add_test(cuda_accumulation_types.cpp HOST DEVICE USES toolkit)
 fancy_add_test(cuda_element_types.cpp HOST DEVICE JIT USES toolkit)
 fancy_add_test(edge_cases.cpp HOST DEVICE)

@@ -75,7 +75,7 @@ TEST_CASE("bands of rows are cut at every border") {
 
 TEST_CASE("a band's rows are copied whole at every length") {
   constexpr int rows = 9;
-  for (const int columns : {15, 16, 17, 63, 64, 65, 130, 512, 513}) {
+  for (const int columns : {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 63, 64, 65, 130, 512, 513}) {
     const auto values = scrambled_values<std::uint8_t>(rows * columns);
     const auto x = fx::host_view(values.data(), rows, columns);
     check_target<std::uint8_t>(
@@ -118,6 +118,57 @@ TEST_CASE("threads may start and end anywhere in a stack of small planes") {
     CHECK(values_of(fx::cpu{threads}, fx::swapaxes(x(_, ":-1"_s), 2, 3)) == expected);
 }
 
+TEST_CASE("small planes share their boxes, which end at every border and at every thread's share") {
+  using mode = fx::pad_mode;
+  const auto mirrored = [](int k, int extent) { return k < extent ? std::abs(k) : 2 * extent - 2 - k; };
+  for (const auto& [planes, rows, columns] : {std::tuple{2503, 3, 3}, {1201, 4, 19}, {7, 3, 40}}) {
+    INFO(planes, " x ", rows, " x ", columns);
+    const auto x = counting(planes, rows, columns);
+    for (const mode outside : {mode::constant, mode::wrap, mode::edge, mode::reflect}) {
+      const auto source = [&](int k, int extent) -> int {
+        if (k >= 0 && k < extent) return k;
+        if (outside == mode::constant) return -1;
+        return outside == mode::wrap   ? modulo(k, extent)
+               : outside == mode::edge ? std::clamp(k, 0, extent - 1)
+                                       : mirrored(k, extent);
+      };
+      ints copied, computed;
+      for (int p = -2; p < planes + 2; ++p)
+        for (int r = -2; r < rows + 2; ++r)
+          for (int c = -2; c < columns + 2; ++c) {
+            const int i = source(p, planes), j = source(r, rows), k = source(c, columns);
+            copied.push_back(std::min({i, j, k}) < 0 ? 0 : (i * rows + j) * columns + k);
+            computed.push_back(copied.back() * 2 + r + 2);
+          }
+      const auto padded = fx::pad(x, 2, outside);
+      for (const int threads : {1, 3}) {
+        CHECK(values_of(fx::cpu{threads}, padded) == copied);
+        CHECK(values_of(fx::cpu{threads}, padded * 2 + counting(rows + 4, 1)) == computed);
+      }
+    }
+  }
+}
+
+TEST_CASE("a box may take its planes from an axis further out, and from a part that only some rows reach") {
+  constexpr int images = 1103, side = 4;
+  const auto x = counting(images, side, side);
+  const auto windows =
+      fx::sliding_window_view(fx::pad(x, {{0, 0}, {1, 1}, {1, 1}}), fx::shape{side, side}, {1, 2});
+  const auto in_windows = table_of<int>(images, 9 * side * side, [&](int image, int k) {
+    const int place = k / (side * side), r = place / 3 + k / side % side - 1, c = place % 3 + k % side - 1;
+    return std::min(r, c) < 0 || std::max(r, c) >= side ? 0 : (image * side + r) * side + c;
+  });
+  // Only the lower rows have a border across the planes.
+  const auto joined = fx::concatenate(fx::axis{1}, x, fx::roll(x, 5, 0));
+  const auto in_joined = table_of<int>(images, 2 * side * side, [&](int image, int k) {
+    return modulo(k < side * side ? image : image - 5, images) * side * side + k % (side * side);
+  });
+  for (const int threads : {1, 2, 3}) {
+    CHECK(values_of(fx::cpu{threads}, windows) == in_windows);
+    CHECK(values_of(fx::cpu{threads}, joined) == in_joined);
+  }
+}
+
 TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
   constexpr int line = 64 / sizeof(T);
   const std::vector<int> ids{3, 0, -1, 3, 2, 1, -5, 4, 4, 0, 1, 2, 3, 3, 0, 2, 1, 4, 0, 2};
@@ -136,8 +187,9 @@ TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
   }
 }
 
-TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std::int16_t, float) {
-  for (const auto& [rows, columns] : {std::pair{64, 32}, std::pair{275, 37}, std::pair{70, 5}}) {
+TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std::int16_t, float, double) {
+  for (const auto& [rows, columns] :
+       {std::pair{64, 32}, {275, 37}, {70, 5}, {70, 3}, {9, 131}, {8, 8}, {3, 19}}) {
     const int pitch = rows;
     const auto values = scrambled_values<T>(rows * columns);
     const auto x = fx::transpose(fx::host_view(values.data(), columns, rows));

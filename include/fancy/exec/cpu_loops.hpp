@@ -9,6 +9,7 @@
 #include <fancy/node/prefetch.hpp>
 #include <fancy/node/resolve.hpp>
 #include <fancy/node/statement.hpp>
+#include <fancy/plan/census.hpp>
 
 namespace fancy::detail {
 
@@ -62,6 +63,10 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
 
   static layout_type layout_with(const offsets& step) { return {{step[Leaf]...}, {}}; }
 
+  static layout_type layout_along(const census& tree, int axis) {
+    return {{static_cast<uint64_t>(tree.leaves[Leaf].map.step[axis])...}, {}};
+  }
+
   /// The same place, with other steps.
   template <class Mode>
   static cursor<Mode> along(const layout_type& layout, const cursor<Mode>& from) {
@@ -100,11 +105,12 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   /// Values are not marked as vectors: g++ does better with lanes that it knows to be neighbours.
   static constexpr layout_type contiguous{{uint64_t{Leaf >= 0}...}, {(Leaf < Statement::value_leaf)...}};
 
-  /// Whole packs of a row whose indices are resolved. `Contiguous` tells the compiler that every step is 1,
-  /// and that no border misses.
+  /// Whole packs of rows whose indices are resolved. `Contiguous` tells the compiler that every step along
+  /// them is 1, and that no border misses.
   template <bool Contiguous>
   [[gnu::noinline, gnu::flatten]] static void packs(const Statement& original,
                                                     const cursor<resolved_mode>& start, uint64_t count,
+                                                    uint64_t rows, const offsets& row_step,
                                                     const lookahead& wanted,
                                                     [[maybe_unused]] bool bypasses_caches) {
     Statement statement = original;
@@ -113,7 +119,13 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<resolved_mode>,
                                     resolved_mode>;
     cursor<mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
-    for (lookahead ahead = wanted; count > 0; --count, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
+    lookahead ahead = wanted;
+    for (uint64_t left = count;; ((at.first[Leaf] += Width * layout.step[Leaf]), ...), --left) {
+      if (left == 0) {
+        if (--rows == 0) return;
+        left = count;
+        ((at.first[Leaf] += row_step[Leaf] - count * Width * layout.step[Leaf]), ...);
+      }
       ahead.ask();
       auto values = statement.load(at);
       if constexpr (can_bypass) {

@@ -1,6 +1,7 @@
 // A statement as a step on the CPU: the same tree as the GPU's, walked row by row on OpenMP threads.
 #pragma once
 
+#include <fancy/exec/band_walker.hpp>
 #include <fancy/exec/cpu.hpp>
 #include <fancy/exec/plane_walker.hpp>
 #include <fancy/exec/row_walker.hpp>
@@ -10,6 +11,22 @@
 #include <fancy/plan/walks.hpp>
 
 namespace fancy::detail {
+
+/// Runs the `rows` that follow `row` in its plane or, from the start of a block, whole blocks of at most
+/// `own_rows`. Returns how many elements that was.
+template <class Statement, int Width>
+uint64_t run_bands(const cpu_part<Statement, Width>& part, uint64_t row, uint64_t rows, uint64_t own_rows) {
+  const cpu_plan& chosen = part.plan;
+  const uint64_t block = chosen.block_rows, stack = part.tree.extents[chosen.deep_axis];
+  const bool is_deep = chosen.depth > 1 && row % block == 0 && own_rows >= block;
+  const uint64_t depth =
+      is_deep ? min_of(min_of<uint64_t>(chosen.depth, own_rows / block), stack - row / block % stack) : 1;
+  const uint64_t front_rows = is_deep ? block : rows;
+  const band_walker<Statement, Width> bands{part};
+  for (uint64_t done = 0; done < front_rows; done += rows)
+    bands.run(part.path.template pack_at<cpu_mode, 1, true>(row + done, 0), rows, depth);
+  return front_rows * depth * part.path.columns;
+}
 
 /// Runs the elements [begin, end), or those of them that `thread` owns. It divides only when the last two
 /// axes have both run out, or the last three where it takes whole planes.
@@ -26,8 +43,14 @@ template <class Statement, int Width>
     uint64_t column = at % columns;
     auto start = path.template pack_at<cpu_mode, 1, true>(row, 0);
     uint64_t rows_left = plane_rows - row % plane_rows;
-    if (const uint64_t rows = min_of(rows_left, (end - at) / columns);
-        chosen.takes_planes && column == 0 && rows > 0) {
+    const uint64_t rows = column == 0 ? min_of(rows_left, (end - at) / columns) : 0;
+    if constexpr (Width > 1) {
+      if (chosen.band_rows > 0 && rows > 0) {
+        at += detail::run_bands(part, row, rows, (end - at) / columns);
+        continue;
+      }
+    }
+    if (chosen.takes_planes && rows > 0) {
       uint64_t planes = 1;
       if (rows == plane_rows) {
         const uint64_t stack = path.middle_axes > 1 ? path.middle[1].extent.divisor() : path.items;
@@ -39,6 +62,8 @@ template <class Statement, int Width>
       }
       continue;
     }
+    // What follows a broken row may go by planes again.
+    if (column != 0) rows_left = 1;
     for (; rows_left > 0 && at < end; --rows_left, ++row, column = 0) {
       const uint64_t count = min_of(columns - column, end - at);
       if (part.owns(start))
@@ -79,7 +104,8 @@ void add_cpu_statement(scheduler<cpu>& work, const char* purpose, surveyed<State
                             ? 1
                             : detail::min_of(detail::lanes_in(cpu_line_bytes, Statement::facts.widest), 16);
   constexpr cpu_traits traits{width, names_places_once<target>, plain_gather<target>,
-                              cpu_loops<Statement, width>::can_bypass};
+                              cpu_loops<Statement, width>::can_bypass,
+                              row_walker<Statement, width>::only_copies};
   detail::add_cpu_step(work, purpose, tree, traits, run_cpu_part<Statement, width>);
 }
 

@@ -1,7 +1,7 @@
-// Many rows in one loop on the CPU: rows that are short, have borders, or that an operand crosses.
+// Many rows in one loop on the CPU: rows that are short, or that an operand crosses.
 #pragma once
 
-#include <fancy/exec/band_walker.hpp>
+#include <fancy/exec/row_walker.hpp>
 
 namespace fancy::detail {
 
@@ -11,12 +11,12 @@ struct plane_walker {
   using loops = typename part_type::loops;
   using element_cursor = typename part_type::element_cursor;
 
+  /// A plain copy's squares are turned in its bands.
+  static constexpr bool has_tiles = loops::can_tile && !row_walker<Statement, Width>::only_copies;
+
   const part_type& part;
 
   void run(const element_cursor& start, uint64_t rows) const {
-    if constexpr (part_type::has_row_paths) {
-      if (part.plan.band_rows > 0) return band_walker<Statement, Width>{part}.run(start, rows);
-    }
     if constexpr (part_type::has_index_paths) {
       if (part.plan.whole_rows && part.path.columns < Width)
         return loops::short_rows(part.statement, start, part.path.columns, rows, part.row_step,
@@ -24,7 +24,7 @@ struct plane_walker {
     }
     if (part.plan.crossing_leaf < 0) return run_elements(start, part.path.columns, rows);
     constexpr uint64_t block_rows = 256;
-    constexpr uint64_t strip = loops::can_tile ? Width : 16;
+    constexpr uint64_t strip = has_tiles ? Width : 16;
     const uint64_t columns = part.path.columns;
     for (uint64_t row = 0; row < rows; row += block_rows) {
       const element_cursor left = part.below(start, row);
@@ -41,7 +41,7 @@ struct plane_walker {
   void run_strip(const element_cursor& corner, uint64_t columns, uint64_t rows,
                  [[maybe_unused]] const element_cursor& next) const {
     uint64_t done = 0;
-    if constexpr (loops::can_tile) {
+    if constexpr (has_tiles) {
       const int leaf = part.plan.crossing_leaf;
       const uint64_t bytes = part.tree.leaves[leaf].element_bytes;
       done = columns == Width ? rows / Width * Width : 0;
@@ -52,14 +52,7 @@ struct plane_walker {
   }
 
   void run_elements(const element_cursor& corner, uint64_t columns, uint64_t rows) const {
-    using each_row = row_walker<Statement, Width>;
-    if constexpr (each_row::only_copies && part_type::has_row_paths && !indexed<Statement> &&
-                  !has_borders<Statement>) {
-      each_row{part}.copy(loops::template moved<resolved_mode>(corner), columns,
-                          loops::layout_with(part.row_step), rows);
-    } else {
-      loops::elements(part.statement, corner, columns, rows, part.row_step);
-    }
+    loops::elements(part.statement, corner, columns, rows, part.row_step);
   }
 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <fancy/exec/cpu_part.hpp>
-#include <fancy/host/copy_loops.hpp>
+#include <fancy/host/copy_box.hpp>
 #include <fancy/node/address.hpp>
 #include <fancy/node/copy_source.hpp>
 
@@ -72,24 +72,25 @@ struct row_walker {
       bypasses_caches = part.plan.bypasses_caches && is_worth_streaming(head, count, line);
       if (bypasses_caches) first = head, packs = (count - head) / line * (line / Width);
     }
-    const auto pack_loop = part.plan.contiguous && !loops::any_border_misses(start)
-                               ? loops::template packs<true>
-                               : loops::template packs<false>;
     if (first > 0) loops::elements(part.statement, start, first);
-    if (packs > 0) pack_loop(part.statement, part.moved(start, first), packs, ahead, bypasses_caches);
+    if (packs > 0)
+      pack_loop(start)(part.statement, part.moved(start, first), packs, 1, {}, ahead, bypasses_caches);
     if (const uint64_t done = first + packs * Width; done < count)
       loops::elements(part.statement, part.moved(start, done), count - done);
   }
 
-  /// A rectangle whose rows run along the corner's own steps, and follow each other by those of `downwards`.
-  void copy(const resolved_cursor& corner, uint64_t columns, const typename loops::layout_type& downwards,
-            uint64_t rows) const {
-    const auto from = source_at(corner);
-    detail::copy_rectangle(
-        rectangle<typename target::value_type>{target_at(corner), detail::widen(corner.layout.step[0]),
-                                               detail::widen(downwards.step[0])},
-        {from.first, from.step, source_at(loops::along(downwards, corner)).step}, columns, rows,
-        part.plan.bypasses_caches);
+  auto pack_loop(const resolved_cursor& start) const {
+    return part.plan.contiguous && !loops::any_border_misses(start) ? loops::template packs<true>
+                                                                    : loops::template packs<false>;
+  }
+
+  void copy(const resolved_cursor& corner, const copied_box& box) const {
+    detail::copy_box(target_at(corner), source_at(corner).first, box, part.plan.bypasses_caches);
+  }
+
+  copy_axis axis_of(const resolved_cursor& corner, const typename loops::layout_type& axis,
+                    uint64_t extent) const {
+    return {detail::widen(extent), detail::widen(axis.step[0]), source_at(loops::along(axis, corner)).step};
   }
 
   auto* target_at(const resolved_cursor& at) const {
@@ -102,7 +103,8 @@ struct row_walker {
  private:
   void copy(const resolved_cursor& start, uint64_t count, const lookahead& ahead) const {
     const auto from = source_at(start);
-    if (start.layout.step[0] != 1 || from.step != 1) return copy(start, count, start.layout, 1);
+    if (start.layout.step[0] != 1 || from.step != 1)
+      return copy(start, {axis_of(start, start.layout, count), {}, {}});
     detail::copy_row(target_at(start), from.first, count * loops::target_bytes, ahead,
                      part.plan.bypasses_caches);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/host/cpu_cache.hpp>
+#include <fancy/host/turn_square.hpp>
 
 namespace fancy::detail {
 
@@ -30,73 +31,104 @@ namespace fancy::detail {
   if (done < bytes) ::memmove(to + done, from + done, bytes - done);
 }
 
-template <class T>
-struct rectangle {
-  T* corner;
-  int64_t step, row_step;
-
-  T* row(int64_t number) const { return corner + number * row_step; }
-
-  bool goes_line_by_line() const { return step >= 0 && step * sizeof(T) < cpu_line_bytes; }
-
-  /// That row need not exist.
-  void ask_for_row(int64_t number, uint64_t bytes) const {
-    detail::prefetch(reinterpret_cast<std::uintptr_t>(corner) + number * row_step * sizeof(T), bytes);
-  }
+/// An extent, with the target's step and the source's.
+struct copy_axis {
+  int64_t extent = 1, to = 0, from = 0;
 };
 
-/// A vector or more, where a call would cost as much as the copy. The last piece overlaps the one before.
-inline void copy_short_row(void* target, const void* source, uint64_t bytes) {
-  const auto copy_by = [=, to = static_cast<char*>(target),
-                        from = static_cast<const char*>(source)](auto size) {
-    const auto copy_at = [&](uint64_t start) {
-      for (uint64_t k = start; k < start + size; k += streaming_bytes)
-        ::memmove(to + k, from + k, streaming_bytes);
-    };
-    for (uint64_t done = 0; done + size < bytes; done += size) copy_at(done);
-    copy_at(bytes - size);
+/// Rows of `Bytes` or more, where a call would cost as much as the copy. The last piece overlaps the one
+/// before.
+template <uint64_t Bytes>
+void copy_short_row(char* to, const char* from, uint64_t bytes) {
+  constexpr uint64_t move = min_of<uint64_t>(Bytes, streaming_bytes);
+  const auto copy_at = [&](uint64_t start) {
+    for (uint64_t k = 0; k < Bytes; k += move) ::memmove(to + start + k, from + start + k, move);
   };
-  if (bytes >= cpu_line_bytes) return copy_by(std::integral_constant<uint64_t, cpu_line_bytes>{});
-  copy_by(std::integral_constant<uint64_t, streaming_bytes>{});
+  if constexpr (Bytes < streaming_bytes) {
+    copy_at(0);
+  } else {
+    for (uint64_t done = 0; done + Bytes < bytes; done += Bytes) copy_at(done);
+  }
+  copy_at(bytes - Bytes);
 }
 
-/// Meanwhile it asks for later rows, since a band's pieces are too short for the hardware to follow.
-template <class T>
-void copy_rows(rectangle<T> to, rectangle<const T> from, uint64_t bytes, int64_t rows, bool may_stream) {
-  const lookahead none;
-  const int64_t ahead = detail::min_of<int64_t>(rows, 64);
-  for (int64_t r = 0; r < rows; ++r) {
-    from.ask_for_row(r + ahead, bytes);
-    const bool streams =
-        may_stream && detail::is_worth_streaming(detail::bytes_before_line(to.row(r)), bytes, cpu_line_bytes);
-    if (!streams) to.ask_for_row(r + ahead, bytes);
-    if (!streams && bytes >= streaming_bytes && bytes <= 512) {
-      detail::copy_short_row(to.row(r), from.row(r), bytes);
-    } else {
-      detail::copy_row(to.row(r), from.row(r), bytes, none, may_stream);
+/// Its steps are in bytes. Meanwhile it asks for later rows, since a band's pieces are too short for the
+/// hardware to follow.
+[[gnu::noinline, gnu::flatten]] inline void copy_rows(char* to, const char* from, uint64_t bytes,
+                                                      copy_axis down, bool may_stream) {
+  const int64_t ahead = min_of<int64_t>(down.extent, 64);
+  const uint64_t asked = min_of<uint64_t>(bytes, 4096);
+  const auto each_row = [&](const auto& copy) {
+    for (int64_t r = 0; r < down.extent; ++r) {
+      char* const places = to + r * down.to;
+      const char* const values = from + r * down.from;
+      detail::prefetch(reinterpret_cast<std::uintptr_t>(values) + ahead * down.from, asked);
+      const bool streams = may_stream && is_worth_streaming(bytes_before_line(places), bytes, cpu_line_bytes);
+      if (!streams) detail::prefetch(reinterpret_cast<std::uintptr_t>(places) + ahead * down.to, asked);
+      streams ? copy_row(places, values, bytes, {}, true) : copy(places, values, bytes);
     }
-  }
+  };
+  if (bytes > 512) return each_row([](char* a, const char* b, uint64_t size) { ::memmove(a, b, size); });
+  if (bytes >= 64) return each_row(copy_short_row<64>);
+  if (bytes >= 16) return each_row(copy_short_row<16>);
+  if (bytes >= 8) return each_row(copy_short_row<8>);
+  if (bytes >= 4) return each_row(copy_short_row<4>);
+  each_row(copy_short_row<2>);
 }
 
 /// Loads go first, so that none waits to learn where a store goes. Short rows lose by asking ahead.
 template <class T>
-void copy_with_steps(rectangle<T> to, rectangle<const T> from, int64_t columns, int64_t rows) {
+void copy_with_steps(T* to, const T* from, copy_axis across, copy_axis down) {
   constexpr int bytes_ahead = 2048;
-  const bool asks_ahead = columns >= 256 && to.goes_line_by_line() && from.goes_line_by_line();
-  for (int64_t r = 0; r < rows; ++r) {
-    T* const places = to.row(r);
-    const T* const values = from.row(r);
+  const auto goes_line_by_line = [](int64_t step) { return step >= 0 && step * sizeof(T) < cpu_line_bytes; };
+  const bool asks_ahead =
+      across.extent >= 256 && goes_line_by_line(across.to) && goes_line_by_line(across.from);
+  for (int64_t r = 0; r < down.extent; ++r) {
+    T* const places = to + r * down.to;
+    const T* const values = from + r * down.from;
     int64_t k = 0;
-    for (; k + 4 <= columns; k += 4) {
-      const T* next = values + k * from.step;
+    for (; k + 4 <= across.extent; k += 4) {
+      const T* next = values + k * across.from;
       if (asks_ahead) {
         detail::ask_for(next, bytes_ahead);
-        detail::ask_for(places + k * to.step, bytes_ahead);
+        detail::ask_for(places + k * across.to, bytes_ahead);
       }
-      const T four[] = {next[0], next[from.step], next[2 * from.step], next[3 * from.step]};
-      for (int lane = 0; lane < 4; ++lane) places[(k + lane) * to.step] = four[lane];
+      const T four[] = {next[0], next[across.from], next[2 * across.from], next[3 * across.from]};
+      for (int lane = 0; lane < 4; ++lane) places[(k + lane) * across.to] = four[lane];
     }
-    for (; k < columns; ++k) places[k * to.step] = values[k * from.step];
+    for (; k < across.extent; ++k) places[k * across.to] = values[k * across.from];
+  }
+}
+
+/// The side of the squares by which elements of a size are transposed, or 0.
+constexpr int turned_side(std::size_t bytes) {
+  return bytes <= 8 && is_power_of_two(bytes) ? min_of<int>(vector_bytes / bytes, 8) : 0;
+}
+
+/// The target is contiguous across, and the source downwards. It goes by strips one cache line wide, and asks
+/// for the next meanwhile. The last square of a row or a column overlaps the one before.
+template <std::size_t Bytes>
+[[gnu::noinline, gnu::flatten]] void copy_turned(char* to, const char* from, copy_axis across,
+                                                 copy_axis down) {
+  constexpr int64_t size = Bytes, side = turned_side(Bytes), strip = cpu_line_bytes / size;
+  const int64_t to_row = down.to * size, from_column = across.from * size;
+  for (int64_t left = 0; left < across.extent; left += strip) {
+    const int64_t right = min_of(left + strip, across.extent);
+    for (int64_t top = 0; top < down.extent; top += side) {
+      const int64_t row = min_of(top, down.extent - side);
+      if (right < across.extent) {
+        for (int k = 0; k < side; ++k) {
+          // The far ends of a line's worth, since the near ones may be in a line that has been read.
+          detail::ask_for(to, (row + k) * to_row + (right + strip - 1) * size);
+          detail::ask_for(from, (right + top % strip + k) * from_column + (top | (strip - 1)) * size);
+        }
+      }
+      for (int64_t next = left; next < right; next += side) {
+        const int64_t column = min_of(next, across.extent - side);
+        detail::turn_block<Bytes, side>([&](int k) { return from + (column + k) * from_column + row * size; },
+                                        [&](int k) { return to + (row + k) * to_row + column * size; });
+      }
+    }
   }
 }
 
@@ -116,25 +148,6 @@ template <class T, int Columns = most_interleaved>
     for (int64_t r = 0, end = rows; r < end; ++r)
       for (int k = 0; k < Columns; ++k) places[r * Columns + k] = sources[k][r];
   });
-}
-
-template <class T>
-[[gnu::noinline, gnu::flatten]] void copy_rectangle(rectangle<T> to, rectangle<const T> from, int64_t columns,
-                                                    int64_t rows, bool may_stream) {
-  if (to.step == 1 && from.step == 1) {
-    detail::copy_rows(to, from, columns * sizeof(T), rows, may_stream);
-  } else if (to.step == 1 && from.step == 0) {
-    for (int64_t r = 0; r < rows; ++r) {
-      const T value = *from.row(r);
-      T* const places = to.row(r);
-      for (int64_t k = 0; k < columns; ++k) places[k] = value;
-    }
-  } else if (to.step == 1) {
-    // With a constant step, its stores become vectors.
-    detail::copy_with_steps<T>({to.corner, 1, to.row_step}, from, columns, rows);
-  } else {
-    detail::copy_with_steps(to, from, columns, rows);
-  }
 }
 
 }  // namespace fancy::detail

@@ -1,6 +1,7 @@
 // The function objects behind the operators and conversions.
 #pragma once
 
+#include <fancy/base/cpu_forms.hpp>
 #include <fancy/base/divider.hpp>
 #include <fancy/base/invoke.hpp>
 
@@ -46,6 +47,9 @@ struct cast_to : ufunc {
   }
 };
 
+template <class To>
+struct cpu_form<cast_to<To>> : lone_truncation<To> {};
+
 template <class T>
 struct select_as : ufunc {
   template <class Condition, class A, class B>
@@ -54,20 +58,24 @@ struct select_as : ufunc {
   }
 };
 
-#define FANCY_DEFINE_COMPARISON(function, result)            \
+template <>
+struct cpu_form<select_as<float>> : choice_by_bits {};
+
+#define FANCY_DEFINE_COMPARISON(function, orders, result)    \
   struct function : ufunc {                                  \
+    static constexpr bool is_ordering = orders;              \
     template <class A, class B>                              \
     FANCY_HD bool operator()(const A& a, const B& b) const { \
       return result;                                         \
     }                                                        \
   };
 
-FANCY_DEFINE_COMPARISON(is_equal, detail::equals(a, b))
-FANCY_DEFINE_COMPARISON(is_unequal, !detail::equals(a, b))
-FANCY_DEFINE_COMPARISON(is_less, detail::precedes(a, b))
-FANCY_DEFINE_COMPARISON(is_greater, detail::precedes(b, a))
-FANCY_DEFINE_COMPARISON(is_at_most, detail::precedes_or_equals(a, b))
-FANCY_DEFINE_COMPARISON(is_at_least, detail::precedes_or_equals(b, a))
+FANCY_DEFINE_COMPARISON(is_equal, false, detail::equals(a, b))
+FANCY_DEFINE_COMPARISON(is_unequal, false, !detail::equals(a, b))
+FANCY_DEFINE_COMPARISON(is_less, true, detail::precedes(a, b))
+FANCY_DEFINE_COMPARISON(is_greater, true, detail::precedes(b, a))
+FANCY_DEFINE_COMPARISON(is_at_most, true, detail::precedes_or_equals(a, b))
+FANCY_DEFINE_COMPARISON(is_at_least, true, detail::precedes_or_equals(b, a))
 
 #undef FANCY_DEFINE_COMPARISON
 

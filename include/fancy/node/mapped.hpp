@@ -1,10 +1,12 @@
 // The node that applies a function to its children, lane by lane. With no children it is a constant.
 #pragma once
 
+#include <fancy/base/cpu_forms.hpp>
 #include <fancy/base/half_pairs.hpp>
 #include <fancy/base/shared_divisor.hpp>
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/fetch.hpp>
+#include <fancy/node/leaves.hpp>
 #include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
@@ -16,6 +18,16 @@ struct function_space : std::type_identity<anywhere> {};
 /// A function that shares work among lanes has `on_packs(active, packs...)`.
 struct works_on_packs {};
 
+template <class F, class Result, class... Packs>
+concept has_cpu_form = std::is_same_v<decltype(cpu_form<F>::of(std::declval<const Packs&>()...)), Result>;
+
+/// A triangle's mask. It changes at most once along a run, so the ends speak for the lanes between them.
+template <class F, class Left, class Right>
+inline constexpr bool orders_counts = false;
+template <class F, integer A, integer B>
+inline constexpr bool orders_counts<F, iota<A>, iota<B>> =
+    is_ufunc<F> && requires { requires F::is_ordering; };
+
 template <class Result, bool OnDevice, int Width, class F, class... Packs>
 FANCY_HD pack<Result, Width> apply_to_lanes(const F& function, [[maybe_unused]] lane_mask active,
                                             const Packs&... packs) {
@@ -24,6 +36,9 @@ FANCY_HD pack<Result, Width> apply_to_lanes(const F& function, [[maybe_unused]] 
 #if defined(__CUDA_ARCH__)
   } else if constexpr (Width % 2 == 0 && works_on_pairs<F>) {
     return detail::apply_to_pairs(function, packs...);
+#else
+  } else if constexpr (!OnDevice && has_cpu_form<F, pack<Result, Width>, Packs...>) {
+    return cpu_form<F>::of(packs...);
 #endif
   } else {
     pack<Result, Width> result;
@@ -100,6 +115,11 @@ struct mapped {
       const auto left = detail::part<0>(children).template load<First>(cursor);
       if constexpr (!is_right_first)
         right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
+      if constexpr (!on_device && Cursor::is_run && orders_counts<F, left_type, right_type>) {
+        const bool first = function(left[0], right[0]);
+        if (cursor.active == all_lanes<width> && first == function(left[width - 1], right[width - 1]))
+          return detail::generate<width>([&](int) { return first; });
+      }
       if constexpr (width > 2 && on_device && divides_floats) {
         const auto widened = [](const auto& x) {
           return detail::convert<float>(detail::convert<value_type>(x));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/complex_functions.hpp>
+#include <fancy/base/cpu_forms.hpp>
 #include <fancy/base/host_exp.hpp>
 #include <fancy/base/invoke.hpp>
 
@@ -107,6 +108,15 @@ FANCY_DEFINE_LOOKUP(pow, pow)
 FANCY_DEFINE_ROUNDING(floor, floor)
 FANCY_DEFINE_ROUNDING(ceil, ceil)
 FANCY_DEFINE_ROUNDING(trunc, trunc)
+
+template <>
+struct cpu_form<in_type<floor_of, float>> : rounding_by_integers<-1> {};
+template <>
+struct cpu_form<in_type<ceil_of, float>> : rounding_by_integers<1> {};
+template <>
+struct cpu_form<in_type<trunc_of, float>> : rounding_by_integers<0> {};
+template <class T>
+struct cpu_form<in_type<sqrt_of, T>> : vector_roots {};
 
 // clang-format off
 // Both round halves to even, as NumPy's do.

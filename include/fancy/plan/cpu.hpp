@@ -1,7 +1,7 @@
 // Chooses how a statement runs on the CPU.
 #pragma once
 
-#include <fancy/host/cpu_cache.hpp>
+#include <fancy/host/copy_box.hpp>
 #include <fancy/plan/overlap.hpp>
 #include <fancy/plan/plan.hpp>
 
@@ -14,9 +14,14 @@ struct cpu_plan : plan {
   bool owns_rows = false;     // every thread reads all the indices, and takes the rows whose place is its own
   bool whole_rows = false;    // no index varies along a row
   bool contiguous = false;    // every operand but an index or a border has step 1 along a row
-  bool takes_planes = false;  // one loop covers many rows: they are short, crossed, or in bands
-  int64_t band_rows = 0;      // if not 0, the planes are run in bands of at most this many rows
+  bool takes_planes = false;  // one loop covers many rows: they are short or crossed
   int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
+
+  int64_t band_rows = 0;  // if not 0, the planes are run in bands of at most this many rows
+  int64_t depth = 1;      // a band takes its rows from this many planes, one step of `deep_axis` apart
+  int deep_axis = 0;
+  int64_t block_rows = 1;  // in such a step
+  bool borders_move_along[max_rank] = {};
 
   // What is done about memory that the caches cannot hold.
   bool prefetches = false;  // gathered elements are asked for one by one
@@ -89,24 +94,60 @@ inline int crossing_leaf_of(const census& tree) {
   return -1;
 }
 
-inline bool runs_down_columns(uint64_t columns, uint64_t rows) { return columns < 8 && rows >= 4 * columns; }
+inline constexpr int row_axis = inner_axis - 1;
 
-/// A band stays in the first cache while its rectangles take their turns. A border that moves along both axes
-/// runs at a slant, and leaves no rectangles.
-inline int64_t band_rows_for(const census& tree) {
-  constexpr int64_t band_bytes = 16 << 10;
-  constexpr int64_t fewest_rows = 4;  // longer rows gain more from the row walker's prefetches
-  constexpr int row_axis = inner_axis - 1;
-  const int64_t columns = tree.extents[inner_axis];
-  bool pays = runs_down_columns(columns, tree.extents[row_axis]);
-  int widest = 1;
-  for (const leaf_info& leaf : tree.leaves) {
-    if (leaf.is_border_position && leaf.map.step[inner_axis] != 0 && leaf.map.step[row_axis] != 0) return 0;
-    pays = pays || leaf.is_border_position;
-    widest = largest(widest, leaf.element_bytes);
+inline bool a_border_moves_along(const census& tree, int axis, int also) {
+  for (const leaf_info& leaf : tree.leaves)
+    if (leaf.is_border_position && leaf.map.step[axis] != 0 && leaf.map.step[also] != 0) return true;
+  return false;
+}
+
+/// A border that moves along two axes runs at a slant, and leaves no boxes.
+inline bool can_join_box(const census& tree, int axis) {
+  return !tree.any_index_varies_along(axis) && !a_border_moves_along(tree, axis, inner_axis) &&
+         (axis == row_axis || !a_border_moves_along(tree, axis, row_axis));
+}
+
+/// Small planes share their set-up along the outer axis that has most of them within `most_elements`.
+inline void plan_depth(const census& tree, int64_t most_elements, cpu_plan& chosen) {
+  int64_t rows = tree.extents[row_axis];
+  for (int d = row_axis - 1; d >= tree.first_axis; rows *= tree.extents[d--]) {
+    const int64_t depth = min_of(tree.extents[d], most_elements / (rows * tree.extents[inner_axis]));
+    if (depth <= chosen.depth || !can_join_box(tree, d)) continue;
+    chosen.depth = depth;
+    chosen.deep_axis = d;
+    chosen.block_rows = rows;
   }
-  const int64_t rows = band_bytes / widest / columns;
-  return pays && rows >= fewest_rows && !tree.any_index_varies_along(row_axis) ? rows : 0;
+}
+
+/// A band stays in the first cache while its boxes take their turns; a transposed copy has only the strip
+/// that it is at there.
+inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
+  constexpr int64_t band_bytes = 16 << 10, short_row_bytes = 256, turned_rows = 256;
+  constexpr int64_t fewest_rows = 4;  // longer rows gain more from the row walker's prefetches
+  if (!can_join_box(tree, row_axis) || (chosen.crossing_leaf >= 0 && !only_copies)) return;
+  const int64_t columns = tree.extents[inner_axis], plane_rows = tree.extents[row_axis];
+  bool has_border = false, is_turned = false;
+  int widest = 1;
+  int64_t farthest_row = 0;
+  for (const leaf_info& leaf : tree.leaves) {
+    has_border = has_border || leaf.is_border_position;
+    is_turned =
+        is_turned || (only_copies && leaf.touches_memory() && magnitude(leaf.map.step[row_axis]) == 1 &&
+                      magnitude(leaf.map.step[inner_axis]) > 1);
+    widest = largest(widest, leaf.element_bytes);
+    farthest_row = max_of(farthest_row, magnitude(leaf.map.step[row_axis]) * leaf.element_bytes);
+  }
+  // Rows that are gathered, or far apart and no copy, would lose their prefetches.
+  const bool is_short = tree.slots.size == 0 && columns * widest < short_row_bytes &&
+                        (only_copies || farthest_row <= 2 * short_row_bytes);
+  const int64_t rows = largest(band_bytes / widest / columns, is_turned ? turned_rows : 0);
+  if (rows < fewest_rows || !(has_border || is_turned || is_short || runs_down_columns(columns, plane_rows)))
+    return;
+  chosen.band_rows = rows;
+  for (int d = tree.first_axis; d < max_rank; ++d)
+    chosen.borders_move_along[d] = a_border_moves_along(tree, d, d);
+  plan_depth(tree, 2 * band_bytes / widest, chosen);
 }
 
 /// What the planner must know of a statement's type.
@@ -117,6 +158,7 @@ struct cpu_traits {
   /// with it the row's owner.
   bool plain_target;
   bool can_bypass;
+  bool only_copies;
 };
 
 FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads,
@@ -148,9 +190,9 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   const bool short_rows =
       tree.extents[inner_axis] < (chosen.whole_rows ? largest(width, 5) : 5) && chosen.width == 1;
   if (independent && !short_rows) chosen.crossing_leaf = crossing_leaf_of(tree);
-  if (independent && width > 1 && chosen.whole_rows && chosen.rank > 1 && chosen.crossing_leaf < 0)
-    chosen.band_rows = band_rows_for(tree);
-  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0 || chosen.band_rows > 0;
+  if (independent && width > 1 && chosen.whole_rows && chosen.rank > 1)
+    plan_bands(tree, traits.only_copies, chosen);
+  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =
