@@ -184,6 +184,9 @@ TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
     check_target<T>(
         20, columns, [&](auto exec, auto y) { fx::assign(exec, y, rows + x(0)); },
         [&](int row, int column) { return at(row, column) + values[column]; });
+    check_target<T>(
+        5, columns, [&](auto exec, auto y) { fx::assign(exec, y, x + x(0)); },
+        [&](int row, int column) { return values[row * columns + column] + values[column]; });
   }
 }
 

@@ -148,6 +148,17 @@ struct band_walker {
     }
   }
 
+  /// Short rows are streamed only if they are whole cache lines.
+  bool fills_lines([[maybe_unused]] const resolved_cursor& corner, [[maybe_unused]] uint64_t columns,
+                   [[maybe_unused]] const layout& down) const {
+    if constexpr (loops::can_bypass) {
+      return detail::bytes_before_line(each_row{part}.target_at(corner)) == 0 &&
+             (columns | down.step[0]) % (cpu_line_bytes / loops::target_bytes) == 0;
+    } else {
+      return false;
+    }
+  }
+
   void run_rectangle(const resolved_cursor& corner, uint64_t columns, const layout& down,
                      uint64_t rows) const {
     const each_row row{part};
@@ -157,7 +168,10 @@ struct band_walker {
         row.run_resolved(loops::template moved<resolved_mode>(corner, k, down.step), columns, {});
       return;
     }
-    if (packs > 0) row.pack_loop(corner)(part.statement, corner, packs, rows, down.step, {}, false);
+    if (packs > 0) {
+      row.pack_loop(corner)(part.statement, corner, packs, rows, down.step, {},
+                            fills_lines(corner, columns, down) && part.plan.bypasses_caches);
+    }
     const resolved_cursor rest = part.moved(corner, packs * Width);
     columns -= packs * Width;
     if (columns == 0) return;

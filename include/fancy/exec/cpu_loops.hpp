@@ -118,23 +118,21 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     const layout_type& layout = Contiguous ? contiguous : own;
     using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<resolved_mode>,
                                     resolved_mode>;
-    cursor<mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
-    lookahead ahead = wanted;
-    for (uint64_t left = count;; ((at.first[Leaf] += Width * layout.step[Leaf]), ...), --left) {
-      if (left == 0) {
-        if (--rows == 0) return;
-        left = count;
-        ((at.first[Leaf] += row_step[Leaf] - count * Width * layout.step[Leaf]), ...);
-      }
-      ahead.ask();
-      auto values = statement.load(at);
-      if constexpr (can_bypass) {
-        if (bypasses_caches) {
-          detail::write_to<0>(statement.target, at, values, overwrite_streaming{});
-          continue;
+    for (uint64_t row = 0; row < rows; ++row) {
+      cursor<mode, Width> at{
+          layout, start.faults, all_lanes<Width>, {start.first[Leaf] + row * row_step[Leaf]...}};
+      lookahead ahead = wanted;
+      for (uint64_t left = count; left > 0; --left, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
+        ahead.ask();
+        auto values = statement.load(at);
+        if constexpr (can_bypass) {
+          if (bypasses_caches) {
+            detail::write_to<0>(statement.target, at, values, overwrite_streaming{});
+            continue;
+          }
         }
+        statement.write(at, values);
       }
-      statement.write(at, values);
     }
   }
 

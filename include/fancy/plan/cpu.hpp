@@ -123,7 +123,7 @@ inline void plan_depth(const census& tree, int64_t most_elements, cpu_plan& chos
 /// A band stays in the first cache while its boxes take their turns; a transposed copy has only the strip
 /// that it is at there.
 inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
-  constexpr int64_t band_bytes = 16 << 10, short_row_bytes = 256, turned_rows = 256;
+  constexpr int64_t band_bytes = 16 << 10, turned_rows = 256;
   constexpr int64_t fewest_rows = 4;  // longer rows gain more from the row walker's prefetches
   if (!can_join_box(tree, row_axis) || (chosen.crossing_leaf >= 0 && !only_copies)) return;
   const int64_t columns = tree.extents[inner_axis], plane_rows = tree.extents[row_axis];
@@ -138,9 +138,12 @@ inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
     widest = largest(widest, leaf.element_bytes);
     farthest_row = max_of(farthest_row, magnitude(leaf.map.step[row_axis]) * leaf.element_bytes);
   }
-  // Rows that are gathered, or far apart and no copy, would lose their prefetches.
-  const bool is_short = tree.slots.size == 0 && columns * widest < short_row_bytes &&
-                        (only_copies || farthest_row <= 2 * short_row_bytes);
+  // A band asks for no gathered row ahead of its turn, and only a copy's for other rows.
+  const int64_t row_bytes = columns * widest;
+  const bool is_short = only_copies
+                            ? tree.slots.size == 0 && row_bytes < 256
+                            : row_bytes < 1024 && farthest_row <= max_of<int64_t>(2 * row_bytes, 512) &&
+                                  (tree.slots.size == 0 || row_bytes * plane_rows >= 4096);
   const int64_t rows = largest(band_bytes / widest / columns, is_turned ? turned_rows : 0);
   if (rows < fewest_rows || !(has_border || is_turned || is_short || runs_down_columns(columns, plane_rows)))
     return;
