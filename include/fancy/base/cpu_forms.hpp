@@ -61,20 +61,22 @@ struct rounding_by_integers {
 /// `sqrt` must set errno, which takes a branch for each lane.
 struct vector_roots {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__) && __has_builtin(__builtin_ia32_sqrtps)
+  using floats [[gnu::vector_size(16)]] = float;
+  using doubles [[gnu::vector_size(16)]] = double;
+
+  static FANCY_HD void replace(float* x) {
+    const floats roots = __builtin_ia32_sqrtps(floats{x[0], x[1], x[2], x[3]});
+    for (int lane = 0; lane < 4; ++lane) x[lane] = roots[lane];
+  }
+  static FANCY_HD void replace(double* x) {
+    const doubles roots = __builtin_ia32_sqrtpd(doubles{x[0], x[1]});
+    for (int lane = 0; lane < 2; ++lane) x[lane] = roots[lane];
+  }
+
   template <class T, int Width>
     requires is_one_of<T, float, double> && (Width * sizeof(T) % 16 == 0)
   static FANCY_HD pack<T, Width> of(pack<T, Width> x) {
-    using vector [[gnu::vector_size(16)]] = T;
-    constexpr int lanes = 16 / sizeof(T);
-    for (int first = 0; first < Width; first += lanes) {
-      vector roots;
-      if constexpr (lanes == 4) {
-        roots = __builtin_ia32_sqrtps(vector{x[first], x[first + 1], x[first + 2], x[first + 3]});
-      } else {
-        roots = __builtin_ia32_sqrtpd(vector{x[first], x[first + 1]});
-      }
-      for (int lane = 0; lane < lanes; ++lane) x[first + lane] = roots[lane];
-    }
+    for (int first = 0; first < Width; first += 16 / sizeof(T)) replace(&x[first]);
     return x;
   }
 #endif
