@@ -109,7 +109,7 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
       {kinds, sizeof...(Stages)},
       {.width_along = Dense ? width_along : 0,
        .width_across = has_across ? width_across : 0,
-       .plain_across = plain_path_across<Statement, typename Stages::stage_type...>,
+       .plain_across = detail::plain_path_across<Statement, typename Stages::stage_type...>(),
        .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
        .accumulates = Statement::writer_type::accumulates},
       launch,

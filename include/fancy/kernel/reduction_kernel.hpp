@@ -54,12 +54,16 @@ inline constexpr bool any_indexed = (indexed<Trees> || ...);
 
 /// Each test costs windows and short rows a twentieth of their speed. So vectors are for gathers and for lone
 /// reductions of several leaves, and short packs for where an index may switch lanes off anyway.
+/// As a variable, this crashes nvcc 12.4.
 template <class Statement, class... Stages>
-inline constexpr path_kind plain_path_across{
-    .is_plain = true,
-    .takes_vectors = any_indexed<Statement, Stages...> ||
-                     (leaves_of<Statement> == 2 && sizeof...(Stages) == 1 && (leaves_of<Stages> + ...) > 2),
-    .takes_short_packs = any_indexed<Statement, Stages...>};
+FANCY_HD constexpr path_kind plain_path_across() {
+  path_kind path;
+  path.is_plain = true;
+  path.takes_short_packs = any_indexed<Statement, Stages...>;
+  path.takes_vectors = path.takes_short_packs ||
+                       (leaves_of<Statement> == 2 && sizeof...(Stages) == 1 && (leaves_of<Stages> + ...) > 2);
+  return path;
+}
 
 template <bool OnDevice, row_kernel Kind, int Width, class Statement, class... Stages>
 struct reduction_kernel {
@@ -88,7 +92,7 @@ struct reduction_kernel {
   static constexpr path_kind any_path{.rereads = rereads};
   static constexpr path_kind plain_path =
       Kind == row_kernel::across
-          ? plain_path_across<Statement, typename Stages::stage_type...>
+          ? detail::plain_path_across<Statement, typename Stages::stage_type...>()
           : path_kind{.is_plain = true,
                       .rereads = rereads,
                       .takes_singles = any_indexed<Statement, typename Stages::stage_type...>};
