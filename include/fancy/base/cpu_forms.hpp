@@ -15,6 +15,7 @@ struct cpu_form {};
 /// a slow way through memory.
 struct choice_by_bits {
   template <class Condition, class A, class B, int Width>
+    requires(Width >= 4)
   static FANCY_HD pack<float, Width> of(const pack<Condition, Width>& condition, const pack<A, Width>& a,
                                         const pack<B, Width>& b) {
     const auto bits = [](const auto& x) { return detail::bits_as<uint32_t>(detail::convert<float>(x)); };

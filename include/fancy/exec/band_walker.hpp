@@ -101,7 +101,8 @@ struct band_walker {
   [[gnu::noinline, gnu::flatten]] bool resolve_column(const element_cursor& top, uint64_t rows,
                                                       uint64_t planes, resolved_cursor& resolved) const {
     for (const auto& [axis, extent] : {std::pair{&downwards, rows}, std::pair{&inwards, planes}}) {
-      if (axis == &inwards && planes == 1) break;
+      // One of them must resolve it, and a single row may lie in what is reflected downwards.
+      if (extent == 1 && (axis == &inwards || planes > 1)) continue;
       ::memcpy(resolved.first, top.first, sizeof(top.first));
       const auto piece = loops::resolve(part.statement, loops::along(*axis, top), resolved.first);
       if (!piece.is_resolved || piece.columns < extent) return false;
@@ -140,7 +141,7 @@ struct band_walker {
       row.copy(corner, {row.axis_of(corner, corner.layout, columns), row.axis_of(corner, downwards, rows),
                         row.axis_of(corner, inwards, planes)});
     } else {
-      const bool swaps = runs_through_planes(rows, planes);
+      const bool swaps = runs_through_planes(columns, rows, planes);
       if (swaps) std::swap(rows, planes);
       for (uint64_t plane = 0; plane < planes; ++plane)
         run_rectangle(loops::template moved<resolved_mode>(corner, plane, (swaps ? downwards : inwards).step),
@@ -163,7 +164,7 @@ struct band_walker {
                      uint64_t rows) const {
     const each_row row{part};
     const uint64_t packs = part.plan.width > 1 ? columns / Width : 0;
-    if (packs >= 16) {
+    if (packs >= (loops::packs_take_rows ? 16 : 1)) {
       for (uint64_t k = 0; k < rows; ++k)
         row.run_resolved(loops::template moved<resolved_mode>(corner, k, down.step), columns, {});
       return;

@@ -52,6 +52,8 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                    !has_several_targets<target> && Width > 1 &&
                                    Statement::value_node::facts.widest > 0 && Statement::facts.widest <= 2 &&
                                    sizeof(typename Statement::value_node::value_type) <= 2;
+  /// A scatter's rows come one at a time, and would pay for the loop over several.
+  static constexpr bool packs_take_rows = !indexed<target>;
   static constexpr int batch = indexed<target> ? 4 : 8;
   static constexpr uint64_t elements_ahead = 64;
 
@@ -118,7 +120,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     const layout_type& layout = Contiguous ? contiguous : own;
     using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<resolved_mode>,
                                     resolved_mode>;
-    for (uint64_t row = 0; row < rows; ++row) {
+    for (uint64_t row = 0; row < (packs_take_rows ? rows : 1); ++row) {
       cursor<mode, Width> at{
           layout, start.faults, all_lanes<Width>, {start.first[Leaf] + row * row_step[Leaf]...}};
       lookahead ahead = wanted;

@@ -12,20 +12,19 @@
 
 namespace fancy::detail {
 
-/// Runs the `rows` that follow `row` in its plane or, from the start of a block, whole blocks of at most
-/// `own_rows`. Returns how many elements that was.
+/// Runs whole blocks of planes, of at most `own_rows`, if one starts at `row`. Returns how many rows that
+/// was.
 template <class Statement, int Width>
-uint64_t run_bands(const cpu_part<Statement, Width>& part, uint64_t row, uint64_t rows, uint64_t own_rows) {
-  const cpu_plan& chosen = part.plan;
-  const uint64_t block = chosen.block_rows, stack = part.tree.extents[chosen.deep_axis];
-  const bool is_deep = chosen.depth > 1 && row % block == 0 && own_rows >= block;
+uint64_t run_blocks(const band_walker<Statement, Width>& bands, uint64_t row, uint64_t own_rows) {
+  const auto& part = bands.part;
+  const uint64_t block = part.plan.block_rows, plane_rows = part.tree.extents[row_axis];
+  if (part.plan.depth == 1 || row % block != 0 || own_rows < block) return 0;
+  const uint64_t stack = part.tree.extents[part.plan.deep_axis];
   const uint64_t depth =
-      is_deep ? min_of(min_of<uint64_t>(chosen.depth, own_rows / block), stack - row / block % stack) : 1;
-  const uint64_t front_rows = is_deep ? block : rows;
-  const band_walker<Statement, Width> bands{part};
-  for (uint64_t done = 0; done < front_rows; done += rows)
-    bands.run(part.path.template pack_at<cpu_mode, 1, true>(row + done, 0), rows, depth);
-  return front_rows * depth * part.path.columns;
+      min_of(min_of<uint64_t>(part.plan.depth, own_rows / block), stack - row / block % stack);
+  for (uint64_t done = 0; done < block; done += plane_rows)
+    bands.run(part.path.template pack_at<cpu_mode, 1, true>(row + done, 0), plane_rows, depth);
+  return block * depth;
 }
 
 /// Runs the elements [begin, end), or those of them that `thread` owns. It divides only when the last two
@@ -36,6 +35,7 @@ template <class Statement, int Width>
   const auto path = detail::walk_of<uint64_t, leaves_of<Statement>>(tree, chosen, faults);
   const cpu_part<Statement, Width> part{tree.node_as<Statement>(), tree, path, chosen, thread};
   const row_walker<Statement, Width> each_row{part};
+  [[maybe_unused]] const band_walker<Statement, Width> bands{part};
   const uint64_t columns = path.columns;
   const uint64_t plane_rows = path.middle_axes > 0 ? path.middle[0].extent.divisor() : path.items / columns;
   for (uint64_t at = begin; at < end;) {
@@ -45,8 +45,9 @@ template <class Statement, int Width>
     uint64_t rows_left = plane_rows - row % plane_rows;
     const uint64_t rows = column == 0 ? min_of(rows_left, (end - at) / columns) : 0;
     if constexpr (Width > 1) {
-      if (chosen.band_rows > 0 && rows > 0) {
-        at += detail::run_bands(part, row, rows, (end - at) / columns);
+      if (const uint64_t done = rows > 0 ? detail::run_blocks(bands, row, (end - at) / columns) : 0;
+          done > 0) {
+        at += done * columns;
         continue;
       }
     }
@@ -57,7 +58,11 @@ template <class Statement, int Width>
         planes = min_of(stack - row / plane_rows % stack, (end - at) / (rows * columns));
       }
       for (; planes > 0; --planes, at += rows * columns) {
-        plane_walker<Statement, Width>{part}.run(start, rows);
+        if (chosen.band_rows == 0) {
+          plane_walker<Statement, Width>{part}.run(start, rows);
+        } else if constexpr (Width > 1) {
+          bands.run(start, rows, 1);
+        }
         path.advance(start.first, 1, path.middle_axes > 1 ? path.middle[1].step : path.outermost_step);
       }
       continue;

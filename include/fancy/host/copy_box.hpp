@@ -7,9 +7,13 @@
 
 namespace fancy::detail {
 
-/// Whether rows are so short that a loop had better run along another axis; and the same for so few rows.
+/// Whether rows are so short that a loop had better run along another axis.
 inline bool runs_down_columns(uint64_t columns, uint64_t rows) { return columns < 8 && rows >= 4 * columns; }
-inline bool runs_through_planes(uint64_t rows, uint64_t planes) { return rows < 16 && planes > rows; }
+
+/// The same for a rectangle that does not repay a loop's set-up. A larger one is better read in order.
+inline bool runs_through_planes(uint64_t columns, uint64_t rows, uint64_t planes) {
+  return planes > rows && (rows < 4 || rows * columns < 32);
+}
 
 struct copied_box {
   enum class loop : std::uint8_t { rows, interleave, turned, fill, steps };
@@ -25,7 +29,7 @@ struct copied_box {
       if (turned_side > 0 && across.from != 0 && min_of(across.extent, down.extent) >= turned_side)
         return loop::turned;
     }
-    if (runs_through_planes(down.extent, deep.extent)) std::swap(down, deep);
+    if (runs_through_planes(across.extent, down.extent, deep.extent)) std::swap(down, deep);
     if (across.to == 1 && across.from == 1 && across.extent > 1) return loop::rows;
     if (runs_down_columns(across.extent, down.extent)) std::swap(across, down);
     return across.to == 1 && across.from == 0 ? loop::fill : loop::steps;

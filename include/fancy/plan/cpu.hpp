@@ -14,7 +14,7 @@ struct cpu_plan : plan {
   bool owns_rows = false;     // every thread reads all the indices, and takes the rows whose place is its own
   bool whole_rows = false;    // no index varies along a row
   bool contiguous = false;    // every operand but an index or a border has step 1 along a row
-  bool takes_planes = false;  // one loop covers many rows: they are short or crossed
+  bool takes_planes = false;  // one loop covers many rows: they are short, crossed, or in bands
   int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
 
   int64_t band_rows = 0;  // if not 0, the planes are run in bands of at most this many rows
@@ -195,7 +195,7 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   if (independent && !short_rows) chosen.crossing_leaf = crossing_leaf_of(tree);
   if (independent && width > 1 && chosen.whole_rows && chosen.rank > 1)
     plan_bands(tree, traits.only_copies, chosen);
-  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0;
+  chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0 || chosen.band_rows > 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
   chosen.threads =
