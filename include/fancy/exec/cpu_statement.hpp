@@ -20,8 +20,8 @@ uint64_t run_blocks(const band_walker<Statement, Width>& bands, uint64_t row, ui
   const uint64_t block = part.plan.block_rows, plane_rows = part.tree.extents[row_axis];
   if (part.plan.depth == 1 || row % block != 0 || own_rows < block) return 0;
   const uint64_t stack = part.tree.extents[part.plan.deep_axis];
-  const uint64_t depth =
-      detail::min_of(min_of<uint64_t>(part.plan.depth, own_rows / block), stack - row / block % stack);
+  const uint64_t depth = detail::min_of(detail::min_of<uint64_t>(part.plan.depth, own_rows / block),
+                                        stack - row / block % stack);
   for (uint64_t done = 0; done < block; done += plane_rows)
     bands.run(part.path.template pack_at<cpu_mode, 1, true>(row + done, 0), plane_rows, depth);
   return block * depth;
