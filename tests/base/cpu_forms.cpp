@@ -1,4 +1,4 @@
-// What a CPU computes in another way than lane by lane has the standard library's results, bit for bit.
+// What a CPU computes in another way than lane by lane has the standard library's results.
 #include <algorithm>
 #include <cmath>
 #include <functional>

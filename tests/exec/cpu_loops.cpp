@@ -17,6 +17,8 @@ std::vector<T> scrambled_values(int count) {
   return values;
 }
 
+int mirrored(int k, int extent) { return k < extent ? std::abs(k) : 2 * extent - 2 - k; }
+
 /// Runs `statement(exec, y)` on a target at several places in a cache line, and expects `expected(row,
 /// column)` in it and nothing changed around it.
 template <class T, class Statement, class Expected>
@@ -62,7 +64,6 @@ TEST_CASE("bands of rows are cut at every border") {
           static_cast<int>(value.extent(0)), static_cast<int>(value.extent(1)),
           [&](const auto& exec, const auto& y) { fx::assign(exec, y, value); }, expected);
     };
-    const auto mirrored = [](int k, int extent) { return k < extent ? std::abs(k) : 2 * extent - 2 - k; };
     const auto reflected = [&](int r, int c) { return at(mirrored(r - 2, rows), mirrored(c - 2, columns)); };
     check(fx::pad(x, 2, fx::pad_mode::reflect), reflected);
     // Only the second part has a border across the rows.
@@ -120,7 +121,6 @@ TEST_CASE("threads may start and end anywhere in a stack of small planes") {
 
 TEST_CASE("small planes share their boxes, which end at every border and at every thread's share") {
   using mode = fx::pad_mode;
-  const auto mirrored = [](int k, int extent) { return k < extent ? std::abs(k) : 2 * extent - 2 - k; };
   for (const auto& [planes, rows, columns] : {std::tuple{2503, 3, 3}, {1201, 4, 19}, {7, 3, 40}}) {
     INFO(planes, " x ", rows, " x ", columns);
     const auto x = counting(planes, rows, columns);

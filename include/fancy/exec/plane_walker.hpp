@@ -22,7 +22,8 @@ struct plane_walker {
         return loops::short_rows(part.statement, start, part.path.columns, rows, part.row_step,
                                  part.plan.rows_ahead);
     }
-    if (part.plan.crossing_leaf < 0) return run_elements(start, part.path.columns, rows);
+    if (part.plan.crossing_leaf < 0)
+      return loops::elements(part.statement, start, part.path.columns, rows, part.row_step);
     constexpr uint64_t block_rows = 256;
     constexpr uint64_t strip = has_tiles ? Width : 16;
     const uint64_t columns = part.path.columns;
@@ -48,11 +49,8 @@ struct plane_walker {
       loops::tiles(part.statement, corner, done / Width, part.row_step, part.address_at(next, leaf),
                    part.path.run.step[leaf] * bytes, Width * part.row_step[leaf] * bytes);
     }
-    if (done < rows) run_elements(part.below(corner, done), columns, rows - done);
-  }
-
-  void run_elements(const element_cursor& corner, uint64_t columns, uint64_t rows) const {
-    loops::elements(part.statement, corner, columns, rows, part.row_step);
+    if (done < rows)
+      loops::elements(part.statement, part.below(corner, done), columns, rows - done, part.row_step);
   }
 };
 
