@@ -232,6 +232,29 @@ TEST_CASE("batches keep the order of duplicates, wrap negative indices and skip 
   }
 }
 
+TEST_CASE("a long formula over short gathered rows rounds down, wraps and reports a bad index") {
+  constexpr int rows = 40, columns = 3, table_rows = 9;
+  const auto entries = scrambled_values<float>(table_rows * columns);
+  std::vector<float> positions(rows);
+  for (int r = 0; r < rows; ++r) positions[r] = 0.25F * static_cast<float>(r) - 3;
+  const auto table = fx::host_view(entries.data(), table_rows, columns);
+  const auto u = fx::view_of(positions);
+  const auto i = fx::astype<int>(fx::floor(u));
+  const auto weight = (u - fx::floor(u))(_, newaxis);
+  const auto blend = table(i) * (1 - weight) + table(i + 1) * weight + table(i - 1) * weight * 2;
+  check_target<float>(
+      rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, blend); },
+      [&](int r, int k) {
+        const auto entry = [&](int by) {
+          return entries[(r / 4 - 3 + by + table_rows) % table_rows * columns + k];
+        };
+        const float share = 0.25F * static_cast<float>(r % 4);
+        return entry(0) * (1 - share) + entry(1) * share + entry(-1) * share * 2;
+      });
+  positions[17] = 8.5F;
+  CHECK(index_error_of([&] { fx::eval(uncached, blend); }) == bad_index(9, 0, table_rows));
+}
+
 TEST_CASE("looking ahead does not report a later bad index before an earlier one") {
   std::vector<int> index(200);
   index[5] = 50;

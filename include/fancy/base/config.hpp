@@ -24,6 +24,14 @@
 #define FANCY_VECTOR_LOOP FANCY_UNROLL
 #endif
 
+// For a function that works on whole packs. g++ overrates the cost of vectors in a formula with shared parts,
+// and would leave all of it scalar. The build's other flags still hold.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define FANCY_PREFER_VECTORS [[gnu::optimize("vect-cost-model=unlimited")]]
+#else
+#define FANCY_PREFER_VECTORS
+#endif
+
 // Host code on the path of every launch, with so many callers that a copy in each would slow the build. g++
 // would also make a copy for each constant argument.
 #if defined(__clang__)

@@ -22,6 +22,13 @@ FANCY_HD void prefetch(std::uintptr_t first, uint64_t bytes = 1) {
   for (uint64_t at = 0; at < bytes; at += cpu_line_bytes) ask_for(reinterpret_cast<const void*>(first), at);
 }
 
+/// clang's `flatten` inlines only a function's own calls, so the rest of a large tree would miss AVX2.
+#if defined(__clang__)
+inline constexpr bool flattens_all_calls = false;
+#else
+inline constexpr bool flattens_all_calls = true;
+#endif
+
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(__CUDA_ARCH__)
 
 template <class Loop>

@@ -11,6 +11,11 @@ namespace fancy::detail {
 template <class F>
 struct cpu_form {};
 
+/// The same for a unary function so long that it repays a call to code with wider vectors. A reduction does
+/// without, since its whole loop has them.
+template <class F>
+struct wide_cpu_form {};
+
 /// g++ makes a choice between floats a branch, which a mask of data mispredicts. A double's bits would take
 /// a slow way through memory.
 struct choice_by_bits {

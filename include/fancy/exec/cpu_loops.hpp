@@ -110,11 +110,9 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   /// Whole packs of rows whose indices are resolved. `Contiguous` tells the compiler that every step along
   /// them is 1, and that no border misses.
   template <bool Contiguous>
-  [[gnu::noinline, gnu::flatten]] static void packs(const Statement& original,
-                                                    const cursor<resolved_mode>& start, uint64_t count,
-                                                    uint64_t rows, const offsets& row_step,
-                                                    const lookahead& wanted,
-                                                    [[maybe_unused]] bool bypasses_caches) {
+  FANCY_PREFER_VECTORS [[gnu::noinline, gnu::flatten]] static void packs(
+      const Statement& original, const cursor<resolved_mode>& start, uint64_t count, uint64_t rows,
+      const offsets& row_step, const lookahead& wanted, [[maybe_unused]] bool bypasses_caches) {
     Statement statement = original;
     layout_type own{{start.layout.step[Leaf]...}, {start.layout.is_vector[Leaf]...}};
     const layout_type& layout = Contiguous ? contiguous : own;
@@ -183,22 +181,12 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                                          const cursor<cpu_mode>& start, uint64_t columns,
                                                          uint64_t rows, const offsets& row_step,
                                                          uint64_t rows_ahead) {
-    Statement statement = original;
-    layout_type layout{{start.layout.step[Leaf]...}, {}};
-    cursor<cpu_mode> row{layout, start.faults, 1, {start.first[Leaf]...}};
-    offsets step = {row_step[Leaf]...};
-    for (uint64_t k = 0; k < min_of(rows_ahead, rows); ++k)
-      look_at(statement, moved<cpu_mode>(row, k, step), ask_for_line{});
-    for (; rows > 0; --rows, advance(row.first, step)) {
-      if (rows_ahead > 0 && rows > rows_ahead)
-        look_at(statement, moved<cpu_mode>(row, rows_ahead, step), ask_for_line{});
-      cursor<resolved_mode> at{layout, start.faults, 1, {row.first[Leaf]...}};
-      if (const piece first = resolve(statement, row, at.first);
-          first.is_resolved && first.columns >= columns) {
-        for (uint64_t k = 0; k < columns; ++k, advance(at.first, layout.step)) statement.run(at);
-      } else {
-        elements(original, cursor<cpu_mode>{start.layout, start.faults, 1, {row.first[Leaf]...}}, columns);
-      }
+    // A long formula's roundings and many offsets repay a second copy of its code.
+    if constexpr (flattens_all_calls && Statement::facts.work >= 16) {
+      detail::with_wide_vectors(
+          [&] { each_short_row(original, start, columns, rows, row_step, rows_ahead); });
+    } else {
+      each_short_row(original, start, columns, rows, row_step, rows_ahead);
     }
   }
 
@@ -226,6 +214,28 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   }
 
  private:
+  [[gnu::flatten]] static void each_short_row(const Statement& original, const cursor<cpu_mode>& start,
+                                              uint64_t columns, uint64_t rows, const offsets& row_step,
+                                              uint64_t rows_ahead) {
+    Statement statement = original;
+    layout_type layout{{start.layout.step[Leaf]...}, {}};
+    cursor<cpu_mode> row{layout, start.faults, 1, {start.first[Leaf]...}};
+    offsets step = {row_step[Leaf]...};
+    for (uint64_t k = 0; k < min_of(rows_ahead, rows); ++k)
+      look_at(statement, moved<cpu_mode>(row, k, step), ask_for_line{});
+    for (; rows > 0; --rows, advance(row.first, step)) {
+      if (rows_ahead > 0 && rows > rows_ahead)
+        look_at(statement, moved<cpu_mode>(row, rows_ahead, step), ask_for_line{});
+      cursor<resolved_mode> at{layout, start.faults, 1, {row.first[Leaf]...}};
+      if (const piece first = resolve(statement, row, at.first);
+          first.is_resolved && first.columns >= columns) {
+        for (uint64_t k = 0; k < columns; ++k, advance(at.first, layout.step)) statement.run(at);
+      } else {
+        elements(original, cursor<cpu_mode>{start.layout, start.faults, 1, {row.first[Leaf]...}}, columns);
+      }
+    }
+  }
+
   /// The empty assembly keeps g++ from moving the offsets into vector registers, and from making versions of
   /// a short loop.
   static uint64_t opaque(uint64_t value) {

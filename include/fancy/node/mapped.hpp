@@ -21,6 +21,11 @@ struct works_on_packs {};
 template <class F, class Result, class... Packs>
 concept has_cpu_form = std::is_same_v<decltype(cpu_form<F>::of(std::declval<const Packs&>()...)), Result>;
 
+template <class F, class Mode, int Width, class... Children>
+concept takes_wide_form =
+    !Mode::on_device && !Mode::holds_results &&
+    requires(const pack<typename Children::value_type, Width>&... packs) { wide_cpu_form<F>::of(packs...); };
+
 /// A triangle's mask. It changes at most once along a run, so the ends speak for the lanes between them.
 template <class F, class Left, class Right>
 inline constexpr bool orders_counts = false;
@@ -99,6 +104,8 @@ struct mapped {
       return load_once<First>(cursor);
     } else if constexpr (fetches_first<Cursor>) {
       return detail::computed(*this, cursor, detail::fetch_each<First>(children, cursor));
+    } else if constexpr (takes_wide_form<F, typename Cursor::mode, width, Children...>) {
+      return wide_cpu_form<F>::of(detail::part<0>(children).template load<First>(cursor));
     } else if constexpr (sizeof...(Children) == 1) {
       return detail::apply_to_lanes<value_type, on_device, width>(
           function, cursor.active, detail::part<0>(children).template load<First>(cursor));

@@ -115,6 +115,8 @@ template <>
 struct cpu_form<in_type<ceil_of, float>> : rounding_by_integers<1> {};
 template <>
 struct cpu_form<in_type<trunc_of, float>> : rounding_by_integers<0> {};
+template <>
+struct wide_cpu_form<in_type<exp_of, float>> : exp_in_wide_vectors {};
 template <class T>
 struct cpu_form<in_type<sqrt_of, T>> : vector_roots {};
 
