@@ -39,11 +39,18 @@ inline int64_t bytes_spanned(const census& tree, int leaf) {
   return all.highest - all.lowest + 1;
 }
 
+/// A quarter of a usual last-level cache.
+inline constexpr int64_t cached_bytes = 8 << 20;
+
 /// Prefetching costs a second look at the indices, which pays only for memory that does not stay in cache.
 /// Where each row gathers most of a stretch of its own, that is fetched whole and in order instead.
-inline void plan_prefetches(const census& tree, bool uncached, cpu_plan& chosen) {
+inline void plan_prefetches(const census& tree, bool only_copies, bool uncached, cpu_plan& chosen) {
   // Each short row is a miss of its own, so for those the cache that counts is the core's.
-  const int64_t cache_bytes = chosen.whole_rows && chosen.width == 1 ? 512 << 10 : 2 << 20;
+  // A plain copy that asks for nothing is left to memmove, which is faster from any cache.
+  const bool is_plain_copy = only_copies && tree.slots.size == 0 && !chosen.bypasses_caches;
+  const int64_t cache_bytes = chosen.whole_rows && chosen.width == 1 ? 512 << 10
+                              : is_plain_copy                        ? cached_bytes
+                                                                     : 2 << 20;
   constexpr int64_t longest_row = 128 << 10, bytes_ahead = 2048, most_rows_ahead = 16;
   const int64_t columns = tree.extents[inner_axis];
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
@@ -69,14 +76,13 @@ inline void plan_prefetches(const census& tree, bool uncached, cpu_plan& chosen)
   }
 }
 
-/// A target that is only written, and takes a quarter of a usual last-level cache, would push out more than
-/// it leaves there. glibc's memcpy draws the line at the same share.
+/// A target that is only written, and takes `cached_bytes`, would push out more than it leaves there.
+/// glibc's memcpy draws the line at the same share.
 inline bool bypass_pays(const census& tree, bool uncached) {
-  constexpr int64_t least_bytes = 8 << 20;
   const leaf_info& target = tree.leaves[0];
   if (!target.is_vector || !target.is_aligned_to_size()) return false;
   if (!uncached && min_of(element_count(tree.extents), bytes_spanned(tree, 0) / target.element_bytes) <
-                       least_bytes / target.element_bytes)
+                       cached_bytes / target.element_bytes)
     return false;
   for (int leaf = 1; leaf < tree.leaves.size; ++leaf)
     if (tree.leaves[leaf].touches_memory() && may_share_bytes(tree, 0, tree, leaf)) return false;
@@ -188,7 +194,7 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
       chosen.contiguous = false;
 
   chosen.bypasses_caches = traits.can_bypass && bypass_pays(tree, forced.uncached);
-  plan_prefetches(tree, forced.uncached, chosen);
+  plan_prefetches(tree, traits.only_copies, forced.uncached, chosen);
   // A short row does not repay its set-up. Strips change the order, so their places must be independent.
   const bool short_rows =
       tree.extents[inner_axis] < (chosen.whole_rows ? largest(width, 5) : 5) && chosen.width == 1;
