@@ -77,6 +77,25 @@ TEST_CASE("where packs of short columns overlap, no element is updated twice") {
   }
 }
 
+TEST_CASE("rows that mostly read a shared, strided table have their threads side by side") {
+  constexpr int points = 70, centres = 301;
+  const floats places = small_numbers(int64_t{2} * (points + centres));
+  int64s expected;
+  for (int p = 0; p < points; ++p) {
+    floats distances;
+    for (int c = 0; c < centres; ++c) distances.push_back(std::abs(places[p] - places[points + 2 * c]));
+    expected.push_back(std::min_element(distances.begin(), distances.end()) - distances.begin());
+  }
+  const auto all = upload(places);
+  const auto nearest =
+      fx::argmin(fx::abs(all(slice(points))(_, newaxis) - all(slice(points, points + 2 * centres, 2))), 1);
+  for_each_reduction_plan([&](const auto& exec) { CHECK(values_of(exec, nearest) == expected); });
+#if !defined(FANCY_TEST_JIT)
+  CHECK(fx::explain(gpu_like_executor{}, zeros<int64_t>(points), nearest).launches.at(0).strategy ==
+        "reduce down columns");
+#endif
+}
+
 TEST_CASE("rows of short lines that lie far apart are walked along") {
   const floats values = small_numbers(50 * 40 * 4);
   floats sums(50);

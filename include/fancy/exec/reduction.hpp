@@ -46,6 +46,16 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
                                                              : general_width,
                                 Statement, Stages...>;
 
+  /// A specialised kernel mostly takes fewer registers than it may.
+  template <row_kernel Kind>
+  static constexpr int resident_blocks = [] {
+    if constexpr (on_device && !compiles_late<Machine>) {
+      return body<Kind>::resident_blocks;
+    } else {
+      return row_work{}.resident_blocks;
+    }
+  }();
+
   template <class Offset, class Tree>
   static void fill(pass<Offset, Tree>& to, const grouped_pass& from, const row_round& round) {
     ::memcpy(static_cast<void*>(&to.statement), from.tree->node, sizeof(Tree));
@@ -111,7 +121,9 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
        .width_across = has_across ? width_across : 0,
        .plain_across = detail::plain_path_across<Statement, typename Stages::stage_type...>(),
        .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
-       .accumulates = Statement::writer_type::accumulates},
+       .accumulates = Statement::writer_type::accumulates,
+       .resident_blocks = {resident_blocks<row_kernel::along>, resident_blocks<row_kernel::across>,
+                           resident_blocks<row_kernel::general>}},
       launch,
       Machine::template has_clusters<body<Dense ? row_kernel::along : row_kernel::general>>};
 };

@@ -93,7 +93,8 @@ class row_steps {
             .width = lanes_.item_rows(),
             .is_across = lanes_.is_across,
             .line_items = lanes_.line_items_across,
-            .items_at_once = compiles_late<machine> ? most_unrolled_trips : 0};
+            .items_at_once = compiles_late<machine> ? most_unrolled_trips : 0,
+            .resident_blocks = kernels_.facts.resident_blocks[static_cast<int>(lanes_.kernel)]};
   }
 
   team_plan plan_whole_rows() {
@@ -189,6 +190,9 @@ class row_steps {
     }
     round.thread_elements = elements / teams.splits * teams.block_parts * lanes_.item_rows() / block_threads;
     round.may_read_ahead = detail::can_read_ahead(device_, forced_);
+    round.may_ask_for_lines = machine::on_device && !compiles_late<machine> && !forced_.uncached &&
+                              lanes_.kernel == row_kernel::along && !lanes_.is_across &&
+                              !lanes_.has_plain_rows;
     round.turns = largest(siblings, 1);
     round.shared_bytes = round.exchange_bytes;
     if (teams.parks) {

@@ -132,6 +132,11 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
         const unsigned head = OnDevice && !Across && tables.follows_lead ? (0 - lead) % Width : 0;
         const offset packs = (tables.columns - head) / lanes;
         const int items = count_from(first_item, packs, tables.share_items);
+        if constexpr (OnDevice && !Across && !indexed<Tree> && leaves_of<Tree> <= most_asking_leaves &&
+                      !is_specialised) {
+          if (tables.asked_leaves != 0 && items > 0)
+            this->ask_for_line(over, line, first_item * Width, head + (first_item + items) * Width, walker);
+        }
         offset offsets[leaves_of<Tree>] = {};
         const bool has_packs = this->resolve(over, line, offsets);
         // Where the walkers share the items evenly, a specialised kernel knows how many each has.

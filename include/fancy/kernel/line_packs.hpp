@@ -101,6 +101,19 @@ class line_packs {
     return !missed && parked_.is_sound;
   }
 
+  /// Asks L2 for the `number`th cache line among the columns [start, end) of a line.
+  template <class Tree>
+  static FANCY_HD void ask_for_line(const pass<offset, Tree>& over, const offset (&line)[leaves_of<Tree>],
+                                    offset start, offset end, unsigned number) {
+    const auto ask = [&]<int Leaf>(const auto& source, leaf_number<Leaf> /*leaf*/) {
+      const offset column =
+          start + number * detail::largest(read_ahead::line_bytes / sizeof(*source.data), 1);
+      if ((over.walk.asked_leaves >> Leaf & 1) != 0 && column < end)
+        detail::ask_for(source.data + offset{line[Leaf] + column});
+    };
+    detail::for_each_source<Tree::value_leaf, entered::none>(over.statement.value, ask);
+  }
+
   template <int Batch, class Tree, class Use, class Tidy>
   FANCY_HD void walk_packs(packs_of<offset, Tree>& packs, const Use& use, const Tidy& tidy) const {
     const auto& tables = packs.over.walk;

@@ -66,6 +66,7 @@ struct pass_extents {
   int walker_bits;          // of the members on a share
   int cut_bits;             // of the shares that have the same lines
   unsigned untidy_lines;    // one less than a power of two
+  unsigned asked_leaves;    // a bit for each that L2 is asked for at the start of a line
   unsigned lead_step;       // of the anchor, from line to line
   bool follows_lead;        // its packs start where the row's anchor is aligned
   bool follows_target;      // or where its own target is
@@ -83,6 +84,9 @@ struct pass_extents {
   }
   FANCY_HD Offset first_line(unsigned share) const { return Offset{share >> cut_bits} * share_lines; }
 };
+
+/// A larger tree has enough loads in flight, and gets no code to ask for its lines.
+inline constexpr int most_asking_leaves = 8;
 
 /// What a pass does about a leaf, besides reading it from memory.
 struct leaf_use {

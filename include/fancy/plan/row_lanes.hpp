@@ -17,6 +17,7 @@ struct row_kernel_facts {
   path_kind plain_across;
   bool plain_takes_singles;  // along rows
   bool accumulates;
+  int resident_blocks[3];  // by row_kernel
 };
 
 class row_lanes : public row_vectors {
@@ -117,6 +118,7 @@ class row_lanes : public row_vectors {
   /// Finds the cheaper ways that the chosen kernel has.
   void refine(const grouped_pass& longest, const row_kernel_facts& facts) {
     if (kernel == row_kernel::along) {
+      is_across = is_across || shares_a_strided_table(longest);
       if (is_across || (facts.plain_takes_singles && is_tiny(longest))) {
         drop_leads();
         mark_vectors();
@@ -134,6 +136,15 @@ class row_lanes : public row_vectors {
                                   ? is_plain_across(each, facts.plain_across)
                                   : is_plain_along(each) || (facts.plain_takes_singles && is_tiny(each));
                      });
+  }
+
+  /// Whether long rows mostly read a table that they share, and the members of a team would each need lines
+  /// of their own in it. Side by side across the rows, a warp reads one place.
+  bool shares_a_strided_table(const grouped_pass& pass) const {
+    if (writes_rows() || group_.rows() < warp_threads || row_bytes >= items_along(pass)) return false;
+    return std::any_of(pass.along.leaves.begin(), pass.along.leaves.end(), [&](const leaf_info& leaf) {
+      return leaf.is_read() && magnitude(leaf.map.step[inner_axis]) > 1;
+    });
   }
 
   /// Whether a few rows alternate in memory. A warp then finds their lines in L1.
@@ -202,8 +213,12 @@ class row_lanes : public row_vectors {
   }
 
   /// Where an index keeps such rows from the kernel across them, the plain path takes their elements singly.
-  static bool is_tiny(const grouped_pass& pass) {
-    return pass.along_rank == 1 && pass.columns() <= longest_short_row;
+  /// That pays for longer ones if several passes would each resolve their indices.
+  bool is_tiny(const grouped_pass& pass) const {
+    const bool gathers_often =
+        long_passes > 2 && std::all_of(group_.passes.begin(), group_.passes.end(),
+                                       [](const grouped_pass& each) { return each.tree->slots.size > 0; });
+    return pass.along_rank == 1 && pass.columns() <= (gathers_often ? 64 : longest_short_row);
   }
 
   bool is_plain_along(const grouped_pass& pass) const {
@@ -330,11 +345,17 @@ class row_lanes : public row_vectors {
     }
   }
 
+  /// A GPU's request brings a whole cache line, of which a narrow gathered row would use little.
   void mark_swept_leaves() const {
+    const auto fills_lines = [&](const leaf_info& leaf) {
+      return !on_device_ ||
+             2 * group_.rows_axes.extents[inner_axis] * leaf.element_bytes > read_ahead::line_bytes;
+    };
     for (const grouped_pass& pass : group_.passes)
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf)
         pass.uses[leaf].fetches =
-            pass.along.leaves[leaf].is_vector && !is_small_table(pass, leaf) &&
+            pass.along.leaves[leaf].is_vector && fills_lines(pass.along.leaves[leaf]) &&
+            !is_small_table(pass, leaf) &&
             (pass.along.moves_along({leaf, 1}, inner_axis) || pass.along.is_indexed_along(leaf, inner_axis));
   }
 

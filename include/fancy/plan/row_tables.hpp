@@ -36,6 +36,7 @@ struct row_round {
   int passes_before;  // the depth of the first pass that it leaves out
   int turns = 1;
   bool may_read_ahead = false;
+  bool may_ask_for_lines = false;
   int exchange_bytes = 0;
   int parked_trip_bytes = 0;
   int shared_bytes = 0;
@@ -104,6 +105,7 @@ struct row_round {
       to.extents.reads_stored_results |= pass.reads_stored_results(leaf);
       to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
     }
+    to.extents.asked_leaves = asked_leaves(pass, shares);
     to.extents.parks_chunks = to.extents.parks && !teams.parks;
   }
 
@@ -151,6 +153,35 @@ struct row_round {
   }
 
  private:
+  /// A member with a few trips in a line would wait for memory on each. Longer lines would not stay in L2.
+  unsigned asked_leaves(const grouped_pass& pass, const row_shares& shares) const {
+    const int64_t line_trips = packs_for(shares.items, shares.walkers);
+    if (!may_ask_for_lines || teams.parks || line_trips < 3 || line_trips > 16) return 0;
+    unsigned leaves = 0;
+    for (int leaf = 0; leaf < min_of(pass.tree->leaves.size, most_asking_leaves); ++leaf) {
+      const leaf_info& info = pass.along.leaves[leaf];
+      if (info.is_read() && info.map.step[inner_axis] == 1 &&
+          pass.columns() * info.element_bytes >= read_ahead::line_bytes &&
+          lanes.differs_by_row({&pass, leaf}) && !was_just_read({&pass, leaf}, shares.lines == 1))
+        leaves |= 1U << leaf;
+    }
+    return leaves;
+  }
+
+  /// By an earlier leaf of its pass; or, where a thread's share stays in cache, of an earlier pass.
+  bool was_just_read(leaf_of_pass of, bool stays_in_cache) const {
+    for (int k = 0; &group.passes[k] <= of.pass; ++k) {
+      const grouped_pass& each = group.passes[k];
+      const int earlier = &each == of.pass             ? of.leaf
+                          : stays_in_cache && walks(k) ? each.tree->leaves.size
+                                                       : 0;
+      for (int leaf = 0; leaf < earlier; ++leaf)
+        if (each.along.leaves[leaf].is_read() && row_group::walk_alike(each, leaf, *of.pass, of.leaf))
+          return true;
+    }
+    return false;
+  }
+
   bool has_outer_lanes() const { return lanes.is_spaced && lanes.lane_axis == max_rank - group.rows_rank; }
 
   int64_t split_parts() const {

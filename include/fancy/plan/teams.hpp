@@ -23,6 +23,7 @@ struct row_work {
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
+  int resident_blocks = 4;  // of its kernel, on a multiprocessor
 };
 
 struct team_plan {
@@ -45,6 +46,11 @@ inline constexpr int parked_thread_bytes = 208;
 /// The threads that keep a device busy, at the registers that a reduction's kernel may take.
 inline int64_t busy_threads(const device_properties& device) {
   return int64_t{1024} * device.multiprocessors;
+}
+
+/// Splits must fill these a whole number of times, since a few blocks more would take as long again.
+inline int64_t resident_threads(const row_work& work, const device_properties& device) {
+  return int64_t{work.resident_blocks} * block_threads * device.multiprocessors;
 }
 
 /// A few neighbours use a part of each cache line that they ask for. That costs stores most, while loads meet
@@ -98,10 +104,12 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   };
   // Two blocks must fit a multiprocessor, so that one computes while the other loads.
   const auto fits = [&] { return parked_bytes() <= device.shared_bytes / 2 - (2 << 10); };
-  // A cluster's barriers cost more than large blocks do, so it is only as large as its row needs.
-  const auto is_too_long = [&] {
-    return wants_parking ? !fits() : work.reread_bytes > 0 && work.items > 4 * threads();
+  const auto outgrows_l2 = [&] {
+    return work.items * work.reread_bytes / threads() * resident_threads(work, device) >
+           device.l2_bytes * 3 / 4;
   };
+  // A cluster's barriers cost more than large blocks do, so it is only as large as its row needs.
+  const auto is_too_long = [&] { return wants_parking ? !fits() : outgrows_l2(); };
   if (work.may_cluster) {
     while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
            (is_too_long() || is_short_of_threads()))
@@ -113,8 +121,8 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   if (work.may_split && work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads() &&
       wants_more_threads(busy / 2 + 1)) {
     chosen.is_cluster = false;
-    chosen.splits = min_of<int64_t>(
-        min_of(2 * busy / (work.row_items * chosen.members), work.items / (4 * chosen.members)), most_splits);
+    const int64_t filling = 2 * resident_threads(work, device) / (work.row_items * chosen.members);
+    chosen.splits = min_of<int64_t>(min_of(filling, work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
   // Parking passes L1 by, so it would fetch a sector twice if two trips shared one.
@@ -150,14 +158,15 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   while (fits && work.items > parked_trips * chosen.members) chosen.members *= 2;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
-  if (work.may_split && work.row_items * chosen.members < busy) {
+  const int64_t resident = resident_threads(work, device);
+  if (work.may_split && work.row_items * chosen.members < resident) {
     const int64_t splits =
-        min_of(busy / (work.row_items * chosen.members), work.items / (8 * chosen.members));
+        min_of(resident / (work.row_items * chosen.members), work.items / (8 * chosen.members));
     chosen.splits = min_of<int64_t>(max_of<int64_t>(splits, 1), most_splits);
     // Two blocks that each have a part of a short line would share most of its sectors.
     chosen.has_whole_lines = chosen.splits > 1 && work.row_items <= chosen.block_parts &&
                              5 * work.row_items > 3 * chosen.block_parts;
-    if (chosen.has_whole_lines) chosen.splits = min_of(chosen.splits, busy / block_threads);
+    if (chosen.has_whole_lines) chosen.splits = min_of(chosen.splits, resident / block_threads);
   }
   chosen.parks =
       chosen.splits == 1 && work.items > chosen.members && work.items <= parked_trips * chosen.members;
