@@ -33,6 +33,11 @@ template <class F, integer A, integer B>
 inline constexpr bool orders_counts<F, iota<A>, iota<B>> =
     is_ufunc<F> && requires { requires F::is_ordering; };
 
+/// It joins two conditions, and does the same to their bits.
+template <class F>
+inline constexpr bool joins_conditions =
+    is_one_of<F, in_type<bit_and, bool>, in_type<bit_or, bool>, in_type<bit_xor, bool>>;
+
 template <class Result, bool OnDevice, int Width, class F, class... Packs>
 FANCY_HD pack<Result, Width> apply_to_lanes(const F& function, [[maybe_unused]] lane_mask active,
                                             const Packs&... packs) {
@@ -58,6 +63,10 @@ FANCY_HD pack<Result, Width> apply_to_lanes(const F& function, [[maybe_unused]] 
   }
 }
 
+template <class Node>
+concept is_condition =
+    std::is_same_v<typename Node::value_type, bool> && requires(Node node) { node.function; };
+
 template <class F, class... Children>
 struct mapped {
   using value_type = call_result<F, typename Children::value_type...>;
@@ -82,19 +91,19 @@ struct mapped {
       may_have_twin<mapped, First, Cursor> || may_be_broadcast<First, Cursor>;
 
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
-  template <int First, bool HasNoTwin = false, class Cursor>
+  template <int First, bool HasNoTwin = false, bool TestsBroadcast = true, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     constexpr int width = Cursor::width;
     constexpr bool on_device = Cursor::mode::on_device;
     constexpr bool recalls = !HasNoTwin && may_have_twin<mapped, First, Cursor>;
-    if constexpr (!recalls && may_be_broadcast<First, Cursor>) {
-      // A twin within is recalled from its first lane.
-      if (detail::all_stay<First, facts.leaves>(cursor) &&
-          (Cursor::mode::holds_results || detail::has_lane(cursor.active, 0)))
-        return load_once<First>(cursor);
+    if constexpr (!recalls && !goes_by_bits<Cursor> && TestsBroadcast && may_be_broadcast<First, Cursor>) {
+      if (is_broadcast<First>(cursor)) return load_once<First>(cursor);
     }
     if constexpr (recalls) {
       return detail::load_or_recall<First>(*this, cursor);
+    } else if constexpr (goes_by_bits<Cursor>) {
+      return detail::generate<width>(
+          [holding = true_lanes<First>(cursor)](int lane) { return detail::has_lane(holding, lane); });
     } else if constexpr (only_reductions<mapped> && sizeof(value_type) <= 8 && requires { cursor.of_row; }) {
       auto& kept = cursor.of_row[First];
       if (cursor.starts_row_values)
@@ -144,6 +153,23 @@ struct mapped {
     }
   }
 
+  /// A condition as bits. Where paths meet, those are one register, and two conditions join in one
+  /// instruction.
+  template <int First, class Cursor>
+  FANCY_HD lane_mask true_lanes(const Cursor& cursor) const {
+    constexpr int width = Cursor::width;
+    if constexpr (joins_conditions<F>) {
+      const lane_mask left = true_lanes_of<0, First>(cursor);
+      return function.op(left, true_lanes_of<1, First>(cursor));
+    } else {
+      if constexpr (may_be_broadcast<First, Cursor>) {
+        if (is_broadcast<First>(cursor)) return load_once<First>(cursor)[0] ? all_lanes<width> : 0;
+      }
+      const auto holds = load<First, true, false>(cursor);
+      return detail::lanes_where<width>([&](int lane) { return holds[lane]; });
+    }
+  }
+
   template <class Cursor, class... Packs>
   FANCY_HD pack<value_type, Cursor::width> applied(const Cursor& cursor, const Packs&... packs) const {
     return detail::apply_to_lanes<value_type, Cursor::mode::on_device, Cursor::width>(function, cursor.active,
@@ -171,6 +197,29 @@ struct mapped {
                                                               facts.slots >= 2 && facts.leaves <= 8
                                                         : is_layered<Cursor> && facts.borders >= 2 &&
                                                               facts.leaves <= 16);
+
+  template <class Cursor>
+  static constexpr bool goes_by_bits =
+      joins_conditions<F> && Cursor::mode::on_device && may_be_broadcast<0, Cursor>;
+
+  template <std::size_t K, int First, class Cursor>
+  FANCY_HD lane_mask true_lanes_of(const Cursor& cursor) const {
+    using child = type_at<K, Children...>;
+    constexpr int first = First + leaves_before<K>;
+    if constexpr (is_condition<child> && !may_have_twin<child, first, Cursor>) {
+      return detail::part<K>(children).template true_lanes<first>(cursor);
+    } else {
+      const auto holds = detail::part<K>(children).template load<first>(cursor);
+      return detail::lanes_where<Cursor::width>([&](int lane) { return detail::convert<bool>(holds[lane]); });
+    }
+  }
+
+  /// A twin within is recalled from its first lane.
+  template <int First, class Cursor>
+  static FANCY_HD bool is_broadcast(const Cursor& cursor) {
+    return detail::all_stay<First, facts.leaves>(cursor) &&
+           (Cursor::mode::holds_results || detail::has_lane(cursor.active, 0));
+  }
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load_once(const Cursor& cursor) const {

@@ -17,10 +17,12 @@ inline constexpr int most_sites = 32, most_kept_sites = 3;
 template <class Node, int First, bool InIndex>
 struct site {};
 
-/// The test for a twin keeps a bind from loading all its indices at once, so an index must cost more.
+/// The test for a twin keeps a bind from loading all its indices at once, so an index must cost more. So must
+/// a condition, which would be kept as bytes.
 template <class Node, bool InIndex>
 concept may_hold_sites = leaves_of<Node> > 0 && !only_reductions<Node> &&
-                         leaves_of<Node> + Node::facts.work + 3 * Node::facts.slots >= (InIndex ? 6 : 4);
+                         leaves_of<Node> + Node::facts.work + 3 * Node::facts.slots >=
+                             (InIndex || std::is_same_v<typename Node::value_type, bool> ? 6 : 4);
 
 /// `Node`'s sites, in the order of their evaluation.
 template <class Node, int First, bool InIndex>
