@@ -169,4 +169,25 @@ TEST_CASE("a thin transpose of two-byte elements goes to the strategy that suits
   CHECK(strategy_for(10, 1 << 22) == "spaced");
 }
 
+TEST_CASE("packs of two-byte elements give way where they would mostly be short, or load no vectors") {
+  const auto strategy_for = [](const auto& target, const auto& value) {
+    return only_launch(fx::explain(h100, target, value)).strategy;
+  };
+  const auto halves = [](int number, auto... extents) { return operand<std::int16_t>(number, extents...); };
+  constexpr int rows = 1 << 14;
+  // One misaligned source beside a table, and two sources.
+  CHECK(strategy_for(halves(1, rows, 1001), halves(2, rows, 1002)(_, "1:"_s) + halves(3, 1001)) == "spans");
+  const auto gated = halves(2, rows, 2002);
+  CHECK(strategy_for(halves(1, rows, 1001), gated(_, ":1001"_s) * gated(_, "1001:"_s)) == "flat");
+  // Spans that are planes of 49 elements, and of 64.
+  const auto masked = [&](int side) {
+    const auto t = fx::arange(side);
+    return strategy_for(halves(1, rows, side, side),
+                        fx::where(t(_, newaxis) >= t, halves(2, rows, side, side), 0));
+  };
+  CHECK(masked(7) == "flat");
+  CHECK(masked(8) == "rows");
+  CHECK(strategy_for(halves(1, rows, 19, 72), fx::swapaxes(halves(2, rows, 72, 19), 1, 2)) == "rows");
+}
+
 }  // namespace plans_test

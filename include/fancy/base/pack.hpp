@@ -15,6 +15,15 @@ inline constexpr lane_mask all_lanes = (lane_mask{1} << Width) - 1;
 
 FANCY_HD constexpr bool has_lane(lane_mask mask, int lane) { return (mask >> lane & 1U) != 0; }
 
+/// Of those that take part, which some must.
+FANCY_HD int last_lane(lane_mask mask) {
+#if defined(__CUDA_ARCH__)
+  return 31 - ::__clz(static_cast<int>(mask));
+#else
+  return 31 - __builtin_clz(mask);
+#endif
+}
+
 /// The widest memory access that a GPU thread has.
 inline constexpr int vector_bytes = 16;
 

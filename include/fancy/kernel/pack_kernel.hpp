@@ -11,6 +11,11 @@ struct looking_for_broadcasts : Mode {
   static constexpr bool looks_for_broadcasts = !is_specialised;  // its optimiser finds them
 };
 
+template <class Mode>
+struct following_slides : Mode {
+  static constexpr bool follows_slides = true;
+};
+
 /// One pack of half a vector keeps too few bytes in flight, so two are loaded before the first is written.
 FANCY_HD constexpr int packs_in_flight(int width, int widest_bytes) {
   return width > 1 && 2 * width * widest_bytes == vector_bytes ? 2 : 1;

@@ -3,6 +3,7 @@
 
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/policy.hpp>
+#include <fancy/node/sliding.hpp>
 #include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
@@ -112,10 +113,15 @@ struct bind {
   using value_type = typename Body::value_type;
   using space = common_space<typename Body::space, typename Slots::index_type::space...>;
 
+  static constexpr bool is_usual_gather =
+      bare_memory<Body> && (std::is_same_v<typename Slots::policy_type, checked_policy> && ...);
+  static constexpr bool slides = is_usual_gather && (may_slide<typename Slots::index_type> || ...);
+
   static constexpr tree_facts facts =
       ((tree_facts{.gathered_leaf = bare_memory<Body> ? 0 : -1,
                    .gathered_bytes = sizeof(value_type),
-                   .indexed_leaves = (uint64_t{1} << detail::min_of(Body::facts.leaves, 63)) - 1} +
+                   .indexed_leaves = (uint64_t{1} << detail::min_of(Body::facts.leaves, 63)) - 1,
+                   .slides = slides} +
         Body::facts) +
        ... + Slots::facts);
   static constexpr bool is_addressable = addressable<Body>;
@@ -140,6 +146,10 @@ struct bind {
     } else if constexpr (is_layered<Cursor> && is_usual_gather && !is_specialised) {
       return load_layered<First>(cursor);
     } else {
+      if constexpr (slides && Cursor::is_run && Cursor::mode::follows_slides) {
+        if (!detail::all_stay<First + body_leaves, all_leaves - body_leaves>(cursor))
+          return load_sliding<First>(cursor, std::index_sequence_for<Slots...>{});
+      }
       pack<value_type, Cursor::width> result;
       resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
         result = body.template load<First>(moved);
@@ -165,6 +175,10 @@ struct bind {
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
       (detail::part<Ks>(slots).index.visit(visitor, first + index_leaf<Ks>, role::index), ...);
       (visitor.slot(detail::part<Ks>(slots), first, body_leaves, first + index_leaf<Ks>), ...);
+      if constexpr (slides && requires { visitor.sliding(first, use); }) {
+        const auto mark = [&](int leaf) { visitor.sliding(leaf, use); };
+        (counts_of<typename Slots::index_type>::for_each(first + index_leaf<Ks>, mark), ...);
+      }
     }(std::index_sequence_for<Slots...>{});
   }
 
@@ -173,9 +187,6 @@ struct bind {
   static constexpr int all_leaves = facts.leaves;
   template <std::size_t K>
   static constexpr int index_leaf = body_leaves + sum_of_first<K, leaves_of<Slots>...>;
-
-  static constexpr bool is_usual_gather =
-      bare_memory<Body> && (std::is_same_v<typename Slots::policy_type, checked_policy> && ...);
 
   template <int First, class Cursor, std::size_t... Ks>
   FANCY_HD auto load_indices(const Cursor& cursor, std::index_sequence<Ks...> /*each*/) const {
@@ -215,6 +226,51 @@ struct bind {
     moved.active = cursor.active;
     apply_each(values, moved);
     return body.template load<First>(moved);
+  }
+
+  using slid_indices = subtrees<slide<typename Slots::index_type::value_type>...>;
+
+  /// The plan has seen that only counts move the indices, that the first lane is on if any is, and that 32
+  /// bits reach the body.
+  template <int First, class Cursor, std::size_t... Ks>
+  FANCY_HD auto load_sliding(const Cursor& cursor, std::index_sequence<Ks...> each) const {
+    const auto& root = cursor.root();
+    const auto firsts = load_indices<First>(detail::lead_cursor_of(cursor), each);
+    const slid_indices indices{
+        {{detail::part<Ks>(firsts)[0],
+          detail::rise_of<First + index_leaf<Ks>>(detail::part<Ks>(slots).index, root.layout)}}...};
+    const int last = detail::last_lane(cursor.active | 1);
+    if ((detail::part<Ks>(indices).stays_within(last, detail::part<Ks>(slots).extent) & ...) == 0)
+      return load_each_slid<First>(cursor, indices, each);
+    const auto distance = [&](const auto&... positions) {
+      return ((static_cast<uint32_t>(+positions) * static_cast<uint32_t>(detail::part<Ks>(slots).step[0])) +
+              ...);
+    };
+    const uint32_t start = cursor.template at<First>(0) + distance(detail::part<Ks>(indices).first...);
+    const uint32_t step = root.layout.step[First] + distance(detail::part<Ks>(indices).rise...);
+    const run_layout<uint32_t, 1> layout{{step}, {false}};
+    return body.template load<0>(
+        run_cursor<typename Cursor::mode, Cursor::width, 1>{layout, root.faults, cursor.active, {start}});
+  }
+
+  /// For a window that has a negative index, or a bad one. It is a loop, to take few registers.
+  template <int First, class Cursor, std::size_t... Ks>
+  FANCY_HD auto load_each_slid(const Cursor& cursor, const slid_indices& indices,
+                               std::index_sequence<Ks...> /*each*/) const {
+    using single = run_cursor<typename Cursor::mode, 1, 1>;
+    using values = subtrees<pack<typename Slots::index_type::value_type, 1>...>;
+    const run_layout<uint32_t, 1> still{};
+    auto result = detail::generate<Cursor::width>([](int) { return zero<value_type>(); });
+    FANCY_NO_UNROLL
+    for (int lane = 0; lane < Cursor::width; ++lane) {
+      const single one{
+          still, cursor.root().faults, cursor.active >> lane & 1, {cursor.template at<First>(lane)}};
+      moved_cursor<single, 0, 1, 1> moved{one, one.active, {}};
+      apply_each(values{{detail::part<Ks>(indices).at(lane)}...}, moved);
+      const value_type element = body.template load<0>(moved)[0];
+      detail::for_lanes<Cursor::width>(lane_mask{1} << lane, [&](int own) { result[own] = element; });
+    }
+    return result;
   }
 
   /// Calls `then` with the body's cursor, and the lanes that each slot missed. Where no index varies along

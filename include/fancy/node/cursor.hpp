@@ -29,6 +29,8 @@ struct walk_mode {
   static constexpr bool indices_are_resolved = false;
   /// A subtree that stays in place along a run may be evaluated for one lane; see mapped.hpp.
   static constexpr bool looks_for_broadcasts = false;
+  /// Despite `uniform_indices`, an index may slide along a run; see sliding.hpp.
+  static constexpr bool follows_slides = false;
   /// What only the passes of a reduction's kernel do; see kernel/reduction_kernel.hpp.
   static constexpr bool holds_results = false;
   static constexpr bool lanes_share_results = false;

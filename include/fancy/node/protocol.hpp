@@ -32,6 +32,7 @@ struct tree_facts {
   int segment_searches = 0;
   int work = 0;                  // in cheap operations, roughly
   bool has_wide_counts = false;  // an iota of 64 bits is a value
+  bool slides = false;           // a gather of values may; see sliding.hpp
   int picks = 0;                 // leaves that have no offset; see factored.hpp
   int loops = 0;                 // see kernel/looped.hpp
   int corrected_leaves = 0;      // the most that one border moves
@@ -54,6 +55,7 @@ struct tree_facts {
         segment_searches + other.segment_searches,
         work + other.work,
         has_wide_counts || other.has_wide_counts,
+        slides || other.slides,
         picks + other.picks,
         loops + other.loops,
         largest(corrected_leaves, other.corrected_leaves)};

@@ -27,7 +27,7 @@ inline int64_t lines_of_a_warp(const census& tree, const leaf_info& leaf, int64_
 
 /// Whether L1 would take longer over a warp's packs than memory does, and than `flat` would over the same
 /// elements. `work` is the tree's, and all times are in cycles of a multiprocessor.
-FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int work) {
+FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int work, int lead = 0) {
   constexpr int64_t memory_bytes_a_cycle = 13, instructions_a_cycle = 3;
   // Most of what lies under a border may be off.
   if (tree.rewrites.borders > 0 || element_count(tree.extents) < smallest_timed) return false;
@@ -38,7 +38,7 @@ FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int 
     if (!info.touches_memory()) continue;
     flat_instructions += 3;
     flat_lines += lines_of_a_warp(tree, info, warp_threads);
-    const bool is_whole = info.map.step[inner_axis] == 0 || can_be_vector(tree, leaf, width, true);
+    const bool is_whole = info.map.step[inner_axis] == 0 || can_be_vector(tree, leaf, width, true, lead);
     if (is_whole) continue;
     // Lines whose words lie in different banks are served two at a time.
     const int64_t lines = lines_of_a_warp(tree, info, int64_t{warp_threads} * width);

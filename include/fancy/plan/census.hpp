@@ -39,6 +39,7 @@ struct leaf_info {
   role use = role::value;
   bool is_iota = false;
   bool is_source = false;  // of a statement's value, so a kernel can park or prefetch it; see for_each_source
+  bool slides = false;     // a count in an index; see node/sliding.hpp
 
   // The node's pointer or origin, which `rebase` sets to `address + scale * lowest`.
   void* field = nullptr;

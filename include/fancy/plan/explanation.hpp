@@ -12,8 +12,10 @@ namespace fancy {
 /// Its contents may change from one release to the next.
 struct explanation {
   struct operand {
-    std::string role;    // "target", "value" or "index"
-    std::string access;  // "vector", "broadcast", "scalar", or "indexed" when each lane has its own index
+    std::string role;  // "target", "value" or "index"
+    // "vector", "broadcast" or "scalar"; "indexed" when each lane has its own index, and "sliding" when those
+    // are a start plus a range.
+    std::string access;
     int element_bytes = 0;
     int width = 1;            // elements in one access
     bool prefetched = false;  // on a GPU: whether L2 is asked for its bytes before they are read
@@ -71,7 +73,8 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
     auto& operand = launch.operands.emplace_back();
     operand.role = name_of(info.use);
     operand.prefetched = leaf < 64 && (prefetched >> leaf & 1) != 0;
-    operand.access = by_lane                          ? "indexed"
+    operand.access = by_lane && chosen.slides         ? "sliding"
+                     : by_lane                        ? "indexed"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"
                                                       : "scalar";

@@ -1,6 +1,7 @@
 // What the GPU's strategies plan with.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 
 #include <fancy/plan/cache_lines.hpp>
@@ -36,6 +37,22 @@ inline int aligning_lead(const census& tree, int width) {
   return lead != 0 && can_be_vector(tree, 0, width, true, lead) ? lead : 0;
 }
 
+/// Whether indices vary along a row, but only slide; see node/sliding.hpp. A border could switch a pack's
+/// first lane off.
+inline bool indices_slide(const census& tree, const planning& asked) {
+  if (!asked.facts.may_slide() || !asked.is_narrow || asked.is_specialised || asked.forced.unstraightened ||
+      tree.rewrites.borders > 0)
+    return false;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.map.step[inner_axis] == 0 || !tree.is_in_index(leaf)) continue;
+    // The kernel reads the step from lane to lane as signed.
+    if (!info.slides || magnitude(info.map.step[inner_axis]) * (tree.extents[inner_axis] - 1) > INT32_MAX)
+      return false;
+  }
+  return tree.any_index_varies_along(inner_axis);
+}
+
 /// Whether a condition that is no index switches the target's lanes on and off along a row.
 inline bool is_masked(const census& tree) {
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
@@ -60,6 +77,8 @@ struct thin_columns {
       if (leaf.use != role::value || step < 2 || apart > 64 || columns < 2 * warp_threads) continue;
       // Packs do well for a few rows, if L2 holds their lines from one row to the next.
       if ((step < 8 || apart < 16) && apart * columns <= device.l2_bytes / 4) continue;
+      // So they do for a plane of narrow elements that one block takes whole.
+      if (leaf.element_bytes <= 2 && apart * columns <= block_threads * vector_bytes) continue;
       for (int d = tree.first_axis; d < inner_axis; ++d)
         if (leaf.map.step[d] == 1 && leaf.touches_memory()) axis = d;
       if (axis >= 0) return;
@@ -117,9 +136,13 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   if (loses_vectors(tree, asked, width, lead)) return false;
-  const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{8} * width;
+  // With a lead, both ends of each row are single stores.
+  const int least_packs = lead != 0 && width >= 8 && asked.weighs_instructions(tree) ? 32 : 8;
+  const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;
+  // Every pack would hold a border.
+  if (columns <= width && flat_is_lean(tree, asked) && has_bordered_sources(tree, asked.facts)) return false;
   return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis) &&
-         (asked.facts.accumulates || !packs_crowd_l1(tree, width, asked.facts.all.work));
+         (asked.facts.accumulates || !packs_crowd_l1(tree, width, asked.facts.all.work, lead));
 }
 
 /// The most threads between two that a warp can merge.
@@ -171,7 +194,13 @@ FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning
   const int axes = max_rank - tree.first_axis;
   if (axes < 2 || tree.slots.size > 0 || asked.is_specialised) return;
   const int64_t layer_items = chosen.items / tree.extents[tree.first_axis];
-  const bool pays = tree.leaves.size * axes + asked.facts.all.work >= 12 || asked.forced.trips > 0;
+  const int work = asked.facts.all.work * (asked.facts.all.has_wide_counts ? 2 : 1);
+  const bool pays = tree.leaves.size * axes + work >= 12 || asked.forced.trips > 0;
+  // The rows of a thin transpose share cache lines, and with trips are further apart in time.
+  const auto is_spread = [](const leaf_info& leaf) {
+    return leaf.is_read() && magnitude(leaf.map.step[inner_axis]) > 8;
+  };
+  if (asked.forced.trips == 0 && std::any_of(tree.leaves.begin(), tree.leaves.end(), is_spread)) return;
   if (pays && !chosen.patches) plan_layered_trips(asked, 4, 1, layer_items, chosen);
   if (chosen.trip_items % layer_items == 0) chosen.trip_layers = chosen.trip_items / layer_items;
   // Vectors that meet no border keep enough bytes in flight as they are.

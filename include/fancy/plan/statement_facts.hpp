@@ -55,6 +55,11 @@ struct statement_facts {
     return min_of(vector_lanes, largest(lanes_in(2 * vector_bytes, all.widest_index), vector_lanes / 2));
   }
 
+  /// Whether it has a kernel for sliding indices.
+  constexpr bool may_slide() const {
+    return value.slides && has_kernels_of(kernel_set::tuned) && !accumulates && row_width() > 1;
+  }
+
   /// Whether the target's elements fill vectors.
   constexpr bool packs_elements() const {
     return is_tuned() && row_width() > 1 && has_one_target && is_power_of_two(element_bytes);

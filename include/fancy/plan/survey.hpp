@@ -23,6 +23,8 @@ struct census_taker {
     if (source != nullptr) source->show_in(result.leaves[leaf]);
   }
 
+  void sliding(int leaf, role gather) const { result.leaves[leaf].slides = gather == role::value; }
+
   template <class Source, int Leaf>
   void operator()(const Source& /*source*/, leaf_number<Leaf> /*leaf*/) const {
     result.leaves[Leaf].is_source = true;

@@ -83,7 +83,7 @@ struct flat_strategy {
     chosen.rounds = makes_rounds ? rounds_for(tree, asked, axis, width) : 1;
     const int64_t apart = layers_for_a_block(tree, axis, width * chosen.rounds);
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
-    plan_trips(tree, asked, 4, 512 / width, chosen);
+    plan_trips(tree, asked, streams_its_index(tree, asked) ? 1 : 4, 512 / width, chosen);
     if (makes_rounds) chosen.trips = 1;
     return true;
   }
@@ -100,10 +100,18 @@ struct flat_strategy {
   }
 
  private:
+  /// Whether each element has a lone index of its own in memory. Trips then find nothing in L1, and only
+  /// spread a block over more rows.
+  static bool streams_its_index(const census& tree, const planning& asked) {
+    return !asked.facts.accumulates && tree.slots.size == 1 && tree.slots[0].index.count == 1 &&
+           tree.reads_indices_along(inner_axis) && is_one_to_one(tree, tree.slots[0].index.first);
+  }
+
   /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
   static int rounds_for(const census& tree, const planning& asked, int axis, int width) {
-    const int cost =
-        (tree.leaves.size - asked.facts.all.picks) * (max_rank - tree.first_axis) + asked.facts.all.work;
+    const int border_cost = asked.facts.element_bytes <= 2 ? 10 * tree.rewrites.borders : 0;
+    const int cost = (tree.leaves.size - asked.facts.all.picks) * (max_rank - tree.first_axis) +
+                     asked.facts.all.work + border_cost;
     const int64_t elements = element_count(tree.extents);
     const int64_t affordable =
         elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);

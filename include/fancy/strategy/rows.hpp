@@ -21,16 +21,19 @@ struct rows_strategy {
   static bool accept(census& tree, const planning& asked, plan& chosen) {
     const int width = asked.facts.row_width();
     if (!asked.is_narrow && asked.facts.flat_reaches_far()) return false;
-    if (tree.any_index_varies_along(inner_axis)) {
+    const bool slides = indices_slide(tree, asked) && aligning_lead(tree, width) == 0;
+    if (tree.any_index_varies_along(inner_axis) && !slides) {
       if (!asked.must || asked.is_narrow) return false;
       // No other tuned kernel reaches beyond 32 bits, and in rows of one element no index varies.
       add_inner_axis(tree);
       ++chosen.rank;
     }
     const bool full_pays = packs_pay(tree, asked, width);
-    const bool half_pays = !full_pays && has_half_packs(asked.facts) && packs_pay(tree, asked, width / 2);
+    const bool half_pays =
+        !full_pays && !slides && has_half_packs(asked.facts) && packs_pay(tree, asked, width / 2);
     if (!full_pays && !half_pays && !asked.must) return false;
     plan_packs(tree, asked, half_pays ? width / 2 : width, true, chosen);
+    chosen.slides = slides;
     chosen.thread_items = packs_in_flight(chosen.width, asked.facts.all.widest);
     return true;
   }
@@ -40,6 +43,11 @@ struct rows_strategy {
                      fault_sink faults) {
     using narrow = looking_for_broadcasts<narrow_mode<Machine::on_device, true, -1, Facts.accumulates>>;
     const auto path = detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults);
+    // A kernel of its own, since the registers that it takes would slow the gathers of whole rows.
+    if constexpr (Facts.may_slide() && !compiles_late<Machine>) {
+      using body = pack_kernel<Statement, following_slides<narrow>, Facts.row_width()>;
+      if (chosen.slides) return machine.run(detail::grid_of(tree, chosen), body{statement, path});
+    }
     // Wide distances cost a load little, but updates compare theirs across the warp: up to 6% slower.
     if constexpr (Facts.accumulates || (compiles_late<Machine> && indexed<Statement>)) {
       if (!chosen.wide_offsets) return launch_in<Facts, narrow>(machine, statement, path, tree, chosen);

@@ -23,15 +23,19 @@ struct spaced_strategy {
   static bool accept(census& tree, const planning& asked, plan& chosen) {
     const int width = asked.facts.row_width();
     if (!asked.is_whole) return false;
-    if (tree.any_index_varies_along(inner_axis)) return try_plan_layers(tree, asked, width, chosen);
-    if (const thin_columns thin(tree, asked.device); thin) {
+    const bool slides = indices_slide(tree, asked);
+    if (tree.any_index_varies_along(inner_axis) && !slides)
+      return try_plan_layers(tree, asked, width, chosen);
+    if (const thin_columns thin(tree, asked.device); thin && !slides) {
       if (!asked.must && flat_turns(tree, asked, thin)) return false;
       plan_patches(tree, thin, width, chosen);
       return true;
     }
-    if (!asked.must && (flat_is_lean(tree, asked) || !pays(tree, asked))) return false;
+    const bool repays_slides = slides && width > 4 && tree.extents[inner_axis] >= int64_t{4} * width;
+    if (!asked.must && !repays_slides && (flat_is_lean(tree, asked) || !pays(tree, asked))) return false;
     plan_spaced_packs(tree, width, width, chosen, scattering_threads(tree, asked));
     plan_pack_trips(tree, asked, chosen);
+    chosen.slides = slides;
     return true;
   }
 
@@ -90,12 +94,14 @@ struct spaced_strategy {
   }
 
   /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
-  /// faster. So it is for a few packs of values that take more than a vector.
+  /// faster. So it is for a few packs of values that take more than a vector, and for a join of wide
+  /// elements.
   static bool pays(const census& tree, const planning& asked) {
     const statement_facts& facts = asked.facts;
     const int width = facts.row_width(), element_bytes = tree.leaves[0].element_bytes;
     const int64_t columns = tree.extents[inner_axis];
     if (is_masked(tree) || (tree.slots.size + tree.rewrites.borders == 0 && element_bytes >= 4)) return false;
+    if (asked.weighs_instructions(tree) && width <= 4 && has_bordered_sources(tree, facts)) return false;
     if (scattering_threads(tree, asked) > 1) return true;
     if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
     const bool fills_sectors = columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >=

@@ -6,6 +6,7 @@
 #include <fancy/node/statement.hpp>
 
 #if !defined(__CUDACC_RTC__)
+#include <algorithm>
 #include <numeric>
 
 #include <fancy/plan/gpu.hpp>
@@ -118,7 +119,7 @@ struct spans_strategy {
     const layout spans(tree, width);
     if (!spans.is_evenly_pitched || spans.items >= INT32_MAX / 2) return false;
     const bool full = spans.are_whole || spans.elements >= int64_t{width > 4 ? 3 : 4} * width;
-    if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, width) ||
+    if (!asked.must && (!full || spans.first_axis == inner_axis || rows_share_more(tree, asked) ||
                         flat_is_faster(tree, asked, spans) || thin_columns(tree, asked.device) ||
                         packs_crowd_l1(tree, width, asked.facts.all.work)))
       return false;
@@ -144,13 +145,14 @@ struct spans_strategy {
  private:
   /// A span tests each lane against the borders, where a pack within a row may test them once. Single
   /// stores of narrow elements cost more than those tests.
-  static bool rows_share_more(const census& tree, int width) {
+  static bool rows_share_more(const census& tree, const planning& asked) {
+    const int width = asked.facts.row_width();
     if (width <= 4 && tree.rewrites.borders >= 4 && tree.extents[inner_axis] >= int64_t{4} * width)
       return true;
     for (const leaf_info& leaf : tree.leaves)
       if (leaf.is_border_position && leaf.map.step[inner_axis] != 0) return false;
-    return width <= 4 && tree.rewrites.borders > 0 && 2 * tree.extents[inner_axis] > width &&
-           places_are_costly(tree);
+    return asked.is_specialised && width <= 4 && tree.rewrites.borders > 0 &&
+           2 * tree.extents[inner_axis] > width && places_are_costly(tree);
   }
 
   /// Elements from the start of a pack to a leaf's first.
@@ -183,19 +185,50 @@ struct spans_strategy {
                                                const layout& spans) {
     const int width = asked.facts.row_width();
     if (!asked.weighs_instructions(tree)) return false;
+    // Eight lanes of many 64-bit values, each with a place of its own, take too many registers.
+    if (width == 8 && asked.facts.all.widest == 8 && tree.leaves.size > 8) return true;
     // A span's lanes each find their own place, which few wide elements do not repay.
     if (width <= 4 && tree.extents[inner_axis] < width && tree.leaves.size > 8) return true;
+    // A warp that meets a short pack makes single stores as well as vectors. Single bytes are worse still, if
+    // their loads are scattered.
+    const bool has_short_packs = !spans.are_whole && (asked.facts.element_bytes > 1 || are_coalesced(tree));
+    if (has_short_packs && spans.packs < warp_threads && tree.slots.size == 0) return true;
     if (!flat_is_lean(tree, asked)) return false;
     // Between the borders of a few long rows of wide elements, spans keep their vectors.
     if (tree.rewrites.borders > 0)
       return width > 4 || tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8;
-    // A warp that meets a short pack makes single stores as well as vectors.
-    if (!spans.are_whole && spans.packs < 4 * warp_threads) return true;
+    if (has_short_packs && spans.packs < 4 * warp_threads) return true;
+    if (width == 8 && tree.extents[inner_axis] >= 2 * width && loose_sources(tree, spans, width) >= 2)
+      return true;
     // In a copy of two-byte elements, vector stores do not make up for loads that are not coalesced,
     // unless those of `flat` are not either.
     return asked.facts.element_bytes == 2 && tree.leaves.size == 2 && tree.leaves[1].touches_memory() &&
            is_one_to_one(tree, 1) && !follows_target(tree, tree.leaves[1], spans, width) &&
-           lines_of_a_warp(tree, tree.leaves[1], warp_threads) <= 8;
+           are_coalesced(tree);
+  }
+
+  /// Whether the loads of `flat` would be.
+  static bool are_coalesced(const census& tree) {
+    return std::all_of(tree.leaves.begin(), tree.leaves.end(), [&](const leaf_info& leaf) {
+      return !leaf.is_read() || lines_of_a_warp(tree, leaf, warp_threads) <= 8;
+    });
+  }
+
+  /// The long runs that a span would read without vectors. A table of narrow elements costs little in L1.
+  static int loose_sources(const census& tree, const layout& spans, int width) {
+    int count = 0;
+    for (int leaf = 1; leaf < tree.leaves.size; ++leaf) {
+      const leaf_info& info = tree.leaves[leaf];
+      const auto is_same = [&](const leaf_info& other) {
+        return other.is_read() && other.byte_at(other.map.base) == info.byte_at(info.map.base);
+      };
+      count += info.is_read() && info.map.step[inner_axis] == 1 &&
+               !follows_target(tree, info, spans, width) &&
+               (info.element_bytes > 2 || is_one_to_one(tree, leaf)) &&
+               lines_of_a_warp(tree, info, int64_t{warp_threads} * width) > 2 &&
+               std::none_of(tree.leaves.begin(), &tree.leaves[leaf], is_same);
+    }
+    return count;
   }
 
   /// As many layers as make whole packs lie alike in the next trip.
