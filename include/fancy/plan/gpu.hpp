@@ -78,7 +78,9 @@ struct thin_columns {
       // Packs do well for a few rows, if L2 holds their lines from one row to the next.
       if ((step < 8 || apart < 16) && apart * columns <= device.l2_bytes / 4) continue;
       // So they do for a plane of narrow elements that one block takes whole.
-      if (leaf.element_bytes <= 2 && apart * columns <= block_threads * vector_bytes) continue;
+      if (leaf.element_bytes <= 2 && leaf.map.step[inner_axis - 1] == 1 &&
+          apart * columns <= int64_t{block_threads} * vector_bytes)
+        continue;
       for (int d = tree.first_axis; d < inner_axis; ++d)
         if (leaf.map.step[d] == 1 && leaf.touches_memory()) axis = d;
       if (axis >= 0) return;
