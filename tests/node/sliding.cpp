@@ -78,6 +78,14 @@ TEST_CASE("an index that wraps round between two good ends is reported") {
   });
 }
 
+TEST_CASE("a window that is used twice is compared with its twin") {
+  const auto x = counting<float>(20);
+  const auto start = array_of<int>({3, 16});
+  const auto window = x(start(_, newaxis) + fx::arange<int>(4));
+  const floats expected{9, 16, 25, 36, 256, 289, 324, 361};
+  for_each_executor([&](const auto& exec) { CHECK(values_of(exec, window * window) == expected); });
+}
+
 TEST_CASE("a start that varies along the row does not slide") {
   const auto x = counting<float>(100);
   const auto start = upload(fx::shape{2, 8}, ints{9, 0, 4, 4, 1, 7, 3, 2, 50, 40, 30, 20, 10, 0, 60, 70});

@@ -175,11 +175,13 @@ struct bind {
     [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
       (detail::part<Ks>(slots).index.visit(visitor, first + index_leaf<Ks>, role::index), ...);
       (visitor.slot(detail::part<Ks>(slots), first, body_leaves, first + index_leaf<Ks>), ...);
-      if constexpr (slides && requires { visitor.sliding(first, use); }) {
-        const auto mark = [&](int leaf) { visitor.sliding(leaf, use); };
-        (counts_of<typename Slots::index_type>::for_each(first + index_leaf<Ks>, mark), ...);
-      }
     }(std::index_sequence_for<Slots...>{});
+    // Not in that lambda, where nvcc would compile it for every visitor.
+    if constexpr (slides && notes_slides<Visitor>) {
+      const auto mark = [&](int leaf) { visitor.sliding(leaf, use); };
+      int leaf = first + body_leaves;
+      ((counts_of<typename Slots::index_type>::for_each(leaf, mark), leaf += leaves_of<Slots>), ...);
+    }
   }
 
  private:

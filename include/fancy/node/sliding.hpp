@@ -67,6 +67,9 @@ FANCY_HD uint64_t rise_of(const Index& index, const Layout& layout) {
 template <class Index>
 concept may_slide = counts_of<Index>::any && leaves_of<Index> > 1;
 
+template <class Visitor>
+concept notes_slides = requires(Visitor& visitor) { visitor.sliding(0, role::value); };
+
 /// One index along a run.
 template <class I>
 struct slide {
