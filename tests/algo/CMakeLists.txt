@@ -17,6 +17,7 @@ fancy_add_test(running_sums.cpp HOST DEVICE)
 fancy_add_test(scans.cpp HOST DEVICE)
 fancy_add_test(searches.cpp HOST DEVICE)
 fancy_add_test(segments.cpp HOST DEVICE)
+fancy_add_test(sheets.cpp HOST DEVICE)
 fancy_add_test(sorting.cpp HOST DEVICE)
 
 fancy_add_jit_variant(deterministic.cpp)

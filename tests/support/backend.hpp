@@ -129,7 +129,9 @@ void for_each_reduction_plan(const Body& body) {
                                   {.strategy = detail::down_columns, .wide_offsets = true, .splits = 2},
                                   {.strategy = detail::down_columns},
                                   {.strategy = detail::down_columns, .members = 1},
-                                  {.strategy = detail::down_columns, .splits = 20}};
+                                  {.strategy = detail::down_columns, .splits = 20},
+                                  {.strategy = detail::in_sheets},
+                                  {.strategy = detail::in_sheets, .trips = 2, .members = 4}};
   for (const detail::tuning& forced : plans) {
     if (&forced != plans && !is_its_turn(13)) continue;
     INFO("forced plan ", &forced - plans);

@@ -5,6 +5,7 @@
 #include <fancy/exec/row_steps.hpp>
 #include <fancy/plan/factor_stages.hpp>
 #include <fancy/plan/reuse.hpp>
+#include <fancy/plan/sheet_choice.hpp>
 #include <fancy/plan/stage_list.hpp>
 
 namespace fancy::detail {
@@ -45,6 +46,9 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
                                 : Kind == row_kernel::across ? width_across
                                                              : general_width,
                                 Statement, Stages...>;
+
+  static constexpr bool has_sheets =
+      Dense && !compiles_late<Machine> && !is_specialised && body<row_kernel::along>::has_sheets;
 
   /// A specialised kernel mostly takes fewer registers than it may.
   template <row_kernel Kind>
@@ -93,7 +97,10 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
 
   template <class Body>
   static void launch_as(Machine& machine, const row_round& round) {
-    const Body kernel{passes_of<typename Body::offset>(machine, round)};
+    Body kernel{passes_of<typename Body::offset>(machine, round), {}};
+    if constexpr (has_sheets && Body::has_sheets) {
+      if (round.lanes.is_in_sheets) round.lanes.sheets.fill(kernel.sheets);
+    }
     machine.run_teams(
         round.grid(), kernel,
         {round.shared_bytes, round.teams.is_cluster ? static_cast<int>(round.teams.splits) : 1});
@@ -121,6 +128,8 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
        .width_across = has_across ? width_across : 0,
        .plain_across = detail::plain_path_across<Statement, typename Stages::stage_type...>(),
        .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
+       .try_sheets = sheet_choice::trial<has_sheets>(),
+       .work = Statement::facts.work + operands.work,
        .accumulates = Statement::writer_type::accumulates,
        .resident_blocks = {resident_blocks<row_kernel::along>, resident_blocks<row_kernel::across>,
                            resident_blocks<row_kernel::general>}},

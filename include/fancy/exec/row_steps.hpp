@@ -63,17 +63,18 @@ class row_steps {
         kernels_(kernels),
         group_(group),
         forced_(work.exec.settings.forced),
-        lanes_(work.storage.template make<row_lanes>(&group, kernels.facts, machine::on_device,
-                                                     compiles_late<machine>, forced_)),
+        device_(properties()),
+        lanes_(work.storage.template make<row_lanes>(&group, kernels.facts, device(), compiles_late<machine>,
+                                                     forced_)),
         parked_(group, lanes_),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
-    if constexpr (machine::on_device) device_ = machine::properties();
     std::fill_n(left_, group.passes.size, partial_states{});
     for (const grouped_pass& each : group.passes) work.add_tree(*each.tree);
   }
 
   void add(const char* purpose) {
     const int last = group_.depth;
+    if (lanes_.is_in_sheets) return add_round(purpose, lanes_.sheets.teams, last, false);
     const team_plan whole = plan_whole_rows();
     if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows())
       return add_round(purpose, whole, last, false);
@@ -83,9 +84,17 @@ class row_steps {
     add_walk(purpose, last, false);
   }
 
-  team_plan plan(const row_work& asked) const {
-    return detail::plan_teams(asked, machine::on_device ? &device_ : nullptr, forced_);
+  static device_properties properties() {
+    if constexpr (machine::on_device) {
+      return machine::properties();
+    } else {
+      return {};
+    }
   }
+
+  const device_properties* device() const { return machine::on_device ? &device_ : nullptr; }
+
+  team_plan plan(const row_work& asked) const { return detail::plan_teams(asked, device(), forced_); }
 
   row_work work_of(int64_t items) const {
     return {.row_items = lanes_.row_items(),
@@ -194,7 +203,7 @@ class row_steps {
                               lanes_.kernel == row_kernel::along && !lanes_.is_across &&
                               !lanes_.has_plain_rows;
     round.turns = largest(siblings, 1);
-    round.shared_bytes = round.exchange_bytes;
+    round.shared_bytes = lanes_.is_in_sheets ? lanes_.sheets.shared_bytes : round.exchange_bytes;
     if (teams.parks) {
       round.parked_trip_bytes = parked_.trip_bytes();
       round.shared_bytes += static_cast<int>(parked_.bytes(teams));
@@ -205,7 +214,9 @@ class row_steps {
       round.shared_bytes += chunk_trips * round.parked_trip_bytes;
     }
     work_.add({.purpose = purpose,
-               .method = lanes_.is_across ? down_columns : along_rows,
+               .method = lanes_.is_in_sheets ? in_sheets
+                         : lanes_.is_across  ? down_columns
+                                             : along_rows,
                .items = elements * group_.rows(),
                .reductions = reductions,
                .twins = twins,
@@ -228,10 +239,10 @@ class row_steps {
   const reduction_kernels<machine>& kernels_;
   const row_group& group_;
   const tuning& forced_;
+  device_properties device_;
   const row_lanes& lanes_;
   parked_leaves parked_;
   partial_states* left_;  // by each pass, so far
-  device_properties device_ = {};
 };
 
 }  // namespace fancy::detail

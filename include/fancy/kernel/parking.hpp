@@ -42,13 +42,46 @@ struct parking {
   }
 };
 
-FANCY_HD parked_place first_parked_place(unsigned char* start, unsigned thread) {
+FANCY_HD parked_place parked_place_of(unsigned char* address) {
 #if defined(__CUDA_ARCH__)
-  auto place = static_cast<unsigned>(__cvta_generic_to_shared(start)) + thread * vector_bytes;
-  asm("" : "+r"(place));  // Keeps it in a register, where it would be worked out again for each pack.
-  return place;
+  return static_cast<unsigned>(__cvta_generic_to_shared(address));
 #else
-  return start + std::size_t{thread} * vector_bytes;
+  return address;
+#endif
+}
+
+/// Left to itself, the optimiser would work it out again for each pack.
+FANCY_HD parked_place kept_in_register(parked_place place) {
+#if defined(__CUDA_ARCH__)
+  asm("" : "+r"(place));
+#endif
+  return place;
+}
+
+FANCY_HD parked_place first_parked_place(unsigned char* start, unsigned thread) {
+  return detail::kept_in_register(detail::parked_place_of(start) + std::size_t{thread} * vector_bytes);
+}
+
+template <class T>
+FANCY_HD T* parked_elements(parked_place place) {
+#if defined(__CUDA_ARCH__)
+  return static_cast<T*>(__cvta_shared_to_generic(place));
+#else
+  return reinterpret_cast<T*>(place);
+#endif
+}
+
+/// A word or a vector. `finish_parking` waits for it.
+template <std::size_t Bytes>
+FANCY_HD void start_copy(parked_place to, const unsigned char* from) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (Bytes == vector_bytes) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(from) : "memory");
+  }
+#else
+  *detail::parked_elements<vector_words<Bytes>>(to) = detail::words_at<const vector_words<Bytes>>(from);
 #endif
 }
 
@@ -56,16 +89,8 @@ template <std::size_t Bytes>
 FANCY_HD void start_parking(parked_place to, const void* pack) {
   const auto* from = static_cast<const unsigned char*>(pack);
   FANCY_UNROLL
-  for (unsigned k = 0; k < Bytes / vector_bytes; ++k, to += parked_unit_bytes, from += vector_bytes) {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
-#elif defined(__CUDA_ARCH__)
-    *static_cast<uint4*>(__cvta_shared_to_generic(to)) = *reinterpret_cast<const uint4*>(from);
-#else
-    using unit = vector_words<vector_bytes>;
-    detail::words_at<unit>(to) = detail::words_at<const unit>(from);
-#endif
-  }
+  for (unsigned k = 0; k < Bytes / vector_bytes; ++k, to += parked_unit_bytes, from += vector_bytes)
+    detail::start_copy<vector_bytes>(to, from);
 }
 
 FANCY_HD void finish_parking() {
@@ -79,13 +104,8 @@ FANCY_HD vector_words<Bytes> parked_words(parked_place start) {
   using unit = vector_words<vector_bytes>;
   unit units[Bytes / vector_bytes];
   FANCY_UNROLL
-  for (unsigned k = 0; k < Bytes / vector_bytes; ++k, start += parked_unit_bytes) {
-#if defined(__CUDA_ARCH__)
-    units[k] = *static_cast<const unit*>(__cvta_shared_to_generic(start));
-#else
-    units[k] = detail::words_at<const unit>(start);
-#endif
-  }
+  for (unsigned k = 0; k < Bytes / vector_bytes; ++k, start += parked_unit_bytes)
+    units[k] = *detail::parked_elements<const unit>(start);
   vector_words<Bytes> words;
   ::memcpy(&words, units, Bytes);
   return words;

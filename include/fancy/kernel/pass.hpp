@@ -77,6 +77,7 @@ struct pass_extents {
   bool has_plain_packs;     // or else the plain path takes single elements
   bool reads_stored_results;
   bool has_outermost_axis;  // of its tree, among those along a row
+  bool lists_rows;          // of some sheet
 
   FANCY_HD unsigned walkers() const { return 1U << walker_bits; }
   FANCY_HD Offset first_item(unsigned share) const {
@@ -88,12 +89,22 @@ struct pass_extents {
 /// A larger tree has enough loads in flight, and gets no code to ask for its lines.
 inline constexpr int most_asking_leaves = 8;
 
+/// Where a leaf's elements are in its sheet, in bytes; see sheets.hpp.
+struct sheet_place {
+  unsigned at = 0;
+  uint16_t pitch = 0;
+  std::uint8_t step = 0;
+  std::int8_t list = -1;  // that its rows' offsets go to, or must agree with
+};
+
 /// What a pass does about a leaf, besides reading it from memory.
 struct leaf_use {
   int parked_at = -1;         // its offset among the packs that are parked in shared memory
   bool fetches = false;       // it brings its packs there; across rows, if it is not parked, into a cache
   std::int8_t held = -1;      // which of its stage's instances has its results in registers
   bool is_one_place = false;  // it is a target with one place for a whole row
+  bool fills_list = false;
+  sheet_place sheet = {};
 };
 
 template <class Offset, int Leaves>

@@ -39,7 +39,7 @@ constexpr int exchange_bytes(int total_bytes, bool is_across) {
 
 /// A thread's place. Threads that are neighbours load neighbours in memory: they are members of one team, or,
 /// if memory runs across the rows, of neighbouring teams.
-template <class Offset, bool Plain = false>
+template <class Offset, bool Plain = false, bool WithinWarp = false>
 struct team {
   static constexpr bool is_plain = Plain;  // see row_launch
 
@@ -119,7 +119,7 @@ struct team {
            distance *= 2)
         merge_with(distance);
     }
-    if (span <= warp_threads || size() == 1) return;
+    if (WithinWarp || span <= warp_threads || size() == 1) return;
     // Along rows, the 2^5 threads of a warp have one total.
     const unsigned sharing = is_across ? 0 : 5;
     const unsigned apart = detail::max_of<unsigned>(spacing(), warp_threads) >> sharing;

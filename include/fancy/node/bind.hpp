@@ -148,7 +148,7 @@ struct bind {
     } else {
       if constexpr (slides && Cursor::is_run && Cursor::mode::follows_slides) {
         if (!detail::all_stay<First + body_leaves, all_leaves - body_leaves>(cursor))
-          return load_sliding<First>(cursor, std::index_sequence_for<Slots...>{});
+          return sliding_gather::load<First>(*this, cursor, std::index_sequence_for<Slots...>{});
       }
       pack<value_type, Cursor::width> result;
       resolve<First>(cursor, [&](const auto& moved, const lane_mask* missed) {
@@ -185,6 +185,8 @@ struct bind {
   }
 
  private:
+  friend struct sliding_gather;
+
   static constexpr int body_leaves = leaves_of<Body>;
   static constexpr int all_leaves = facts.leaves;
   template <std::size_t K>
@@ -196,6 +198,13 @@ struct bind {
         {detail::part<Ks>(slots).index.template load<First + index_leaf<Ks>>(cursor)}...};
   }
 
+  /// How far positions on all its axes move a usual gather.
+  template <class Distance, std::size_t... Ks, class... Positions>
+  FANCY_HD Distance distance_to(std::index_sequence<Ks...> /*each*/, const Positions&... positions) const {
+    return ((static_cast<Distance>(+positions) * static_cast<Distance>(detail::part<Ks>(slots).step[0])) +
+            ...);
+  }
+
   /// Moves a usual gather by all its indices, if one test finds that none is negative or misses.
   template <std::size_t... Ks, class... Packs, class Distance, int Lanes>
   FANCY_HD bool try_move(const tuple_parts<std::index_sequence<Ks...>, Packs...>& values,
@@ -204,9 +213,7 @@ struct bind {
         0)
       return false;
     FANCY_FOR(lane, Lanes) {
-      distance[lane] = ((static_cast<Distance>(+detail::part<Ks>(values)[lane]) *
-                         static_cast<Distance>(detail::part<Ks>(slots).step[0])) +
-                        ...);
+      distance[lane] = distance_to<Distance>(std::index_sequence<Ks...>{}, detail::part<Ks>(values)[lane]...);
     };
     return true;
   }
@@ -228,51 +235,6 @@ struct bind {
     moved.active = cursor.active;
     apply_each(values, moved);
     return body.template load<First>(moved);
-  }
-
-  using slid_indices = subtrees<slide<typename Slots::index_type::value_type>...>;
-
-  /// The plan has seen that only counts move the indices, that the first lane is on if any is, and that 32
-  /// bits reach the body.
-  template <int First, class Cursor, std::size_t... Ks>
-  FANCY_HD auto load_sliding(const Cursor& cursor, std::index_sequence<Ks...> each) const {
-    const auto& root = cursor.root();
-    const auto firsts = load_indices<First>(detail::lead_cursor_of(cursor), each);
-    const slid_indices indices{
-        {{detail::part<Ks>(firsts)[0],
-          detail::rise_of<First + index_leaf<Ks>>(detail::part<Ks>(slots).index, root.layout)}}...};
-    const int last = detail::last_lane(cursor.active | 1);
-    if ((detail::part<Ks>(indices).stays_within(last, detail::part<Ks>(slots).extent) & ...) == 0)
-      return load_each_slid<First>(cursor, indices, each);
-    const auto distance = [&](const auto&... positions) {
-      return ((static_cast<uint32_t>(+positions) * static_cast<uint32_t>(detail::part<Ks>(slots).step[0])) +
-              ...);
-    };
-    const uint32_t start = cursor.template at<First>(0) + distance(detail::part<Ks>(indices).first...);
-    const uint32_t step = root.layout.step[First] + distance(detail::part<Ks>(indices).rise...);
-    const run_layout<uint32_t, 1> layout{{step}, {false}};
-    return body.template load<0>(
-        run_cursor<typename Cursor::mode, Cursor::width, 1>{layout, root.faults, cursor.active, {start}});
-  }
-
-  /// For a window that has a negative index, or a bad one. It is a loop, to take few registers.
-  template <int First, class Cursor, std::size_t... Ks>
-  FANCY_HD auto load_each_slid(const Cursor& cursor, const slid_indices& indices,
-                               std::index_sequence<Ks...> /*each*/) const {
-    using single = run_cursor<typename Cursor::mode, 1, 1>;
-    using values = subtrees<pack<typename Slots::index_type::value_type, 1>...>;
-    const run_layout<uint32_t, 1> still{};
-    auto result = detail::generate<Cursor::width>([](int) { return zero<value_type>(); });
-    FANCY_NO_UNROLL
-    for (int lane = 0; lane < Cursor::width; ++lane) {
-      const single one{
-          still, cursor.root().faults, cursor.active >> lane & 1, {cursor.template at<First>(lane)}};
-      moved_cursor<single, 0, 1, 1> moved{one, one.active, {}};
-      apply_each(values{{detail::part<Ks>(indices).at(lane)}...}, moved);
-      const value_type element = body.template load<0>(moved)[0];
-      detail::for_lanes<Cursor::width>(lane_mask{1} << lane, [&](int own) { result[own] = element; });
-    }
-    return result;
   }
 
   /// Calls `then` with the body's cursor, and the lanes that each slot missed. Where no index varies along

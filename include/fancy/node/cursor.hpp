@@ -35,6 +35,7 @@ struct walk_mode {
   static constexpr bool holds_results = false;
   static constexpr bool lanes_share_results = false;
   static constexpr bool parks_rows = false;
+  static constexpr bool reads_sheets = false;
   static constexpr bool has_vectors = true;
   static constexpr bool has_only_vectors = false;
   static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place

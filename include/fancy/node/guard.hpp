@@ -3,8 +3,7 @@
 
 #include <fancy/base/cpu_features.hpp>
 #include <fancy/base/warp.hpp>
-#include <fancy/node/places.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/leaves.hpp>
 
 namespace fancy::detail {
 
@@ -30,9 +29,7 @@ struct guard {
 
   template <int First, class Cursor, class Use>
   FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
-    const auto holds = condition.template load<First + leaves_of<Body>>(cursor);
-    const lane_mask active =
-        detail::lanes_where<Cursor::width>([&](int lane) { return detail::convert<bool>(holds[lane]); });
+    const lane_mask active = detail::nonzero_lanes(condition.template load<First + leaves_of<Body>>(cursor));
     if constexpr (Cursor::mode::on_device && !Cursor::is_run && bare_memory<Body> &&
                   sizeof(value_type) <= 2) {
       // L2 must fetch a sector that a warp writes in part, and does so sooner on request. One look stands for

@@ -12,6 +12,11 @@ FANCY_HD constexpr bool can_park(int pack_bytes) {
   return pack_bytes == vector_bytes || pack_bytes == 2 * vector_bytes;
 }
 
+template <class T, int Width>
+FANCY_HD lane_mask nonzero_lanes(const pack<T, Width>& values) {
+  return detail::lanes_where<Width>([&](int lane) { return detail::convert<bool>(values[lane]); });
+}
+
 template <class T, class Space>
 struct memory {
   using value_type = std::remove_const_t<T>;
@@ -34,6 +39,8 @@ struct memory {
       const memory<const unsigned char, Space> as_bytes{reinterpret_cast<const unsigned char*>(data)};
       const auto bytes = as_bytes.template load<First>(cursor);
       return detail::generate<width>([&](int lane) { return bytes[lane] != 0; });
+    } else if constexpr (mode::reads_sheets) {
+      return cursor.root().template in_sheet<First, width>(data, cursor.active).load();
     } else {
       const T* from = data;
       if constexpr (First == mode::staged_leaf) from = static_cast<const T*>(cursor.root().staged);
@@ -63,7 +70,11 @@ struct memory {
   FANCY_MAY_CALL_HOST
   template <int First, class Cursor, class Use>
   FANCY_HD void locate(const Cursor& cursor, const Use& use) const {
-    use(detail::places_at<First>(data, cursor));
+    if constexpr (Cursor::mode::reads_sheets) {
+      use(cursor.root().template in_sheet<First, Cursor::width>(data, cursor.active));
+    } else {
+      use(detail::places_at<First>(data, cursor));
+    }
   }
 
   template <class Visitor>

@@ -140,12 +140,12 @@ struct mapped {
         const auto widened = [](const auto& x) {
           return detail::convert<float>(detail::convert<value_type>(x));
         };
-        if (pack<float, width> quotients;
-            has_one_divisor<First>(cursor) &&
-            detail::divide_all(detail::generate<width>([&](int lane) { return widened(left[lane]); }),
-                               widened(right[0]), quotients))
+        if (has_one_divisor<First>(cursor)) {
+          const auto quotients = detail::divide_all(
+              detail::generate<width>([&](int lane) { return widened(left[lane]); }), widened(right[0]));
           return detail::generate<width>(
               [&](int lane) { return detail::convert<value_type>(quotients[lane]); });
+        }
       }
       return detail::apply_to_lanes<value_type, on_device, width>(function, cursor.active, left, right);
     } else {
@@ -165,8 +165,7 @@ struct mapped {
       if constexpr (may_be_broadcast<First, Cursor>) {
         if (is_broadcast<First>(cursor)) return load_once<First>(cursor)[0] ? all_lanes<width> : 0;
       }
-      const auto holds = load<First, true, false>(cursor);
-      return detail::lanes_where<width>([&](int lane) { return holds[lane]; });
+      return detail::nonzero_lanes(load<First, true, false>(cursor));
     }
   }
 
@@ -209,8 +208,7 @@ struct mapped {
     if constexpr (is_condition<child> && !may_have_twin<child, first, Cursor>) {
       return detail::part<K>(children).template true_lanes<first>(cursor);
     } else {
-      const auto holds = detail::part<K>(children).template load<first>(cursor);
-      return detail::lanes_where<Cursor::width>([&](int lane) { return detail::convert<bool>(holds[lane]); });
+      return detail::nonzero_lanes(detail::part<K>(children).template load<first>(cursor));
     }
   }
 

@@ -91,4 +91,49 @@ struct slide {
   }
 };
 
+/// The loads of a usual gather whose indices slide.
+struct sliding_gather {
+  /// The plan has seen that only counts move the indices, that the first lane is on if any is, and that 32
+  /// bits reach the body.
+  template <int First, class Gather, class Cursor, std::size_t... Ks>
+  static FANCY_HD auto load(const Gather& gather, const Cursor& cursor, std::index_sequence<Ks...> each) {
+    const auto& root = cursor.root();
+    const auto firsts = gather.template load_indices<First>(detail::lead_cursor_of(cursor), each);
+    const subtrees<slide<std::remove_cvref_t<decltype(detail::part<Ks>(firsts)[0])>>...> indices{
+        {{detail::part<Ks>(firsts)[0], detail::rise_of<First + Gather::template index_leaf<Ks>>(
+                                           detail::part<Ks>(gather.slots).index, root.layout)}}...};
+    const int last = detail::last_lane(cursor.active | 1);
+    if ((detail::part<Ks>(indices).stays_within(last, detail::part<Ks>(gather.slots).extent) & ...) == 0)
+      return load_each<First>(gather, cursor, indices);
+    const uint32_t start = cursor.template at<First>(0) +
+                           gather.template distance_to<uint32_t>(each, detail::part<Ks>(indices).first...);
+    const uint32_t step = root.layout.step[First] +
+                          gather.template distance_to<uint32_t>(each, detail::part<Ks>(indices).rise...);
+    const run_layout<uint32_t, 1> layout{{step}, {false}};
+    return gather.body.template load<0>(
+        run_cursor<typename Cursor::mode, Cursor::width, 1>{layout, root.faults, cursor.active, {start}});
+  }
+
+ private:
+  /// For a window that has a negative index, or a bad one. It is a loop, to take few registers.
+  template <int First, class Gather, class Cursor, std::size_t... Ks, class... Is>
+  static FANCY_HD auto load_each(const Gather& gather, const Cursor& cursor,
+                                 const tuple_parts<std::index_sequence<Ks...>, slide<Is>...>& indices) {
+    using T = typename Gather::value_type;
+    using single = run_cursor<typename Cursor::mode, 1, 1>;
+    const run_layout<uint32_t, 1> still{};
+    auto result = detail::generate<Cursor::width>([](int) { return zero<T>(); });
+    FANCY_NO_UNROLL
+    for (int lane = 0; lane < Cursor::width; ++lane) {
+      const single one{
+          still, cursor.root().faults, cursor.active >> lane & 1, {cursor.template at<First>(lane)}};
+      moved_cursor<single, 0, 1, 1> moved{one, one.active, {}};
+      gather.apply_each(subtrees<pack<Is, 1>...>{{detail::part<Ks>(indices).at(lane)}...}, moved);
+      const T element = gather.body.template load<0>(moved)[0];
+      detail::for_lanes<Cursor::width>(lane_mask{1} << lane, [&](int own) { result[own] = element; });
+    }
+    return result;
+  }
+};
+
 }  // namespace fancy::detail

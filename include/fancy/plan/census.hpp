@@ -25,6 +25,10 @@ struct missing_memory : shape_error {
                           " of work that really runs, such as counting a mask in the same dry run"));
 }
 
+/// Its address stands for the types.
+template <class... Types>
+inline char type_mark = 0;
+
 struct pending_reduction;
 
 /// The lowest and highest offsets of a leaf.
@@ -78,6 +82,8 @@ struct slot_info {
   int64_t* steps = nullptr;  // of the body's leaves
   int64_t extent = 0;
   bool checked = false;
+  /// Its type, if that and its one leaf of memory say all about its index.
+  const void* plain_type = nullptr;
 
   int64_t step_of(int leaf) const { return body.contains(leaf) ? steps[leaf - body.first] : 0; }
 };

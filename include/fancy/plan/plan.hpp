@@ -10,8 +10,9 @@
 
 namespace fancy::detail {
 
-/// The two ways in which a statement with reductions runs.
-inline constexpr std::string_view along_rows = "reduce along rows", down_columns = "reduce down columns";
+/// The ways in which a statement with reductions runs.
+inline constexpr std::string_view along_rows = "reduce along rows", down_columns = "reduce down columns",
+                                  in_sheets = "reduce in sheets";
 
 /// Overrides for tests and benchmarks. A strategy that does not apply is ignored, and 0 means automatic.
 struct tuning {

@@ -8,10 +8,6 @@
 
 namespace fancy::detail {
 
-/// Its address stands for the types.
-template <class... Types>
-inline char type_mark = 0;
-
 /// Tells a lazy result and its copies from all others. Their bytes cannot: a caller's function may have
 /// padding, or own memory.
 FANCY_PROCESS_WIDE inline uint64_t new_name() {

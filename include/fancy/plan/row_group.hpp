@@ -24,9 +24,10 @@ struct grouped_pass {
   pending_reduction* reduction;  // null for the statement itself
   strides<max_rank> row_step;    // of the row's number
   leaf_use* uses;
-  int instance = 0;     // among the group's reductions of its type
-  int depth = 0;        // the longest chain of reductions that must end before it starts
-  bool stores = false;  // its results in scratch
+  int instance = 0;         // among the group's reductions of its type
+  int depth = 0;            // the longest chain of reductions that must end before it starts
+  bool stores = false;      // its results in scratch
+  bool lists_rows = false;  // of some sheet, or checks them
   census across{}, along{};
   int along_rank = 1;
 

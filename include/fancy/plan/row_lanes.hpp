@@ -4,11 +4,16 @@
 #include <optional>
 
 #include <fancy/plan/row_vectors.hpp>
-#include <fancy/plan/teams.hpp>
+#include <fancy/plan/sheets.hpp>
 
 namespace fancy::detail {
 
 inline constexpr int longest_short_row = 20;
+
+class row_lanes;
+struct row_kernel_facts;
+using sheet_trial = bool(row_lanes& lanes, const grouped_pass& longest, const row_kernel_facts& facts,
+                         const device_properties& device, const tuning& forced);
 
 /// What is known of a statement's kernels from its type.
 struct row_kernel_facts {
@@ -16,28 +21,33 @@ struct row_kernel_facts {
   int width_across;  // or 0, if there is only ever one row
   path_kind plain_across;
   bool plain_takes_singles;  // along rows
+  sheet_trial* try_sheets;   // or null, if it has no code for them
+  int work;                  // of all passes on an element; see tree_facts
   bool accumulates;
   int resident_blocks[3];  // by row_kernel
 };
 
 class row_lanes : public row_vectors {
  public:
-  FANCY_OUT_OF_LINE row_lanes(const row_group* group, const row_kernel_facts& facts, bool on_device,
-                              bool is_specialised, const tuning& forced)
-      : row_vectors(group, on_device), is_specialised_(is_specialised) {
+  /// `device` is null on the CPU.
+  FANCY_OUT_OF_LINE row_lanes(const row_group* group, const row_kernel_facts& facts,
+                              const device_properties* device, bool is_specialised, const tuning& forced)
+      : row_vectors(group, device != nullptr), sheets(group), is_specialised_(is_specialised) {
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;
     for (const grouped_pass& each : group_.passes) long_passes += 2 * each.length() > longest->length();
-    if (on_device) row_bytes = measure_row();
+    if (on_device_) row_bytes = measure_row();
     if (facts.width_along == 0) {
       is_across = forced.strategy == down_columns;
       become_general(*longest, forced);
       return;
     }
+    is_in_sheets = facts.try_sheets != nullptr && facts.try_sheets(*this, *longest, facts, *device, forced);
+    if (is_in_sheets) return;
     choose_kernel(*longest, facts, forced);
     if (kernel == row_kernel::across) mark_swept_leaves();
-    if (on_device && is_across) count_line_items(*longest);
+    if (on_device_ && is_across) count_line_items(*longest);
     if (reads_tables()) refine(*longest, facts);
   }
 
@@ -47,6 +57,9 @@ class row_lanes : public row_vectors {
   int64_t row_bytes = INT32_MAX;  // that a row reads, and other rows do not
   int line_items_across = 0;      // see row_work
   bool has_plain_rows = false;    // if their teams allow; see row_launch
+
+  sheet_plan sheets;
+  bool is_in_sheets = false;
 
   /// The elements of a line in an item, and the rows in one.
   int item_elements() const { return kernel == row_kernel::along ? width : 1; }
@@ -84,6 +97,8 @@ class row_lanes : public row_vectors {
   }
 
  private:
+  friend class sheet_choice;
+
   /// Its kernel is a GPU's, and was compiled before its tables were known.
   bool reads_tables() const { return on_device_ && !is_specialised_; }
   int64_t lane_extent() const { return group_.rows_axes.extents[lane_axis]; }
@@ -213,12 +228,8 @@ class row_lanes : public row_vectors {
   }
 
   /// Where an index keeps such rows from the kernel across them, the plain path takes their elements singly.
-  /// That pays for longer ones if several passes would each resolve their indices.
-  bool is_tiny(const grouped_pass& pass) const {
-    const bool gathers_often =
-        long_passes > 2 && std::all_of(group_.passes.begin(), group_.passes.end(),
-                                       [](const grouped_pass& each) { return each.tree->slots.size > 0; });
-    return pass.along_rank == 1 && pass.columns() <= (gathers_often ? 64 : longest_short_row);
+  static bool is_tiny(const grouped_pass& pass) {
+    return pass.along_rank == 1 && pass.columns() <= longest_short_row;
   }
 
   bool is_plain_along(const grouped_pass& pass) const {

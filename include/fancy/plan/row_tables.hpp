@@ -61,7 +61,8 @@ struct row_round {
   }
 
   FANCY_OUT_OF_LINE grid_size grid() const {
-    grid_size all(ceil_div(split_parts() * teams.splits, teams.block_parts) * turns);
+    const int64_t rounds = lanes.is_in_sheets ? lanes.sheets.rounds : 1;
+    grid_size all(ceil_div(split_parts() * teams.splits, teams.block_parts * rounds) * turns);
     if (!may_read_ahead || (teams.splits > 1 && !teams.is_cluster) || lanes.kernel == row_kernel::general)
       return all;
     grid_order order{all.blocks};
@@ -72,7 +73,8 @@ struct row_round {
       order.window_blocks = lanes.lane_rows() / teams.block_parts;
     }
     // A block asks for all that it parks at once; but along rows it comes to the rest slowly.
-    if (teams.parks || !lanes.is_across) order.most_block_bytes = (teams.parks ? 72 : 16) << 10;
+    const bool parks = teams.parks || lanes.is_in_sheets;
+    if (parks || !lanes.is_across) order.most_block_bytes = (parks ? 72 : 16) << 10;
     stream_finder streams(order);
     for (int k = 0; k < group.passes.size; ++k)
       if (walks(k)) streams.search(*group.passes[k].tree, group.passes[k].across);
@@ -222,6 +224,7 @@ struct row_round {
     to.follows_lead = lanes.follows_lead(pass);
     to.follows_target = lanes.follows_target(pass);
     to.parks = to.fetches = to.reads_stored_results = false;
+    to.lists_rows = pass.lists_rows;
     to.reads_only_vectors = true;
     to.moving_leaves = 0;
     to.has_plain_packs = pass.columns() > 1 && !lanes.goes_singly(pass);

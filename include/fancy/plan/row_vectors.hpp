@@ -3,26 +3,9 @@
 
 #include <algorithm>
 
-#include <fancy/plan/row_group.hpp>
+#include <fancy/plan/leaf_of_pass.hpp>
 
 namespace fancy::detail {
-
-struct leaf_of_pass {
-  const grouped_pass* pass = nullptr;
-  int leaf = 0;
-
-  const leaf_info& across() const { return pass->across.leaves[leaf]; }
-  int bytes() const { return across().element_bytes; }
-
-  bool is_read_once() const { return is_one_to_one(*pass->tree, leaf); }
-
-  /// Its offset in each row, in elements from address 0.
-  affine<max_rank> absolute_map() const {
-    affine<max_rank> map = across().map;
-    map.base += static_cast<int64_t>(across().address / bytes());
-    return map;
-  }
-};
 
 class row_vectors {
  public:

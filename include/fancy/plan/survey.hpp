@@ -7,6 +7,13 @@
 
 namespace fancy::detail {
 
+/// See slot_info::plain_type.
+template <class Slot>
+inline constexpr const void* plain_type_of = nullptr;
+template <class Slot>
+  requires bare_memory<typename Slot::index_type> && std::is_empty_v<typename Slot::policy_type>
+inline constexpr const void* plain_type_of<Slot> = &type_mark<Slot>;
+
 struct census_taker {
   census& result;
 
@@ -37,7 +44,8 @@ struct census_taker {
                   {index_first, leaves_of<Slot>},
                   slot.step,
                   slot.extent,
-                  slot.can_miss && Slot::policy_type::miss != on_miss::impossible};
+                  slot.can_miss && Slot::policy_type::miss != on_miss::impossible,
+                  plain_type_of<Slot>};
   }
 
   template <class T>

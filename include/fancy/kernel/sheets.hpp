@@ -1,0 +1,153 @@
+// A *sheet* is a block's rows of one operand, copied to shared memory with no gaps. The copies are coalesced
+// whatever the rows' length and alignment, and they need nothing from a tree's type.
+#pragma once
+
+#include <fancy/kernel/parking.hpp>
+
+namespace fancy::detail {
+
+/// Of a pack that is read from sheets.
+inline constexpr int sheet_width = 4;
+
+inline constexpr int most_sheets = 10;
+
+enum class sheet_copy : std::uint8_t {
+  run,  // its rows follow each other, and lie as far from an aligned place as they do in the sheet
+  words,
+  bytes,
+};
+
+/// Offsets count elements from `data`. A unit is the word or the byte that a copy takes at a time.
+struct sheet {
+  unsigned char* data;
+  unsigned element_bytes;
+  unsigned most_rows;  // 1 if all rows are alike
+  unsigned at, pitch;  // in bytes of shared memory
+  unsigned threads;    // that have a part in its copy
+  int list;            // which has its rows' offsets; -1 for a run whose rows are all `row_step` apart
+  sheet_copy copy;
+  uint32_t first, row_step;
+
+  // Where it is no run.
+  unsigned units;             // of a row
+  unsigned unit_bits;         // of the units in an element
+  int64_t unit_step;          // bytes from those to the next
+  divider<uint32_t> walkers;  // threads on a row
+  unsigned trip_list_bytes, trip_bytes;
+};
+
+/// Shared memory starts with the lists, each of which has an offset for every row of the block.
+struct sheet_layout {
+  unsigned rounds = 0;  // rows that a team takes in turn; 0 if the launch has no sheets
+  unsigned block_rows;
+  unsigned stretch;  // the columns of one member
+  unsigned sources;  // the first of the sheets; the others are targets
+  unsigned count;
+  bool has_lists;
+  sheet sheets[most_sheets];
+};
+
+/// One block's sheets.
+class sheet_block {
+ public:
+  FANCY_HD sheet_block(const sheet_layout& layout, unsigned block, uint32_t all_rows, unsigned char* shared)
+      : first_row(block * layout.block_rows),
+        rows(detail::min_of(all_rows - first_row, layout.block_rows)),
+        layout_(layout),
+        start_(detail::parked_place_of(shared)) {}
+
+  const uint32_t first_row;
+  const unsigned rows;
+
+  FANCY_HD parked_place start() const { return start_; }
+
+  FANCY_HD uint32_t& listed(unsigned list, unsigned row) const {
+    return *detail::parked_elements<uint32_t>(listed_at(list, row));
+  }
+
+  FANCY_HD void copy_in(unsigned thread) const {
+    FANCY_NO_UNROLL
+    for (unsigned k = 0; k < layout_.sources; ++k) {
+      const sheet& own = layout_.sheets[k];
+      // A warp waits for single bytes, so each sheet starts with another.
+      const unsigned turn = (thread + k * warp_threads) % block_threads;
+      if (turn >= own.threads) continue;
+      if (own.copy == sheet_copy::run) {
+        for_run(own, turn, own.list >= 0 ? listed(own.list, 0) : first_of(own), copy_in_of<vector_bytes>{},
+                copy_in_of<1>{});
+      } else if (own.copy == sheet_copy::words) {
+        for_units<4>(own, turn);
+      } else {
+        for_units<1>(own, turn);
+      }
+    }
+    detail::finish_parking();
+  }
+
+  FANCY_HD void copy_out(unsigned thread) const {
+    FANCY_NO_UNROLL
+    for (unsigned k = layout_.sources; k < layout_.count; ++k)
+      for_run(
+          layout_.sheets[k], thread, first_of(layout_.sheets[k]),
+          [](parked_place from, unsigned char* to) {
+            detail::words_at<vector_words<vector_bytes>>(to) = detail::parked_words<vector_bytes>(from);
+          },
+          [](parked_place from, unsigned char* to) { *to = *detail::parked_elements<unsigned char>(from); });
+  }
+
+ private:
+  FANCY_HD parked_place listed_at(unsigned list, unsigned row) const {
+    return start_ + (list * layout_.block_rows + row) * unsigned{sizeof(uint32_t)};
+  }
+
+  template <std::size_t Bytes>
+  struct copy_in_of {
+    FANCY_HD void operator()(parked_place to, const unsigned char* from) const {
+      if constexpr (Bytes == 1) {
+        *detail::parked_elements<unsigned char>(to) = *from;
+      } else {
+        detail::start_copy<Bytes>(to, from);
+      }
+    }
+  };
+
+  FANCY_HD uint32_t first_of(const sheet& run) const { return run.first + first_row * run.row_step; }
+
+  /// Aligned vectors, and the bytes before and after them.
+  template <class Vector, class Byte>
+  FANCY_HD void for_run(const sheet& own, unsigned thread, uint32_t first, const Vector& vector,
+                        const Byte& byte) const {
+    const unsigned bytes = detail::min_of(rows, own.most_rows) * own.pitch;
+    unsigned char* const run = detail::opaque(own.data + uint64_t{first} * own.element_bytes);
+    const unsigned head = detail::min_of((0 - own.at) % vector_bytes, bytes);
+    const unsigned body = (bytes - head) / vector_bytes * vector_bytes;
+    FANCY_NO_UNROLL
+    for (unsigned place = thread * vector_bytes; place < body; place += parked_unit_bytes)
+      vector(start_ + own.at + head + place, run + head + place);
+    const unsigned end = thread < head ? thread : thread + body;
+    if (end < bytes) byte(start_ + own.at + end, run + end);
+  }
+
+  /// A thread keeps to its column, so that only the row's offset changes from trip to trip.
+  template <unsigned UnitBytes>
+  FANCY_HD void for_units(const sheet& own, unsigned thread) const {
+    const unsigned first_unit = own.walkers.split_off(thread);
+    const parked_place end = listed_at(own.list, detail::min_of(rows, own.most_rows));
+    FANCY_NO_UNROLL
+    for (unsigned unit = first_unit; unit < own.units; unit += block_threads) {
+      const unsigned char* const column = detail::opaque(own.data + (unit >> own.unit_bits) * own.unit_step +
+                                                         (unit & ((1U << own.unit_bits) - 1)) * UnitBytes);
+      parked_place to = start_ + own.at + thread * own.pitch + unit * UnitBytes;
+      FANCY_NO_UNROLL
+      for (parked_place row = listed_at(own.list, thread); row < end;
+           row += own.trip_list_bytes, to += own.trip_bytes)
+        copy_in_of<UnitBytes>{}(
+            to, column + uint64_t{*detail::parked_elements<uint32_t>(row)} * own.element_bytes);
+    }
+  }
+
+  const sheet_layout& layout_;
+  parked_place start_;
+};
+
+}  // namespace fancy::detail

@@ -1,0 +1,56 @@
+// When a row group goes through sheets. A file that has no kernel for them compiles none of their planning.
+#pragma once
+
+#include <fancy/plan/row_lanes.hpp>
+
+namespace fancy::detail {
+
+class sheet_choice {
+ public:
+  template <bool HasKernel>
+  static constexpr sheet_trial* trial() {
+    if constexpr (HasKernel) {
+      return try_sheets;
+    } else {
+      return nullptr;
+    }
+  }
+
+ private:
+  static bool try_sheets(row_lanes& lanes, const grouped_pass& longest, const row_kernel_facts& facts,
+                         const device_properties& device, const tuning& forced) {
+    const bool must = forced.strategy == in_sheets;
+    const bool is_free =
+        forced.strategy.empty() && !forced.uncached && !forced.wide_offsets && forced.splits == 0;
+    if (!must && !(is_free && has_many_short_rows(lanes, longest, facts.width_along))) return false;
+    lanes.choose_lanes(longest, false, facts.width_along);
+    if (!lanes.is_dense() || (!must && packs_will_do(lanes, longest, facts.work))) return false;
+    if (!lanes.sheets.try_plan(facts.work, device, forced)) return false;
+    if (!must && !lanes.sheets.repays_its_copies(lanes.writes_rows())) return false;
+    lanes.sheets.place();
+    return true;
+  }
+
+  /// Still shorter ones share their set-up better in the kernel across rows.
+  static bool has_many_short_rows(const row_lanes& lanes, const grouped_pass& longest, int width) {
+    constexpr int64_t fewest_elements = 1 << 21;
+    return longest.along_rank == 1 && longest.columns() >= (width > 4 ? 7 : 6) &&
+           lanes.group_.rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
+  }
+
+  /// Plain rows need no sheets. Nor do long ones of vectors, where arithmetic is the limit.
+  static bool packs_will_do(const row_lanes& lanes, const grouped_pass& longest, int work) {
+    int bytes = 0;
+    for (const grouped_pass& pass : lanes.group_.passes) {
+      for (const leaf_info& leaf : pass.along.leaves) {
+        if (!leaf.touches_memory() || leaf.map.step[inner_axis] == 0) continue;
+        if (!leaf.is_vector) return false;
+        bytes = max_of(bytes, leaf.element_bytes);
+      }
+    }
+    return (!lanes.has_leads() && longest.columns() % lanes.width == 0) ||
+           (longest.columns() > int64_t{16} * lanes.width && work > 6 * bytes);
+  }
+};
+
+}  // namespace fancy::detail

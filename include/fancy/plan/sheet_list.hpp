@@ -1,0 +1,168 @@
+// The sheets that a row group's operands would need, if they can all have one; see kernel/sheets.hpp.
+#pragma once
+
+#include <fancy/plan/leaf_of_pass.hpp>
+
+namespace fancy::detail {
+
+struct planned_sheet {
+  leaf_of_pass of;  // the first that has it
+  int pitch;
+  bool is_shared;  // by all rows
+  bool is_run;
+  int list = -1;
+  int readers = 0;
+  int at = 0;
+
+  bool is_target() const { return of.across().use == role::written; }
+  bool is_gathered() const { return of.pass->tree->is_in_body(of.leaf); }
+  int64_t row_step() const { return of.across().map.step[inner_axis]; }
+
+  /// Whether a row is contiguous, and the next along the innermost axis follows it.
+  bool has_dense_rows() const {
+    return !is_gathered() && (of.column_step() == 1 || pitch == of.bytes()) &&
+           (row_step() * of.bytes() == pitch || is_shared);
+  }
+
+  bool makes_words() const {
+    if (of.bytes() >= 4) return true;
+    const affine<max_rank> map = of.absolute_map();
+    int64_t elements = map.base | of.pass->columns();
+    for (int d = 0; d < max_rank; ++d) elements |= map.step[d];
+    for (const slot_info& slot : of.pass->tree->slots) elements |= slot.step_of(of.leaf);
+    return of.column_step() == 1 && elements * of.bytes() % 4 == 0;
+  }
+};
+
+class sheet_list {
+ public:
+  /// A member adds up this many plainly.
+  static constexpr int longest_stretch = most_plain_trips * sheet_width;
+
+  explicit sheet_list(const row_group* group) : group_(*group) {}
+
+  int lists = 0;
+
+  const planned_sheet* begin() const { return sheets_; }
+  const planned_sheet* end() const { return sheets_ + count_; }
+  planned_sheet* begin() { return sheets_; }
+  planned_sheet* end() { return sheets_ + count_; }
+
+  /// The targets come last.
+  FANCY_OUT_OF_LINE bool try_collect() {
+    return !group_.writes_other_rows() && try_add_leaves(false) && try_add_leaves(true);
+  }
+
+  /// Tells each leaf where its sheet is.
+  FANCY_OUT_OF_LINE void tell_leaves() {
+    for (grouped_pass& pass : group_.passes) {
+      pass.lists_rows = !repeats_earlier_indices(pass);
+      for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+        const leaf_of_pass of{&pass, leaf};
+        if (!needs_sheet(of)) continue;
+        const planned_sheet& own = *find(of);
+        const bool is_first = own.of.pass == &pass && own.of.leaf == leaf;
+        pass.lists_rows = pass.lists_rows || (is_first && own.list >= 0);
+        pass.uses[leaf].fills_list = is_first;
+        pass.uses[leaf].sheet = {static_cast<unsigned>(own.at),
+                                 static_cast<uint16_t>(own.is_shared ? 0 : own.pitch),
+                                 static_cast<std::uint8_t>(of.column_step() != 0 ? of.bytes() : 0),
+                                 static_cast<std::int8_t>(is_first || own.is_gathered() ? own.list : -1)};
+      }
+    }
+  }
+
+ private:
+  static bool needs_sheet(leaf_of_pass of) {
+    return of.across().touches_memory() && !of.pass->tree->is_in_index(of.leaf);
+  }
+
+  /// Indices are evaluated before the first pass, and then move only what is copied.
+  static bool is_placed_early(leaf_of_pass of) {
+    const leaf_info& info = of.across();
+    if (of.pass->tree->is_in_index(of.leaf)) return info.reduction == nullptr;
+    return info.use != role::addressed && !(info.is_iota && of.pass->tree->is_in_body(of.leaf));
+  }
+
+  /// Lists hold offsets, so leaves that share one must count from the same place.
+  planned_sheet* find(leaf_of_pass of) {
+    const auto origin = [](leaf_of_pass leaf) {
+      return leaf.across().byte_at(leaf.pass->tree->leaves[leaf.leaf].lowest);
+    };
+    return std::find_if(begin(), end(), [&](const planned_sheet& each) {
+      return of.across().use == each.of.across().use && of.reads_like(each.of) &&
+             origin(of) == origin(each.of);
+    });
+  }
+
+  bool try_add_leaves(bool targets) {
+    for (const grouped_pass& pass : group_.passes) {
+      if (pass.along_rank > 1 || pass.columns() == 0 || pass.columns() > longest_stretch * warp_threads)
+        return false;
+      for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
+        const leaf_of_pass of{&pass, leaf};
+        if (!is_placed_early(of)) return false;
+        if (!needs_sheet(of) || (of.across().use == role::written) != targets) continue;
+        planned_sheet* const own = find(of);
+        if (own == end() && !try_add(of)) return false;
+        ++own->readers;
+      }
+    }
+    return true;
+  }
+
+  bool try_add(leaf_of_pass of) {
+    const int bytes = of.bytes();
+    if (count_ == most_sheets || !is_power_of_two(bytes) || bytes > vector_bytes ||
+        !of.across().is_aligned_to_size())
+      return false;
+    planned_sheet& added = sheets_[count_++] = {of, 0, false, false};
+    // A value that stays along a row is there for each lane, and once more against bank conflicts.
+    const int64_t elements = of.column_step() != 0 ? of.pass->columns()
+                             : added.is_target()   ? 1
+                                                   : sheet_width + 1;
+    added.pitch = static_cast<int>(elements * bytes);
+    added.is_shared = !added.is_gathered() && of.across().map.step == strides<max_rank>{};
+    added.is_run = added.has_dense_rows() && has_even_rows(of);
+    if (!added.is_run) added.list = lists++;
+    if (!added.is_target()) return of.pass->tree->leaves[of.leaf].is_source;
+    return added.is_run && (!added.is_shared || group_.rows() == 1) &&
+           (elements == of.pass->columns() || of.pass->uses[of.leaf].is_one_place);
+  }
+
+  bool has_even_rows(leaf_of_pass of) const {
+    const strides<max_rank>& step = of.across().map.step;
+    for (int d = inner_axis; d > max_rank - group_.rows_rank; --d)
+      if (step[d - 1] != step[d] * group_.rows_axes.extents[d]) return false;
+    return true;
+  }
+
+  /// Whether each of a pass's gathers is surely the one that has filled its sheet in an earlier pass. The
+  /// kernel compares any others.
+  bool repeats_earlier_indices(const grouped_pass& pass) {
+    return std::all_of(pass.tree->slots.begin(), pass.tree->slots.end(), [&](const slot_info& slot) {
+      const leaf_of_pass own{&pass, slot.body.first};
+      if (slot.body.count != 1 || !needs_sheet(own)) return false;
+      const leaf_of_pass first = find(own)->of;
+      const slot_info* other = only_slot_of(first);
+      return first.pass != &pass && only_slot_of(own) != nullptr && other != nullptr &&
+             slot.plain_type != nullptr && slot.plain_type == other->plain_type &&
+             slot.extent == other->extent && slot.step_of(own.leaf) == other->step_of(first.leaf) &&
+             row_group::walk_alike(pass, slot.index.first, *first.pass, other->index.first);
+    });
+  }
+
+  static const slot_info* only_slot_of(leaf_of_pass of) {
+    const list_ref<slot_info> slots = of.pass->tree->slots;
+    const auto moves_it = [&](const slot_info& slot) { return slot.body.contains(of.leaf); };
+    return std::count_if(slots.begin(), slots.end(), moves_it) == 1
+               ? std::find_if(slots.begin(), slots.end(), moves_it)
+               : nullptr;
+  }
+
+  const row_group& group_;
+  planned_sheet sheets_[most_sheets];
+  int count_ = 0;
+};
+
+}  // namespace fancy::detail
