@@ -5,11 +5,18 @@
 
 namespace fancy::detail {
 
+/// What the strip of a row that starts within a cache line takes of one more, on average.
+inline int64_t stray_bytes(const leaf_info& leaf, int64_t row_step) {
+  constexpr int64_t line = read_ahead::line_bytes;
+  const int64_t starts = leaf.byte_at(leaf.map.base) | row_step * leaf.element_bytes | line;
+  return line - (starts & -starts);
+}
+
 /// The width of a strip in bytes of the target, or 0 for whole rows. When the rows of a table are read more
 /// than once, and the table is too large for L2, going through all reads strip by strip keeps a strip of it
 /// there. The constants are from embed_fused, message_pass and the sweep's widest gathers.
 FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_properties& device) {
-  constexpr int64_t cache_line = 128;
+  constexpr int64_t cache_line = read_ahead::line_bytes;
   constexpr int64_t free_strip = 1024;  // so wide that it costs 1% where no row is read twice after all
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
@@ -27,7 +34,8 @@ FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_prop
     int64_t bytes = by_chance ? free_strip : cache_line;
     while (!by_chance && 2 * bytes * table_rows <= device.l2_bytes / 3) bytes *= 2;
     const int64_t room = by_chance || reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / 2;
-    if (bytes * table_rows <= room && (by_chance ? 4 * bytes <= row_bytes : bytes < row_bytes))
+    if ((bytes + stray_bytes(info, stretch.stride)) * table_rows <= room &&
+        (by_chance ? 4 * bytes <= row_bytes : bytes < row_bytes))
       return bytes / info.element_bytes * tree.leaves[0].element_bytes;
   }
   return 0;
