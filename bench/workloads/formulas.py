@@ -146,6 +146,18 @@ def wave_step() -> Work:
 
 
 @workload
+def sharpen() -> Work:
+    def sharpened(x: Tensor) -> Tensor:
+        p = F.pad(x, (1, 1, 1, 1), "reflect").float()
+        return (5 * x.float() - p[:, :-2, 1:-1] - p[:, 2:, 1:-1] - p[:, 1:-1, :-2] - p[:, 1:-1, 2:]).to(x.dtype)
+    width = free(1280, 3)
+    return Work([normal(big(128), 720, width, dtype=f16)], [sharpened],
+                "const auto p = f32(fx::pad(x, {{0, 0}, {1, 1}, {1, 1}}, fx::pad_mode::reflect));"
+                'const auto in = "1:-1"_s; y(ellipsis) = 5 * f32(x) - p(_, ":-2"_s, in) - p(_, "2:"_s, in)'
+                ' - p(_, in, ":-2"_s) - p(_, in, "2:"_s)', HALVES)
+
+
+@workload
 def focal_loss() -> Work:
     def loss(x: Tensor, label: Tensor) -> Tensor:
         p = x.float().sigmoid()

@@ -154,11 +154,12 @@ struct memory_of_twins<remembering_cursor<Cursor, Sites>> {
   static constexpr int width = Cursor::width;
 
   /// Where only the plan knows whether a run has one index or many, its indices are not kept. Nor is a
-  /// gather whose indices are resolved, since it is then one load.
+  /// subtree that is little more than a load once its indices and borders are resolved.
   template <class Node, int First>
   static constexpr bool covers =
       Sites::template find<Node>(First).number >= 0 &&
-      !(plain_gather<Node> && Cursor::mode::indices_are_resolved) &&
+      !(Cursor::mode::indices_are_resolved &&
+        (plain_gather<Node> || leaves_of<Node> - Node::facts.borders + Node::facts.work < 4)) &&
       !(Sites::template find<Node>(First).in_index && is_run && !Cursor::mode::uniform_indices);
 
   static FANCY_HD const auto& at(const remembering_cursor<Cursor, Sites>& cursor) { return cursor; }

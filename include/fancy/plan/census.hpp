@@ -55,7 +55,7 @@ struct leaf_info {
   // `jumps`.
   std::int32_t margin = 0;
   uint32_t jumps = 0;
-  bool is_border_position = false;
+  std::int32_t border_extent = 0;         // if it is a position, that a border tests
   std::int8_t choice = 0;                 // of a pick; see node/factored.hpp
   reach within = {INT64_MIN, INT64_MAX};  // its array, which its map leaves under a border
 
@@ -63,6 +63,7 @@ struct leaf_info {
   int64_t lowest = 0;  // no offset that it can reach is lower
   bool is_vector = false;
 
+  bool is_border_position() const { return border_extent > 0; }
   /// A struct need not be.
   bool is_aligned_to_size() const { return address % element_bytes == 0; }
   int64_t byte_at(int64_t offset) const { return static_cast<int64_t>(address) + offset * element_bytes; }

@@ -104,7 +104,7 @@ inline constexpr int row_axis = inner_axis - 1;
 
 inline bool a_border_moves_along(const census& tree, int axis, int also) {
   for (const leaf_info& leaf : tree.leaves)
-    if (leaf.is_border_position && leaf.map.step[axis] != 0 && leaf.map.step[also] != 0) return true;
+    if (leaf.is_border_position() && leaf.map.step[axis] != 0 && leaf.map.step[also] != 0) return true;
   return false;
 }
 
@@ -137,7 +137,7 @@ inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
   int widest = 1;
   int64_t farthest_row = 0;
   for (const leaf_info& leaf : tree.leaves) {
-    has_border = has_border || leaf.is_border_position;
+    has_border = has_border || leaf.is_border_position();
     is_turned =
         is_turned || (only_copies && leaf.touches_memory() && magnitude(leaf.map.step[row_axis]) == 1 &&
                       magnitude(leaf.map.step[inner_axis]) > 1);
@@ -190,7 +190,7 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   chosen.contiguous = dense && width > 1;
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
     if (tree.leaves[leaf].map.step[inner_axis] != 1 && !tree.is_in_index(leaf) &&
-        !tree.leaves[leaf].is_border_position)
+        !tree.leaves[leaf].is_border_position())
       chosen.contiguous = false;
 
   chosen.bypasses_caches = traits.can_bypass && bypass_pays(tree, forced.uncached);

@@ -42,6 +42,7 @@ struct explanation {
     // Under fx::jit: where its kernel is, "in memory", "on disk" or "not compiled yet", and what it has
     // fixed.
     std::string cache, constants;
+    bool interior = false;  // whether elements that are far from all borders skip their tests
   };
 
   std::vector<launch> launches;
@@ -61,6 +62,7 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
   launch.offset_bits = chosen.wide_offsets ? 64 : 32;
   launch.strips = chosen.strips;
   launch.patches = chosen.patches;
+  launch.interior = chosen.has_interior;
   launch.streams = chosen.bypasses_caches;
   launch.threads = chosen.threads;
   for (const slot_info& slot : tree.slots) launch.checked_indices += slot.checked;
@@ -133,6 +135,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     if (launch.folded_indices > 0) out << ", folded indices: " << launch.folded_indices;
     if (launch.split_axes > 0) out << ", split axes: " << launch.split_axes;
     if (launch.borders > 0) out << ", borders: " << launch.borders;
+    if (launch.interior) out << ", untested interior";
     if (launch.repeats > 0) out << ", repeats: " << launch.repeats;
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
     if (!launch.cache.empty())

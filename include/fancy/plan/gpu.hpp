@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include <fancy/plan/cache_lines.hpp>
-#include <fancy/plan/layers.hpp>
+#include <fancy/plan/interior.hpp>
 #include <fancy/plan/plan.hpp>
 #include <fancy/plan/prefetched_leaves.hpp>
 #include <fancy/plan/statement_facts.hpp>
@@ -104,13 +104,29 @@ inline bool corrects_too_many(const statement_facts& facts) {
   return facts.all.corrected_leaves * facts.row_width() >= 64;
 }
 
+/// Whether it is a stencil with borders at the ends of its rows, and with sources that take no vectors.
+/// `flat` tests nothing in its interior.
+inline bool is_bordered_stencil(const census& tree, const planning& asked) {
+  if (!has_interior_code(asked.facts.all, asked.is_specialised) || asked.facts.flat_reaches_far() ||
+      !asked.weighs_instructions(tree))
+    return false;
+  bool has_ends = false, has_loose_source = false;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    has_ends = has_ends || (info.is_border_position() && info.map.step[inner_axis] != 0);
+    has_loose_source = has_loose_source || (info.is_read() && info.map.step[inner_axis] == 1 &&
+                                            !can_be_vector(tree, leaf, asked.facts.row_width(), true));
+  }
+  return has_ends && has_loose_source && tree.rewrites.borders >= 2 && interior(tree).is_worthwhile();
+}
+
 /// Whether a lane of `flat` costs little beside its loads: no index, no count in 64 bits, and no border that
 /// packs do better with. Where that is so and the statement is large enough to time, `flat` is preferred to
 /// packs that take no vectors.
 inline bool flat_is_lean(const census& tree, const planning& asked) {
   return tree.slots.size == 0 && !asked.facts.flat_reaches_far() && asked.weighs_instructions(tree) &&
          (tree.rewrites.borders == 0 || has_bordered_sources(tree, asked.facts) ||
-          corrects_too_many(asked.facts));
+          corrects_too_many(asked.facts) || is_bordered_stencil(tree, asked));
 }
 
 /// Whether packs would take a further target, or the many shifts of a stencil, by single elements.
@@ -137,7 +153,7 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   if (thin_columns(tree, asked.device)) return false;
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
-  if (loses_vectors(tree, asked, width, lead)) return false;
+  if (loses_vectors(tree, asked, width, lead) || is_bordered_stencil(tree, asked)) return false;
   // With a lead, both ends of each row are single stores.
   const int least_packs = lead != 0 && width >= 8 && asked.weighs_instructions(tree) ? 32 : 8;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;

@@ -50,7 +50,7 @@ FANCY_OUT_OF_LINE inline void annotate_rewritten(census& tree, const leaf_info* 
     leaf.address = old.address;
     leaf.margin = old.margin;
     leaf.jumps = old.jumps;
-    leaf.is_border_position = old.is_border_position;
+    leaf.border_extent = old.border_extent;
     leaf.within = old.within;
   }
 }

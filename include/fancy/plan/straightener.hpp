@@ -138,7 +138,7 @@ class straightener {
       straight.leaves[leaf].jumps = forms_.tree.leaves[kept_[leaf]].jumps;
       if (borders_ > 0) straight.leaves[leaf].within = reach_of(original_, kept_[leaf]);
       for (int k = 0; k < original_.slots.size; ++k)
-        straight.leaves[leaf].is_border_position |= folded_[k].position == kept_[leaf];
+        if (folded_[k].position == kept_[leaf]) straight.leaves[leaf].border_extent = folded_[k].edge.extent;
     }
     straight.rewrites = {original_.slots.size - straight.slots.size, forms_.splits, borders_};
   }

@@ -3,7 +3,7 @@
 // together.
 #pragma once
 
-#include <fancy/kernel/walk.hpp>
+#include <fancy/kernel/interior.hpp>
 #include <fancy/node/statement.hpp>
 
 #if !defined(__CUDACC_RTC__)
@@ -30,31 +30,65 @@ struct flat_kernel {
   static constexpr int leaves = leaves_of<Statement>;
   static constexpr bool reads_ahead = true;
   static constexpr bool makes_rounds = detail::flat_makes_rounds(Statement::facts, is_specialised);
+  static constexpr bool has_interior = detail::has_interior_code(Statement::facts, is_specialised);
 
   Statement statement;
   walk<uint32_t, leaves> path;
+  std::conditional_t<detail::has_interior_code(Statement::facts, false), interior_box, bool> interior = {};
 
   FANCY_HD void operator()(thread_id id) const {
-    const int trips = makes_rounds ? 1 : path.trips;
+    const int trips = makes_rounds || has_interior ? 1 : path.trips;
     uint32_t item = id.block * trips * block_threads + id.thread;
     FANCY_NO_UNROLL
     for (int trip = 0; trip < trips && item < path.items; ++trip, item += block_threads) {
-      uint32_t row[] = {item};
-      uint32_t left = path.layers.spread(row[0]);
-      if (left == 0) continue;
-      layered_cursor<flat_mode<Mode>, Width, leaves> cursor{path.run, path.faults, 0, {}, {}, 0};
-      const uint32_t column = path.strip_items.split_off(row[0]);
-      path.place(row, {column}, &cursor.first);
-      FANCY_NO_UNROLL
-      for (;; left -= Width) {
-        const uint32_t lanes = detail::min_of<uint32_t>(left, Width);
-        cursor.active = (lane_mask{1} << lanes) - 1;
-        cursor.last_layer = lanes - 1;
-        FANCY_FOR(lane, Width) { cursor.layer[lane] = static_cast<uint32_t>(lane) < lanes ? lane : 0; };
-        statement.run(cursor);
-        if (!makes_rounds || left <= Width) break;
-        path.advance(cursor.first, Width, path.run.step);
+      uint32_t element = item;
+      const uint32_t lanes = path.layers.spread(element);
+      if (lanes == 0) continue;
+      if constexpr (has_interior) {
+        if (!interior.is_empty() && try_interior(element)) return;
       }
+      if constexpr (has_interior && !makes_rounds) {
+        FANCY_NO_UNROLL
+        for (uint32_t done = 0; done < lanes; done += Width)
+          run_rounds(element + done * path.layers.apart.divisor(), lanes - done);
+      } else {
+        run_rounds(element, lanes);
+      }
+    }
+  }
+
+ private:
+  FANCY_HD void run_rounds(uint32_t element, uint32_t left) const {
+    layered_cursor<flat_mode<Mode>, Width, leaves> cursor{path.run, path.faults, 0, {}, {}, 0};
+    const uint32_t column = path.strip_items.split_off(element);
+    uint32_t row[] = {element};
+    path.place(row, {column}, &cursor.first);
+    FANCY_NO_UNROLL
+    for (;; left -= Width) {
+      const uint32_t lanes = detail::min_of<uint32_t>(left, Width);
+      cursor.active = (lane_mask{1} << lanes) - 1;
+      cursor.last_layer = lanes - 1;
+      FANCY_FOR(lane, Width) { cursor.layer[lane] = static_cast<uint32_t>(lane) < lanes ? lane : 0; };
+      statement.run(cursor);
+      if (!makes_rounds || left <= Width) break;
+      path.advance(cursor.first, Width, path.run.step);
+    }
+  }
+
+  /// A warp goes one way, since it would otherwise take the time of both.
+  FANCY_HD bool try_interior(uint32_t element) const {
+    const uint32_t column = path.strip_items.split_off(element);
+    if (detail::anyone_in_warp(!interior.contains(path, element, column))) return false;
+    layered_cursor<interior_mode<flat_mode<Mode>>, Width, leaves> cursor{
+        path.run, path.faults, all_lanes<Width>, {}, {}, Width - 1};
+    FANCY_FOR(lane, Width) { cursor.layer[lane] = lane; };
+    uint32_t row[] = {element};
+    path.place(row, {column}, &cursor.first);
+    FANCY_NO_UNROLL
+    for (uint32_t left = path.layers.depth;; left -= Width) {
+      statement.run(cursor);
+      if (left == Width) return true;
+      path.advance(cursor.first, Width, path.run.step);
     }
   }
 };
@@ -73,18 +107,25 @@ struct flat_strategy {
     constexpr int64_t fewest_for_a_choice = 1 << 12;  // with fewer elements, idle lanes cost no time
     if (!asked.is_narrow && !asked.facts.flat_reaches_far()) return false;
     const int width = width_for(asked.facts), outermost = min_of(tree.first_axis, inner_axis);
+    const bool may_choose = element_count(tree.extents) < most_items / width;
+    const bool goes_down_planes = may_choose && is_stencil_of_planes(tree, asked);
     const auto suits = [&](int d) {
-      if (keeps_to_a_row(tree) && element_count(tree.extents) < most_items / width) return d == inner_axis;
+      if (may_choose && keeps_to_a_row(tree)) return d == inner_axis;
+      if (goes_down_planes) return d == inner_axis - 1;
       return d == outermost || layer_elements(tree, d) * tree.extents[d] >= int64_t{warp_threads} * width;
     };
     const int axis =
         element_count(tree.extents) < fewest_for_a_choice ? outermost : best_lane_axis(tree, width, suits);
-    const bool makes_rounds = flat_makes_rounds(asked.facts.all, asked.is_specialised);
+    const bool may_have_interior = has_interior_code(asked.facts.all, asked.is_specialised);
+    const bool makes_rounds = may_have_interior || flat_makes_rounds(asked.facts.all, asked.is_specialised);
     chosen.rounds = makes_rounds ? rounds_for(tree, asked, axis, width) : 1;
     const int64_t apart = layers_for_a_block(tree, axis, width * chosen.rounds);
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
     plan_trips(tree, asked, streams_its_index(tree, asked) ? 1 : 4, 512 / width, chosen);
     if (makes_rounds) chosen.trips = 1;
+    const int64_t lane_layers = (width * chosen.rounds - 1) * chosen.lane_layers;
+    chosen.has_interior =
+        may_have_interior && (asked.must || interior(tree).is_worthwhile(axis, lane_layers));
     return true;
   }
 
@@ -95,11 +136,21 @@ struct flat_strategy {
     using body =
         flat_kernel<Statement, std::conditional_t<Facts.flat_reaches_far(), far_reaching<narrow>, narrow>,
                     width_for(Facts)>;
-    machine.run(detail::grid_of(tree, chosen),
-                body{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults)});
+    body kernel{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults)};
+    if constexpr (body::has_interior) {
+      if (chosen.has_interior) kernel.interior = interior(tree).box_of(chosen);
+    }
+    machine.run(detail::grid_of(tree, chosen), kernel);
   }
 
  private:
+  /// Lanes that go down a plane's rows then find their neighbours in L1.
+  static bool is_stencil_of_planes(const census& tree, const planning& asked) {
+    return tree.first_axis < inner_axis - 1 && tree.extents[inner_axis] >= block_threads / 2 &&
+           tree.extents[inner_axis - 1] >= 64 && asked.weighs_instructions(tree) &&
+           reads_neighbouring_rows(tree);
+  }
+
   /// Whether each element has a lone index of its own in memory. Trips then find nothing in L1, and only
   /// spread a block over more rows.
   static bool streams_its_index(const census& tree, const planning& asked) {
@@ -110,12 +161,17 @@ struct flat_strategy {
   /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
   static int rounds_for(const census& tree, const planning& asked, int axis, int width) {
     const int border_cost = asked.facts.element_bytes <= 2 ? 10 * tree.rewrites.borders : 0;
-    const int cost = (tree.leaves.size - asked.facts.all.picks) * (max_rank - tree.first_axis) +
-                     asked.facts.all.work + border_cost;
+    const tree_facts& all = asked.facts.all;
+    const int axes = max_rank - tree.first_axis;
+    const int unplaced = all.picks + (axes <= 2 && has_interior_code(all, false) ? all.borders : 0);
+    const int cost = (tree.leaves.size - unplaced) * axes + all.work + border_cost;
     const int64_t elements = element_count(tree.extents);
     const int64_t affordable =
         elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);
-    const int64_t paying = min_of<int64_t>(affordable + 1, cost >= 44 ? 4 : cost >= 14 ? 2 : 1);
+    const int64_t paying = min_of<int64_t>(affordable + 1, cost >= 160 && has_interior_code(all, false) ? 8
+                                                           : cost >= 44                                 ? 4
+                                                           : cost >= 14                                 ? 2
+                                                                                                        : 1);
     const int rounds = asked.forced.trips > 0 ? asked.forced.trips : static_cast<int>(paying);
     // An inner axis is filled up to whole items, and 32 bits must still count them.
     return axis > tree.first_axis && elements >= most_items / (width * rounds) ? 1 : rounds;

@@ -150,7 +150,7 @@ struct spans_strategy {
     if (width <= 4 && tree.rewrites.borders >= 4 && tree.extents[inner_axis] >= int64_t{4} * width)
       return true;
     for (const leaf_info& leaf : tree.leaves)
-      if (leaf.is_border_position && leaf.map.step[inner_axis] != 0) return false;
+      if (leaf.is_border_position() && leaf.map.step[inner_axis] != 0) return false;
     return asked.is_specialised && width <= 4 && tree.rewrites.borders > 0 &&
            2 * tree.extents[inner_axis] > width && places_are_costly(tree);
   }
@@ -196,7 +196,8 @@ struct spans_strategy {
     if (!flat_is_lean(tree, asked)) return false;
     // Between the borders of a few long rows of wide elements, spans keep their vectors.
     if (tree.rewrites.borders > 0)
-      return width > 4 || tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8;
+      return width > 4 || tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8 ||
+             is_bordered_stencil(tree, asked);
     if (has_short_packs && spans.packs < 4 * warp_threads) return true;
     if (width == 8 && tree.extents[inner_axis] >= 2 * width && loose_sources(tree, spans, width) >= 2)
       return true;
