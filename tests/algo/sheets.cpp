@@ -2,6 +2,7 @@
 // every sum is exact.
 #include <fancy/reduce.hpp>
 
+#include "properties/dice.hpp"
 #include "support/harness.hpp"
 
 namespace sheets_test {
@@ -172,6 +173,39 @@ TEST_CASE("a table that repeats is copied in runs where blocks lie within its pe
                          }));
                  });
   }
+}
+
+TEST_CASE("sheets are right for random rows, steps, alignments and teams") {
+  int in_sheets_count = 0;
+  const int trials = trial_count(60);
+  for (int seed = 0; seed < trials; ++seed) {
+    CAPTURE(seed);
+    dice drawn(seed);
+    const auto number_to = [&](int most) { return static_cast<int>(drawn.between(1, most)); };
+    const int period = drawn.one_in(3) ? 64 : number_to(40), rows = number_to(9) * period;
+    const int columns = drawn.one_in(3) ? 4 * number_to(8) : 1 + number_to(drawn.one_in(4) ? 300 : 30);
+    const int step = static_cast<int>(drawn.one_of({1, 1, 2, -1})), span = (columns - 1) * std::abs(step);
+    const int skipped = number_to(3) - 1, lead = number_to(4) - 1, known = number_to(50);
+    const auto table =
+        numbers<float>(known, skipped + span + 1)(_, slice(step > 0 ? skipped : span + skipped, none, step));
+    const auto periodic = numbers<std::int16_t>(period + 1, columns)(slice(1, none));
+    int64s ids(rows);
+    for (int64_t& id : ids) id = drawn.between(-known, known - 1);
+    const auto value = table(upload(fx::shape{rows / period, period}, ids), slice(columns)) + periodic;
+    const auto room = zeros<float>(lead + rows * columns)(slice(lead, none));
+    const auto statement = [&](auto exec) {
+      fx::assign(exec, fx::reshape(room, value.shape()), less_its_sum(value));
+    };
+    const auto exec =
+        gpu_like_executor{}.forcing({.strategy = in_sheets, .members = 1 << (number_to(5) - 1)});
+    in_sheets_count += method_of(exec, statement) == in_sheets ? 1 : 0;
+    statement(exec);
+    CHECK(values_of(room) == centred(rows, columns, [&](int i, int j) {
+            return number(modulo(ids[i], known), (step > 0 ? skipped : span + skipped) + j * step) +
+                   number(i % period + 1, j);
+          }));
+  }
+  CHECK(in_sheets_count > trials / 2);
 }
 
 TEST_CASE("sheets are chosen for many short rows that are no whole vectors") {

@@ -1,8 +1,7 @@
 // Stencils under `flat`, whose interior skips the borders' tests, against plain loops.
 #include <fancy/core.hpp>
 
-#include <algorithm>
-
+#include "properties/dice.hpp"
 #include "support/harness.hpp"
 
 namespace interior_test {
@@ -51,6 +50,26 @@ TEST_CASE("rolls of rolls are right in the interior and around it") {
                  volume_of(extents, [&](int i, int j, int k) {
                    return pair(i - 1, j, k) - pair(i, j, k + 3) +
                           (pair(i, j - 1, k) ^ pair(i, j, -1 - k)) * pair(i + 1, j, k);
+                 }));
+  }
+}
+
+TEST_CASE("so are random shifts of random volumes") {
+  for (int seed = 0; seed < trial_count(40); ++seed) {
+    CAPTURE(seed);
+    dice drawn(seed);
+    fx::shape<3> extents{drawn.between(1, 5), drawn.between(1, 40), drawn.between(1, 300)};
+    drawn.shuffle(&extents[0], 3);
+    int64_t shifts[3];
+    for (int d = 0; d < 3; ++d) shifts[d] = drawn.between(-2, 2) * (drawn.one_in(4) ? extents[d] / 3 : 1);
+    const auto x = upload(extents, volume_of(extents, number));
+    const auto at = [&](int64_t i, int64_t j, int64_t k) {
+      return number(modulo(i, extents[0]), modulo(j, extents[1]), modulo(k, extents[2]));
+    };
+    check_rounds(fx::roll(x, shifts[0], 0) - fx::roll(fx::flip(x), shifts[1], 1) * fx::roll(x, shifts[2], 2),
+                 volume_of(extents, [&](int i, int j, int k) {
+                   return at(i - shifts[0], j, k) -
+                          at(-1 - i, shifts[1] - 1 - j, -1 - k) * at(i, j, k - shifts[2]);
                  }));
   }
 }

@@ -1,4 +1,4 @@
-// A *sheet* is a block's rows of one operand, copied to shared memory with no gaps. The copies are coalesced
+// A *sheet* is a block's rows of one operand, copied to shared memory. The copies are coalesced
 // whatever the rows' length and alignment, and they need nothing from a tree's type.
 #pragma once
 

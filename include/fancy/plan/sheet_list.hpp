@@ -7,7 +7,7 @@ namespace fancy::detail {
 
 struct planned_sheet {
   leaf_of_pass of;  // the first that has it
-  int pitch;
+  int row_bytes, pitch;
   bool is_shared;  // by all rows
   bool is_run;
   int list = -1;
@@ -20,7 +20,7 @@ struct planned_sheet {
 
   /// Whether a row is contiguous, and the next along the innermost axis follows it.
   bool has_dense_rows() const {
-    return !is_gathered() && (of.column_step() == 1 || pitch == of.bytes()) &&
+    return !is_gathered() && pitch == row_bytes && (of.column_step() == 1 || pitch == of.bytes()) &&
            (row_step() * of.bytes() == pitch || is_shared);
   }
 
@@ -116,15 +116,17 @@ class sheet_list {
     if (count_ == most_sheets || !is_power_of_two(bytes) || bytes > vector_bytes ||
         !of.across().is_aligned_to_size())
       return false;
-    planned_sheet& added = sheets_[count_++] = {of, 0, false, false};
+    planned_sheet& added = sheets_[count_++] = {of, 0, 0, false, false};
     // A value that stays along a row is there for each lane, and once more against bank conflicts.
     const int64_t elements = of.column_step() != 0 ? of.pass->columns()
                              : added.is_target()   ? 1
                                                    : sheet_width + 1;
-    added.pitch = static_cast<int>(elements * bytes);
+    added.row_bytes = added.pitch = static_cast<int>(elements * bytes);
     added.is_shared = !added.is_gathered() && of.across().map.step == strides<max_rank>{};
     added.is_run = added.has_dense_rows() && has_even_rows(of);
     if (!added.is_run) added.list = lists++;
+    // Rows of whole vectors would all start in a few banks.
+    if (!added.is_run && added.pitch % vector_bytes == 0) added.pitch += max_of(bytes, 4);
     if (!added.is_target()) return of.pass->tree->leaves[of.leaf].is_source;
     return added.is_run && (!added.is_shared || group_.rows() == 1) &&
            (elements == of.pass->columns() || of.pass->uses[of.leaf].is_one_place);

@@ -34,12 +34,12 @@ class sheet_plan {
     return can_copy_all();
   }
 
-  /// Runs cost little to copy. Listed rows are copied word by word, which takes several passes to repay, or a
-  /// long row; and it does not pay at all where rows of whole vectors start in a few banks.
+  /// Runs cost little to copy. Listed rows go word by word, which takes several passes to repay, or a long
+  /// row; and that leaves shared memory no time for a source whose rows start in a few banks.
   bool repays_its_copies(bool writes_rows) const {
     if (!has_lists()) return true;
     const auto is_crowded = [&](const planned_sheet& each) {
-      return conflicts(each, teams.members, stretch_) >= 4;
+      return !each.is_target() && conflicts(each, teams.members, stretch_) >= 4;
     };
     return (writes_rows ? columns_ >= 7 : columns_ >= 16 && !has_indices_) &&
            std::none_of(sheets_.begin(), sheets_.end(), is_crowded);
@@ -152,7 +152,7 @@ class sheet_plan {
     const leaf_info& info = each.of.pass->tree->leaves[each.of.leaf];
     const int bytes = each.of.bytes();
     const int unit_bytes = each.makes_words() ? 4 : 1;
-    const int units = each.pitch / unit_bytes, walkers = min_of(units, block_threads);
+    const int units = each.row_bytes / unit_bytes, walkers = min_of(units, block_threads);
     const int trip_rows = min_of(block_threads / walkers, rows_of(each));
     const int threads = each.is_run ? max_of(rows_of(each) * each.pitch / vector_bytes, 2 * vector_bytes)
                                     : trip_rows * walkers;
