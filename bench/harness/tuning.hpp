@@ -19,7 +19,7 @@ inline int parse_count(const std::string& text) {
 inline std::string_view parse_strategy(const std::string& name) {
   if (name == "along_rows") return fancy::detail::along_rows;
   if (name == "down_columns") return fancy::detail::down_columns;
-  if (name == "in_sheets") return fancy::detail::in_sheets;
+  if (name == "in_sheets") return "reduce in sheets";  // older headers have no name for it
   std::string known = " along_rows down_columns in_sheets";
   for (const auto strategy : fancy::detail::gpu_strategies::names) {
     if (name == strategy) return strategy;

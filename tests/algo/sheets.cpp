@@ -96,7 +96,7 @@ TEST_CASE("beside its rows, a pass in sheets reads a common row, a value for eac
                });
 }
 
-TEST_CASE("tied targets and lone results leave through sheets, and a target may be its own source") {
+TEST_CASE("tied targets leave through sheets, and a target may be its own source") {
   constexpr int rows = 515, columns = 9;
   const auto x = zeros<float>(rows, columns), tops = zeros<float>(rows, 1);
   const auto places = zeros<int64_t>(rows);
@@ -118,6 +118,27 @@ TEST_CASE("tied targets and lone results leave through sheets, and a target may 
         CHECK(contents(tops) == highest);
         reset();
       });
+}
+
+TEST_CASE("a statement with one element for each row gathers and accumulates as it would without sheets") {
+  constexpr int rows = 600, columns = 11, bins = 7;
+  int64s labels(rows), groups(rows);
+  floats expected(bins);
+  for (int i = 0; i < rows; ++i) {
+    labels[i] = i * 5 % columns;
+    groups[i] = i % bins;
+    for (int j = 0; j < columns; ++j) expected[i % bins] += static_cast<float>(number(i, j) * number(i, j));
+    expected[i % bins] -= static_cast<float>(number(i, i * 5 % columns));
+  }
+  const auto x = numbers<float>(rows, columns);
+  const auto totals = zeros<float>(bins);
+  const auto target = totals(upload(groups));
+  const auto value = fx::sum(x * x, 1) - x(fx::arange(rows), upload(labels));
+  in_each_team([&](auto exec) { fx::add_at(exec, target, value); },
+               [&] {
+                 CHECK(contents(totals) == expected);
+                 fx::assign(totals, 0);
+               });
 }
 
 TEST_CASE("gathered rows go through sheets, unless a block's indices miss or differ") {

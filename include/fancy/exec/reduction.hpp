@@ -3,6 +3,7 @@
 
 #include <fancy/exec/execute.hpp>
 #include <fancy/exec/row_steps.hpp>
+#include <fancy/kernel/sheet_kernel.hpp>
 #include <fancy/plan/factor_stages.hpp>
 #include <fancy/plan/reuse.hpp>
 #include <fancy/plan/sheet_choice.hpp>
@@ -47,8 +48,19 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
                                                              : general_width,
                                 Statement, Stages...>;
 
-  static constexpr bool has_sheets =
-      Dense && !compiles_late<Machine> && !is_specialised && body<row_kernel::along>::has_sheets;
+  using along_body = body<row_kernel::along>;
+
+  /// One pass over one operand, or over gathered rows, gains too little by sheets to repay their code.
+  static constexpr bool has_sheets = [] {
+    constexpr tree_facts all = Statement::facts + operands;
+    return on_device && has_across && !compiles_late<Machine> && !is_specialised && all.leaves <= 48 &&
+           all.borders + all.loops + all.segment_searches == 0 &&
+           (along_body::rereads || (operands.leaves > 1 && operands.slots == 0));
+  }();
+  /// A kernel of their own keeps sheets from taking the registers of other rows.
+  using unsheeted_body =
+      std::conditional_t<has_sheets && sheets_may_miss<Statement, typename Stages::stage_type...>,
+                         sheet_kernel<along_body>, along_body>;
 
   /// A specialised kernel mostly takes fewer registers than it may.
   template <row_kernel Kind>
@@ -96,19 +108,28 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   }
 
   template <class Body>
-  static void launch_as(Machine& machine, const row_round& round) {
-    Body kernel{passes_of<typename Body::offset>(machine, round), {}};
-    if constexpr (has_sheets && Body::has_sheets) {
-      if (round.lanes.is_in_sheets) round.lanes.sheets.fill(kernel.sheets);
-    }
+  static void run(Machine& machine, const row_round& round, const Body& kernel) {
     machine.run_teams(
         round.grid(), kernel,
         {round.shared_bytes, round.teams.is_cluster ? static_cast<int>(round.teams.splits) : 1});
   }
 
+  template <class Body>
+  static void launch_as(Machine& machine, const row_round& round) {
+    run(machine, round, Body{passes_of<typename Body::offset>(machine, round)});
+  }
+
   static void launch(Machine& machine, const row_round& round) {
-    if constexpr (Dense) {
-      if (round.lanes.kernel == row_kernel::along) return launch_as<body<row_kernel::along>>(machine, round);
+    constexpr bool has_own_along = std::is_same_v<unsheeted_body, along_body>;
+    if constexpr (has_sheets) {
+      if (round.lanes.is_in_sheets || (!has_own_along && round.lanes.kernel == row_kernel::along)) {
+        sheet_kernel<along_body> kernel{{passes_of<uint32_t>(machine, round)}, {}};
+        if (round.lanes.is_in_sheets) round.lanes.sheets.fill(kernel.sheets);
+        return run(machine, round, kernel);
+      }
+    }
+    if constexpr (Dense && has_own_along) {
+      if (round.lanes.kernel == row_kernel::along) return launch_as<along_body>(machine, round);
     }
     if constexpr (has_across && compiles_late<Machine>) {
       if (round.lanes.kernel == row_kernel::across && round.lanes.width == 1)
@@ -129,12 +150,13 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
        .plain_across = detail::plain_path_across<Statement, typename Stages::stage_type...>(),
        .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
        .try_sheets = sheet_choice::trial<has_sheets>(),
+       .writes_sheets = writes_sheets<Statement>,
        .work = Statement::facts.work + operands.work,
        .accumulates = Statement::writer_type::accumulates,
        .resident_blocks = {resident_blocks<row_kernel::along>, resident_blocks<row_kernel::across>,
                            resident_blocks<row_kernel::general>}},
       launch,
-      Machine::template has_clusters<body<Dense ? row_kernel::along : row_kernel::general>>};
+      Machine::template has_clusters<std::conditional_t<Dense, unsheeted_body, body<row_kernel::general>>>};
 };
 
 /// Runs a reduction into row-major scratch. Its kernels are those of `y = reduction`.

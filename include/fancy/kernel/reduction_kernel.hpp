@@ -5,8 +5,6 @@
 #include <fancy/kernel/column_sweep.hpp>
 #include <fancy/kernel/dense_runner.hpp>
 #include <fancy/kernel/general_runner.hpp>
-#include <fancy/kernel/sheet_runner.hpp>
-#include <fancy/kernel/thread_block.hpp>
 
 namespace fancy::detail {
 
@@ -101,15 +99,7 @@ struct reduction_kernel {
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
 
-  static constexpr tree_facts facts = (Statement::facts + ... + Stages::stage_type::facts);
-  /// One pass over one operand, or over gathered rows, gains too little by them to repay their code.
-  static constexpr bool has_sheets = OnDevice && Kind == row_kernel::along && suits_sheets<Statement> &&
-                                     facts.borders + facts.loops + facts.segment_searches == 0 &&
-                                     facts.leaves <= 64 &&
-                                     (rereads || (facts.slots == 0 && facts.leaves > 4));
-
   fused_passes<offset, Statement, Stages...> all;
-  std::conditional_t<has_sheets, sheet_layout, bool> sheets;
 
   /// The later threads of a block are in no team.
   FANCY_HD unsigned busy_threads() const {
@@ -117,67 +107,26 @@ struct reduction_kernel {
   }
 
   FANCY_HD void operator()(thread_id id, unsigned char* shared = nullptr) const {
-    constexpr std::index_sequence_for<Stages...> each;
-    if constexpr (has_sheets && !is_specialised) {
-      if (sheets.rounds > 0 && run_in_sheets(id, shared, each)) return;
-    }
     // The usual short row has a path of its own, since the other's tests would take longer than its elements.
     if constexpr (OnDevice && Kind != row_kernel::general && !is_specialised) {
       if (all.launch.is_plain) {
         dense_runner<true, Kind == row_kernel::across, Width, results, plain_path> part(all.launch, id,
                                                                                         shared);
-        if (part.applies()) return run_passes(part, each);
+        if (part.applies()) return run_passes(part);
       }
     }
     std::conditional_t<Kind == row_kernel::general, general_runner<OnDevice, results>,
                        dense_runner<OnDevice, Kind == row_kernel::across, Width, results, any_path>>
         part(all.launch, id, shared);
-    run_passes(part, each);
+    run_passes(part);
+  }
+
+  template <class Runner>
+  FANCY_HD void run_passes(Runner& part) const {
+    run_passes(part, std::index_sequence_for<Stages...>{});
   }
 
  private:
-  /// Returns false, having written nothing, if the block's indices do not allow it.
-  template <std::size_t... Ks>
-  FANCY_HD bool run_in_sheets(thread_id id, unsigned char* shared, std::index_sequence<Ks...> each) const {
-    const thread_block threads{id.thread};
-    if (threads.is_stood_in_for()) return *shared != 0;
-    const sheet_block block(sheets, id.block, all.launch.teams.parts, shared);
-    const auto misses = [&](unsigned thread) {
-      bool is_sound = true;
-      FANCY_NO_UNROLL
-      for (unsigned row = thread; row < block.rows; row += block_threads) {
-        const auto list = [&](const auto& over) {
-          is_sound &= detail::list_row<results>(over, all.launch, block, row);
-        };
-        (for_instances(detail::part<Ks>(all.stages), list), ...);
-        if (all.launch.runs_statement) list(all.last);
-      }
-      return !is_sound;
-    };
-    const bool runs = !sheets.has_lists || !threads.any(misses);
-    if (runs) {
-      threads.each([&](unsigned thread) { block.copy_in(thread); });
-      threads.each([&](unsigned thread) {
-        FANCY_NO_UNROLL
-        for (unsigned round = 0; round < sheets.rounds; ++round) {
-          sheet_runner<results> part(all.launch, block, sheets.stretch,
-                                     {id.block * sheets.rounds + round, 0, thread});
-          run_passes(part, each);
-        }
-      });
-      threads.each_alone([&](unsigned thread) { block.copy_out(thread); });
-    }
-    if (!runs_as_one_member) *shared = runs ? 1 : 0;
-    return runs;
-  }
-
-  template <class Stage, int Most, class Use>
-  static FANCY_HD void for_instances(const stage_passes<offset, Stage, Most>& kind, const Use& use) {
-    FANCY_FOR_TABLE(instance, Most, Most == 1 ? 1 : kind.count) {
-      if (kind.roles[instance].turn < 0) use(kind.passes[instance]);
-    };
-  }
-
   template <class Runner, std::size_t... Ks>
   FANCY_HD void run_passes(Runner& part, std::index_sequence<Ks...> /*each*/) const {
     if (part.is_idle()) return;

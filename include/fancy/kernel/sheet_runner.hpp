@@ -8,9 +8,16 @@
 
 namespace fancy::detail {
 
-/// A target's sheet is copied out whole.
+/// Whether a statement can write whole rows through sheets, which are copied out with no test. One that has
+/// an element for each row needs none.
 template <class Statement, class Target = typename Statement::target_type>
-concept suits_sheets = !Statement::writer_type::accumulates && !indexed<Target> && !may_lack_place<Target>;
+concept writes_sheets = !Statement::writer_type::accumulates && !indexed<Target> && !may_lack_place<Target> &&
+                        !only_reductions<typename Statement::value_node>;
+
+/// A block in which an index misses runs without sheets, so its kernel has the code for both.
+template <class Statement, class... Stages>
+inline constexpr bool sheets_may_miss =
+    (indexed<Stages> || ...) || (writes_sheets<Statement> && indexed<Statement>);
 
 struct sheet_mode : walk_mode<uint32_t, true, true, true> {
   static constexpr bool is_across = false;
@@ -53,6 +60,10 @@ struct sheet_cursor : pass_cursor<sheet_mode, sheet_width, Leaves, Held> {
   }
 };
 
+/// One element, in global memory.
+template <dense_code Code, class Tree, class Held>
+using lone_cursor = pass_cursor<dense_mode<uint32_t, true, false, Code>, 1, leaves_of<Tree>, Held>;
+
 /// Lists the offsets of a row in one pass. Returns false if an index misses, or if two gathers that share a
 /// sheet turn out to differ.
 template <class Held, class Tree>
@@ -65,8 +76,7 @@ FANCY_HD bool list_row(const pass<uint32_t, Tree>& over, const row_launch<uint32
   if constexpr (indexed<Tree>) {
     const fault_sink none;
     const Held unread{};
-    pass_cursor<dense_mode<uint32_t, true, false, dense_code::resolving>, 1, leaves_of<Tree>, Held> at(
-        over.walk, none, unread, 1, offsets);
+    lone_cursor<dense_code::resolving, Tree, Held> at(over.walk, none, unread, 1, offsets);
     at.resolved = distances;
     at.missed = &missed;
     over.statement.load(at);
@@ -105,7 +115,16 @@ class sheet_runner : public team<uint32_t, true, true> {
 
   template <class Statement>
   FANCY_HD void run(const pass<uint32_t, Statement>& last) const {
-    walk(last, [&](const auto& values, const auto& at) { last.statement.write(at, values); });
+    if constexpr (writes_sheets<Statement>) {
+      if (last.walk.columns > 1)
+        return walk(last, [&](const auto& values, const auto& at) { last.statement.write(at, values); });
+    }
+    if (member != 0 || !exists) return;
+    uint32_t offsets[leaves_of<Statement>];
+    last.walk.place(offsets, launch_.rows, item);
+    lone_cursor<dense_code::single, Statement, Held> at(last.walk, launch_.faults, held, 1, offsets);
+    at.is_first = true;
+    last.statement.run(at);
   }
 
  private:

@@ -22,7 +22,8 @@ struct row_kernel_facts {
   path_kind plain_across;
   bool plain_takes_singles;  // along rows
   sheet_trial* try_sheets;   // or null, if it has no code for them
-  int work;                  // of all passes on an element; see tree_facts
+  bool writes_sheets;
+  int work;  // of all passes on an element; see tree_facts
   bool accumulates;
   int resident_blocks[3];  // by row_kernel
 };

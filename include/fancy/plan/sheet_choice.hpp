@@ -23,6 +23,8 @@ class sheet_choice {
     const bool is_free =
         forced.strategy.empty() && !forced.uncached && !forced.wide_offsets && forced.splits == 0;
     if (!must && !(is_free && has_many_short_rows(lanes, longest, facts.width_along))) return false;
+    const grouped_pass& last = lanes.group_.root();
+    if (last.reduction == nullptr && last.length() != 1 && !facts.writes_sheets) return false;
     lanes.choose_lanes(longest, false, facts.width_along);
     if (!lanes.is_dense() || (!must && packs_will_do(lanes, longest, facts.work))) return false;
     if (!lanes.sheets.try_plan(facts.work, device, forced)) return false;
@@ -38,7 +40,7 @@ class sheet_choice {
            lanes.group_.rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
   }
 
-  /// Plain rows need no sheets. Nor do long ones of vectors, where arithmetic is the limit.
+  /// Plain rows need no sheets. Nor do long ones that are written as vectors, where arithmetic is the limit.
   static bool packs_will_do(const row_lanes& lanes, const grouped_pass& longest, int work) {
     int bytes = 0;
     for (const grouped_pass& pass : lanes.group_.passes) {
@@ -49,7 +51,7 @@ class sheet_choice {
       }
     }
     return (!lanes.has_leads() && longest.columns() % lanes.width == 0) ||
-           (longest.columns() > int64_t{16} * lanes.width && work > 6 * bytes);
+           (lanes.writes_rows() && longest.columns() > int64_t{16} * lanes.width && work > 6 * bytes);
   }
 };
 

@@ -1,6 +1,7 @@
 // The sheets that a row group's operands would need, if they can all have one; see kernel/sheets.hpp.
 #pragma once
 
+#include <fancy/kernel/sheets.hpp>
 #include <fancy/plan/leaf_of_pass.hpp>
 
 namespace fancy::detail {
@@ -43,6 +44,12 @@ class sheet_list {
 
   int lists = 0;
 
+  /// All but a statement that has one element for each row.
+  list_ref<grouped_pass> passes() const {
+    const bool is_lone = group_.root().reduction == nullptr && group_.root().length() == 1;
+    return {group_.passes.items, group_.passes.size - (is_lone ? 1 : 0)};
+  }
+
   const planned_sheet* begin() const { return sheets_; }
   const planned_sheet* end() const { return sheets_ + count_; }
   planned_sheet* begin() { return sheets_; }
@@ -55,7 +62,7 @@ class sheet_list {
 
   /// Tells each leaf where its sheet is.
   FANCY_OUT_OF_LINE void tell_leaves() {
-    for (grouped_pass& pass : group_.passes) {
+    for (grouped_pass& pass : passes()) {
       pass.lists_rows = !repeats_earlier_indices(pass);
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
         const leaf_of_pass of{&pass, leaf};
@@ -96,7 +103,7 @@ class sheet_list {
   }
 
   bool try_add_leaves(bool targets) {
-    for (const grouped_pass& pass : group_.passes) {
+    for (const grouped_pass& pass : passes()) {
       if (pass.along_rank > 1 || pass.columns() == 0 || pass.columns() > longest_stretch * warp_threads)
         return false;
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {

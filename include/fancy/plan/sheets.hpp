@@ -17,11 +17,11 @@ class sheet_plan {
   /// The rows must suit the kernel along them, which runs any block in which an index misses. `work` is that
   /// of all passes on one element.
   FANCY_OUT_OF_LINE bool try_plan(int work, const device_properties& device, const tuning& forced) {
-    for (const grouped_pass& each : group_.passes) {
+    for (const grouped_pass& each : sheets_.passes()) {
       columns_ = max_of(columns_, each.columns());
       has_indices_ = has_indices_ || each.tree->slots.size > 0;
     }
-    if (!sheets_.try_collect()) return false;
+    if (columns_ == 0 || !sheets_.try_collect()) return false;
     // Where a thread takes long to start, it needs more elements, and three blocks share a multiprocessor.
     const auto room_among = [&](int blocks) { return device.shared_bytes / blocks - (2 << 10); };
     const bool starts_slowly = has_lists() || sheets_.end() - sheets_.begin() >= 5;
