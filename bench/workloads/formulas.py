@@ -149,7 +149,8 @@ def wave_step() -> Work:
 def sharpen() -> Work:
     def sharpened(x: Tensor) -> Tensor:
         p = F.pad(x, (1, 1, 1, 1), "reflect").float()
-        return (5 * x.float() - p[:, :-2, 1:-1] - p[:, 2:, 1:-1] - p[:, 1:-1, :-2] - p[:, 1:-1, 2:]).to(x.dtype)
+        around = p[:, :-2, 1:-1] + p[:, 2:, 1:-1] + p[:, 1:-1, :-2] + p[:, 1:-1, 2:]
+        return (5 * x.float() - around).to(x.dtype)
     width = free(1280, 3)
     return Work([normal(big(128), 720, width, dtype=f16)], [sharpened],
                 "const auto p = f32(fx::pad(x, {{0, 0}, {1, 1}, {1, 1}}, fx::pad_mode::reflect));"

@@ -141,42 +141,34 @@ TEST_CASE("a statement with one element for each row gathers and accumulates as 
                });
 }
 
-TEST_CASE("gathered rows go through sheets, unless a block's indices miss or differ") {
+TEST_CASE("gathered rows go through sheets if a plan can tell their indices apart") {
   constexpr int rows = 600, columns = 10, known = 41;
   const auto table = numbers<float>(known, columns), y = zeros<float>(rows, columns);
-  int64s ids(rows);
-  for (int i = 0; i < rows; ++i) ids[i] = i * 17 % known;
-  const auto check = [&](const auto& value, const floats& expected) {
-    in_each_team([&](auto exec) { fx::assign(exec, y, value); }, [&] { CHECK(contents(y) == expected); });
-  };
-  SUBCASE("some count from the end") {
-    const floats expected = centred(rows, columns, [&](int i, int j) { return number(ids[i], j); });
-    for (int i = 0; i < rows; i += 5) ids[i] -= known;
-    check(less_its_sum(table(upload(ids))), expected);
+  const auto forced = gpu_like_executor{}.forcing({.strategy = in_sheets});
+  int64s ids(rows + 1);
+  for (int i = 0; i <= rows; ++i) ids[i] = i * 17 % known - (i % 5 == 0 ? known : 0);
+  const auto row = [&](int i, int j) { return number(modulo(ids[i], known), j); };
+  SUBCASE("two gathers from one table") {
+    const auto given = upload(ids);
+    const auto value = table(given(slice(rows))) - 2 * table(given(slice(1, none)));
+    in_each_team([&](auto exec) { fx::assign(exec, y, less_its_sum(value)); },
+                 [&] {
+                   CHECK(contents(y) ==
+                         centred(rows, columns, [&](int i, int j) { return row(i, j) - 2 * row(i + 1, j); }));
+                 });
   }
-  SUBCASE("one is filled") {
+  SUBCASE("but not an index that is filled where it misses") {
     ids[300] = known;
-    check(less_its_sum(table(fx::or_fill(upload(ids), 2.0F))),
-          centred(rows, columns, [&](int i, int j) { return i == 300 ? 2 : number(ids[i], j); }));
+    const auto value = less_its_sum(table(fx::or_fill(upload(ids)(slice(rows)), 2.0F)));
+    CHECK(method_of(forced, [&](auto exec) { fx::assign(exec, y, value); }) != in_sheets);
   }
-  SUBCASE("two gathers read the same indices, and make other places of a few") {
-    ids[599] = known + 3;
-    const auto given = upload(ids);
-    const floats zeroed = centred(rows, columns, [&](int i, int j) { return number(ids[i] % known, j); });
-    check(table(fx::clip(given, 0, known - 1)) - fx::sum(table(given % known), 1, fx::keepdims),
-          table_of<float>(rows, columns, [&](int i, int j) {
-            return zeroed[i * columns + j] - number(ids[i] % known, j) +
-                   number(std::min<int>(ids[i], known - 1), j);
-          }));
-  }
-  SUBCASE("a bad one is reported") {
+  SUBCASE("a bad index is reported, and the other rows of its block are written") {
     ids[411] = 77;
-    const auto given = upload(ids);
-    const auto run = [&] {
-      fx::assign(gpu_like_executor{}.forcing({.strategy = in_sheets}), y, less_its_sum(table(given)));
-      finish();
-    };
-    CHECK_THROWS_WITH_AS(run(), doctest::Contains("77"), fx::index_error);
+    const auto value = less_its_sum(table(upload(ids)(slice(rows))));
+    const auto statement = [&](auto exec) { fx::assign(exec, y, value); };
+    REQUIRE(method_of(forced, statement) == in_sheets);
+    CHECK_THROWS_WITH_AS((statement(forced), finish()), doctest::Contains("77"), fx::index_error);
+    CHECK(values_of(y(slice(411))) == centred(411, columns, row));
   }
 }
 

@@ -94,7 +94,7 @@ struct sheet_place {
   unsigned at = 0;
   uint16_t pitch = 0;
   std::uint8_t step = 0;
-  std::int8_t list = -1;  // that its rows' offsets go to, or must agree with
+  std::int8_t list = -1;  // that its rows' offsets go to
 };
 
 /// What a pass does about a leaf, besides reading it from memory.
@@ -103,7 +103,6 @@ struct leaf_use {
   bool fetches = false;       // it brings its packs there; across rows, if it is not parked, into a cache
   std::int8_t held = -1;      // which of its stage's instances has its results in registers
   bool is_one_place = false;  // it is a target with one place for a whole row
-  bool fills_list = false;
   sheet_place sheet = {};
 };
 

@@ -64,8 +64,7 @@ struct sheet_cursor : pass_cursor<sheet_mode, sheet_width, Leaves, Held> {
 template <dense_code Code, class Tree, class Held>
 using lone_cursor = pass_cursor<dense_mode<uint32_t, true, false, Code>, 1, leaves_of<Tree>, Held>;
 
-/// Lists the offsets of a row in one pass. Returns false if an index misses, or if two gathers that share a
-/// sheet turn out to differ.
+/// Lists the offsets of a row in one pass. Returns false if an index misses.
 template <class Held, class Tree>
 FANCY_HD bool list_row(const pass<uint32_t, Tree>& over, const row_launch<uint32_t>& launch,
                        const sheet_block& block, unsigned row) {
@@ -82,13 +81,8 @@ FANCY_HD bool list_row(const pass<uint32_t, Tree>& over, const row_launch<uint32
     over.statement.load(at);
   }
   FANCY_FOR(leaf, leaves_of<Tree>) {
-    const sheet_place& own = over.walk.uses[leaf].sheet;
-    const bool is_moved = (Tree::facts.indexed_leaves >> leaf & 1) != 0;
-    if (own.list >= 0) {
-      uint32_t& listed = block.listed(own.list, row);
-      if (over.walk.uses[leaf].fills_list) listed = offsets[leaf] + distances[leaf];
-      if (is_moved) missed |= listed != offsets[leaf] + distances[leaf];
-    }
+    const int list = over.walk.uses[leaf].sheet.list;
+    if (list >= 0) block.listed(list, row) = offsets[leaf] + distances[leaf];
   };
   return !missed;
 }

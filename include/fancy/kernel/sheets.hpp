@@ -1,5 +1,5 @@
-// A *sheet* is a block's rows of one operand, copied to shared memory. The copies are coalesced
-// whatever the rows' length and alignment, and they need nothing from a tree's type.
+// A *sheet* is a block's rows of one operand, copied to shared memory. The copies are coalesced whatever the
+// rows' length and alignment, and they need nothing from a tree's type.
 #pragma once
 
 #include <fancy/kernel/parking.hpp>
@@ -132,7 +132,7 @@ class sheet_block {
   template <unsigned UnitBytes>
   FANCY_HD void for_units(const sheet& own, unsigned thread) const {
     const unsigned first_unit = own.walkers.split_off(thread);
-    const parked_place end = listed_at(own.list, detail::min_of(rows, own.most_rows));
+    const auto end = listed_at(own.list, detail::min_of(rows, own.most_rows));
     FANCY_NO_UNROLL
     for (unsigned unit = first_unit; unit < own.units; unit += block_threads) {
       const unsigned char* const column = detail::opaque(own.data + (unit >> own.unit_bits) * own.unit_step +

@@ -83,7 +83,7 @@ struct slot_info {
   int64_t* steps = nullptr;  // of the body's leaves
   int64_t extent = 0;
   bool checked = false;
-  /// Its type, if that and its one leaf of memory say all about its index.
+  /// Its type, if that and one leaf of memory say all about its index, and a miss is a fault.
   const void* plain_type = nullptr;
 
   int64_t step_of(int leaf) const { return body.contains(leaf) ? steps[leaf - body.first] : 0; }

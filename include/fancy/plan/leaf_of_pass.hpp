@@ -21,23 +21,6 @@ struct leaf_of_pass {
     map.base += static_cast<int64_t>(across().address / bytes());
     return map;
   }
-
-  /// The first element that its first index reads; 0 if it has none, and 1 if that has no leaves.
-  std::uintptr_t index_start() const {
-    for (const slot_info& slot : pass->tree->slots) {
-      if (!slot.body.contains(leaf)) continue;
-      if (slot.index.count == 0) return 1;
-      const leaf_info& index = pass->along.leaves[slot.index.first];
-      return index.byte_at(index.map.base) + 2;
-    }
-    return 0;
-  }
-
-  /// Whether two gathers are really one is left to the kernel.
-  bool reads_like(leaf_of_pass other) const {
-    return row_group::walk_alike(*pass, leaf, *other.pass, other.leaf) &&
-           index_start() == other.index_start();
-  }
 };
 
 }  // namespace fancy::detail

@@ -95,7 +95,7 @@ class parked_leaves {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
     return of.pass->tree->leaves[of.leaf].is_source && info.use == role::value && !of.pass->has_borders() &&
            info.is_vector && can_park(of.bytes() * lanes_.width) && lanes_.differs_by_row(of) &&
-           of.index_start() != 1 &&
+           index_of(of) != 1 &&
            (lanes_.is_across ? may_park_across(of)
                              : of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
   }
@@ -106,8 +106,18 @@ class parked_leaves {
            group_.rows_axes.extents[inner_axis] * of.bytes() >= 2 * vector_bytes;
   }
 
+  /// The memory that a leaf's first index reads; 0 if it has none, and 1 if that has no leaves. Whether two
+  /// gathers are really one is left to the kernel.
+  static std::uintptr_t index_of(leaf_of_pass of) {
+    for (const slot_info& slot : of.pass->tree->slots)
+      if (slot.body.contains(of.leaf))
+        return slot.index.count > 0 ? of.pass->along.leaves[slot.index.first].address + 2 : 1;
+    return 0;
+  }
+
   bool is_same(leaf_of_pass a, leaf_of_pass b) const {
-    return a.reads_like(b) && lanes_.lead_step(*a.pass) == lanes_.lead_step(*b.pass) &&
+    return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b) &&
+           lanes_.lead_step(*a.pass) == lanes_.lead_step(*b.pass) &&
            lanes_.follows_target(*a.pass) == lanes_.follows_target(*b.pass);
   }
 

@@ -27,7 +27,7 @@ struct grouped_pass {
   int instance = 0;         // among the group's reductions of its type
   int depth = 0;            // the longest chain of reductions that must end before it starts
   bool stores = false;      // its results in scratch
-  bool lists_rows = false;  // of some sheet, or checks them
+  bool lists_rows = false;  // of some sheet
   census across{}, along{};
   int along_rank = 1;
 

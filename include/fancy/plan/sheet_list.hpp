@@ -63,18 +63,16 @@ class sheet_list {
   /// Tells each leaf where its sheet is.
   FANCY_OUT_OF_LINE void tell_leaves() {
     for (grouped_pass& pass : passes()) {
-      pass.lists_rows = !repeats_earlier_indices(pass);
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
         const leaf_of_pass of{&pass, leaf};
         if (!needs_sheet(of)) continue;
         const planned_sheet& own = *find(of);
-        const bool is_first = own.of.pass == &pass && own.of.leaf == leaf;
-        pass.lists_rows = pass.lists_rows || (is_first && own.list >= 0);
-        pass.uses[leaf].fills_list = is_first;
+        const int list = own.of.pass == &pass && own.of.leaf == leaf ? own.list : -1;
+        pass.lists_rows = pass.lists_rows || list >= 0;
         pass.uses[leaf].sheet = {static_cast<unsigned>(own.at),
                                  static_cast<uint16_t>(own.is_shared ? 0 : own.pitch),
                                  static_cast<std::uint8_t>(of.column_step() != 0 ? of.bytes() : 0),
-                                 static_cast<std::int8_t>(is_first || own.is_gathered() ? own.list : -1)};
+                                 static_cast<std::int8_t>(list)};
       }
     }
   }
@@ -84,31 +82,49 @@ class sheet_list {
     return of.across().touches_memory() && !of.pass->tree->is_in_index(of.leaf);
   }
 
-  /// Indices are evaluated before the first pass, and then move only what is copied.
-  static bool is_placed_early(leaf_of_pass of) {
-    const leaf_info& info = of.across();
-    if (of.pass->tree->is_in_index(of.leaf)) return info.reduction == nullptr;
-    return info.use != role::addressed && !(info.is_iota && of.pass->tree->is_in_body(of.leaf));
+  /// Indices are evaluated before the first pass, and then move only what is copied. So a plan must see which
+  /// are the same.
+  static bool has_plain_indices(const grouped_pass& pass) {
+    for (const slot_info& slot : pass.tree->slots) {
+      if (slot.plain_type == nullptr || slot.body.count == 0) return false;
+      for (int leaf = slot.body.first; slot.body.contains(leaf); ++leaf)
+        if (!needs_sheet({&pass, leaf})) return false;
+    }
+    return true;
   }
 
-  /// Lists hold offsets, so leaves that share one must count from the same place.
-  planned_sheet* find(leaf_of_pass of) {
-    const auto origin = [](leaf_of_pass leaf) {
-      return leaf.across().byte_at(leaf.pass->tree->leaves[leaf.leaf].lowest);
+  static bool are_moved_alike(leaf_of_pass a, leaf_of_pass b) {
+    const auto next_slot = [](leaf_of_pass of, const slot_info* from) {
+      const slot_info* end = of.pass->tree->slots.end();
+      from = std::find_if(from, end, [&](const slot_info& slot) { return slot.body.contains(of.leaf); });
+      return from == end ? nullptr : from;
     };
+    const slot_info *x = next_slot(a, a.pass->tree->slots.begin()),
+                    *y = next_slot(b, b.pass->tree->slots.begin());
+    for (; x != nullptr && y != nullptr; x = next_slot(a, x + 1), y = next_slot(b, y + 1))
+      if (x->plain_type != y->plain_type || x->extent != y->extent ||
+          x->step_of(a.leaf) != y->step_of(b.leaf) ||
+          !row_group::walk_alike(*a.pass, x->index.first, *b.pass, y->index.first))
+        return false;
+    return x == nullptr && y == nullptr;
+  }
+
+  planned_sheet* find(leaf_of_pass of) {
     return std::find_if(begin(), end(), [&](const planned_sheet& each) {
-      return of.across().use == each.of.across().use && of.reads_like(each.of) &&
-             origin(of) == origin(each.of);
+      return of.across().use == each.of.across().use &&
+             row_group::walk_alike(*of.pass, of.leaf, *each.of.pass, each.of.leaf) &&
+             are_moved_alike(of, each.of);
     });
   }
 
   bool try_add_leaves(bool targets) {
     for (const grouped_pass& pass : passes()) {
-      if (pass.along_rank > 1 || pass.columns() == 0 || pass.columns() > longest_stretch * warp_threads)
+      if (pass.along_rank > 1 || pass.columns() == 0 || pass.columns() > longest_stretch * warp_threads ||
+          !has_plain_indices(pass))
         return false;
       for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
         const leaf_of_pass of{&pass, leaf};
-        if (!is_placed_early(of)) return false;
+        if (of.across().use == role::addressed) return false;
         if (!needs_sheet(of) || (of.across().use == role::written) != targets) continue;
         planned_sheet* const own = find(of);
         if (own == end() && !try_add(of)) return false;
@@ -144,29 +160,6 @@ class sheet_list {
     for (int d = inner_axis; d > max_rank - group_.rows_rank; --d)
       if (step[d - 1] != step[d] * group_.rows_axes.extents[d]) return false;
     return true;
-  }
-
-  /// Whether each of a pass's gathers is surely the one that has filled its sheet in an earlier pass. The
-  /// kernel compares any others.
-  bool repeats_earlier_indices(const grouped_pass& pass) {
-    return std::all_of(pass.tree->slots.begin(), pass.tree->slots.end(), [&](const slot_info& slot) {
-      const leaf_of_pass own{&pass, slot.body.first};
-      if (slot.body.count != 1 || !needs_sheet(own)) return false;
-      const leaf_of_pass first = find(own)->of;
-      const slot_info* other = only_slot_of(first);
-      return first.pass != &pass && only_slot_of(own) != nullptr && other != nullptr &&
-             slot.plain_type != nullptr && slot.plain_type == other->plain_type &&
-             slot.extent == other->extent && slot.step_of(own.leaf) == other->step_of(first.leaf) &&
-             row_group::walk_alike(pass, slot.index.first, *first.pass, other->index.first);
-    });
-  }
-
-  static const slot_info* only_slot_of(leaf_of_pass of) {
-    const list_ref<slot_info> slots = of.pass->tree->slots;
-    const auto moves_it = [&](const slot_info& slot) { return slot.body.contains(of.leaf); };
-    return std::count_if(slots.begin(), slots.end(), moves_it) == 1
-               ? std::find_if(slots.begin(), slots.end(), moves_it)
-               : nullptr;
   }
 
   const row_group& group_;

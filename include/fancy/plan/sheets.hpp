@@ -86,15 +86,14 @@ class sheet_plan {
   /// A larger team, or a longer stretch than it needs, may keep its members to different banks.
   bool choose_team(int work, int room, const tuning& forced) {
     int least_cost = INT32_MAX;
-    for (int members = max_of(forced.members, 1), tried = 0;
-         members <= warp_threads && tried < (forced.members > 0 ? 1 : 4); members *= 2) {
+    bool tries_larger = true;
+    for (int members = max_of(forced.members, 1); members <= warp_threads && tries_larger; members *= 2) {
       const auto shortest = static_cast<int>(packs_for(columns_, members));
       if (shortest > sheet_list::longest_stretch || bytes_for(block_threads / members) > room) continue;
-      ++tried;
       for (int stretch = shortest; stretch < shortest + (members > 1 ? sheet_width : 1); ++stretch) {
         const auto [instructions, bank_slots] = cost_of(members, stretch, work);
+        tries_larger = tries_larger && forced.members == 0 && bank_slots > instructions;
         const int cost = members * max_of(instructions, bank_slots);
-        if (bank_slots <= instructions) tried = 4;
         if (cost >= least_cost) continue;
         least_cost = cost;
         teams = {.members = members, .block_parts = block_threads / members};

@@ -11,7 +11,8 @@ namespace fancy::detail {
 template <class Slot>
 inline constexpr const void* plain_type_of = nullptr;
 template <class Slot>
-  requires bare_memory<typename Slot::index_type> && std::is_empty_v<typename Slot::policy_type>
+  requires bare_memory<typename Slot::index_type> && std::is_empty_v<typename Slot::policy_type> &&
+               (Slot::policy_type::miss != on_miss::skip)
 inline constexpr const void* plain_type_of<Slot> = &type_mark<Slot>;
 
 struct census_taker {
