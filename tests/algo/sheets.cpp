@@ -43,6 +43,9 @@ auto numbers(int rows, int columns) {
   return upload(fx::shape{rows, columns}, table_of<T>(rows, columns, number));
 }
 
+// Specialised bodies have no code for this.
+TEST_SUITE_BEGIN("sheets" * doctest::skip(fx::detail::is_specialised));
+
 TEST_CASE_TEMPLATE("rows in sheets are right at any alignment, and nothing beside them is written", T,
                    std::int8_t, std::int16_t, float, double) {
   for (const auto& [rows, columns] : {std::pair{1, 5}, {3, 2}, {700, 3}, {261, 26}, {70, 101}}) {
@@ -237,6 +240,8 @@ TEST_CASE("sheets are chosen for many short rows that are no whole vectors") {
   CHECK_FALSE(takes_sheets(500, 5001));
   CHECK_FALSE(takes_sheets(100000, 26, 0, {.uncached = true}));
 }
+
+TEST_SUITE_END();
 
 }  // namespace
 }  // namespace sheets_test

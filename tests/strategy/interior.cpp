@@ -32,6 +32,9 @@ void check_rounds(const auto& value, const std::vector<int>& expected) {
 /// Lanes run along another axis in each, and the last has no interior.
 constexpr fx::shape<3> shapes[] = {{40, 7, 101}, {3, 130, 70}, {1, 2, 5000}, {5, 3, 2}};
 
+// Specialised bodies have no code for this.
+TEST_SUITE_BEGIN("interior" * doctest::skip(fx::detail::is_specialised));
+
 TEST_CASE("rolls of rolls are right in the interior and around it") {
   for (const auto& extents : shapes) {
     CAPTURE(extents);
@@ -124,6 +127,8 @@ TEST_CASE("a stencil over large planes is right") {
                  number(i, j, k) * number(i, j, modulo(k - 1, extents[2]));
         }));
 }
+
+TEST_SUITE_END();
 
 }  // namespace
 }  // namespace interior_test

@@ -107,7 +107,7 @@ struct team {
     const auto merge_with = [&](unsigned distance) {
       total = merged(total, detail::from_other_lane<lane_apart::in_one_bit>(total, distance));
     };
-    if constexpr (Plain && sizeof(Total) == 4) {
+    if constexpr (Plain && !WithinWarp && sizeof(Total) == 4) {
       FANCY_UNROLL
       for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
         if (distance >= span) return;

@@ -24,6 +24,9 @@ struct planning {
   bool is_specialised;  // its kernel will have the tables as constants
   bool must = false;    // it accepts wherever it can work, and not only where it pays
 
+  /// A host build with FANCY_SPECIALISED runs such bodies on any machine.
+  bool has_specialised_body() const { return is_specialised || detail::is_specialised; }
+
   /// Whether a kernel's instructions are worth weighing: it reads its tables, and outlasts its launch.
   bool weighs_instructions(const census& tree) const {
     return !is_specialised && !facts.accumulates && element_count(tree.extents) >= smallest_timed;

@@ -116,8 +116,9 @@ struct flat_strategy {
     };
     const int axis =
         element_count(tree.extents) < fewest_for_a_choice ? outermost : best_lane_axis(tree, width, suits);
-    const bool may_have_interior = has_interior_code(asked.facts.all, asked.is_specialised);
-    const bool makes_rounds = may_have_interior || flat_makes_rounds(asked.facts.all, asked.is_specialised);
+    const bool may_have_interior = has_interior_code(asked.facts.all, asked.has_specialised_body());
+    const bool makes_rounds =
+        may_have_interior || flat_makes_rounds(asked.facts.all, asked.has_specialised_body());
     chosen.rounds = makes_rounds ? rounds_for(tree, asked, axis, width) : 1;
     const int64_t apart = layers_for_a_block(tree, axis, width * chosen.rounds);
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);

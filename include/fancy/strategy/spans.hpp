@@ -236,7 +236,7 @@ struct spans_strategy {
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
     const int most_trips = chosen.width >= 8 ? 6 : 4;
-    const bool pays = span_trips_pay(asked.is_specialised, asked.facts.all.borders > 0, chosen.width);
+    const bool pays = span_trips_pay(asked.has_specialised_body(), asked.facts.all.borders > 0, chosen.width);
     if (tree.first_axis >= inner_axis || !pays) return;
     const int64_t layer = tree.leaves[0].map.step[tree.first_axis];
     const int64_t layers = chosen.width / std::gcd<int64_t>(layer, chosen.width);
