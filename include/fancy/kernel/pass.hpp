@@ -92,7 +92,7 @@ inline constexpr int most_asking_leaves = 8;
 /// Where a leaf's elements are in its sheet, in bytes; see sheets.hpp.
 struct sheet_place {
   unsigned at = 0;
-  uint16_t pitch = 0;
+  std::uint16_t pitch = 0;
   std::uint8_t step = 0;
   std::int8_t list = -1;  // that its rows' offsets go to
 };

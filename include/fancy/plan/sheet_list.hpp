@@ -70,7 +70,7 @@ class sheet_list {
         const int list = own.of.pass == &pass && own.of.leaf == leaf ? own.list : -1;
         pass.lists_rows = pass.lists_rows || list >= 0;
         pass.uses[leaf].sheet = {static_cast<unsigned>(own.at),
-                                 static_cast<uint16_t>(own.is_shared ? 0 : own.pitch),
+                                 static_cast<std::uint16_t>(own.is_shared ? 0 : own.pitch),
                                  static_cast<std::uint8_t>(of.column_step() != 0 ? of.bytes() : 0),
                                  static_cast<std::int8_t>(list)};
       }
