@@ -8,7 +8,8 @@
 namespace fancy::detail {
 
 /// Whether `flat` has a tree once more, for its interior. A join's borders only miss, and leave it none.
-FANCY_HD constexpr bool has_interior_code(const tree_facts& facts, bool specialised) {
+/// The facts come by value, to save nvcc memory.
+FANCY_HD constexpr bool has_interior_code(tree_facts facts, bool specialised) {
   return facts.slots == 0 && facts.borders >= 2 && facts.corrected_leaves > 0 &&
          facts.leaves - facts.picks - facts.borders >= 4 && !specialised;
 }

@@ -21,7 +21,8 @@ struct flat_mode : Mode {
 
 /// Whether a thread may go on along its lanes' axis for further packs, which then cost no new place. One with
 /// indices, or with very many leaves, has no registers to keep its offsets in, and makes trips.
-FANCY_HD constexpr bool flat_makes_rounds(const tree_facts& facts, bool specialised) {
+/// The facts come by value: with a reference to a template's, nvcc takes hundreds of megabytes more.
+FANCY_HD constexpr bool flat_makes_rounds(tree_facts facts, bool specialised) {
   return facts.slots == 0 && facts.leaves - facts.picks <= 24 && !specialised;
 }
 
