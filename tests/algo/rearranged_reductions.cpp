@@ -7,13 +7,6 @@
 
 namespace rearranged_reductions_test {
 
-template <class Element>
-floats tabulated(int64_t count, const Element& element) {
-  floats values(count);
-  for (int64_t k = 0; k < count; ++k) values[k] = element(k);
-  return values;
-}
-
 template <class Value>
 auto only_launch(const Value& value) {
   const auto plan = fx::explain(gpu_like_executor{}, [&](auto exec) { fx::eval(exec, value); });

@@ -23,13 +23,6 @@ ints drawn(int count, int below, int seed = 1) {
   return values;
 }
 
-template <class Value>
-ints tabulated(int count, const Value& value_at) {
-  ints values(count);
-  for (int k = 0; k != count; ++k) values[k] = value_at(k);
-  return values;
-}
-
 auto matrix(const ints& values, int width = columns) {
   return upload(fx::shape{values.size() / width, width}, values);
 }

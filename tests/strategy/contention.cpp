@@ -17,13 +17,6 @@ constexpr int many = 1 << 22;
 constexpr int many = 1 << 13;
 #endif
 
-template <class Value>
-auto tabulated(int count, const Value& value_at) {
-  std::vector<decltype(value_at(0))> values(count);
-  for (int k = 0; k != count; ++k) values[k] = value_at(k);
-  return values;
-}
-
 /// Compares bytes, since a loop over millions of elements is slow without optimisation.
 template <class T, int Rank>
 bool holds(const fx::array<T, Rank, space>& whole, const std::vector<T>& expected) {

@@ -116,4 +116,11 @@ int64s extents_of(const Expression& e) {
   return extents;
 }
 
+template <class Value>
+auto tabulated(int64_t count, const Value& value_at) {
+  std::vector<decltype(value_at(0))> values(count);
+  for (int k = 0; k != count; ++k) values[k] = value_at(k);
+  return values;
+}
+
 }  // namespace fancy::test

@@ -301,8 +301,9 @@ class line_packs {
       if constexpr (can_park(sizeof(*first) * Width)) {
         if (!tables.uses[leaf].fetches || (Across && tables.uses[leaf].parked_at < 0)) return;
         parked_place to = packs.parked + tables.uses[leaf].parked_at;
+        const auto step = static_cast<std::int32_t>(tables.trip[leaf]);
         FANCY_ROW_LOOP
-        for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += tables.trip[leaf])
+        for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += step)
           detail::start_parking<sizeof(*first) * Width>(to, first);
       }
     });

@@ -100,9 +100,10 @@ class parked_leaves {
                              : of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
   }
 
-  /// Parking passes L1 by, so neighbouring threads must fill sectors.
+  /// Parking passes L1 by, so neighbouring threads must fill sectors. It reads a trip's step as signed.
   bool may_park_across(leaf_of_pass of) const {
-    return of.pass->tree->slots.size == 0 && of.pass->along.moves_along({of.leaf, 1}, inner_axis) &&
+    return of.pass->tree->slots.size == 0 && of.column_step() != 0 &&
+           magnitude(of.column_step()) * (of.pass->columns() - 1) <= INT32_MAX &&
            group_.rows_axes.extents[inner_axis] * of.bytes() >= 2 * vector_bytes;
   }
 
