@@ -112,8 +112,9 @@ TEST_CASE(
   CHECK(has_interior(2000, 1001, 1));
   CHECK(has_interior(2000, 1024, 1));
   CHECK_FALSE(has_interior(2000, 1024, 4));
-  CHECK_FALSE(has_interior(2000, 1001, 480));
-  CHECK_FALSE(has_interior(700000, 3, 1));
+  CHECK(has_interior(2000, 1001, 480));
+  CHECK(has_interior(700000, 3, 1));
+  CHECK_FALSE(has_interior(3, 700000, 300001));
   CHECK_FALSE(has_interior(2000, 1001, 1, {.unstraightened = true}));
 }
 

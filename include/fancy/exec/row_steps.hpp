@@ -20,8 +20,9 @@ struct reduction_kernels {
 template <class Executor>
 class row_steps {
   using machine = machine_of<Executor>;
-  /// A specialised kernel has many packs in flight without.
-  static constexpr bool parks_across = machine::on_device && !compiles_late<machine> && !is_specialised;
+  /// A GPU's kernel that is not specialised. One that is has many packs in flight, and parks none across
+  /// rows.
+  static constexpr bool reads_tables = machine::on_device && !compiles_late<machine> && !is_specialised;
 
  public:
   /// Runs the first of some reductions into scratch, unless that has been done, and with it as many of the
@@ -118,13 +119,17 @@ class row_steps {
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
       asked.may_cluster = device_.compute_capability >= 90;
+      // More blocks hide the waits of a pass that writes, but each merge costs a cluster two barriers.
+      if (group_.writes_rows()) asked.sharing_blocks = group_.depth > 1 ? 3 : 4;
     } else if (lanes_.kernel == row_kernel::across && lanes_.long_passes > 1 && !lanes_.has_plain_rows) {
-      const int shared_bytes = parks_across ? parked_.find_shared_leaves() : 0;
+      const int shared_bytes = reads_tables ? parked_.find_shared_leaves() : 0;
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : vector_bytes;
     }
+    asked.gathers_from_memory =
+        machine::on_device && gathers_narrow_rows(group_.passes[0], 2 * device_.l2_bytes);
     asked.has_plain_rows = lanes_.has_plain_rows;
-    asked.read_bytes = !lanes_.is_across && !lanes_.writes_rows() ? lanes_.row_bytes : 0;
+    asked.read_bytes = !lanes_.is_across && !group_.writes_rows() ? lanes_.row_bytes : 0;
     team_plan chosen = plan(asked);
     if (chosen.is_cluster && !kernels_.has_clusters()) {
       asked.may_cluster = false;
@@ -199,16 +204,14 @@ class row_steps {
     }
     round.thread_elements = elements / teams.splits * teams.block_parts * lanes_.item_rows() / block_threads;
     round.may_read_ahead = detail::can_read_ahead(device_, forced_);
-    round.may_ask_for_lines = machine::on_device && !compiles_late<machine> && !forced_.uncached &&
-                              lanes_.kernel == row_kernel::along && !lanes_.is_across &&
-                              !lanes_.has_plain_rows;
+    round.plans_for_caches = reads_tables && !forced_.uncached && !lanes_.is_in_sheets;
     round.turns = largest(siblings, 1);
     round.shared_bytes = lanes_.is_in_sheets ? lanes_.sheets.shared_bytes : round.exchange_bytes;
     if (teams.parks) {
       round.parked_trip_bytes = parked_.trip_bytes();
       round.shared_bytes += static_cast<int>(parked_.bytes(teams));
       parked_.park();
-    } else if (parks_across && lanes_.kernel == row_kernel::across && !forced_.uncached &&
+    } else if (reads_tables && lanes_.kernel == row_kernel::across && !forced_.uncached &&
                !round.is_plain()) {
       round.parked_trip_bytes = parked_.park_chunks(round);
       round.shared_bytes += chunk_trips * round.parked_trip_bytes;

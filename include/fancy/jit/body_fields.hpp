@@ -199,7 +199,8 @@ class body_fields {
   template <class Offset, int Leaves>
   FANCY_OUT_OF_LINE void list_pass(const row_launch<Offset>& launch, const pass_walk<Offset, Leaves>& pass) {
     const int rank = pass.axes.rank;
-    list_.form(nullptr, pass.axes.rank, pass.follows_lead, pass.follows_target, pass.parks, pass.fetches);
+    list_.form(nullptr, pass.axes.rank, pass.follows_lead, pass.follows_target, pass.parks, pass.fetches,
+               pass.needs_indices);
     if (!pass.has_outermost_axis || rank > 1) list_.size("extents", pass.columns);
     if (!pass.has_outermost_axis || rank == 1) list_.size(rank > 1 ? "extents" : nullptr, pass.lines);
     // A dense kernel, which counts in 32 bits, has these only for a third axis.

@@ -101,7 +101,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   }
 
  private:
-  static constexpr int lanes = Across ? 1 : Width;        // elements of a line in an item
+  static constexpr int lanes = Across ? 1 : Width;  // elements of a line in an item
+  static constexpr bool may_go_back = OnDevice && !is_specialised;
   static constexpr bool has_planes = OnDevice && Across;  // as the windows of a volume do
 
   /// Calls `use_packs` for this thread's packs in each line, `use(values, cursor)` for its other elements,
@@ -115,7 +116,10 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
     this->as_members([&](unsigned member, unsigned thread) {
       const unsigned share = this->share_of(member, tables.walker_bits);
       const unsigned walker = member & (tables.walkers() - 1);
-      const offset first_item = tables.first_item(share), first_line = tables.first_line(share);
+      const offset first_item = tables.first_item(share);
+      offset first_line = tables.first_line(share);
+      int lines = count_from(first_line, tables.lines, tables.share_lines);
+      if (may_go_back && !has_planes) first_line += (lines - 1) * tables.back_lines;
       parked_place parked = {};
       if constexpr (in_line::parks_rows)
         parked = detail::first_parked_place(this->shared + launch.first_parked_byte, thread);
@@ -128,7 +132,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
         lead = static_cast<unsigned>(line[0]) + launch.target_lead;
       bool starts_row = share == 0;
       FANCY_ROW_LOOP
-      for (int lines = count_from(first_line, tables.lines, tables.share_lines); lines > 0; --lines) {
+      for (; lines > 0; --lines) {
         const unsigned head = OnDevice && !Across && tables.follows_lead ? (0 - lead) % Width : 0;
         const offset packs = (tables.columns - head) / lanes;
         const int items = count_from(first_item, packs, tables.share_items);
@@ -144,8 +148,9 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
             is_specialised && !tables.follows_lead && items > 0 && (items & (tables.walkers() - 1)) == 0;
         if (has_packs && (is_even || item < items)) {
           tables.advance(offsets, 1, line);
-          tables.move(offsets, 0, head + (first_item + item) * lanes);
           const int trips = ((items - (is_even ? 0 : item) - 1) >> tables.walker_bits) + 1;
+          const int start = may_go_back ? item + (trips - 1) * tables.back_items : item;
+          tables.move(offsets, 0, head + (first_item + start) * lanes);
           packs_of<offset, Tree> own{over, offsets, parked, trips, starts_row && item == 0};
           use_packs(own);
         }
@@ -161,6 +166,10 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
         if (((lines - 1) & tables.untidy_lines) == 0) tidy();
         tables.template move_to_next_line<has_planes>(line, in_plane);
         lead += tables.lead_step;
+        if (may_go_back && !has_planes && tables.back_lines != 0) {
+          tables.move(line, 1, 0 - offset{2});
+          lead -= 2 * tables.lead_step;
+        }
       }
       if (!runs_as_one_member) tidy();
     });

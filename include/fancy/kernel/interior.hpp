@@ -1,4 +1,4 @@
-// The box of a statement's elements in which no border has anything to do. A stencil is mostly that.
+// The box of a statement's elements in which no lane needs a test against a border. A stencil is mostly that.
 #pragma once
 
 #include <fancy/kernel/walk.hpp>
@@ -7,11 +7,16 @@
 
 namespace fancy::detail {
 
-/// Whether `flat` has a tree once more, for its interior. A join's borders only miss, and leave it none.
 /// The facts come by value, to save nvcc memory.
+FANCY_HD constexpr bool has_three_sources(tree_facts facts) {
+  return facts.leaves - facts.picks - facts.borders >= 4;
+}
+
+/// Whether `flat` has a tree once more, for its interior. A join's borders only miss, and leave it none. With
+/// fewer sources, only narrow elements are limited by their tests.
 FANCY_HD constexpr bool has_interior_code(tree_facts facts, bool specialised) {
   return facts.slots == 0 && facts.borders >= 2 && facts.corrected_leaves > 0 &&
-         facts.leaves - facts.picks - facts.borders >= 4 && !specialised;
+         (detail::has_three_sources(facts) || facts.widest <= 2) && !specialised;
 }
 
 template <class Mode>
@@ -21,6 +26,8 @@ using interior_mode = within_borders<already_resolved<Mode>>;
 /// stand in the order innermost, outermost, and then the middle ones from the inside.
 struct interior_box {
   uint32_t low[max_rank] = {}, extent[max_rank] = {};
+
+  bool has_corrections = false;  // each the same for all of an item's lanes
 
   FANCY_HD bool is_empty() const { return extent[0] == 0; }
 
@@ -33,5 +40,15 @@ struct interior_box {
     return (is_within & int{row - low[1] < extent[1]}) != 0;
   }
 };
+
+/// Adds to `offsets` what the borders do to the element there. None may miss it.
+template <class Mode, class Statement, int Leaves>
+FANCY_HD void correct_once(const Statement& statement, const walk<uint32_t, Leaves>& path,
+                           uint32_t (&offsets)[Leaves]) {
+  bool missed = false;
+  resolving_cursor<Mode, Leaves> probe{{path.run, path.faults, 1, {}}, offsets, &missed};
+  FANCY_FOR(leaf, Leaves) { probe.first[leaf] = offsets[leaf]; };
+  statement.load(probe);
+}
 
 }  // namespace fancy::detail

@@ -53,8 +53,8 @@ class line_packs {
   /// A batch is the packs that a thread has in flight. With one, a formula of gathered rows is mostly
   /// waiting.
   template <class Node>
-  static constexpr bool comes_in_pairs =
-      Path.is_plain && !Across && indexed<Node> && !holds_reductions<Node> && leaves_of<Node> <= 4;
+  static constexpr bool comes_in_pairs = OnDevice && !is_specialised && !Across && indexed<Node> &&
+                                         !holds_reductions<Node> && leaves_of<Node> <= 4;
   template <class Node>
   static constexpr int batch_of =
       OnDevice && (indexed<Node> || !(Path.is_plain && Across)) && loads_ahead<Node> ? 4
@@ -85,6 +85,7 @@ class line_packs {
     bool missed = false;
     if constexpr (!Across && indexed<Tree>) {
       if (over.walk.columns < Width) return false;
+      if (parks_rows && holds_reductions<Tree> && !over.walk.needs_indices) return parked_.is_sound;
       const fault_sink none;
       cursor<dense_code::resolving, Tree> at(over.walk, none, held, 1, line);
       at.resolved = distances;
@@ -127,7 +128,7 @@ class line_packs {
         if (tables.parks_chunks) packs.parked -= (trips - later) * launch.parked_trip_bytes;
       }
     } else {
-      if constexpr (parks_rows && !Across) {
+      if constexpr (parks_rows && !Across && is_stage<Tree>) {
         if (tables.fetches) park(packs, packs.trips);
       }
       walk_trips<Batch>(packs, packs.trips, 0, kept, use, tidy);
@@ -302,6 +303,14 @@ class line_packs {
         if (!tables.uses[leaf].fetches || (Across && tables.uses[leaf].parked_at < 0)) return;
         parked_place to = packs.parked + tables.uses[leaf].parked_at;
         const auto step = static_cast<std::int32_t>(tables.trip[leaf]);
+        if constexpr (!Across && !Path.is_plain && parks_by_words(sizeof(*first), Width)) {
+          if (!tables.lanes.is_vector[leaf]) {
+            FANCY_ROW_LOOP
+            for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += step)
+              detail::start_parking_words(to, first);
+            return;
+          }
+        }
         FANCY_ROW_LOOP
         for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += step)
           detail::start_parking<sizeof(*first) * Width>(to, first);

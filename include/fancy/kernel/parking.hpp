@@ -93,6 +93,17 @@ FANCY_HD void start_parking(parked_place to, const void* pack) {
     detail::start_copy<vector_bytes>(to, from);
 }
 
+/// Whether a contiguous pack can be parked where it is not aligned.
+FANCY_HD constexpr bool parks_by_words(int element_bytes, int width) {
+  return element_bytes >= 4 && element_bytes * width == vector_bytes;
+}
+
+FANCY_HD void start_parking_words(parked_place to, const void* pack) {
+  FANCY_UNROLL
+  for (unsigned k = 0; k < vector_bytes; k += 4)
+    detail::start_copy<4>(to + k, static_cast<const unsigned char*>(pack) + k);
+}
+
 FANCY_HD void finish_parking() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

@@ -146,15 +146,18 @@ struct team {
     const auto of_block = [&](unsigned rank) {
       return *static_cast<const Total*>(::__cluster_map_shared_rank(own, rank));
     };
-    if (thread == 0) *own = total;
-    __cluster_barrier_arrive();
+    if (thread == 0) {
+      *own = total;
+      asm volatile("fence.acq_rel.cluster;" ::: "memory");  // a plain arrival would have one in every warp
+    }
+    __cluster_barrier_arrive_relaxed();
     __cluster_barrier_wait();
     total = of_block(thread & (layout.splits - 1));
-    // No block may go on, or end, while another still reads its total.
-    __cluster_barrier_arrive();
     FANCY_NO_UNROLL
     for (unsigned distance = 1; distance < layout.splits; distance *= 2)
       total = merged(total, detail::from_other_lane<lane_apart::in_one_bit>(total, distance));
+    // No block may go on, or end, while another still reads its total. The shuffles have waited for that.
+    __cluster_barrier_arrive_relaxed();
     __cluster_barrier_wait();
   }
 #endif

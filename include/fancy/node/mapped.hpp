@@ -122,9 +122,11 @@ struct mapped {
       using left_type = type_at<0, Children...>;
       using right_type = type_at<1, Children...>;
       // A load that is asked for first is in flight while the other side waits for its own.
-      constexpr bool is_right_first = on_device && !is_specialised && bare_memory<right_type> &&
-                                      !bare_memory<left_type> && leaves_of<left_type> <= 4 &&
-                                      !indexed<left_type>;
+      constexpr bool has_registers = Cursor::mode::lanes_share_results
+                                         ? leaves_of<left_type> <= 8
+                                         : leaves_of<left_type> <= 4 && !indexed<left_type>;
+      constexpr bool is_right_first =
+          on_device && !is_specialised && bare_memory<right_type> && !bare_memory<left_type> && has_registers;
       pack<typename right_type::value_type, width> right;
       if constexpr (is_right_first)
         right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);

@@ -56,6 +56,7 @@ struct leaf_info {
   std::int32_t margin = 0;
   uint32_t jumps = 0;
   std::int32_t border_extent = 0;         // if it is a position, that a border tests
+  bool border_misses = false;             // and does not correct
   std::int8_t choice = 0;                 // of a pick; see node/factored.hpp
   reach within = {INT64_MIN, INT64_MAX};  // its array, which its map leaves under a border
 

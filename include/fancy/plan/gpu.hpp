@@ -120,7 +120,10 @@ inline bool is_bordered_stencil(const census& tree, const planning& asked) {
     has_loose_source = has_loose_source || (info.is_read() && info.map.step[inner_axis] == 1 &&
                                             !can_be_vector(tree, leaf, asked.facts.row_width(), true));
   }
-  return has_ends && has_loose_source && tree.rewrites.borders >= 2 && interior(tree).is_worthwhile();
+  if (!has_ends || !has_loose_source || tree.rewrites.borders < 2) return false;
+  // The packs of a lone pad lose only where most would need a correction.
+  const interior box(tree, tree.first_axis, 0);
+  return box.is_worthwhile() && (has_three_sources(asked.facts.all) || box.has_corrections());
 }
 
 /// Whether a lane of `flat` costs little beside its loads: no index, no count in 64 bits, and no border that

@@ -49,6 +49,7 @@ class parked_leaves {
       leaves_[k].pass->uses[leaves_[k].leaf].fetches = true;
       offset += leaves_[k].bytes() * lanes_.width * block_threads;
     }
+    for (grouped_pass& each : group_.passes) each.needs_indices = !finds_gathers_parked(each);
   }
 
   /// Has each pass that walks in a launch park what it reads once, in chunks. Returns the bytes of a trip.
@@ -94,10 +95,29 @@ class parked_leaves {
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
     return of.pass->tree->leaves[of.leaf].is_source && info.use == role::value && !of.pass->has_borders() &&
-           info.is_vector && can_park(of.bytes() * lanes_.width) && lanes_.differs_by_row(of) &&
-           index_of(of) != 1 &&
+           (info.is_vector || may_park_words(of)) && can_park(of.bytes() * lanes_.width) &&
+           of.differs_by_row() && index_of(of) != 1 &&
            (lanes_.is_across ? may_park_across(of)
                              : of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
+  }
+
+  bool may_park_words(leaf_of_pass of) const {
+    return !lanes_.is_across && !lanes_.has_plain_rows && of.column_step() == 1 &&
+           parks_by_words(of.bytes(), lanes_.width) && of.across().is_aligned_to_size();
+  }
+
+  /// Whether an earlier pass is known to have parked all that this one gathers.
+  bool finds_gathers_parked(const grouped_pass& pass) const {
+    for (const slot_info& slot : pass.tree->slots) {
+      const leaf_of_pass gathered{&pass, slot.body.first};
+      const auto has_parked = [&](leaf_of_pass earlier) {
+        return earlier.pass < &pass && is_same(earlier, gathered) && are_moved_alike(earlier, gathered);
+      };
+      if (slot.body.count != 1 || pass.uses[gathered.leaf].parked_at < 0 ||
+          std::none_of(leaves_, leaves_ + count_, has_parked))
+        return false;
+    }
+    return true;
   }
 
   /// Parking passes L1 by, so neighbouring threads must fill sectors. It reads a trip's step as signed.
@@ -108,7 +128,7 @@ class parked_leaves {
   }
 
   /// The memory that a leaf's first index reads; 0 if it has none, and 1 if that has no leaves. Whether two
-  /// gathers are really one is left to the kernel.
+  /// gathers by computed indices are really one is left to the kernel.
   static std::uintptr_t index_of(leaf_of_pass of) {
     for (const slot_info& slot : of.pass->tree->slots)
       if (slot.body.contains(of.leaf))

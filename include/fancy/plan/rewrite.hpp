@@ -51,6 +51,7 @@ FANCY_OUT_OF_LINE inline void annotate_rewritten(census& tree, const leaf_info* 
     leaf.margin = old.margin;
     leaf.jumps = old.jumps;
     leaf.border_extent = old.border_extent;
+    leaf.border_misses = old.border_misses;
     leaf.within = old.within;
   }
 }

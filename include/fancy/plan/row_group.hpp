@@ -24,10 +24,10 @@ struct grouped_pass {
   pending_reduction* reduction;  // null for the statement itself
   strides<max_rank> row_step;    // of the row's number
   leaf_use* uses;
-  int instance = 0;         // among the group's reductions of its type
-  int depth = 0;            // the longest chain of reductions that must end before it starts
-  bool stores = false;      // its results in scratch
-  bool lists_rows = false;  // of some sheet
+  int instance = 0;           // among the group's reductions of its type
+  int depth = 0;              // the longest chain of reductions that must end before it starts
+  bool stores = false;        // its results in scratch
+  bool needs_indices = true;  // its packs do, unless an earlier pass has parked all that it gathers
   census across{}, along{};
   int along_rank = 1;
 
@@ -105,6 +105,8 @@ class row_group {
 
   int64_t rows() const { return rows_; }
   const grouped_pass& root() const { return passes[passes.size - 1]; }
+
+  bool writes_rows() const { return root().reduction == nullptr && root().length() > 1; }
 
   /// Whether one team may write what another still has to reduce.
   FANCY_OUT_OF_LINE bool writes_other_rows() const {

@@ -36,7 +36,7 @@ struct row_round {
   int passes_before;  // the depth of the first pass that it leaves out
   int turns = 1;
   bool may_read_ahead = false;
-  bool may_ask_for_lines = false;
+  bool plans_for_caches = false;  // those of a GPU, in a kernel that reads its tables
   int exchange_bytes = 0;
   int parked_trip_bytes = 0;
   int shared_bytes = 0;
@@ -95,7 +95,7 @@ struct row_round {
       for (int a = 0; a < pass.along_rank; ++a)
         to.steps[(pass_axes - 1 - a) * to.leaves + leaf] =
             static_cast<Offset>(along.map.step[inner_axis - a]);
-      to.trip[leaf] = step * shares.walkers * lanes.item_elements();
+      to.trip[leaf] = step * shares.walkers * lanes.item_elements() * (1 - 2 * to.extents.back_lines);
       if (lanes.kernel != row_kernel::across)
         to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step : to.trip[leaf];
       if (leaf < 64 && to.lane_step[leaf] != 0) to.extents.moving_leaves |= uint64_t{1} << leaf;
@@ -104,6 +104,7 @@ struct row_round {
       to.extents.reads_only_vectors &=
           along.is_vector || !along.touches_memory() || pass.tree->is_in_index(leaf);
       to.extents.fetches |= pass.uses[leaf].fetches;
+      to.extents.lists_rows |= pass.uses[leaf].sheet.list >= 0;
       to.extents.reads_stored_results |= pass.reads_stored_results(leaf);
       to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
     }
@@ -155,16 +156,23 @@ struct row_round {
   }
 
  private:
+  /// A pass then starts on what the one before has left in cache.
+  bool goes_back(const grouped_pass& pass, const row_shares& shares) const {
+    return plans_for_caches && lanes.kernel != row_kernel::general && pass.depth % 2 == 1 &&
+           lanes.long_passes > 1 && !teams.parks && !is_plain() && shares.trips() >= 4;
+  }
+
   /// A member with a few trips in a line would wait for memory on each. Longer lines would not stay in L2.
   unsigned asked_leaves(const grouped_pass& pass, const row_shares& shares) const {
     const int64_t line_trips = packs_for(shares.items, shares.walkers);
-    if (!may_ask_for_lines || teams.parks || line_trips < 3 || line_trips > 16) return 0;
+    const bool walks_lines = lanes.kernel == row_kernel::along && !lanes.is_across && !lanes.has_plain_rows;
+    if (!plans_for_caches || !walks_lines || teams.parks || line_trips < 3 || line_trips > 16) return 0;
     unsigned leaves = 0;
     for (int leaf = 0; leaf < min_of(pass.tree->leaves.size, most_asking_leaves); ++leaf) {
       const leaf_info& info = pass.along.leaves[leaf];
       if (info.is_read() && info.map.step[inner_axis] == 1 &&
           pass.columns() * info.element_bytes >= read_ahead::line_bytes &&
-          lanes.differs_by_row({&pass, leaf}) && !was_just_read({&pass, leaf}, shares.lines == 1))
+          leaf_of_pass{&pass, leaf}.differs_by_row() && !was_just_read({&pass, leaf}, shares.lines == 1))
         leaves |= 1U << leaf;
     }
     return leaves;
@@ -223,8 +231,10 @@ struct row_round {
     to.lead_step = lanes.follows_lead(pass) ? lanes.lead_step(pass) : 0;
     to.follows_lead = lanes.follows_lead(pass);
     to.follows_target = lanes.follows_target(pass);
-    to.parks = to.fetches = to.reads_stored_results = false;
-    to.lists_rows = pass.lists_rows;
+    to.parks = to.fetches = to.reads_stored_results = to.lists_rows = false;
+    to.needs_indices = pass.needs_indices;
+    to.back_lines = goes_back(pass, shares) ? 1 : 0;
+    to.back_items = to.back_lines * shares.walkers;
     to.reads_only_vectors = true;
     to.moving_leaves = 0;
     to.has_plain_packs = pass.columns() > 1 && !lanes.goes_singly(pass);

@@ -15,6 +15,8 @@ class row_vectors {
   bool is_spaced = false;
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
 
+  const row_group& group() const { return group_; }
+  bool has_leads() const { return anchor.pass != nullptr || target_leads_; }
   bool lanes_cross_rows() const { return kernel == row_kernel::across; }
 
   bool follows_lead(const grouped_pass& pass) const {
@@ -34,8 +36,6 @@ class row_vectors {
  protected:
   row_vectors(const row_group* group, bool on_device) : group_(*group), on_device_(on_device) {}
 
-  bool has_leads() const { return anchor.pass != nullptr || target_leads_; }
-
   void drop_leads() {
     anchor = {};
     target_leads_ = false;
@@ -48,7 +48,8 @@ class row_vectors {
   }
 
   /// One anchor for all passes lets the statement read what the others have parked. If none suits both the
-  /// source and the target, each keeps its vectors, and the statement reads the source by single elements.
+  /// source and the target, it is the target, where the source can be parked all the same. Otherwise each
+  /// keeps its vectors, and the statement reads the source by single elements.
   void find_anchor(const grouped_pass& pass) {
     const grouped_pass& last = group_.root();
     leaf_of_pass source, target;
@@ -65,6 +66,10 @@ class row_vectors {
     };
     if (!has_uneven_lines && suits_both({})) return;
     if ((source.pass != nullptr && suits_both(source)) || target.pass == nullptr || suits_both(target))
+      return;
+    constexpr int64_t longest_parked_bytes = 512 << 10;
+    if (source.pass != nullptr && parks_by_words(source.bytes(), width) &&
+        pass.length() * source.bytes() <= longest_parked_bytes)
       return;
     anchor = source;
     target_leads_ = true;

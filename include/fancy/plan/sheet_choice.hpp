@@ -17,33 +17,34 @@ class sheet_choice {
   }
 
  private:
-  static bool try_sheets(row_lanes& lanes, const grouped_pass& longest, const row_kernel_facts& facts,
-                         const device_properties& device, const tuning& forced) {
+  static bool try_sheets(sheet_plan& sheets, lane_layout& lanes, const grouped_pass& longest,
+                         const row_kernel_facts& facts, const device_properties& device,
+                         const tuning& forced) {
     const bool must = forced.strategy == in_sheets;
     const bool is_free =
         forced.strategy.empty() && !forced.uncached && !forced.wide_offsets && forced.splits == 0;
     if (!must && !(is_free && has_many_short_rows(lanes, longest, facts.width_along))) return false;
-    const grouped_pass& last = lanes.group_.root();
+    const grouped_pass& last = lanes.group().root();
     if (last.reduction == nullptr && last.length() != 1 && !facts.writes_sheets) return false;
     lanes.choose_lanes(longest, false, facts.width_along);
     if (!lanes.is_dense() || (!must && packs_will_do(lanes, longest, facts.work))) return false;
-    if (!lanes.sheets.try_plan(facts.work, device, forced)) return false;
-    if (!must && !lanes.sheets.repays_its_copies(lanes.writes_rows())) return false;
-    lanes.sheets.place();
+    if (!sheets.try_plan(facts.work, device, forced)) return false;
+    if (!must && !sheets.repays_its_copies(lanes.group().writes_rows())) return false;
+    sheets.place();
     return true;
   }
 
   /// Still shorter ones share their set-up better in the kernel across rows.
-  static bool has_many_short_rows(const row_lanes& lanes, const grouped_pass& longest, int width) {
+  static bool has_many_short_rows(const lane_layout& lanes, const grouped_pass& longest, int width) {
     constexpr int64_t fewest_elements = 1 << 21;
     return longest.along_rank == 1 && longest.columns() >= (width > 4 ? 7 : 6) &&
-           lanes.group_.rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
+           lanes.group().rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
   }
 
   /// Plain rows need no sheets. Nor do long ones that are written as vectors, where arithmetic is the limit.
-  static bool packs_will_do(const row_lanes& lanes, const grouped_pass& longest, int work) {
+  static bool packs_will_do(const lane_layout& lanes, const grouped_pass& longest, int work) {
     int bytes = 0;
-    for (const grouped_pass& pass : lanes.group_.passes) {
+    for (const grouped_pass& pass : lanes.group().passes) {
       for (const leaf_info& leaf : pass.along.leaves) {
         if (!leaf.touches_memory() || leaf.map.step[inner_axis] == 0) continue;
         if (!leaf.is_vector) return false;
@@ -51,7 +52,7 @@ class sheet_choice {
       }
     }
     return (!lanes.has_leads() && longest.columns() % lanes.width == 0) ||
-           (lanes.writes_rows() && longest.columns() > int64_t{16} * lanes.width && work > 6 * bytes);
+           (lanes.group().writes_rows() && longest.columns() > int64_t{16} * lanes.width && work > 6 * bytes);
   }
 };
 

@@ -68,7 +68,6 @@ class sheet_list {
         if (!needs_sheet(of)) continue;
         const planned_sheet& own = *find(of);
         const int list = own.of.pass == &pass && own.of.leaf == leaf ? own.list : -1;
-        pass.lists_rows = pass.lists_rows || list >= 0;
         pass.uses[leaf].sheet = {static_cast<unsigned>(own.at),
                                  static_cast<std::uint16_t>(own.is_shared ? 0 : own.pitch),
                                  static_cast<std::uint8_t>(of.column_step() != 0 ? of.bytes() : 0),
@@ -91,22 +90,6 @@ class sheet_list {
         if (!needs_sheet({&pass, leaf})) return false;
     }
     return true;
-  }
-
-  static bool are_moved_alike(leaf_of_pass a, leaf_of_pass b) {
-    const auto next_slot = [](leaf_of_pass of, const slot_info* from) {
-      const slot_info* end = of.pass->tree->slots.end();
-      from = std::find_if(from, end, [&](const slot_info& slot) { return slot.body.contains(of.leaf); });
-      return from == end ? nullptr : from;
-    };
-    const slot_info *x = next_slot(a, a.pass->tree->slots.begin()),
-                    *y = next_slot(b, b.pass->tree->slots.begin());
-    for (; x != nullptr && y != nullptr; x = next_slot(a, x + 1), y = next_slot(b, y + 1))
-      if (x->plain_type != y->plain_type || x->extent != y->extent ||
-          x->step_of(a.leaf) != y->step_of(b.leaf) ||
-          !row_group::walk_alike(*a.pass, x->index.first, *b.pass, y->index.first))
-        return false;
-    return x == nullptr && y == nullptr;
   }
 
   planned_sheet* find(leaf_of_pass of) {

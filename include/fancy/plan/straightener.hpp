@@ -137,8 +137,11 @@ class straightener {
       straight.leaves[leaf].margin = forms_.tree.leaves[kept_[leaf]].margin;
       straight.leaves[leaf].jumps = forms_.tree.leaves[kept_[leaf]].jumps;
       if (borders_ > 0) straight.leaves[leaf].within = reach_of(original_, kept_[leaf]);
-      for (int k = 0; k < original_.slots.size; ++k)
-        if (folded_[k].position == kept_[leaf]) straight.leaves[leaf].border_extent = folded_[k].edge.extent;
+      for (int k = 0; k < original_.slots.size; ++k) {
+        if (folded_[k].position != kept_[leaf]) continue;
+        straight.leaves[leaf].border_extent = folded_[k].edge.extent;
+        straight.leaves[leaf].border_misses = folded_[k].edge.outside == border::effect::misses;
+      }
     }
     straight.rewrites = {original_.slots.size - straight.slots.size, forms_.splits, borders_};
   }

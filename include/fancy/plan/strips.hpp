@@ -5,11 +5,15 @@
 
 namespace fancy::detail {
 
-/// What the strip of a row that starts within a cache line takes of one more, on average.
-inline int64_t stray_bytes(const leaf_info& leaf, int64_t row_step) {
-  constexpr int64_t line = read_ahead::line_bytes;
-  const int64_t starts = leaf.byte_at(leaf.map.base) | row_step * leaf.element_bytes | line;
-  return line - (starts & -starts);
+/// The bytes that all of a leaf's rows are aligned to, up to a cache line.
+inline int64_t row_alignment(const leaf_info& leaf, int64_t row_step) {
+  const int64_t starts = leaf.byte_at(leaf.map.base) | row_step * leaf.element_bytes | read_ahead::line_bytes;
+  return starts & -starts;
+}
+
+/// Whether a cut between the target's packs may fall within a sector.
+inline bool cuts_split_sectors(const census& tree) {
+  return row_alignment(tree.leaves[0], tree.leaves[0].map.step[inner_axis - 1]) < sector_bytes;
 }
 
 /// The width of a strip in bytes of the target, or 0 for whole rows. When the rows of a table are read more
@@ -34,7 +38,10 @@ FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_prop
     int64_t bytes = by_chance ? free_strip : cache_line;
     while (!by_chance && 2 * bytes * table_rows <= device.l2_bytes / 3) bytes *= 2;
     const int64_t room = by_chance || reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / 2;
-    if ((bytes + stray_bytes(info, stretch.stride)) * table_rows <= room &&
+    // The two parts of a sector are written long apart, which costs as much as several whole ones.
+    if (!tree.is_indexed(0) && cuts_split_sectors(tree) && (by_chance || bytes < free_strip)) continue;
+    const int64_t stray_bytes = cache_line - row_alignment(info, stretch.stride);  // on average
+    if ((bytes + stray_bytes) * table_rows <= room &&
         (by_chance ? 4 * bytes <= row_bytes : bytes < row_bytes))
       return bytes / info.element_bytes * tree.leaves[0].element_bytes;
   }

@@ -6,6 +6,9 @@
 
 namespace fancy::detail {
 
+/// Of those that park rows, on a multiprocessor: one computes while the other loads.
+inline constexpr int fewest_sharing_blocks = 2;
+
 /// What one launch has to do.
 struct row_work {
   int64_t row_items;
@@ -17,9 +20,11 @@ struct row_work {
   int reread_bytes = 0;      // of an item, that a later pass of the launch reads again
   bool can_park = false;     // those bytes
   bool may_cluster = false;
-  bool has_plain_rows = false;  // whose fixed costs are small
-  int64_t read_bytes = 0;       // of a row that is not written along; else 0
-  int line_items = 0;           // across rows: the few whose elements alternate in memory; else 0
+  int sharing_blocks = fewest_sharing_blocks;  // that a larger cluster should make room for
+  bool gathers_from_memory = false;            // narrow rows of a table that no cache holds
+  bool has_plain_rows = false;                 // whose fixed costs are small
+  int64_t read_bytes = 0;                      // of a row that is not written along; else 0
+  int line_items = 0;  // across rows: the few whose elements alternate in memory; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
@@ -58,11 +63,17 @@ inline int64_t resident_threads(const row_work& work, const device_properties& d
 inline int fewest_members(const row_work& work) {
   if (work.read_bytes > 0) {
     const int thread_bytes = work.has_plain_rows ? 112 : 176;
+    if (!work.has_plain_rows && work.read_bytes > 8 * thread_bytes) return 8;
     return work.read_bytes > 2 * thread_bytes ? 4 : work.read_bytes > thread_bytes ? 2 : 1;
   }
   if (work.items_at_once > 0) return work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
   if (work.has_plain_rows) return work.items >= 24 ? 8 : work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
   return work.items >= 36 ? 8 : work.items >= 11 ? 4 : work.items >= 3 ? 2 : 1;
+}
+
+/// The gathers drive a row's indices out of L2, and a lone thread would fetch those again as it goes.
+inline int fewest_gathering_members(const row_work& work) {
+  return !work.gathers_from_memory ? 1 : work.items >= 16 ? 4 : work.items >= 8 ? 2 : 1;
 }
 
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
@@ -89,7 +100,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
     chosen.wants_rows = chosen.wants_rows || wants;
     return wants;
   };
-  const int fewest = fewest_members(work);
+  const int fewest = max_of(fewest_members(work), fewest_gathering_members(work));
   while (chosen.members < block_threads && chosen.members < work.items &&
          (work.items > trips * chosen.members || chosen.members < fewest || wants_more_threads(busy)))
     chosen.members *= 2;
@@ -102,14 +113,13 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   const auto is_short_of_threads = [&] {
     return work.items > 4 * threads() && wants_more_threads(busy / 2 + 1);
   };
-  // Two blocks must fit a multiprocessor, so that one computes while the other loads.
-  const auto fits = [&] { return parked_bytes() <= device.shared_bytes / 2 - (2 << 10); };
+  const auto fits = [&](int blocks) { return parked_bytes() <= device.shared_bytes / blocks - (2 << 10); };
   const auto outgrows_l2 = [&] {
     return work.items * work.reread_bytes / threads() * resident_threads(work, device) >
            device.l2_bytes * 3 / 4;
   };
   // A cluster's barriers cost more than large blocks do, so it is only as large as its row needs.
-  const auto is_too_long = [&] { return wants_parking ? !fits() : outgrows_l2(); };
+  const auto is_too_long = [&] { return wants_parking ? !fits(work.sharing_blocks) : outgrows_l2(); };
   if (work.may_cluster) {
     while (chosen.splits < most_cluster_blocks && chosen.members == block_threads &&
            (is_too_long() || is_short_of_threads()))
@@ -127,8 +137,8 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   }
   // Parking passes L1 by, so it would fetch a sector twice if two trips shared one.
   const bool fills_sectors = chosen.members >= (work.has_plain_rows || work.items_at_once > 0 ? 2 : 4);
-  chosen.parks =
-      wants_parking && (fills_sectors || forced.members > 0) && ceil_div(work.items, threads()) > 1 && fits();
+  chosen.parks = wants_parking && (fills_sectors || forced.members > 0) &&
+                 ceil_div(work.items, threads()) > 1 && fits(fewest_sharing_blocks);
   return chosen;
 }
 
@@ -139,11 +149,18 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   int most = block_threads;
   for (int wide = 1; !work.only_merges && wide < min_of<int64_t>(work.row_items, warp_threads); wide *= 2)
     most /= 2;
+  const int64_t resident = resident_threads(work, device);
   team_plan chosen;
-  while (chosen.members < most && work.row_items * chosen.members < 2 * busy &&
+  // More members would leave a last wave of blocks part empty.
+  const auto fills_one_wave = [&] {
+    const int64_t threads = work.row_items * chosen.members;
+    return work.reread_bytes == 0 && threads <= resident && 10 * threads >= 7 * resident;
+  };
+  while (chosen.members < most && work.row_items * chosen.members < 2 * busy && !fills_one_wave() &&
          largest(work.items_at_once, 2) * chosen.members < work.items)
     chosen.members *= 2;
   chosen.wants_rows = chosen.members > 1 && chosen.members < most;
+  chosen.members = max_of(chosen.members, fewest_gathering_members(work));
   // Behind a few rows the next are far away, so there a warp's neighbours in memory are members.
   while (work.line_items > 0 && 2 * chosen.members * work.line_items <= block_threads &&
          16 * chosen.members <= work.items)
@@ -158,7 +175,6 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   while (fits && work.items > parked_trips * chosen.members) chosen.members *= 2;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
-  const int64_t resident = resident_threads(work, device);
   if (work.may_split && work.row_items * chosen.members < resident) {
     const int64_t splits =
         min_of(resident / (work.row_items * chosen.members), work.items / (8 * chosen.members));

@@ -85,6 +85,7 @@ struct flat_kernel {
     FANCY_FOR(lane, Width) { cursor.layer[lane] = lane; };
     uint32_t row[] = {element};
     path.place(row, {column}, &cursor.first);
+    if (interior.has_corrections) detail::correct_once<Mode>(statement, path, cursor.first);
     FANCY_NO_UNROLL
     for (uint32_t left = path.layers.depth;; left -= Width) {
       statement.run(cursor);
@@ -125,9 +126,7 @@ struct flat_strategy {
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
     plan_trips(tree, asked, streams_its_index(tree, asked) ? 1 : 4, 512 / width, chosen);
     if (makes_rounds) chosen.trips = 1;
-    const int64_t lane_layers = (width * chosen.rounds - 1) * chosen.lane_layers;
-    chosen.has_interior =
-        may_have_interior && (asked.must || interior(tree).is_worthwhile(axis, lane_layers));
+    chosen.has_interior = may_have_interior && (asked.must || interior(tree, chosen).is_worthwhile());
     return true;
   }
 
@@ -140,7 +139,7 @@ struct flat_strategy {
                     width_for(Facts)>;
     body kernel{statement, detail::walk_of<uint32_t, leaves_of<Statement>>(tree, chosen, faults)};
     if constexpr (body::has_interior) {
-      if (chosen.has_interior) kernel.interior = interior(tree).box_of(chosen);
+      if (chosen.has_interior) kernel.interior = interior(tree, chosen).box(chosen.rank);
     }
     machine.run(detail::grid_of(tree, chosen), kernel);
   }
@@ -162,8 +161,9 @@ struct flat_strategy {
 
   /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
   static int rounds_for(const census& tree, const planning& asked, int axis, int width) {
-    const int border_cost = asked.facts.element_bytes <= 2 ? 10 * tree.rewrites.borders : 0;
     const tree_facts& all = asked.facts.all;
+    const bool corrects_once = has_interior_code(all, false) && interior(tree, axis, 0).has_corrections();
+    const int border_cost = asked.facts.element_bytes <= 2 || corrects_once ? 10 * tree.rewrites.borders : 0;
     const int axes = max_rank - tree.first_axis;
     const int unplaced = all.picks + (axes <= 2 && has_interior_code(all, false) ? all.borders : 0);
     const int cost = (tree.leaves.size - unplaced) * axes + all.work + border_cost;
@@ -171,7 +171,7 @@ struct flat_strategy {
     const int64_t affordable =
         elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);
     const int64_t paying = min_of<int64_t>(affordable + 1, cost >= 160 && has_interior_code(all, false) ? 8
-                                                           : cost >= 44                                 ? 4
+                                                           : cost >= 44 || corrects_once                ? 4
                                                            : cost >= 14                                 ? 2
                                                                                                         : 1);
     const int rounds = asked.forced.trips > 0 ? asked.forced.trips : static_cast<int>(paying);

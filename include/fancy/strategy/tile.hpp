@@ -131,12 +131,8 @@ struct tile_strategy {
         : along(static_cast<uint32_t>(ceil_div(tree.extents[inner_axis], columns))),
           across(static_cast<uint32_t>(ceil_div(tree.extents[inner_axis - 1], rows))),
           grid(row_count(tree) / tree.extents[inner_axis - 1] * along.divisor() * across.divisor()),
-          goes_along_first(splits_sectors(tree.leaves[0]) && along.divisor() < across.divisor()) {}
-
-    static bool splits_sectors(const leaf_info& target) {
-      const uint64_t start = target.address + target.map.base * target.element_bytes;
-      return !target.is_vector || (start | target.map.step[inner_axis - 1] * target.element_bytes) % 32 != 0;
-    }
+          goes_along_first((!tree.leaves[0].is_vector || cuts_split_sectors(tree)) &&
+                           along.divisor() < across.divisor()) {}
   };
 
   /// A thin tile idles most of its threads, and the caches do as well for it, if they can hold a row's lines
