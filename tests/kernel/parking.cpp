@@ -43,6 +43,34 @@ TEST_CASE("an operand is parked through indices that have turned out to change n
   }
 }
 
+TEST_CASE("columns of reversed rows are parked from their end") {
+  const matrix a = matrix::drawn(700, 32);
+  const matrix reversed = a.map([&](int64_t i, int64_t j) { return a(699 - i, j); });
+  const auto x = a.on_backend<float>();
+  for_each_reduction_plan([&](const auto& exec) {
+    CHECK(matrix::of(fx::eval(exec, fx::flip(x, 0) * fx::sum(fx::flip(x, 0) * x, 0)))
+              .is_close_to(times_column_sums(reversed, a)));
+  });
+}
+
+TEST_CASE("a later pass shares parked rows only where its indices are the same") {
+  const matrix a = matrix::drawn(3, 203);
+  const auto sums = a.per_row(std::plus{});
+  const auto table = a.on_backend<float>();
+  const auto ids = array_of({2, 0, 1, 1, 7});
+  const auto first = ids(slice(3)), second = ids(slice(1, 4)), last = ids(slice(2, 5));
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto scaled = [&](const auto& reduced, const auto& written) {
+      return fx::eval(exec, table(written) * fx::sum(table(reduced), 1, fx::keepdims));
+    };
+    CHECK(matrix::of(scaled(first, second)).is_close_to(a.map([&](int64_t i, int64_t j) {
+      return a(std::min<int64_t>(i, 1), j) * sums[(i + 2) % 3];
+    })));
+    CHECK(index_error_of([&] { scaled(first, last); }) == bad_index(7, 0, 3));
+    CHECK(index_error_of([&] { scaled(last, last); }) == bad_index(7, 0, 3));
+  });
+}
+
 TEST_CASE("stored results and needles are read from where they are") {
   const matrix a = matrix::drawn(40, 64);
   const auto x = a.on_backend<float>();

@@ -31,14 +31,15 @@ TEST_CASE("splits fill a kernel's resident blocks, and start no wave that is nea
 }
 
 TEST_CASE("a cluster is only as large as its row needs to be parked") {
-  const auto blocks_for = [](int64_t items) {
+  const auto blocks_for = [](int64_t items, int sharing_blocks = 2) {
     const auto teams = teams_of({.row_items = 4000,
                                  .items = items,
                                  .width = 1,
                                  .is_across = false,
                                  .reread_bytes = 16,
                                  .can_park = true,
-                                 .may_cluster = true});
+                                 .may_cluster = true,
+                                 .sharing_blocks = sharing_blocks});
     CHECK(teams.parks);
     CHECK(teams.is_cluster == (teams.splits > 1));
     return teams.splits;
@@ -47,6 +48,39 @@ TEST_CASE("a cluster is only as large as its row needs to be parked") {
   CHECK(blocks_for(6500) == 1);
   CHECK(blocks_for(7500) == 2);
   CHECK(blocks_for(16000) == 4);
+  CHECK(blocks_for(6500, 4) == 2);
+}
+
+TEST_CASE("columns get no more members than fill one wave, unless a later pass reads them again") {
+  const auto members_for = [](int64_t columns, int reread_bytes) {
+    return teams_of({.row_items = columns,
+                     .items = 500,
+                     .width = 1,
+                     .is_across = true,
+                     .reread_bytes = reread_bytes})
+        .members;
+  };
+  CHECK(members_for(120'000, 0) == 1);
+  CHECK(members_for(30'000, 0) == 4);
+  CHECK(members_for(120'000, 16) > 1);
+}
+
+TEST_CASE("the indices of a row that gathers from memory are read by several threads at once") {
+  for (const bool is_across : {false, true}) {
+    const auto members_for = [&](int64_t items, bool gathers) {
+      return teams_of({.row_items = 4'000'000,
+                       .items = items,
+                       .width = 1,
+                       .is_across = is_across,
+                       .gathers_from_memory = gathers,
+                       .read_bytes = 100})
+          .members;
+    };
+    CHECK(members_for(8, false) == 1);
+    CHECK(members_for(3, true) == 1);
+    CHECK(members_for(8, true) == 2);
+    CHECK(members_for(30, true) == 4);
+  }
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Stencils under `flat`, whose interior skips the borders' tests, against plain loops.
+#include <algorithm>
 #include <fancy/core.hpp>
 
 #include "properties/dice.hpp"
@@ -99,6 +100,30 @@ TEST_CASE("so are reversed and strided parts of a padded array, and its windows"
                           number(i, j, k / 6);
                  }));
   }
+}
+
+TEST_CASE("short rows and small planes are corrected once for all of a thread's lanes") {
+  const fx::shape extents{6000, 5, 9};
+  const auto x = upload(extents, volume_of(extents, number));
+  const auto turned = fx::roll(x, 1, 2) * fx::roll(x, -1, 1) - x;
+  const auto turn = [&](int i, int j, int k) {
+    return number(i, j, modulo(k - 1, 9)) * number(i, modulo(j + 1, 5), k) - number(i, j, k);
+  };
+  const auto value = fx::roll(turned, -1, 2) + fx::roll(x, 1, 0);
+  CHECK(launch_of(gpu_like_executor{}, value).interior);
+  check_rounds(value, volume_of(extents, [&](int i, int j, int k) {
+                 return turn(i, j, modulo(k + 1, 9)) + number(modulo(i - 1, 6000), j, k);
+               }));
+
+  const auto narrow = fx::eval(fx::astype<std::int16_t>(x));
+  const auto padded = [&](fx::pad_mode mode) { return fx::pad(narrow, {{0, 0}, {2, 2}, {3, 3}}, mode); };
+  const auto reflected = [](int position, int last) { return last - std::abs(last - std::abs(position)); };
+  CHECK(launch_of(gpu_like_executor{}, padded(fx::pad_mode::reflect)).interior);
+  CHECK_FALSE(launch_of(gpu_like_executor{}, padded(fx::pad_mode::constant)).interior);
+  const auto expected = volume_of({6000, 9, 15}, [&](int i, int j, int k) {
+    return number(i, reflected(j - 2, 4), reflected(k - 3, 8));
+  });
+  CHECK(std::ranges::equal(values_of(gpu_like_executor{}, padded(fx::pad_mode::reflect)), expected));
 }
 
 TEST_CASE(

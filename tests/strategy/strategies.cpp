@@ -308,6 +308,8 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);
+  // Every other row of this target starts within a sector.
+  CHECK(launch(floats(1, 200000, 516), floats(2, 40000, 516)(ints(200000))).strips == 1);
   CHECK(launch(floats(1, 20000, 512), floats(2, 40000, 512)(ints(20000))).strips == 1);
   CHECK(launch(floats(1, 5000, 6000), floats(2, 6000, 6000)(ints(5000))).strips > 1);
   CHECK(launch(floats(1, 500, 6000), floats(2, 6000, 6000)(ints(500))).strips == 1);
