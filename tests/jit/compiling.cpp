@@ -82,7 +82,7 @@ TEST_CASE("the program carries every header of the device layer") {
   CHECK(missing == std::set<std::string>{"fancy/base/enter.hpp", "fancy/base/leave.hpp",
                                          "fancy/base/requirements.hpp", "fancy/strategy/lanes.hpp",
                                          "fancy/strategy/list.hpp", "fancy/strategy/rows.hpp",
-                                         "fancy/strategy/spaced.hpp"});
+                                         "fancy/strategy/spaced.hpp", "fancy/strategy/turned.hpp"});
 }
 
 TEST_CASE("a kernel of each kind compiles, with its constants") {

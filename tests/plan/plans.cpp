@@ -89,8 +89,8 @@ TEST_CASE("forcing reaches the plan") {
     chosen.push_back(only_launch(fx::explain(exec, target, value)).strategy);
   }
   // Only these three apply to a plain copy; the others fall back to the planner's choice.
-  CHECK(chosen ==
-        std::vector<std::string>{"rows", "rows", "rows", "rows", "rows", "rows", "rows", "spaced", "flat"});
+  CHECK(chosen == std::vector<std::string>{"rows", "rows", "rows", "rows", "rows", "rows", "rows", "rows",
+                                           "spaced", "flat"});
   CHECK(only_launch(fx::explain(h100.forcing({.wide_offsets = true}), target, value)).offset_bits == 64);
 }
 
@@ -165,8 +165,10 @@ TEST_CASE("a thin transpose of two-byte elements goes to the strategy that suits
   CHECK(strategy_for(65536, 3) == "spans");
   CHECK(strategy_for(65536, 21) == "spans");
   CHECK(strategy_for(65536, 35) == "tile");
-  CHECK(strategy_for(8, 1 << 22) == "flat");
-  CHECK(strategy_for(10, 1 << 22) == "spaced");
+  CHECK(strategy_for(3, 1 << 22) == "spaced");
+  CHECK(strategy_for(10, 1 << 22) == "turned");
+  CHECK(strategy_for(32, 1 << 22) == "tile");  // its columns would all start in two banks
+  CHECK(strategy_for(33, 1 << 22) == "turned");
 }
 
 TEST_CASE("packs of two-byte elements give way where they would mostly be short, or load no vectors") {

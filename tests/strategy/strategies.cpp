@@ -107,20 +107,25 @@ TEST_CASE("a stencil runs in patches, ragged at both edges") {
   CHECK(contents(y) == expected);
 }
 
-TEST_CASE("a thin transpose runs in patches, whichever axis its fields are") {
+TEST_CASE("a thin transpose runs in patches, or is turned, whichever axis its fields are") {
   for (const int length : {64, 1001, 9000}) {
     constexpr int planes = 3, fields = 11;
     INFO("length: ", length);
     const auto values = random_values<std::int16_t>(std::int64_t{planes} * length * fields, 1000, 14);
     const auto apart = fx::transpose(upload(fx::shape{planes, length, fields}, values), 2, 0, 1)(_, "::-1"_s);
-    const auto y = zeros<std::int16_t>(fields, planes, length);
-    CHECK(fx::explain(automatic, y, apart).launches.at(0).patches);
-    fx::assign(automatic, y, apart);
     std::vector<std::int16_t> expected;
     for (int field = 0; field < fields; ++field)
       for (int plane = planes - 1; plane >= 0; --plane)
         for (int k = 0; k < length; ++k) expected.push_back(values[(plane * length + k) * fields + field]);
-    CHECK(contents(y) == expected);
+    for (const std::string_view which : {"spaced", "turned"}) {
+      if (which == "turned" && (is_jit || fx::detail::is_specialised)) continue;
+      const auto y = zeros<std::int16_t>(fields, planes, length);
+      const auto launch = fx::explain(forced(which), y, apart).launches.at(0);
+      CHECK(launch.strategy == which);
+      CHECK(launch.patches == (which == "spaced"));
+      fx::assign(forced(which), y, apart);
+      CHECK(contents(y) == expected);
+    }
   }
 }
 
@@ -301,10 +306,11 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   };
   CHECK(launch(floats(1, 3000, 2000), fx::transpose(floats(2, 2000, 3000))).strategy == "tile");
   CHECK(launch(floats(1, 3, 2000), fx::transpose(floats(2, 2000, 3))).strategy != "tile");
-  CHECK(launch(floats(1, 15, 2'000'000), fx::transpose(floats(2, 2'000'000, 15))).patches);
-  CHECK(launch(floats(1, 19, 2'000'000), fx::transpose(floats(2, 2'000'000, 19))).strategy == "tile");
+  CHECK(launch(floats(1, 3, 2'000'000), fx::transpose(floats(2, 2'000'000, 3))).patches);
+  CHECK(launch(floats(1, 19, 2'000'000), fx::transpose(floats(2, 2'000'000, 19))).strategy == "turned");
+  CHECK(launch(floats(1, 27, 2'000'000), fx::transpose(floats(2, 2'000'000, 27))).strategy == "tile");
   CHECK(launch(floats(1, 9000, 19, 21), fx::swapaxes(floats(2, 9000, 21, 19), 1, 2)).strategy != "tile");
-  CHECK(launch(floats(1, 9000, 8, 144), fx::swapaxes(floats(2, 9000, 144, 8), 1, 2)).strategy == "spaced");
+  CHECK(launch(floats(1, 9000, 8, 144), fx::swapaxes(floats(2, 9000, 144, 8), 1, 2)).strategy == "turned");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);

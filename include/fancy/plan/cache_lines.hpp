@@ -25,10 +25,21 @@ inline int64_t lines_of_a_warp(const census& tree, const leaf_info& leaf, int64_
   return min_of<int64_t>(lines, warp_threads);
 }
 
+/// Of a warp's load. Lines whose words lie in different banks are served two at a time.
+inline int64_t l1_cycles(int64_t lines, int64_t words_apart) {
+  return max_of(lines / 2, min_of(lines, std::gcd<int64_t>(words_apart, warp_threads)));
+}
+
+/// That memory takes over so many bytes for each thread of a warp.
+inline int64_t memory_cycles(int bytes) {
+  constexpr int64_t bytes_a_cycle = 13;
+  return warp_threads * bytes / bytes_a_cycle + 1;
+}
+
 /// Whether L1 would take longer over a warp's packs than memory does, and than `flat` would over the same
 /// elements. `work` is the tree's, and all times are in cycles of a multiprocessor.
 FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int work, int lead = 0) {
-  constexpr int64_t memory_bytes_a_cycle = 13, instructions_a_cycle = 3;
+  constexpr int64_t instructions_a_cycle = 3;
   // Most of what lies under a border may be off.
   if (tree.rewrites.borders > 0 || element_count(tree.extents) < smallest_timed) return false;
   int64_t pack_lines = 0, flat_lines = 0;
@@ -40,14 +51,12 @@ FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int 
     flat_lines += lines_of_a_warp(tree, info, warp_threads);
     const bool is_whole = info.map.step[inner_axis] == 0 || can_be_vector(tree, leaf, width, true, lead);
     if (is_whole) continue;
-    // Lines whose words lie in different banks are served two at a time.
     const int64_t lines = lines_of_a_warp(tree, info, int64_t{warp_threads} * width);
     const int64_t words_apart = width * info.map.step[inner_axis] * info.element_bytes / 4;
-    pack_lines += max_of(lines / 2, min_of(lines, std::gcd<int64_t>(words_apart, warp_threads)));
+    pack_lines += l1_cycles(lines, words_apart);
   }
-  const int64_t memory_cycles = 2 * warp_threads * tree.leaves[0].element_bytes / memory_bytes_a_cycle + 1;
-  return 3 * pack_lines >
-         4 * largest(5 * flat_lines / 4, flat_instructions / instructions_a_cycle, memory_cycles);
+  return 3 * pack_lines > 4 * largest(5 * flat_lines / 4, flat_instructions / instructions_a_cycle,
+                                      memory_cycles(2 * tree.leaves[0].element_bytes));
 }
 
 }  // namespace fancy::detail

@@ -11,6 +11,7 @@
 #include <fancy/plan/statement_facts.hpp>
 #include <fancy/plan/streams.hpp>
 #include <fancy/plan/strips.hpp>
+#include <fancy/plan/transposes.hpp>
 
 namespace fancy::detail {
 
@@ -64,34 +65,6 @@ inline bool is_masked(const census& tree) {
   }
   return false;
 }
-
-/// A value that is a transpose too thin for tiles. Neighbouring threads should then take neighbouring
-/// elements, which share a cache line where neighbouring packs do not; and one block all the rows that share
-/// it.
-struct thin_columns {
-  int axis = -1;      // along which it is contiguous
-  int64_t apart = 0;  // bytes from one column to the next
-
-  FANCY_OUT_OF_LINE thin_columns(const census& tree, const device_properties& device) {
-    const int64_t columns = tree.extents[inner_axis];
-    for (const leaf_info& leaf : tree.leaves) {
-      const int64_t step = magnitude(leaf.map.step[inner_axis]);
-      apart = step * leaf.element_bytes;
-      if (leaf.use != role::value || step < 2 || apart > 64 || columns < 2 * warp_threads) continue;
-      // Packs do well for a few rows, if L2 holds their lines from one row to the next.
-      if ((step < 8 || apart < 16) && apart * columns <= device.l2_bytes / 4) continue;
-      // So they do for a plane of narrow elements that one block takes whole.
-      if (leaf.element_bytes <= 2 && leaf.map.step[inner_axis - 1] == 1 &&
-          apart * columns <= int64_t{block_threads} * vector_bytes)
-        continue;
-      for (int d = tree.first_axis; d < inner_axis; ++d)
-        if (leaf.map.step[d] == 1 && leaf.touches_memory()) axis = d;
-      if (axis >= 0) return;
-    }
-  }
-
-  explicit operator bool() const { return axis >= 0; }
-};
 
 /// Whether wide elements, or long rows of two-byte ones, come from several sources among several borders, as
 /// in a join or a periodic stencil. Packs that take no vectors test those lane by lane.
@@ -161,7 +134,8 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   const int64_t columns = tree.extents[inner_axis];
   if (loses_vectors(tree, asked, width, lead) || is_bordered_stencil(tree, asked)) return false;
   // With a lead, both ends of each row are single stores.
-  const int least_packs = lead != 0 && width >= 8 && asked.weighs_instructions(tree) ? 32 : 8;
+  const int least_packs =
+      lead != 0 && tree.leaves[0].element_bytes <= 2 && asked.weighs_instructions(tree) ? 32 : 8;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;
   // Every pack would hold a border.
   if (columns <= width && flat_is_lean(tree, asked) && has_bordered_sources(tree, asked.facts)) return false;

@@ -215,7 +215,9 @@ class row_lanes : public lane_layout {
       const bool share_nothing = on_device_ && width > 1 && !has_vectors && !has_indices &&
                                  longest.length() > most_plain_trips && group_.rows() > 2 * warp_threads;
       if (share_nothing && streams_across && !is_specialised_) return false;
-      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows + (has_indices ? 1 : 0) > width);
+      // Each thread of the general kernel would set up its own few indices.
+      const int spare_lanes = !has_indices ? 0 : longest.length() < 4 && reads_tables() ? width / 2 : 1;
+      return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows + spare_lanes > width);
     }
     if (on_device_ && has_neighbours) return longest.columns() >= width || longest.along_rank == 1;
     return longest.columns() >= width && (has_vectors || !has_strides);

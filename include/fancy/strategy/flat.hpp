@@ -144,6 +144,11 @@ struct flat_strategy {
     machine.run(detail::grid_of(tree, chosen), kernel);
   }
 
+  /// Four narrow elements of a small tree would keep too few bytes in flight.
+  static constexpr int width_for(const statement_facts& facts) {
+    return facts.is_tuned() && !facts.accumulates && facts.all.widest <= 2 && facts.all.leaves <= 4 ? 8 : 4;
+  }
+
  private:
   /// Lanes that go down a plane's rows then find their neighbours in L1.
   static bool is_stencil_of_planes(const census& tree, const planning& asked) {
@@ -177,11 +182,6 @@ struct flat_strategy {
     const int rounds = asked.forced.trips > 0 ? asked.forced.trips : static_cast<int>(paying);
     // An inner axis is filled up to whole items, and 32 bits must still count them.
     return axis > tree.first_axis && elements >= most_items / (width * rounds) ? 1 : rounds;
-  }
-
-  /// Four narrow elements of a small tree would keep too few bytes in flight.
-  static constexpr int width_for(const statement_facts& facts) {
-    return facts.is_tuned() && !facts.accumulates && facts.all.widest <= 2 && facts.all.leaves <= 4 ? 8 : 4;
   }
 };
 

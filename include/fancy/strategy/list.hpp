@@ -4,6 +4,7 @@
 //   has_kernel(facts)              whether statements of a type get its kernel
 //   accept(tree, asked, chosen)    plans a statement, or declines it
 //   launch<Facts>(machine, statement, tree, chosen, faults)    which leaves the tree as it was
+//   kernel_of                      in place of that, another strategy, whose `launch` it uses
 #pragma once
 
 #include <fancy/strategy/bins.hpp>
@@ -15,6 +16,7 @@
 #include <fancy/strategy/stacked.hpp>
 #include <fancy/strategy/staged.hpp>
 #include <fancy/strategy/tile.hpp>
+#include <fancy/strategy/turned.hpp>
 
 namespace fancy::detail {
 
@@ -26,6 +28,12 @@ struct strategy_entry {
   bool (*accept)(census& tree, const planning& asked, plan& chosen) = nullptr;
   void (*launch)(Machine& machine, census& tree, const plan& chosen) = nullptr;
 };
+
+template <class Strategy>
+struct kernel_owner : std::type_identity<Strategy> {};
+template <class Strategy>
+  requires requires { typename Strategy::kernel_of; }
+struct kernel_owner<Strategy> : std::type_identity<typename Strategy::kernel_of> {};
 
 template <class Strategy, class Machine, class Statement, kernel_set Kernels>
 void launch_strategy(Machine& machine, census& tree, const plan& chosen) {
@@ -40,11 +48,11 @@ void launch_strategy(Machine& machine, census& tree, const plan& chosen) {
 
 template <class Strategy, class Machine, class Statement, kernel_set Kernels>
 constexpr strategy_entry<Machine> entry_of() {
-  if constexpr (Strategy::has_kernel(facts_of<Statement, Kernels>)) {
-    return {Strategy::name, reads_ahead<Strategy>, Strategy::accept,
-            launch_strategy<Strategy, Machine, Statement, Kernels>};
-  } else {
+  if constexpr (!Strategy::has_kernel(facts_of<Statement, Kernels>)) {
     return {};
+  } else {
+    return {Strategy::name, reads_ahead<Strategy>, Strategy::accept,
+            launch_strategy<typename kernel_owner<Strategy>::type, Machine, Statement, Kernels>};
   }
 }
 
@@ -65,8 +73,8 @@ struct strategy_list {
 
 /// The first that pays is taken.
 using gpu_strategies =
-    strategy_list<bins_strategy, staged_strategy, tile_strategy, stacked_strategy, rows_strategy,
-                  spans_strategy, lanes_strategy, spaced_strategy, flat_strategy>;
+    strategy_list<bins_strategy, staged_strategy, turned_strategy, tile_strategy, stacked_strategy,
+                  rows_strategy, spans_strategy, lanes_strategy, spaced_strategy, flat_strategy>;
 
 /// Takes the strategy that is forced if it can work; else one that pays; else any that can work.
 template <class Machine>

@@ -29,8 +29,8 @@ struct rows_strategy {
       ++chosen.rank;
     }
     const bool full_pays = packs_pay(tree, asked, width);
-    const bool half_pays =
-        !full_pays && !slides && has_half_packs(asked.facts) && packs_pay(tree, asked, width / 2);
+    const bool half_pays = !full_pays && !slides && has_half_packs(asked.facts) &&
+                           aligning_lead(tree, width / 2) == 0 && packs_pay(tree, asked, width / 2);
     if (!full_pays && !half_pays && !asked.must) return false;
     plan_packs(tree, asked, half_pays ? width / 2 : width, true, chosen);
     chosen.slides = slides;

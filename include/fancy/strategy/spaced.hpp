@@ -14,6 +14,7 @@ namespace fancy::detail {
 struct spaced_strategy {
   static constexpr std::string_view name = "spaced";
   static constexpr bool reads_ahead = true;
+  using kernel_of = rows_strategy;
 
   /// Updates merge across a warp only where each lane has a place of its own.
   static constexpr bool has_kernel(const statement_facts& facts) {
@@ -27,22 +28,19 @@ struct spaced_strategy {
     if (tree.any_index_varies_along(inner_axis) && !slides)
       return try_plan_layers(tree, asked, width, chosen);
     if (const thin_columns thin(tree, asked.device); thin && !slides) {
-      if (!asked.must && flat_turns(tree, asked, thin)) return false;
       plan_patches(tree, thin, width, chosen);
       return true;
     }
     const bool repays_slides = slides && width > 4 && tree.extents[inner_axis] >= int64_t{4} * width;
-    if (!asked.must && !repays_slides && (flat_is_lean(tree, asked) || !pays(tree, asked))) return false;
-    plan_spaced_packs(tree, width, width, chosen, scattering_threads(tree, asked));
+    const bool shares_many = shares_many_indices(tree, asked);
+    if (!asked.must && !repays_slides && !shares_many && (flat_is_lean(tree, asked) || !pays(tree, asked)))
+      return false;
+    // Idle lanes leave more neighbours to write together.
+    const int lanes = shares_many && !fills_sectors(tree, width) ? width * 3 / 4 : width;
+    plan_spaced_packs(tree, width, lanes, chosen, scattering_threads(tree, asked));
     plan_pack_trips(tree, asked, chosen);
     chosen.slides = slides;
     return true;
-  }
-
-  template <const statement_facts& Facts, class Machine, class Statement>
-  static void launch(Machine& machine, const Statement& statement, census& tree, const plan& chosen,
-                     fault_sink faults) {
-    rows_strategy::launch<Facts>(machine, statement, tree, chosen, faults);
   }
 
  private:
@@ -58,13 +56,6 @@ struct spaced_strategy {
     plan_layers(tree, axis, 1, width, chosen);
     plan_trips(tree, asked, 2, 64, chosen);
     return true;
-  }
-
-  /// Whether one or two packs of `flat` hold a whole column of narrow elements.
-  static bool flat_turns(const census& tree, const planning& asked, thin_columns thin) {
-    const int64_t rows = tree.extents[thin.axis];
-    return flat_is_lean(tree, asked) && asked.facts.all.widest <= 2 && thin.axis == tree.first_axis &&
-           rows <= 16 && 20 * rows >= 17 * 8 * packs_for(rows, 8);
   }
 
   /// A block takes all the rows that share some cache lines, and few enough of those to stay in L1.
@@ -93,6 +84,20 @@ struct spaced_strategy {
     return threads * element_bytes >= sector_bytes ? threads : 1;
   }
 
+  /// Whether `flat` would take longer over the indices of narrow elements than stores that cut sectors do.
+  static bool shares_many_indices(const census& tree, const planning& asked) {
+    const int width = asked.facts.row_width();
+    return tree.slots.size >= 3 && width == 8 && tree.extents[inner_axis] >= 3 * width &&
+           asked.weighs_instructions(tree) && !is_masked(tree) && !tree.is_indexed(0);
+  }
+
+  /// Whether the threads on a row write a sector or more with each lane.
+  static bool fills_sectors(const census& tree, int width) {
+    const leaf_info& target = tree.leaves[0];
+    return tree.extents[inner_axis] * magnitude(target.map.step[inner_axis]) * target.element_bytes >=
+           int64_t{sector_bytes} * width;
+  }
+
   /// Where places cost nothing and elements are wide, or stores wait for a mask, `flat` is up to a fifth
   /// faster. So it is for a few packs of values that take more than a vector, and for a join of wide
   /// elements.
@@ -104,9 +109,8 @@ struct spaced_strategy {
     if (asked.weighs_instructions(tree) && width <= 4 && has_bordered_sources(tree, facts)) return false;
     if (scattering_threads(tree, asked) > 1) return true;
     if (width * facts.all.widest > vector_bytes && columns < int64_t{4} * width) return false;
-    const bool fills_sectors = columns * magnitude(tree.leaves[0].map.step[inner_axis]) * element_bytes >=
-                               int64_t{sector_bytes} * width;
-    return fills_sectors || (asked.is_specialised && 2 * columns >= width && places_are_costly(tree));
+    return fills_sectors(tree, width) ||
+           (asked.is_specialised && 2 * columns >= width && places_are_costly(tree));
   }
 };
 

@@ -93,9 +93,10 @@ struct tile_strategy {
   }
 
   static bool accept(census& tree, const planning& asked, plan& chosen) {
-    const auto [across, leaf_bytes] = crossing_of(tree);
+    const crossing source(tree);
+    const int across = source.axis;
     if (across < 0 || !asked.is_narrow || tree.any_index_varies_along(inner_axis)) return false;
-    if (!asked.must && !pays(tree, asked, across, leaf_bytes)) return false;
+    if (!asked.must && !pays(tree, asked, across, source.element_bytes)) return false;
     for (int d = across; d < inner_axis - 1; ++d) swap_axes(tree, d, d + 1);
     chosen.width = asked.facts.row_width();
     cut_into_packs(tree, chosen, 0);
@@ -160,21 +161,6 @@ struct tile_strategy {
     cut_into_packs(tree, chosen, 0);
     mark_vectors(tree, chosen, true);
     return chosen;
-  }
-
-  struct crossing {
-    int axis = -1, element_bytes = 0;
-  };
-
-  /// The axis that the value's first strided leaf is contiguous along, if any.
-  static crossing crossing_of(const census& tree) {
-    for (const leaf_info& leaf : tree.leaves) {
-      if (!leaf.touches_memory() || leaf.use != role::value || magnitude(leaf.map.step[inner_axis]) <= 1)
-        continue;
-      for (int d = tree.first_axis; d < inner_axis; ++d)
-        if (leaf.map.step[d] == 1 && !tree.any_index_varies_along(d)) return {d, leaf.element_bytes};
-    }
-    return {};
   }
 };
 
