@@ -66,6 +66,10 @@ TEST_CASE("a later pass shares parked rows only where its indices are the same")
     CHECK(matrix::of(scaled(first, second)).is_close_to(a.map([&](int64_t i, int64_t j) {
       return a(std::min<int64_t>(i, 1), j) * sums[(i + 2) % 3];
     })));
+    const auto rolled = fx::roll(table(first), 0, 1);
+    CHECK(
+        matrix::of(fx::eval(exec, rolled * fx::sum(rolled, 1, fx::keepdims)))
+            .is_close_to(a.map([&](int64_t i, int64_t j) { return a((i + 2) % 3, j) * sums[(i + 2) % 3]; })));
     CHECK(index_error_of([&] { scaled(first, last); }) == bad_index(7, 0, 3));
     CHECK(index_error_of([&] { scaled(last, last); }) == bad_index(7, 0, 3));
   });

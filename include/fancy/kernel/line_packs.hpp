@@ -85,7 +85,12 @@ class line_packs {
     bool missed = false;
     if constexpr (!Across && indexed<Tree>) {
       if (over.walk.columns < Width) return false;
-      if (parks_rows && holds_reductions<Tree> && !over.walk.needs_indices) return parked_.is_sound;
+      if (parks_rows && holds_reductions<Tree> && !over.walk.needs_indices) {
+        FANCY_FOR(leaf, leaves_of<Tree>) {
+          if (may_be_gathered<Tree>(leaf)) distances[leaf] = parked_.distance_of(over.walk.uses[leaf]);
+        };
+        return parked_.is_sound;
+      }
       const fault_sink none;
       cursor<dense_code::resolving, Tree> at(over.walk, none, held, 1, line);
       at.resolved = distances;
@@ -93,8 +98,7 @@ class line_packs {
       detail::write_to<0>(over.statement.target, at, over.statement.load(at), discard{});
       if (parks_rows && over.walk.parks) {
         FANCY_FOR(leaf, leaves_of<Tree>) {
-          if (leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0)
-            parked_.check(over.walk.uses[leaf], distances[leaf]);
+          if (may_be_gathered<Tree>(leaf)) parked_.check(over.walk.uses[leaf], distances[leaf]);
         };
         parked_.is_sound = parked_.is_sound && !missed;
       }
@@ -202,6 +206,11 @@ class line_packs {
   }
 
  private:
+  template <class Tree>
+  static FANCY_HD bool may_be_gathered(int leaf) {
+    return leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0;
+  }
+
   /// The functions of a row's results; see row_cursor.
   template <class Tree>
   struct row_values {

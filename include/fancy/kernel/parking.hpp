@@ -30,13 +30,17 @@ struct parking {
   Offset distances[most_parked_leaves] = {};
   bool is_sound = true;  // every pack that a later pass looks for is there
 
+  FANCY_HD Offset distance_of(const leaf_use& use) const {
+    return use.parked_at < 0 ? 0 : use.parked_at > 0 ? distances[1] : distances[0];
+  }
+
   FANCY_HD void check(const leaf_use& use, Offset distance) {
     static_assert(most_parked_leaves == 2);
     const bool is_second = use.parked_at > 0;
     if (use.fetches) {
       distances[0] = is_second ? distances[0] : distance;
       distances[1] = is_second ? distance : distances[1];
-    } else if (use.parked_at >= 0 && distance != (is_second ? distances[1] : distances[0])) {
+    } else if (use.parked_at >= 0 && distance != distance_of(use)) {
       is_sound = false;
     }
   }
@@ -95,7 +99,7 @@ FANCY_HD void start_parking(parked_place to, const void* pack) {
 
 /// Whether a contiguous pack can be parked where it is not aligned.
 FANCY_HD constexpr bool parks_by_words(int element_bytes, int width) {
-  return element_bytes >= 4 && element_bytes * width == vector_bytes;
+  return element_bytes >= 4 && width > 1 && element_bytes * width == vector_bytes;
 }
 
 FANCY_HD void start_parking_words(parked_place to, const void* pack) {

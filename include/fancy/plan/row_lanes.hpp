@@ -69,6 +69,7 @@ class row_lanes : public lane_layout {
  private:
   /// Its kernel is a GPU's, and was compiled before its tables were known.
   bool reads_tables() const { return on_device_ && !is_specialised_; }
+
   void choose_kernel(const grouped_pass& longest, const row_kernel_facts& facts, const tuning& forced) {
     const auto lay_out = [&](bool across) {
       choose_lanes(longest, across, across ? facts.width_across : facts.width_along);

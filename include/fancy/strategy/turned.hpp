@@ -1,6 +1,5 @@
 // The `turned` strategy: the kernel of `flat`, for a transpose whose columns are a few elements in memory.
-// Neighbouring threads take neighbouring columns, and a thread's lanes go down its own, within one cache
-// line.
+// Neighbouring threads take neighbouring columns, and a thread's lanes go down its own.
 #pragma once
 
 #include <fancy/strategy/flat.hpp>
@@ -21,11 +20,10 @@ struct turned_strategy {
     const int width = flat_strategy::width_for(asked.facts);
     const crossing source(tree);
     if (source.axis < 0 || !asked.is_narrow || asked.has_specialised_body()) return false;
-    const int64_t rows = tree.extents[source.axis];  // A column is filled up to whole items, and 32 bits must
-                                                     // still count them.
+    const int64_t rows = tree.extents[source.axis];
+    // A column is filled up to whole items, and 32 bits must still count them.
     const int64_t filled_elements = element_count(tree.extents) / rows * (rows + 2 * width);
-    if (rows > longest_column || filled_elements >= most_items || !steps_have_signs(tree, source.axis, 1))
-      return false;
+    if (filled_elements >= most_items || !steps_have_signs(tree, source.axis, 1)) return false;
     // Threads that share a column are a layer apart, so that must stay in L2 for them.
     const bool is_cached = source.apart * layer_elements(tree, source.axis) <= asked.device.l2_bytes / 4;
     if (!asked.must && !pays(tree, source, is_cached ? max_of(width / 2 + 1, 4) : 4)) return false;
