@@ -7,8 +7,9 @@ function(fancy_add_openmp target)
     find_package(OpenMP QUIET COMPONENTS CXX)
     if(OpenMP_CXX_FOUND)
       target_link_libraries(${target} INTERFACE OpenMP::OpenMP_CXX)
-      # That target flags C++ files only, and fx::cpu runs from .cu files too.
-      target_compile_options(${target} INTERFACE $<${for_nvcc}:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+      # That target flags C++ files only, and fx::cpu runs from .cu files too. Its flag may not suit nvcc's
+      # host compiler, which need not be the C++ compiler.
+      target_compile_options(${target} INTERFACE $<${for_nvcc}:-Xcompiler=-fopenmp>)
     endif()
   elseif(CMAKE_CUDA_COMPILER_LOADED AND NOT CMAKE_DISABLE_FIND_PACKAGE_OpenMP)
     # FindOpenMP learnt CUDA only in CMake 3.31.
