@@ -167,18 +167,21 @@ struct flat_strategy {
   /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
   static int rounds_for(const census& tree, const planning& asked, int axis, int width) {
     const tree_facts& all = asked.facts.all;
-    const bool corrects_once = has_interior_code(all, false) && interior(tree, axis, 0).has_corrections();
-    const int border_cost = asked.facts.element_bytes <= 2 || corrects_once ? 10 * tree.rewrites.borders : 0;
-    const int axes = max_rank - tree.first_axis;
-    const int unplaced = all.picks + (axes <= 2 && has_interior_code(all, false) ? all.borders : 0);
-    const int cost = (tree.leaves.size - unplaced) * axes + all.work + border_cost;
+    const bool has_interior = has_interior_code(all, false), are_narrow = asked.facts.element_bytes <= 2;
+    const bool corrects_once = has_interior && interior(tree, axis, 0).has_corrections();
+    const int axes = max_rank - tree.first_axis, border_cost = 10 * tree.rewrites.borders;
+    const int unplaced = all.picks + (axes <= 2 && has_interior ? all.borders : 0);
+    const int cost = (tree.leaves.size - unplaced) * axes + all.work + (are_narrow ? border_cost : 0);
+    const bool is_very_costly =
+        has_interior && cost + (corrects_once && !are_narrow ? border_cost : 0) >= 160;
+    const int wanted = is_very_costly                                ? 8
+                       : cost >= 44 || (corrects_once && are_narrow) ? 4
+                       : cost >= 14                                  ? 2
+                                                                     : 1;
     const int64_t elements = element_count(tree.extents);
     const int64_t affordable =
         elements / (int64_t{32} * width * block_threads * asked.device.multiprocessors);
-    const int64_t paying = min_of<int64_t>(affordable + 1, cost >= 160 && has_interior_code(all, false) ? 8
-                                                           : cost >= 44 || corrects_once                ? 4
-                                                           : cost >= 14                                 ? 2
-                                                                                                        : 1);
+    const int64_t paying = min_of<int64_t>(affordable + 1, wanted);
     const int rounds = asked.forced.trips > 0 ? asked.forced.trips : static_cast<int>(paying);
     // An inner axis is filled up to whole items, and 32 bits must still count them.
     return axis > tree.first_axis && elements >= most_items / (width * rounds) ? 1 : rounds;
