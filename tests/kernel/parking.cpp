@@ -75,6 +75,17 @@ TEST_CASE("a later pass shares parked rows only where its indices are the same")
   });
 }
 
+TEST_CASE("a row is parked by the first pass to run, which need not be the first that was written") {
+  const matrix a = matrix::drawn(3, 4096), b = matrix::drawn(3, 4096, 2);
+  const auto x = a.on_backend<float>(), w = b.on_backend<float>();
+  const auto a_sums = a.per_row(std::plus{}), b_sums = b.per_row(std::plus{});
+  const matrix expected =
+      matrix(3, 1).map([&](int64_t i, int64_t) { return a_sums[i] + b_sums[i] / 4096 + b_sums[i]; });
+  for_each_reduction_plan([&](const auto& exec) {
+    CHECK(matrix::of(fx::eval(exec, fx::sum(x, 1) + fx::mean(w, 1) + fx::sum(w, 1))).is_close_to(expected));
+  });
+}
+
 TEST_CASE("stored results and needles are read from where they are") {
   const matrix a = matrix::drawn(40, 64);
   const auto x = a.on_backend<float>();

@@ -96,7 +96,7 @@ class row_group {
     take_sides();
   }
 
-  /// Each comes after those that it reads, so a statement is the last.
+  /// In the order in which a kernel runs them: by their kinds, and a statement last.
   list_ref<grouped_pass> passes;
   census rows_axes{};  // with the leaves of every pass
   int rows_rank = 1;
@@ -172,7 +172,17 @@ class row_group {
       }
     }
     if (reduction != nullptr) added.instance = instances_of(reduction->type);
-    return passes[passes.size++] = added;
+    int place = passes.size++;
+    for (; place > 0 && kind_of(passes[place - 1].reduction) > kind_of(reduction); --place)
+      passes[place] = passes[place - 1];
+    return passes[place] = added;
+  }
+
+  /// The end of the kinds, for a statement.
+  const stage_kind* kind_of(const pending_reduction* reduction) const {
+    const stage_kind* kind = kinds_.begin();
+    while (kind != kinds_.end() && (reduction == nullptr || kind->type != reduction->type)) ++kind;
+    return kind;
   }
 
   /// A leaf's reduction, and the later ones that must be stored too, and can share its launches.
@@ -210,9 +220,8 @@ class row_group {
   }
 
   bool has_room_for(const pending_reduction& reduction) const {
-    for (const stage_kind& kind : kinds_)
-      if (kind.type == reduction.type) return instances_of(kind.type) < kind.most;
-    return false;
+    const stage_kind* kind = kind_of(&reduction);
+    return kind != kinds_.end() && instances_of(kind->type) < kind->most;
   }
 
   /// A reshape may have cut the rows' numbers into other axes. The group has the cuts of all its trees, if
