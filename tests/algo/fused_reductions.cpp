@@ -211,6 +211,28 @@ TEST_CASE("short rows are right beside an index for each, also where that misses
   }
 }
 
+TEST_CASE("lanes cross very short rows that each have a label") {
+  constexpr int rows = 1003, columns = 3;
+  const matrix a = matrix::drawn(rows, columns);
+  const auto sums = a.per_row(std::plus{});
+  ints labels = tabulated(rows, [](int k) { return k * k % 5 - 2; });
+  const matrix expected = matrix(rows, 1).map(
+      [&](int64_t i, int64_t) { return sums[i] - a(i, (labels[i] + columns) % columns); });
+  const auto x = a.on_backend<float>();
+  const auto good = upload(labels);
+  labels[777] = columns;
+  const auto bad = upload(labels);
+  const auto loss = [&](const auto& exec, const auto& label) {
+    return fx::eval(exec, fx::sum(x, 1) - x(fx::arange(rows), label));
+  };
+  for_each_reduction_plan([&](const auto& exec) {
+    CHECK(matrix::of(loss(exec, good)).is_close_to(expected, 0));
+    CHECK(index_error_of([&] { loss(exec, bad); }) == bad_index(columns, 1, columns));
+  });
+  const auto plan = fx::explain(gpu_like_executor{}, [&](const auto& dry) { loss(dry, good); });
+  CHECK(plan.launches.at(0).strategy == fx::detail::down_columns);
+}
+
 TEST_CASE("a few interleaved columns are each reduced along a long middle axis") {
   constexpr int planes = 5, points = 700;
   for (const int fields : {2, 3, 13}) {

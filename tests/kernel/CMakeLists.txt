@@ -3,6 +3,7 @@ fancy_add_test(cpu_runs.cpp HOST)
 fancy_add_test(far_offsets.cpp HOST DEVICE JIT)
 fancy_add_test(huge_arrays.cpp DEVICE)
 fancy_add_test(kernel_arguments.cpp DEVICE SAMPLE)
+fancy_add_test(parked_formulas.cpp HOST DEVICE)
 fancy_add_test(parking.cpp HOST DEVICE)
 fancy_add_test(reading_ahead.cpp DEVICE JIT)
 

@@ -1,4 +1,4 @@
-// Joined conditions, which a GPU holds as bits.
+// Joined conditions, which a GPU holds as bits, and masks of the position, which are tested at their ends.
 #include <fancy/reduce.hpp>
 
 #include "support/harness.hpp"
@@ -27,6 +27,41 @@ TEST_CASE("joined conditions hold where they should, whichever of them are broad
     for_each_executor([&](const auto& exec) { CHECK(values_of(exec, chosen) == expected); });
     for_each_reduction_plan([&](const auto& exec) { CHECK(values_of(exec, fx::sum(chosen, 0)) == sums); });
   }
+}
+
+TEST_CASE("a mask of the position chooses rightly before, at and after the place where it changes") {
+  constexpr int rows = 6;
+  for (const int columns : {5, 32, 75}) {
+    INFO(columns, " columns");
+    const auto x = counting<float>(rows, columns);
+    const int64s lengths{0, 17, INT64_MIN, 16, INT64_MAX, 31};
+    const auto length = upload(lengths);
+    const auto bounds = table_of<int64_t>(rows, columns, [](int, int j) { return j % 7 == 3 ? 0 : 99; });
+    const auto bound = upload(fx::shape{rows, columns}, bounds);
+    const auto t = fx::arange(columns);
+    const auto check = [&](const auto& chosen, const auto& takes_x) {
+      const auto expected = table_of<float>(
+          rows, columns, [&](int i, int j) { return takes_x(i, j) ? 2 * (i * columns + j) : -1; });
+      floats sums(rows);
+      for (int k = 0; k < rows * columns; ++k) sums[k / columns] += expected[k];
+      for_each_executor([&](const auto& exec) { CHECK(values_of(exec, chosen) == expected); });
+      for_each_reduction_plan([&](const auto& exec) { CHECK(values_of(exec, fx::sum(chosen, 1)) == sums); });
+    };
+    const auto own_length = fx::broadcast_to(length(_, newaxis), rows, columns);
+    check(fx::where(t < own_length, x * 2, -1), [&](int i, int j) { return j < lengths[i]; });
+    check(fx::where(t < bound, x * 2, -1), [](int, int j) { return j % 7 != 3; });
+    check(fx::where(fx::arange(0, 9 * rows, 9)(_, newaxis) >= fx::flip(t, 0), -1, x * 2),
+          [&](int i, int j) { return 9 * i < columns - 1 - j; });
+  }
+}
+
+TEST_CASE("a bad index is reported where a mask of the position does not choose it") {
+  const auto x = counting<float>(2, 64);
+  const auto ids = array_of({0, 2});
+  const auto chosen = fx::where(fx::arange(64) < fx::arange(64, -1, -64)(_, newaxis), x(ids), 0);
+  for_each_reduction_plan([&](const auto& exec) {
+    CHECK(index_error_of([&] { fx::eval(exec, fx::sum(chosen, 1)); }) == bad_index(2, 0, 2));
+  });
 }
 
 }  // namespace conditions_test

@@ -65,6 +65,19 @@ TEST_CASE("columns get no more members than fill one wave, unless a later pass r
   CHECK(members_for(120'000, 16) > 1);
 }
 
+TEST_CASE("columns that read little of their own get members for several waves") {
+  const auto members_for = [](bool is_mostly_shared) {
+    return teams_of({.row_items = 30000,
+                     .items = 500,
+                     .width = 1,
+                     .is_across = true,
+                     .is_mostly_shared = is_mostly_shared})
+        .members;
+  };
+  CHECK(members_for(false) == 4);
+  CHECK(members_for(true) == 16);
+}
+
 TEST_CASE("the indices of a row that gathers from memory are read by several threads at once") {
   for (const bool is_across : {false, true}) {
     const auto members_for = [&](int64_t items, bool gathers) {

@@ -107,15 +107,17 @@ TEST_CASE("three passes over two operands") {
   });
 }
 
-TEST_CASE("three passes over gathered rows") {
+TEST_CASE("three passes over gathered rows, alone and in a formula") {
   for_each_seed([](dice& rng, const triple& n) {
     const int64_t rows = rng.between(1, 7), plane = n[1] * n[2];
     operand table(rng, {rows, n[1], n[2]});
     const ints ids = tabulated(n[0], [&](int) { return static_cast<int>(rng.between(-rows, rows - 1)); });
     const auto uploaded = upload(ids);
-    check_three_passes(rng, n, table.view()(uploaded), tabulated(size_of(n), [&](int k) {
-                         return table[(ids[k / plane] + rows) % rows * plane + k % plane];
-                       }));
+    const auto gathered = [&](int k) { return table[(ids[k / plane] + rows) % rows * plane + k % plane]; };
+    check_three_passes(rng, n, table.view()(uploaded), tabulated(size_of(n), gathered));
+    operand b(rng, n);
+    check_three_passes(rng, n, table.view()(uploaded) + b.view(),
+                       tabulated(size_of(n), [&](int k) { return gathered(k) + b[k]; }));
   });
 }
 

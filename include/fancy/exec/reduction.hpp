@@ -49,6 +49,8 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
                                 Statement, Stages...>;
 
   using along_body = body<row_kernel::along>;
+  using parked_formula = std::conditional_t<Dense && !compiles_late<Machine>,
+                                            typename along_body::results::parked_formula, void>;
 
   /// One pass over one operand, or over gathered rows, gains too little by sheets to repay their code.
   static constexpr bool has_sheets = [] {
@@ -149,6 +151,7 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
        .width_across = has_across ? width_across : 0,
        .plain_across = detail::plain_path_across<Statement, typename Stages::stage_type...>(),
        .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
+       .formula = facts_of_formula<parked_formula, Statement, typename Stages::stage_type...>,
        .try_sheets = sheet_choice::trial<has_sheets>(),
        .writes_sheets = writes_sheets<Statement>,
        .work = Statement::facts.work + operands.work,

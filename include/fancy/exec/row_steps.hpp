@@ -67,7 +67,7 @@ class row_steps {
         device_(properties()),
         lanes_(work.storage.template make<row_lanes>(&group, kernels.facts, device(), compiles_late<machine>,
                                                      forced_)),
-        parked_(group, lanes_),
+        parked_(group, lanes_, kernels.facts.formula),
         left_(work.storage.template uninitialised<partial_states>(group.passes.size)) {
     std::fill_n(left_, group.passes.size, partial_states{});
     for (const grouped_pass& each : group.passes) work.add_tree(*each.tree);
@@ -118,6 +118,7 @@ class row_steps {
       const int shared_bytes = has_singles ? 0 : parked_.find_shared_leaves();
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : lanes_.long_passes > 1 ? vector_bytes : 0;
+      asked.parks_no_leaf = parked_.has_only_a_formula();
       asked.may_cluster = device_.compute_capability >= 90;
       // More blocks hide the waits of a pass that writes, but each merge costs a cluster two barriers.
       if (group_.writes_rows()) asked.sharing_blocks = group_.depth > 1 ? 3 : 4;
@@ -130,6 +131,7 @@ class row_steps {
         machine::on_device && gathers_narrow_rows(group_.passes[0], 2 * device_.l2_bytes);
     asked.has_plain_rows = lanes_.has_plain_rows;
     asked.read_bytes = !lanes_.is_across && !group_.writes_rows() ? lanes_.row_bytes : 0;
+    asked.is_mostly_shared = !group_.writes_rows() && lanes_.row_bytes > 0 && lanes_.row_bytes < asked.items;
     team_plan chosen = plan(asked);
     if (chosen.is_cluster && !kernels_.has_clusters()) {
       asked.may_cluster = false;
@@ -210,7 +212,7 @@ class row_steps {
     if (teams.parks) {
       round.parked_trip_bytes = parked_.trip_bytes();
       round.shared_bytes += static_cast<int>(parked_.bytes(teams));
-      parked_.park();
+      twins += parked_.park();
     } else if (reads_tables && lanes_.kernel == row_kernel::across && !forced_.uncached &&
                !round.is_plain()) {
       round.parked_trip_bytes = parked_.park_chunks(round);

@@ -118,7 +118,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
       const unsigned walker = member & (tables.walkers() - 1);
       const offset first_item = tables.first_item(share);
       offset first_line = tables.first_line(share);
-      int lines = count_from(first_line, tables.lines, tables.share_lines);
+      int lines = count_from(first_line, tables.lines, tables.most_lines(share));
       if (may_go_back && !has_planes) first_line += (lines - 1) * tables.back_lines;
       parked_place parked = {};
       if constexpr (in_line::parks_rows)

@@ -32,6 +32,12 @@ FANCY_HD const Values* without_positions(const mapped<with_position, Values, Pos
   return &detail::part<0>(node->children);
 }
 
+/// The path as some code of a pass sees it.
+FANCY_HD constexpr path_kind path_of(path_kind path, dense_code code, bool reduces) {
+  path.has_lane_indices = path.has_lane_indices && !reduces;
+  return code == dense_code::packs ? path : path_kind{};
+}
+
 /// A member's packs in one line.
 template <class Offset, class Tree>
 struct packs_of {
@@ -65,7 +71,7 @@ class line_packs {
 
   template <dense_code Code, class Tree, path_kind Own = Path>
   using cursor =
-      pass_cursor<dense_mode<offset, OnDevice, Across, Code, Code == dense_code::packs ? Own : path_kind{}>,
+      pass_cursor<dense_mode<offset, OnDevice, Across, Code, detail::path_of(Own, Code, is_stage<Tree>)>,
                   Code == dense_code::packs         ? Width
                   : Code == dense_code::short_packs ? short_width
                                                     : 1,
@@ -134,6 +140,9 @@ class line_packs {
     } else {
       if constexpr (parks_rows && !Across && is_stage<Tree>) {
         if (tables.fetches) park(packs, packs.trips);
+        if constexpr (has_formula<Tree>) {
+          if (tables.parks_formula) park_formula(packs);
+        }
       }
       walk_trips<Batch>(packs, packs.trips, 0, kept, use, tidy);
     }
@@ -206,6 +215,14 @@ class line_packs {
   }
 
  private:
+  using formula = typename Held::parked_formula;
+  /// With more, registers would spill, which costs more than the waits do.
+  static constexpr int formula_bytes_in_flight = Path.is_plain ? 128 : 64;
+
+  template <class Tree>
+  static constexpr bool has_formula =
+      std::is_same_v<Tree, typename Held::first_stage> && !std::is_void_v<formula>;
+
   template <class Tree>
   static FANCY_HD bool may_be_gathered(int leaf) {
     return leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0;
@@ -231,7 +248,8 @@ class line_packs {
       constexpr path_kind own{.is_plain = Path.is_plain,
                               .rereads = Path.rereads,
                               .has_only_vectors = Path.is_plain && !Across,
-                              .takes_vectors = Path.takes_vectors};
+                              .takes_vectors = Path.takes_vectors,
+                              .has_lane_indices = Path.has_lane_indices};
       const cursor<dense_code::packs, Tree, own> any(over.walk, launch.faults, held, row_lanes,
                                                      packs.offsets);
       FANCY_NO_UNROLL
@@ -326,6 +344,34 @@ class line_packs {
       }
     });
     detail::finish_parking();
+  }
+
+  /// Evaluates the formula for all of a member's packs, with the loads of a few in flight together.
+  template <class Tree>
+  FANCY_HD void park_formula(const packs_of<offset, Tree>& packs) const {
+    constexpr path_kind own{.is_plain = Path.is_plain, .rereads = false, .has_only_vectors = Path.is_plain};
+    const auto& tables = packs.over.walk;
+    cursor<dense_code::packs, Tree, own> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
+    parked_place to = packs.parked;
+    const auto park_all = [&]<int Leaf>(const formula& node, leaf_number<Leaf> /*first*/) {
+      using loads = decltype(detail::fetch<Leaf>(node, at));
+      constexpr int batch =
+          detail::largest(detail::min_of<int>(formula_bytes_in_flight / sizeof(loads), 4), 1);
+      FANCY_NO_UNROLL
+      for (int left = packs.trips; left > 0; left -= batch) {
+        // Beyond the end it loads the last pack again: a branch would keep the loads apart.
+        loads fetched[batch];
+        FANCY_FOR(k, batch) {
+          fetched[k] = detail::fetch<Leaf>(node, at);
+          tables.advance(at.first, k + 1 < left ? 1 : 0, tables.trip);
+        };
+        FANCY_FOR(k, batch) {
+          detail::park_words(to, detail::words_of(detail::computed(node, at, fetched[k])));
+          to += k + 1 < left ? launch.parked_trip_bytes : 0;
+        };
+      }
+    };
+    detail::at_first_subtree<formula, Tree::value_leaf>(packs.over.statement.value, park_all);
   }
 
   /// Asks for a pack some trips ahead. A walk down columns reads more lines than a CPU's hardware can follow,

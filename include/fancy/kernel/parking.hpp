@@ -115,6 +115,22 @@ FANCY_HD void finish_parking() {
 }
 
 template <std::size_t Bytes>
+FANCY_HD void park_words(parked_place start, const vector_words<Bytes>& words) {
+  FANCY_UNROLL
+  for (unsigned k = 0; k < Bytes / vector_bytes; ++k, start += parked_unit_bytes) {
+    const uint32_t* unit = &words.words[4 * k];
+#if defined(__CUDA_ARCH__)
+    // Left to itself, the optimiser stores word by word.
+    asm volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(start), "r"(unit[0]), "r"(unit[1]),
+                 "r"(unit[2]), "r"(unit[3])
+                 : "memory");
+#else
+    ::memcpy(start, unit, vector_bytes);
+#endif
+  }
+}
+
+template <std::size_t Bytes>
 FANCY_HD vector_words<Bytes> parked_words(parked_place start) {
   using unit = vector_words<vector_bytes>;
   unit units[Bytes / vector_bytes];

@@ -21,6 +21,7 @@ struct path_kind {
   bool takes_vectors = true;      // across rows
   bool takes_short_packs = true;  // across rows, which lack a row in some lane
   bool takes_singles = true;      // along a row, in a reduction's pass
+  bool has_lane_indices = false;  // across rows, in the statement's pass
 };
 
 /// The axes of the rows and those along a row. Either side has at least one.
@@ -63,17 +64,19 @@ struct pass_extents {
   // A row is dealt out in shares, each to some neighbouring members of one split; see plan/row_shares.hpp.
   unsigned share_items;  // of a line; in the general kernel, of a row
   unsigned share_lines;
-  int walker_bits;          // of the members on a share
-  int cut_bits;             // of the shares that have the same lines
-  unsigned untidy_lines;    // one less than a power of two
-  unsigned asked_leaves;    // a bit for each that L2 is asked for at the start of a line
-  unsigned lead_step;       // of the anchor, from line to line
-  int back_lines;           // 1 if it goes backwards through each share, and else 0
-  int back_items;           // the same, times the items from one trip to the next
-  bool follows_lead;        // its packs start where the row's anchor is aligned
-  bool follows_target;      // or where its own target is
-  bool parks;               // some leaf
-  bool fetches;             // one of those
+  unsigned full_shares;   // of those with different lines; each later one has a line less
+  int walker_bits;        // of the members on a share
+  int cut_bits;           // of the shares that have the same lines
+  unsigned untidy_lines;  // one less than a power of two
+  unsigned asked_leaves;  // a bit for each that L2 is asked for at the start of a line
+  unsigned lead_step;     // of the anchor, from line to line
+  int back_lines;         // 1 if it goes backwards through each share, and else 0
+  int back_items;         // the same, times the items from one trip to the next
+  bool follows_lead;      // its packs start where the row's anchor is aligned
+  bool follows_target;    // or where its own target is
+  bool parks;             // some leaf
+  bool fetches;           // one of those
+  bool parks_formula;
   bool parks_chunks;        // see parking.hpp
   bool reads_only_vectors;  // but for its indices
   bool has_plain_packs;     // or else the plain path takes single elements
@@ -86,7 +89,13 @@ struct pass_extents {
   FANCY_HD Offset first_item(unsigned share) const {
     return Offset{share & ((1U << cut_bits) - 1)} * share_items;
   }
-  FANCY_HD Offset first_line(unsigned share) const { return Offset{share >> cut_bits} * share_lines; }
+  FANCY_HD Offset first_line(unsigned share) const {
+    const unsigned number = share >> cut_bits;
+    return Offset{number} * share_lines - (is_specialised ? 0 : number - detail::min_of(number, full_shares));
+  }
+  FANCY_HD unsigned most_lines(unsigned share) const {
+    return share_lines - (!is_specialised && share >> cut_bits >= full_shares ? 1 : 0);
+  }
 };
 
 /// A larger tree has enough loads in flight, and gets no code to ask for its lines.
@@ -102,10 +111,11 @@ struct sheet_place {
 
 /// What a pass does about a leaf, besides reading it from memory.
 struct leaf_use {
-  int parked_at = -1;         // its offset among the packs that are parked in shared memory
-  bool fetches = false;       // it brings its packs there; across rows, if it is not parked, into a cache
-  std::int8_t held = -1;      // which of its stage's instances has its results in registers
-  bool is_one_place = false;  // it is a target with one place for a whole row
+  int parked_at = -1;            // its offset among the packs that are parked in shared memory
+  bool fetches = false;          // it brings its packs there; across rows, if it is not parked, into a cache
+  std::int8_t held = -1;         // which of its stage's instances has its results in registers
+  bool is_one_place = false;     // it is a target with one place for a whole row
+  bool recalls_formula = false;  // that starts at it; see node/parked_formula.hpp
   sheet_place sheet = {};
 };
 

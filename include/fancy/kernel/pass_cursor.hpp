@@ -24,7 +24,7 @@ enum class dense_code : std::uint8_t {
 };
 
 template <class Offset, bool OnDevice, bool Across, dense_code Code, path_kind Path = path_kind{}>
-struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, true> {
+struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, !Path.has_lane_indices> {
   static constexpr bool is_across = Across;
   static constexpr bool holds_results = true;
   static constexpr bool is_plain = Path.is_plain;
@@ -51,6 +51,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
 
   static constexpr bool steps_from_first = sizeof(offset) == 4 && !is_specialised;
   static constexpr bool is_never_off = Mode::is_plain;
+  using parked_formula = std::conditional_t<Mode::parks_rows, typename Held::parked_formula, void>;
 
   const pass_walk<offset, Leaves>& walk;
   const Held& results;
@@ -87,6 +88,12 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   template <int Leaf, std::size_t Bytes>
   FANCY_HD auto parked_words() const {
     return detail::parked_words<Bytes>(parked + walk.uses[Leaf].parked_at);
+  }
+
+  /// A formula has the first place.
+  template <std::size_t Bytes>
+  FANCY_HD auto words_of_formula() const {
+    return detail::parked_words<Bytes>(parked);
   }
 
   /// A target with one place for a whole row is written by the row's first element alone.

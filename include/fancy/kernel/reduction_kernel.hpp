@@ -52,6 +52,11 @@ using row_offset = dense_offset<OnDevice && Kind != row_kernel::general>;
 template <class... Trees>
 inline constexpr bool any_indexed = (indexed<Trees> || ...);
 
+/// Whether each row may have an index of its own, as a label is, although lanes cross the rows.
+template <class Statement, class... Stages>
+inline constexpr bool takes_lane_indices = !is_specialised && indexed<typename Statement::value_node> &&
+                                           !any_indexed<typename Statement::target_type, Stages...>;
+
 /// Each test costs windows and short rows a twentieth of their speed. So vectors are for gathers and for lone
 /// reductions of several leaves, and short packs for where an index may switch lanes off anyway.
 /// As a variable, this crashes nvcc 12.4.
@@ -59,11 +64,16 @@ template <class Statement, class... Stages>
 FANCY_HD constexpr path_kind plain_path_across() {
   path_kind path;
   path.is_plain = true;
+  path.has_lane_indices = takes_lane_indices<Statement, Stages...>;
   path.takes_short_packs = any_indexed<Statement, Stages...>;
   path.takes_vectors = path.takes_short_packs ||
                        (leaves_of<Statement> == 2 && sizeof...(Stages) == 1 && (leaves_of<Stages> + ...) > 2);
   return path;
 }
+
+template <int Width, class First, class... Later>
+struct formula_of_passes
+    : repeated_formula<Width, typename First::value_node, type_list<typename Later::value_node...>> {};
 
 template <bool OnDevice, row_kernel Kind, int Width, class Statement, class... Stages>
 struct reduction_kernel {
@@ -89,7 +99,10 @@ struct reduction_kernel {
 
   static constexpr bool rereads =
       (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;
-  static constexpr path_kind any_path{.rereads = rereads};
+  static constexpr path_kind any_path{
+      .rereads = rereads,
+      .has_lane_indices = OnDevice && Kind == row_kernel::across &&
+                          takes_lane_indices<Statement, typename Stages::stage_type...>};
   static constexpr path_kind plain_path =
       Kind == row_kernel::across
           ? detail::plain_path_across<Statement, typename Stages::stage_type...>()
@@ -97,7 +110,13 @@ struct reduction_kernel {
                       .rereads = rereads,
                       .takes_singles = any_indexed<Statement, typename Stages::stage_type...>};
 
-  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {};
+  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {
+    using first_stage = type_at<0, typename Stages::stage_type...>;
+    using parked_formula =
+        typename std::conditional_t<OnDevice && Kind == row_kernel::along && !is_specialised,
+                                    formula_of_passes<Width, typename Stages::stage_type..., Statement>,
+                                    std::type_identity<void>>::type;
+  };
 
   fused_passes<offset, Statement, Stages...> all;
 

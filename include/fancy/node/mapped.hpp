@@ -7,6 +7,8 @@
 #include <fancy/base/tuple.hpp>
 #include <fancy/node/fetch.hpp>
 #include <fancy/node/leaves.hpp>
+#include <fancy/node/parked_formula.hpp>
+#include <fancy/node/position_masks.hpp>
 #include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
@@ -25,13 +27,6 @@ template <class F, class Mode, int Width, class... Children>
 concept takes_wide_form =
     !Mode::on_device && !Mode::holds_results &&
     requires(const pack<typename Children::value_type, Width>&... packs) { wide_cpu_form<F>::of(packs...); };
-
-/// A triangle's mask. It changes at most once along a run, so the ends speak for the lanes between them.
-template <class F, class Left, class Right>
-inline constexpr bool orders_counts = false;
-template <class F, integer A, integer B>
-inline constexpr bool orders_counts<F, iota<A>, iota<B>> =
-    is_ufunc<F> && requires { requires F::is_ordering; };
 
 /// It joins two conditions, and does the same to their bits.
 template <class F>
@@ -87,20 +82,28 @@ struct mapped {
       (std::is_same_v<value_type, bool> || (facts.leaves >= 8 && Cursor::mode::holds_results));
 
   template <int First, class Cursor>
-  static constexpr bool may_skip_children =
-      may_have_twin<mapped, First, Cursor> || may_be_broadcast<First, Cursor>;
+  static constexpr bool may_skip_children = may_have_twin<mapped, First, Cursor> ||
+                                            may_be_broadcast<First, Cursor> || may_be_parked<mapped, Cursor>;
 
   /// Inlining copies a subtree's code once for each function above it, so the usual nodes are a single one.
-  template <int First, bool HasNoTwin = false, bool TestsBroadcast = true, class Cursor>
+  template <int First, bool HasNoTwin = false, bool MaySkip = true, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
     constexpr int width = Cursor::width;
     constexpr bool on_device = Cursor::mode::on_device;
     constexpr bool recalls = !HasNoTwin && may_have_twin<mapped, First, Cursor>;
-    if constexpr (!recalls && !goes_by_bits<Cursor> && TestsBroadcast && may_be_broadcast<First, Cursor>) {
+    if constexpr (!recalls && !goes_by_bits<Cursor> && MaySkip && may_be_broadcast<First, Cursor>) {
       if (is_broadcast<First>(cursor)) return load_once<First>(cursor);
+    }
+    if constexpr (!on_device && Cursor::is_run && orders_counts<F, subtrees<Children...>>) {
+      if (bool holds = false; detail::try_ends<First>(*this, cursor, holds))
+        return detail::generate<width>([&](int) { return holds; });
     }
     if constexpr (recalls) {
       return detail::load_or_recall<First>(*this, cursor);
+    } else if constexpr (MaySkip && may_be_parked<mapped, Cursor>) {
+      return detail::load_or_unpark<First>(*this, cursor);
+    } else if constexpr (chooses_by_position<F, Children...> && tests_ends<Cursor>) {
+      return detail::load_by_position<First>(*this, cursor);
     } else if constexpr (goes_by_bits<Cursor>) {
       return detail::generate<width>(
           [holding = true_lanes<First>(cursor)](int lane) { return detail::has_lane(holding, lane); });
@@ -133,11 +136,6 @@ struct mapped {
       const auto left = detail::part<0>(children).template load<First>(cursor);
       if constexpr (!is_right_first)
         right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
-      if constexpr (!on_device && Cursor::is_run && orders_counts<F, left_type, right_type>) {
-        const bool first = function(left[0], right[0]);
-        if (cursor.active == all_lanes<width> && first == function(left[width - 1], right[width - 1]))
-          return detail::generate<width>([&](int) { return first; });
-      }
       if constexpr (width > 2 && on_device && divides_floats) {
         const auto widened = [](const auto& x) {
           return detail::convert<float>(detail::convert<value_type>(x));
@@ -198,6 +196,12 @@ struct mapped {
                                                               facts.slots >= 2 && facts.leaves <= 8
                                                         : is_layered<Cursor> && facts.borders >= 2 &&
                                                               facts.leaves <= 16);
+
+  /// A GPU's other kernels have asked for their memory ahead, or evaluate a mask once for all lanes.
+  template <class Cursor>
+  static constexpr bool tests_ends =
+      Cursor::is_run && (!Cursor::mode::on_device || (Cursor::mode::lanes_share_results &&
+                                                      !Cursor::mode::reads_sheets && !is_specialised));
 
   template <class Cursor>
   static constexpr bool goes_by_bits =

@@ -133,9 +133,10 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   if (loses_vectors(tree, asked, width, lead) || is_bordered_stencil(tree, asked)) return false;
-  // With a lead, both ends of each row are single stores.
-  const int least_packs =
-      lead != 0 && tree.leaves[0].element_bytes <= 2 && asked.weighs_instructions(tree) ? 32 : 8;
+  // With a lead, both ends of each row are single stores, and their lanes test the borders one by one.
+  const bool has_costly_ends =
+      lead != 0 && tree.leaves[0].element_bytes <= 2 && asked.weighs_instructions(tree);
+  const int least_packs = !has_costly_ends ? 8 : tree.rewrites.borders > 0 ? 96 : 32;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;
   // Every pack would hold a border.
   if (columns <= width && flat_is_lean(tree, asked) && has_bordered_sources(tree, asked.facts)) return false;
@@ -169,15 +170,30 @@ FANCY_OUT_OF_LINE inline void plan_trips(const census& tree, const planning& ask
   chosen.merge_period = period <= longest_merge_period ? static_cast<int>(period) : 0;
 }
 
+/// The most bytes that a grid moves before it comes back to a large source that is broadcast.
+inline int64_t bytes_between_reads(const census& tree) {
+  int64_t bytes = 0;
+  for (const leaf_info& leaf : tree.leaves) {
+    if (!leaf.is_read() || leaf.map.step[tree.first_axis] == 0) continue;
+    for (int d = tree.first_axis + 1; d < inner_axis; ++d)
+      if (leaf.map.step[d] == 0)
+        bytes = max_of(bytes, layer_elements(tree, d) * (leaf.element_bytes + tree.leaves[0].element_bytes));
+  }
+  return bytes;
+}
+
 /// Trips along the outermost axis cost an addition for each leaf, where a new place costs divisions.
 /// `layers` of that axis hold `items`.
-FANCY_OUT_OF_LINE inline void plan_layered_trips(const planning& asked, int most_trips, int64_t layers,
-                                                 int64_t items, plan& chosen) {
+FANCY_OUT_OF_LINE inline void plan_layered_trips(const census& tree, const planning& asked, int most_trips,
+                                                 int64_t layers, int64_t items, plan& chosen) {
   // For each multiprocessor. A place among borders costs more than idle ones at the end do.
   const int least_blocks = asked.facts.all.borders > 0 ? 16 : 48;
   const int64_t affordable =
       chosen.items / (int64_t{least_blocks} * block_threads * asked.device.multiprocessors);
-  const int64_t trips = asked.forced.trips > 0 ? asked.forced.trips : min_of<int64_t>(affordable, most_trips);
+  // Each trip has a layer of its own, and L2 must keep what all of them read again.
+  const int64_t cached = asked.device.l2_bytes / 4 / (bytes_between_reads(tree) + 1);
+  const int64_t trips =
+      asked.forced.trips > 0 ? asked.forced.trips : min_of<int64_t>(min_of(affordable, cached), most_trips);
   if (trips < 2 || items >= chosen.items) return;
   const int64_t times = times_to_cover(min_of<int64_t>(block_threads, chosen.items / trips + 1), items,
                                        chosen.items / items / trips);
@@ -199,7 +215,7 @@ FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning
     return leaf.is_read() && magnitude(leaf.map.step[inner_axis]) > 8;
   };
   if (asked.forced.trips == 0 && std::any_of(tree.leaves.begin(), tree.leaves.end(), is_spread)) return;
-  if (pays && !chosen.patches) plan_layered_trips(asked, 4, 1, layer_items, chosen);
+  if (pays && !chosen.patches) plan_layered_trips(tree, asked, 4, 1, layer_items, chosen);
   if (chosen.trip_items % layer_items == 0) chosen.trip_layers = chosen.trip_items / layer_items;
   // Vectors that meet no border keep enough bytes in flight as they are.
   const unsigned leaves = prefetched_leaves(tree, chosen);

@@ -96,11 +96,13 @@ class lane_layout : public row_vectors {
   bool is_specialised_;  // its kernel is compiled for these tables
   /// Spaced packs across rows are all whole, and so a few rows are in two.
   bool overlaps_ = false;
+  bool takes_lane_indices_ = false;  // in the statement's pass
 
  private:
   int64_t lane_extent() const { return group_.rows_axes.extents[lane_axis]; }
 
   bool has_index_across() const {
+    if (takes_lane_indices_) return false;  // no other pass has an index
     for (const grouped_pass& pass : group_.passes)
       if (pass.across.any_index_varies_along(lane_axis)) return true;
     return false;

@@ -1,46 +1,50 @@
-// Which leaves of a row group wait in shared memory: between its passes, or until a pass comes to them.
+// Which leaves of a row group, or which formula of them, wait in shared memory: between its passes, or until
+// a pass comes to them.
 #pragma once
 
 #include <fancy/plan/row_tables.hpp>
+#include <fancy/plan/shared_formula.hpp>
 
 namespace fancy::detail {
 
 class parked_leaves {
  public:
-  parked_leaves(const row_group& group, const row_lanes& lanes) : group_(group), lanes_(lanes) {}
+  parked_leaves(const row_group& group, const row_lanes& lanes, const formula_facts& facts)
+      : group_(group), lanes_(lanes), formula_(group, lanes, facts) {}
 
-  /// Finds the leaves that several passes read, and returns the bytes of one pack of each.
+  /// Finds what several passes read, and returns the bytes of one pack of each.
   FANCY_OUT_OF_LINE int find_shared_leaves() {
-    int bytes = 0;
+    formula_.find();
+    const int most = most_parked_leaves - (formula_.exists() ? 1 : 0);
     for (const grouped_pass& first : group_.passes) {
-      for (int leaf = 0; leaf < first.tree->leaves.size && count_ < most_parked_leaves; ++leaf) {
+      for (int leaf = 0; leaf < first.tree->leaves.size && count_ < most; ++leaf) {
         const leaf_of_pass candidate{&first, leaf};
-        bool is_new = may_park(candidate);
+        bool is_new = may_park(candidate) && !formula_.covers(candidate);
         for (int k = 0; k < count_; ++k) is_new = is_new && !is_same(leaves_[k], candidate);
-        if (!is_new || !is_read_later(candidate)) continue;
-        leaves_[count_++] = candidate;
-        bytes += candidate.bytes() * lanes_.width;
+        if (is_new && is_read_later(candidate)) leaves_[count_++] = candidate;
       }
     }
-    return bytes;
+    return trip_bytes() / block_threads;
   }
 
+  bool has_only_a_formula() const { return formula_.exists() && count_ == 0; }
+
   int trip_bytes() const {
-    int bytes = 0;
+    int bytes = formula_.trip_bytes();
     for (int k = 0; k < count_; ++k) bytes += leaves_[k].bytes() * lanes_.width * block_threads;
     return bytes;
   }
 
   int64_t bytes(const team_plan& teams) const {
-    int64_t trips = 0;
+    int64_t trips = formula_.exists() ? row_shares(lanes_, group_.passes[0], teams).trips() : 0;
     for (int k = 0; k < count_; ++k)
       trips = max_of(trips, row_shares(lanes_, *leaves_[k].pass, teams).trips());
     return trips * trip_bytes();
   }
 
-  /// Gives each parked leaf its room.
-  FANCY_OUT_OF_LINE void park() const {
-    int offset = 0;
+  /// Gives each parked leaf its room. Returns how many times the formula is recalled.
+  FANCY_OUT_OF_LINE int park() const {
+    int offset = formula_.trip_bytes();
     for (int k = 0; k < count_; ++k) {
       for (const grouped_pass& each : group_.passes)
         for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
@@ -49,7 +53,9 @@ class parked_leaves {
       leaves_[k].pass->uses[leaves_[k].leaf].fetches = true;
       offset += leaves_[k].bytes() * lanes_.width * block_threads;
     }
+    const int recalls = formula_.mark();
     for (grouped_pass& each : group_.passes) each.needs_indices = !finds_gathers_parked(each);
+    return recalls;
   }
 
   /// Has each pass that walks in a launch park what it reads once, in chunks. Returns the bytes of a trip.
@@ -110,6 +116,7 @@ class parked_leaves {
   bool finds_gathers_parked(const grouped_pass& pass) const {
     for (const slot_info& slot : pass.tree->slots) {
       const leaf_of_pass gathered{&pass, slot.body.first};
+      if (&pass != group_.passes.items && slot.body.count > 0 && formula_.covers(gathered)) continue;
       const auto has_parked = [&](leaf_of_pass earlier) {
         return earlier.pass < &pass && is_same(earlier, gathered) && are_moved_alike(earlier, gathered);
       };
@@ -138,8 +145,7 @@ class parked_leaves {
 
   bool is_same(leaf_of_pass a, leaf_of_pass b) const {
     return row_group::walk_alike(*a.pass, a.leaf, *b.pass, b.leaf) && index_of(a) == index_of(b) &&
-           lanes_.lead_step(*a.pass) == lanes_.lead_step(*b.pass) &&
-           lanes_.follows_target(*a.pass) == lanes_.follows_target(*b.pass);
+           lanes_.are_cut_alike(*a.pass, *b.pass);
   }
 
   bool is_read_later(leaf_of_pass first) const {
@@ -151,6 +157,7 @@ class parked_leaves {
 
   const row_group& group_;
   const row_lanes& lanes_;
+  shared_formula formula_;
   leaf_of_pass leaves_[most_parked_leaves];
   int count_ = 0;
 };

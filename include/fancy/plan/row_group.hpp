@@ -24,10 +24,11 @@ struct grouped_pass {
   pending_reduction* reduction;  // null for the statement itself
   strides<max_rank> row_step;    // of the row's number
   leaf_use* uses;
-  int instance = 0;           // among the group's reductions of its type
-  int depth = 0;              // the longest chain of reductions that must end before it starts
-  bool stores = false;        // its results in scratch
-  bool needs_indices = true;  // its packs do, unless an earlier pass has parked all that it gathers
+  int instance = 0;            // among the group's reductions of its type
+  int depth = 0;               // the longest chain of reductions that must end before it starts
+  bool stores = false;         // its results in scratch
+  bool needs_indices = true;   // its packs do, unless an earlier pass has parked all that it gathers
+  uint64_t formula_sites = 0;  // a bit for the first leaf of each use of a parked formula
   census across{}, along{};
   int along_rank = 1;
 

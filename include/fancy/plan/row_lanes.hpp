@@ -1,6 +1,7 @@
 // Which kernel a row group takes, and which way its threads run.
 #pragma once
 
+#include <fancy/plan/formula_sites.hpp>
 #include <fancy/plan/lane_layout.hpp>
 #include <fancy/plan/row_reads.hpp>
 #include <fancy/plan/sheets.hpp>
@@ -20,7 +21,8 @@ struct row_kernel_facts {
   int width_across;  // or 0, if there is only ever one row
   path_kind plain_across;
   bool plain_takes_singles;  // along rows
-  sheet_trial* try_sheets;   // or null, if it has no code for them
+  formula_facts formula;
+  sheet_trial* try_sheets;  // or null, if it has no code for them
   bool writes_sheets;
   int work;  // of all passes on an element; see tree_facts
   bool accumulates;
@@ -33,6 +35,7 @@ class row_lanes : public lane_layout {
   FANCY_OUT_OF_LINE row_lanes(const row_group* group, const row_kernel_facts& facts,
                               const device_properties* device, bool is_specialised, const tuning& forced)
       : lane_layout(group, device != nullptr, is_specialised), sheets(group) {
+    takes_lane_indices_ = reads_tables() && facts.plain_across.has_lane_indices;
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;

@@ -13,6 +13,8 @@ struct row_shares {
   int walkers;
   int cut_bits = 31;  // a line is cut into 2^cut_bits stretches, at most
   int64_t lines = 1;
+  /// The others may have a line less. That leaves none idle, so the splits' blocks end together.
+  int64_t full_shares = UINT32_MAX;
   int64_t items;  // of each line. The general kernel sees a row as one.
 
   FANCY_OUT_OF_LINE row_shares(const row_lanes& lanes, const grouped_pass& pass, const team_plan& teams)
@@ -27,6 +29,7 @@ struct row_shares {
       cuts = static_cast<int64_t>(std::bit_floor<uint64_t>(max_of<int64_t>(shares / all_lines, 1)));
       cut_bits = std::countr_zero<uint64_t>(cuts);
       lines = ceil_div(all_lines, shares / cuts);
+      full_shares = all_lines - (lines - 1) * (shares / cuts);
       items = lanes.line_items(pass);
       if (cuts == 1) return;
     }

@@ -106,9 +106,10 @@ struct row_round {
       to.extents.fetches |= pass.uses[leaf].fetches;
       to.extents.lists_rows |= pass.uses[leaf].sheet.list >= 0;
       to.extents.reads_stored_results |= pass.reads_stored_results(leaf);
-      to.extents.parks = to.extents.parks || pass.uses[leaf].parked_at >= 0;
+      to.extents.parks |= pass.uses[leaf].parked_at >= 0 || pass.uses[leaf].recalls_formula;
     }
     to.extents.asked_leaves = asked_leaves(pass, shares);
+    to.extents.parks_formula = &pass == group.passes.items && teams.parks && pass.formula_sites != 0;
     to.extents.parks_chunks = to.extents.parks && !teams.parks;
   }
 
@@ -224,6 +225,7 @@ struct row_round {
     to.lines = static_cast<Offset>(row_count(pass.along));
     to.share_items = static_cast<unsigned>(shares.items);
     to.share_lines = static_cast<unsigned>(shares.lines);
+    to.full_shares = plans_for_caches ? static_cast<unsigned>(shares.full_shares) : UINT32_MAX;
     to.walker_bits = __builtin_ctz(shares.walkers);
     to.cut_bits = shares.cut_bits;
     const auto line_trips = static_cast<unsigned>(packs_for(shares.items, shares.walkers));

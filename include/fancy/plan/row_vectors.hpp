@@ -33,6 +33,11 @@ class row_vectors {
     return 0;
   }
 
+  /// Whether the packs of two passes start at the same places.
+  bool are_cut_alike(const grouped_pass& a, const grouped_pass& b) const {
+    return lead_step(a) == lead_step(b) && follows_target(a) == follows_target(b);
+  }
+
  protected:
   row_vectors(const row_group* group, bool on_device) : group_(*group), on_device_(on_device) {}
 

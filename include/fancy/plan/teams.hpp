@@ -22,6 +22,8 @@ struct row_work {
   bool may_cluster = false;
   int sharing_blocks = fewest_sharing_blocks;  // that a larger cluster should make room for
   bool gathers_from_memory = false;            // narrow rows of a table that no cache holds
+  bool parks_no_leaf = false;                  // but only a formula
+  bool is_mostly_shared = false;               // rows read little that others do not, so memory is no limit
   bool has_plain_rows = false;                 // whose fixed costs are small
   int64_t read_bytes = 0;                      // of a row that is not written along; else 0
   int line_items = 0;  // across rows: the few whose elements alternate in memory; else 0
@@ -83,8 +85,7 @@ inline int most_trips_along(const row_work& work, bool parks) {
   if (work.reread_bytes > 0) return cached_trips;
   if (work.items_at_once > 0) return work.items_at_once;
   // What all rows share comes from L1, and fastest if a whole warp reads the same.
-  const bool is_mostly_shared = work.read_bytes > 0 && work.read_bytes < work.items;
-  return is_mostly_shared ? 8 * streamed_trips : streamed_trips;
+  return work.is_mostly_shared ? 8 * streamed_trips : streamed_trips;
 }
 
 inline team_plan teams_along_rows(const row_work& work, const device_properties& device,
@@ -137,8 +138,8 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   }
   // Parking passes L1 by, so it would fetch a sector twice if two trips shared one.
   const bool fills_sectors = chosen.members >= (work.has_plain_rows || work.items_at_once > 0 ? 2 : 4);
-  chosen.parks = wants_parking && (fills_sectors || forced.members > 0) &&
-                 ceil_div(work.items, threads()) > 1 && fits(fewest_sharing_blocks);
+  const bool leaves_pay = (fills_sectors || forced.members > 0) && ceil_div(work.items, threads()) > 1;
+  chosen.parks = wants_parking && (leaves_pay || work.parks_no_leaf) && fits(fewest_sharing_blocks);
   return chosen;
 }
 
@@ -149,12 +150,14 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   int most = block_threads;
   for (int wide = 1; !work.only_merges && wide < min_of<int64_t>(work.row_items, warp_threads); wide *= 2)
     most /= 2;
+  if (work.is_mostly_shared) most = min_of(2 * most, block_threads);
   const int64_t resident = resident_threads(work, device);
   team_plan chosen;
   // More members would leave a last wave of blocks part empty.
   const auto fills_one_wave = [&] {
     const int64_t threads = work.row_items * chosen.members;
-    return work.reread_bytes == 0 && threads <= resident && 10 * threads >= 7 * resident;
+    return work.reread_bytes == 0 && !work.is_mostly_shared && threads <= resident &&
+           10 * threads >= 7 * resident;
   };
   while (chosen.members < most && work.row_items * chosen.members < 2 * busy && !fills_one_wave() &&
          largest(work.items_at_once, 2) * chosen.members < work.items)

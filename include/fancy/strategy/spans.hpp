@@ -198,7 +198,9 @@ struct spans_strategy {
     if (tree.rewrites.borders > 0)
       return width > 4 || tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8 ||
              is_bordered_stencil(tree, asked);
-    if (has_short_packs && spans.packs < 4 * warp_threads) return true;
+    // `flat` gains less where a source is repeated, since its stores are then most of its work.
+    const bool is_repeated = tree.leaves.size == 2 && !is_one_to_one(tree, 1);
+    if (has_short_packs && spans.packs < 4 * warp_threads && !is_repeated) return true;
     if (width == 8 && tree.extents[inner_axis] >= 2 * width && loose_sources(tree, spans, width) >= 2)
       return true;
     // In a copy of two-byte elements, vector stores do not make up for loads that are not coalesced,
@@ -241,10 +243,10 @@ struct spans_strategy {
     const int64_t layer = tree.leaves[0].map.step[tree.first_axis];
     const int64_t layers = chosen.width / std::gcd<int64_t>(layer, chosen.width);
     if (spans.first_axis > tree.first_axis) {
-      detail::plan_layered_trips(asked, most_trips, layers,
+      detail::plan_layered_trips(tree, asked, most_trips, layers,
                                  layers * (spans.items / tree.extents[tree.first_axis]), chosen);
     } else {
-      detail::plan_layered_trips(asked, most_trips, layers, layers * layer / chosen.width, chosen);
+      detail::plan_layered_trips(tree, asked, most_trips, layers, layers * layer / chosen.width, chosen);
       if (chosen.trips < 2 || spans.are_whole) return;
       chosen.items -= 2;
       chosen.spare_blocks = 1;

@@ -84,9 +84,10 @@ struct stacked_strategy {
       plan_packs(tree, asked, width, true, packs);
       if (!asked.must && packs.merge_period > 0) return false;
     } else {
-      // Atomics cost by the sector, so each lane has a warp's worth of neighbours.
-      const int lanes = largest(min_of<int64_t>(tree.extents[inner_axis] / warp_threads, width), 1);
-      plan_spaced_packs(tree, width, lanes, packs);
+      // Atomics cost by the request and the sector, so a row has whole warps. Gathered values keep a thread
+      // waiting, and a short row of them cannot spare so many.
+      const bool shares_warps = tree.extents[inner_axis] < warp_threads && tree.slots.size > 1;
+      plan_spaced_packs(tree, width, width, packs, shares_warps ? warp_threads / 2 : warp_threads);
     }
     chosen = packs;
     chosen.patches = false;

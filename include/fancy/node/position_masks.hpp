@@ -1,0 +1,93 @@
+// A choice between a formula and a number by a mask of the position, as in a triangle or under a row's
+// length. Such a mask changes at most once along a run, so its ends speak for the lanes between them, and a
+// pack that takes only the number loads nothing.
+#pragma once
+
+#include <fancy/node/functions.hpp>
+#include <fancy/node/leaves.hpp>
+#include <fancy/node/twins.hpp>
+
+namespace fancy::detail {
+
+template <class Node>
+inline constexpr bool is_count = false;
+template <integer T>
+inline constexpr bool is_count<iota<T>> = true;
+
+/// A count, or an integer in memory that may turn out to stay along a run.
+template <class Node>
+concept may_be_even = is_count<Node> || (bare_memory<Node> && integer<typename Node::value_type>);
+
+template <class F, class Children>
+inline constexpr bool orders_counts = false;
+template <is_ufunc F, may_be_even Left, may_be_even Right>
+inline constexpr bool orders_counts<F, tuple_parts<std::index_sequence<0, 1>, Left, Right>> =
+    (is_count<Left> || is_count<Right>) && requires { requires F::is_ordering; };
+
+template <class Node>
+concept is_position_mask = orders_counts<decltype(Node::function), decltype(Node::children)>;
+
+/// Nothing can tell whether it was evaluated: it checks no index, and calls no function of the caller's.
+template <class Node>
+inline constexpr bool is_silent = bare_memory<Node>;
+template <class Positions, class... Parts>
+inline constexpr bool is_silent<tuple_parts<Positions, Parts...>> = (is_silent<Parts> && ...);
+template <has_children Node>
+inline constexpr bool is_silent<Node> =
+    is_ufunc<decltype(Node::function)> && is_silent<decltype(Node::children)>;
+
+/// With more to it, a twin or a parked formula within would be missed later.
+template <class Node>
+concept may_be_left_out = leaves_of<Node> == 1 && is_silent<Node> && !may_hold_sites<Node, false>;
+
+template <class F, class... Children>
+inline constexpr bool chooses_by_position = false;
+template <class T, is_position_mask Mask, class A, class B>
+inline constexpr bool chooses_by_position<select_as<T>, Mask, A, B> =
+    (may_be_left_out<A> && leaves_of<B> == 0) || (leaves_of<A> == 0 && may_be_left_out<B>);
+
+/// Whether a mask is the same in all lanes of a whole pack. If so, it sets `holds`.
+template <int First, class Mask, class Cursor>
+FANCY_HD bool try_ends(const Mask& mask, const Cursor& cursor, bool& holds) {
+  const auto& left = detail::part<0>(mask.children);
+  const auto& right = detail::part<1>(mask.children);
+  if (cursor.active != all_lanes<Cursor::width> ||
+      !(is_count<std::remove_cvref_t<decltype(left)>> || detail::all_stay<First, 1>(cursor)) ||
+      !(is_count<std::remove_cvref_t<decltype(right)>> || detail::all_stay<First + 1, 1>(cursor)))
+    return false;
+  const auto lanes_of = [&]<int Leaf, class Side>(const Side& side) {
+    if constexpr (is_count<Side>) {
+      return side.template load<Leaf>(cursor);
+    } else {
+      return detail::in_every_lane<Cursor::width>(side.template load<Leaf>(detail::lead_cursor_of(cursor)));
+    }
+  };
+  const auto a = lanes_of.template operator()<First>(left);
+  const auto b = lanes_of.template operator()<First + 1>(right);
+  holds = mask.function(a[0], b[0]);
+  return holds == mask.function(a[Cursor::width - 1], b[Cursor::width - 1]);
+}
+
+template <int First, class Choice, class Cursor>
+FANCY_HD auto load_by_position(const Choice& choice, const Cursor& cursor) {
+  using T = typename Choice::value_type;
+  constexpr int width = Cursor::width;
+  constexpr bool first_is_formula =
+      leaves_of<std::remove_cvref_t<decltype(detail::part<1>(choice.children))>> > 0;
+  const auto& mask = detail::part<0>(choice.children);
+  const T number = detail::convert<T>(detail::part<first_is_formula ? 2 : 1>(choice.children)
+                                          .template load<First>(detail::lead_cursor_of(cursor))[0]);
+  auto values = detail::generate<width>([&](int) { return number; });
+  bool holds = false;
+  const bool is_even = detail::try_ends<First>(mask, cursor, holds);
+  if (is_even && holds != first_is_formula) return values;
+  const auto loaded =
+      detail::part<first_is_formula ? 1 : 2>(choice.children).template load<First + 2>(cursor);
+  values = detail::generate<width>([&](int lane) { return detail::convert<T>(loaded[lane]); });
+  if (is_even) return values;
+  const auto numbers = detail::generate<width>([&](int) { return number; });
+  return choice.applied(cursor, mask.template load<First>(cursor), first_is_formula ? values : numbers,
+                        first_is_formula ? numbers : values);
+}
+
+}  // namespace fancy::detail
