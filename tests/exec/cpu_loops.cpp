@@ -50,7 +50,15 @@ TEST_CASE("only a large target that is not read is written past the caches") {
   constexpr int many = 5'000'000;
   CHECK(streams(floats(1, many), floats(2, many) + 1) == fx::detail::has_streaming_stores);
   CHECK_FALSE(streams(floats(1, many), floats(1, many) + 1));
+  CHECK_FALSE(streams(floats(1, many / 2), floats(2, many / 2) + 1));
   CHECK_FALSE(streams(floats(1, many / 10), floats(2, many / 10) + 1));
+}
+
+TEST_CASE("exp has the same bits in packs, whatever their vectors, as for single elements") {
+  const floats values = tabulated(4000, [](int k) { return static_cast<float>(k - 2000) * 0.0551F; });
+  const auto x = fx::host_view(values.data(), 4000);
+  const auto in_packs = fx::eval(fx::cpu{1}, fx::exp(x)), singly = fx::eval(fx::cpu{1}, fx::exp(x("::2"_s)));
+  CHECK(values_of(in_packs("::2"_s)) == contents(singly));
 }
 
 TEST_CASE("bands of rows are cut at every border") {

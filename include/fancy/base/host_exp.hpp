@@ -30,30 +30,49 @@ FANCY_HD float branchless_exp(float x) {
          detail::bits_as<float>(exponent(n - (n >> 1) + 127) | nan);
 }
 
-/// A pack's worth with AVX2, where the processor has it and the build does not. The bits are the same.
+/// A pack's worth with the widest vectors that the processor has, where the build has no AVX2. The bits are
+/// the same.
 struct exp_in_wide_vectors {
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(__CUDA_ARCH__)
   using four [[gnu::vector_size(16)]] = float;
   using eight [[gnu::vector_size(32)]] = float;
+  using sixteen [[gnu::vector_size(64)]] = float;
 
-  /// The operands come in registers: a wide load of two narrow stores would stall.
-  [[gnu::target("avx2")]] static void of_sixteen(four a, four b, four c, four d, float* to) {
-    union {  // A memcpy would go by narrow halves too.
-      eight halves[2];
-      float lanes[16];
-    } x;
+  /// A memcpy would go by narrow pieces, and a wide load of those would stall. So would operands in memory.
+  union wide_pack {
+    eight halves[2];
+    sixteen whole;
+    float lanes[16];
+  };
+
+  [[gnu::target("avx2")]] static void with_avx2(four a, four b, four c, four d, float* to) {
+    wide_pack x;
     x.halves[0] = eight{a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3]};
     x.halves[1] = eight{c[0], c[1], c[2], c[3], d[0], d[1], d[2], d[3]};
     for (int lane = 0; lane < 16; ++lane) to[lane] = detail::branchless_exp(x.lanes[lane]);
   }
 
+#if !defined(__clang__)  // which has no attribute against fused multiply-adds
+  [[gnu::target("avx512f,prefer-vector-width=512"), gnu::optimize("fp-contract=off")]] static void
+  with_avx512(four a, four b, four c, four d, float* to) {
+    wide_pack x;
+    x.whole = sixteen{a[0], a[1], a[2], a[3], b[0], b[1], b[2], b[3],
+                      c[0], c[1], c[2], c[3], d[0], d[1], d[2], d[3]};
+    for (int lane = 0; lane < 16; ++lane) to[lane] = detail::branchless_exp(x.lanes[lane]);
+  }
+#endif
+
   static FANCY_HD pack<float, 16> of(const pack<float, 16>& x) {
     if (!__builtin_cpu_supports("avx2"))
       return detail::generate<16>([&](int lane) { return detail::branchless_exp(x[lane]); });
+    auto* widest = with_avx2;
+#if !defined(__clang__)
+    if (__builtin_cpu_supports("avx512f")) widest = with_avx512;
+#endif
     const auto from = [&](int k) { return four{x[k], x[k + 1], x[k + 2], x[k + 3]}; };
-    pack<float, 16> result;
-    of_sixteen(from(0), from(4), from(8), from(12), result.lanes);
-    return result;
+    alignas(64) float result[16];  // a store across two lines is not forwarded
+    widest(from(0), from(4), from(8), from(12), result);
+    return detail::generate<16>([&](int lane) { return result[lane]; });
   }
 #endif
 };

@@ -53,11 +53,11 @@ void copy_short_row(char* to, const char* from, uint64_t bytes) {
 }
 
 /// Its steps are in bytes. Meanwhile it asks for later rows, since a band's pieces are too short for the
-/// hardware to follow.
+/// hardware to follow; long ones come from a cache faster without.
 [[gnu::noinline, gnu::flatten]] inline void copy_rows(char* to, const char* from, uint64_t bytes,
                                                       copy_axis down, bool may_stream) {
   const int64_t ahead = min_of<int64_t>(down.extent, 64);
-  const uint64_t asked = min_of<uint64_t>(bytes, 4096);
+  const uint64_t asked = may_stream || bytes <= 1024 ? min_of<uint64_t>(bytes, 4096) : 0;
   const auto each_row = [&](const auto& copy) {
     for (int64_t r = 0; r < down.extent; ++r) {
       char* const places = to + r * down.to;

@@ -42,12 +42,28 @@ inline int64_t bytes_spanned(const census& tree, int leaf) {
 /// A quarter of a usual last-level cache.
 inline constexpr int64_t cached_bytes = 8 << 20;
 
+/// Those that a leaf touches, up to the size of such a cache.
+inline int64_t bytes_used(const census& tree, int leaf) {
+  const int size = tree.leaves[leaf].element_bytes;
+  return min_of(element_count(tree.extents), min_of(bytes_spanned(tree, leaf), 4 * cached_bytes) / size) *
+         size;
+}
+
+/// Whether the operands together would push each other out of it.
+inline bool outgrows_caches(const census& tree) {
+  int64_t bytes = 0;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
+    bytes += tree.leaves[leaf].touches_memory() ? bytes_used(tree, leaf) : 0;
+  return bytes >= 3 * cached_bytes;
+}
+
 /// Prefetching costs a second look at the indices, which pays only for memory that does not stay in cache.
 /// Where each row gathers most of a stretch of its own, that is fetched whole and in order instead.
 inline void plan_prefetches(const census& tree, bool only_copies, bool uncached, cpu_plan& chosen) {
   // Each short row is a miss of its own, so for those the cache that counts is the core's.
   // A plain copy that asks for nothing is left to memmove, which is faster from any cache.
   const bool is_plain_copy = only_copies && tree.slots.size == 0 && !chosen.bypasses_caches;
+  if (is_plain_copy && !uncached && !outgrows_caches(tree)) return;
   const int64_t cache_bytes = chosen.whole_rows && chosen.width == 1 ? 512 << 10
                               : is_plain_copy                        ? cached_bytes
                                                                      : 2 << 20;
@@ -76,14 +92,11 @@ inline void plan_prefetches(const census& tree, bool only_copies, bool uncached,
   }
 }
 
-/// A target that is only written, and takes `cached_bytes`, would push out more than it leaves there.
-/// glibc's memcpy draws the line at the same share.
+/// A large target that is only written would then push out more than it leaves there.
 inline bool bypass_pays(const census& tree, bool uncached) {
   const leaf_info& target = tree.leaves[0];
   if (!target.is_vector || !target.is_aligned_to_size()) return false;
-  if (!uncached && min_of(element_count(tree.extents), bytes_spanned(tree, 0) / target.element_bytes) <
-                       cached_bytes / target.element_bytes)
-    return false;
+  if (!uncached && (bytes_used(tree, 0) < cached_bytes || !outgrows_caches(tree))) return false;
   for (int leaf = 1; leaf < tree.leaves.size; ++leaf)
     if (tree.leaves[leaf].touches_memory() && may_share_bytes(tree, 0, tree, leaf)) return false;
   return true;
