@@ -149,7 +149,7 @@ TEST_CASE("alike reductions that must be stored are stored together") {
 }
 
 TEST_CASE("a short reduction under another is a loop, and a long one is stored") {
-  for (const int dimensions : {1, 3, 40}) {
+  for (const int dimensions : {1, 3, 4, 9, 40}) {
     const matrix p = matrix::drawn(50, dimensions);
     const matrix c = matrix::drawn(37, dimensions, 2);
     const matrix distances = matrix(50, 37).map([&](int64_t i, int64_t j) {

@@ -75,7 +75,7 @@ TEST_CASE("columns that read little of their own get members for several waves")
         .members;
   };
   CHECK(members_for(false) == 4);
-  CHECK(members_for(true) == 16);
+  CHECK(members_for(true) == 8);
 }
 
 TEST_CASE("the indices of a row that gathers from memory are read by several threads at once") {

@@ -67,6 +67,13 @@ class line_packs {
       : comes_in_pairs<Node>                                                         ? 2
                                                                                      : 1;
 
+  using formula = typename Held::parked_formula;
+
+  /// Whether a tree's pass may park it.
+  template <class Tree>
+  static constexpr bool has_formula =
+      std::is_same_v<Tree, typename Held::first_stage> && !std::is_void_v<formula>;
+
   static constexpr int short_width = detail::min_of(Width, 4);
 
   template <dense_code Code, class Tree, path_kind Own = Path>
@@ -215,13 +222,8 @@ class line_packs {
   }
 
  private:
-  using formula = typename Held::parked_formula;
   /// With more, registers would spill, which costs more than the waits do.
   static constexpr int formula_bytes_in_flight = Path.is_plain ? 128 : 64;
-
-  template <class Tree>
-  static constexpr bool has_formula =
-      std::is_same_v<Tree, typename Held::first_stage> && !std::is_void_v<formula>;
 
   template <class Tree>
   static FANCY_HD bool may_be_gathered(int leaf) {

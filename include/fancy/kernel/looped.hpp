@@ -5,6 +5,7 @@
 #include <fancy/kernel/absorb.hpp>
 #include <fancy/node/policy.hpp>
 #include <fancy/node/reduced.hpp>
+#include <fancy/node/subtrees.hpp>
 
 namespace fancy::detail {
 
@@ -41,8 +42,16 @@ struct looped {
     const moved start{cursor, cursor.active, {}};
     // In a table of distances or products, the lanes share one of two operands.
     if constexpr (operand_leaves == 2 && Cursor::is_run && Cursor::mode::on_device && !is_specialised) {
-      if (cursor.root().stays(First + 1)) return reduce<First>(sharing_cursor<moved, First + 1>{start});
-      if (cursor.root().stays(First + 2)) return reduce<First>(sharing_cursor<moved, First + 2>{start});
+      if constexpr (may_shift<Cursor>) {
+        const bool has_runs = axis.step[0] == 1 && axis.step[1] == 1;
+        if (has_runs && cursor.root().stays(First + 1))
+          return reduce<First>(shifting_cursor<moved, First + 1>{{start}, 0});
+        if (has_runs && cursor.root().stays(First + 2))
+          return reduce<First>(shifting_cursor<moved, First + 2>{{start}, 0});
+      } else {
+        if (cursor.root().stays(First + 1)) return reduce<First>(sharing_cursor<moved, First + 1>{start});
+        if (cursor.root().stays(First + 2)) return reduce<First>(sharing_cursor<moved, First + 2>{start});
+      }
     }
     return reduce<First>(start);
   }
@@ -56,14 +65,26 @@ struct looped {
   }
 
  private:
+  /// Packs along a row are whole.
+  template <class Cursor>
+  static constexpr bool may_shift = Cursor::mode::lanes_share_results && Cursor::mode::indices_are_resolved &&
+                                    !requires(Cursor cursor) { cursor.parent; } && is_silent<operand_type>;
+
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> reduce(Cursor at) const {
     auto totals = detail::generate<Cursor::width>([&](int) { return reducer.identity(); });
+    constexpr int shifts = requires { at.shift; } ? 4 : 1;
     FANCY_AXIS_LOOP
-    for (auto left = static_cast<int>(axis.extent); left > 0; --left) {
-      detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), at.active);
+    for (auto left = static_cast<int>(axis.extent); left > 0; left -= shifts) {
+      FANCY_UNROLL
+      for (int shift = 0; shift < shifts; ++shift) {
+        if (shift == left) break;
+        if constexpr (shifts > 1) at.shift = shift;
+        detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), at.active);
+      }
       FANCY_FOR(leaf, operand_leaves) {
-        at.distance[leaf][0] += static_cast<typename Cursor::mode::distance>(axis.step[leaf]);
+        at.distance[leaf][0] +=
+            static_cast<typename Cursor::mode::distance>(shifts > 1 ? shifts : axis.step[leaf]);
       };
     }
     return detail::generate<Cursor::width>(

@@ -64,19 +64,19 @@ struct pass_extents {
   // A row is dealt out in shares, each to some neighbouring members of one split; see plan/row_shares.hpp.
   unsigned share_items;  // of a line; in the general kernel, of a row
   unsigned share_lines;
-  unsigned full_shares;   // of those with different lines; each later one has a line less
-  int walker_bits;        // of the members on a share
-  int cut_bits;           // of the shares that have the same lines
-  unsigned untidy_lines;  // one less than a power of two
-  unsigned asked_leaves;  // a bit for each that L2 is asked for at the start of a line
-  unsigned lead_step;     // of the anchor, from line to line
-  int back_lines;         // 1 if it goes backwards through each share, and else 0
-  int back_items;         // the same, times the items from one trip to the next
-  bool follows_lead;      // its packs start where the row's anchor is aligned
-  bool follows_target;    // or where its own target is
-  bool parks;             // some leaf
-  bool fetches;           // one of those
-  bool parks_formula;
+  unsigned full_shares;     // of those with different lines; each later one has a line less
+  int walker_bits;          // of the members on a share
+  int cut_bits;             // of the shares that have the same lines
+  unsigned untidy_lines;    // one less than a power of two
+  unsigned asked_leaves;    // a bit for each that L2 is asked for at the start of a line
+  unsigned lead_step;       // of the anchor, from line to line
+  int back_lines;           // 1 if it goes backwards through each share, and else 0
+  int back_items;           // the same, times the items from one trip to the next
+  bool follows_lead;        // its packs start where the row's anchor is aligned
+  bool follows_target;      // or where its own target is
+  bool parks;               // some leaf
+  bool fetches;             // one of those
+  bool parks_formula;       // before its own packs
   bool parks_chunks;        // see parking.hpp
   bool reads_only_vectors;  // but for its indices
   bool has_plain_packs;     // or else the plain path takes single elements

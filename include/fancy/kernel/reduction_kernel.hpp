@@ -90,12 +90,14 @@ struct reduction_kernel {
   /// A long formula of eight lanes would spill from 64 registers.
   static constexpr bool has_long_formula =
       Width >= 8 && detail::largest(Statement::facts.work, Stages::stage_type::facts.work...) > 48;
-  static constexpr int resident_blocks = has_long_formula && offset_registers <= 50                  ? 2
-                                         : offset_registers <= 6 && rows_in_item * widest_state <= 8 ? 5
-                                         : offset_registers <= 20 && holds_many_results              ? 3
-                                         : offset_registers <= 20                                    ? 4
-                                         : offset_registers <= 50                                    ? 2
-                                                                                                     : 1;
+  static constexpr bool is_small = offset_registers <= 6 && rows_in_item * widest_state <= 8 &&
+                                   (Stages::stage_type::facts.loops + ...) == 0;
+  static constexpr int resident_blocks = has_long_formula && offset_registers <= 50     ? 2
+                                         : is_small                                     ? 5
+                                         : offset_registers <= 20 && holds_many_results ? 3
+                                         : offset_registers <= 20                       ? 4
+                                         : offset_registers <= 50                       ? 2
+                                                                                        : 1;
 
   static constexpr bool rereads =
       (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;
@@ -155,16 +157,26 @@ struct reduction_kernel {
 
   template <class Stage, int Most, class Runner>
   FANCY_HD void run_instances(const stage_passes<offset, Stage, Most>& kind, Runner& part) const {
+    // Tables that a loop chooses among take registers, and a parked formula's loads leave none.
+    if constexpr (Most == 2 && requires { requires Runner::template has_formula<Stage>; }) {
+      run_instance(kind, 0, part);
+      if (kind.count > 1) run_instance(kind, 1, part);
+    } else {
+      FANCY_FOR_TABLE(instance, Most, Most == 1 ? 1 : kind.count) { run_instance(kind, instance, part); };
+    }
+  }
+
+  template <class Stage, int Most, class Runner>
+  FANCY_HD void run_instance(const stage_passes<offset, Stage, Most>& kind, int instance,
+                             Runner& part) const {
     held_results<Stage, Most, rows_in_item>& own = part.held;
-    FANCY_FOR_TABLE(instance, Most, Most == 1 ? 1 : kind.count) {
-      const stage_role& role = kind.roles[instance];
-      if (role.turn < 0 || (!Runner::is_plain && role.turn == static_cast<int>(part.turn))) {
-        const auto finished = run_stage(kind.passes[instance], role, part);
-        FANCY_UNROLL
-        for (int slot = 0; slot < Most; ++slot)
-          if (slot == instance) own.of_instance[slot] = finished;
-      }
-    };
+    const stage_role& role = kind.roles[instance];
+    if (role.turn < 0 || (!Runner::is_plain && role.turn == static_cast<int>(part.turn))) {
+      const auto finished = run_stage(kind.passes[instance], role, part);
+      FANCY_UNROLL
+      for (int slot = 0; slot < Most; ++slot)
+        if (slot == instance) own.of_instance[slot] = finished;
+    }
   }
 
   template <class Stage, class Runner>

@@ -208,6 +208,13 @@ struct sharing_cursor : Cursor {
   static constexpr int shared_leaf = Shared;
 };
 
+/// The same for a whole pack, whose leaves are all memory and are read `shift` elements further on. Several
+/// shifts then share their lanes' addresses.
+template <class Cursor, int Shared>
+struct shifting_cursor : sharing_cursor<Cursor, Shared> {
+  int shift;
+};
+
 /// One lane that stands for a whole run, for leaves that do not move along it.
 template <class Parent>
 struct lead_cursor {

@@ -3,8 +3,7 @@
 // computes.
 #pragma once
 
-#include <fancy/base/tuple.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/subtrees.hpp>
 
 namespace fancy::detail {
 
@@ -12,15 +11,6 @@ namespace fancy::detail {
 template <class Node, int First, class Cursor>
 concept computes_later =
     has_several_targets<Node> || (has_children<Node> && !Node::template may_skip_children<First, Cursor>);
-
-template <class Node>
-FANCY_HD const auto& subtrees_of(const Node& node) {
-  if constexpr (has_several_targets<Node>) {
-    return node.parts;
-  } else {
-    return node.children;
-  }
-}
 
 /// It loads nothing, and may have no value yet; see factored.hpp.
 template <class Node>

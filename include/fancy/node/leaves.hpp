@@ -41,6 +41,10 @@ struct memory {
       return detail::generate<width>([&](int lane) { return bytes[lane] != 0; });
     } else if constexpr (mode::reads_sheets) {
       return cursor.root().template in_sheet<First, width>(data, cursor.active).load();
+    } else if constexpr (requires { cursor.shift; }) {
+      return detail::generate<width>([&, where = detail::places_at<First>(data, cursor)](int lane) {
+        return where[First == Cursor::shared_leaf ? 0 : lane][cursor.shift];
+      });
     } else {
       const T* from = data;
       if constexpr (First == mode::staged_leaf) from = static_cast<const T*>(cursor.root().staged);

@@ -2,28 +2,10 @@
 // before the first pass, and all then read those and none of its leaves; see kernel/parking.hpp.
 #pragma once
 
-#include <fancy/node/fetch.hpp>
 #include <fancy/node/leaves.hpp>
-#include <fancy/node/prefetch.hpp>
+#include <fancy/node/subtrees.hpp>
 
 namespace fancy::detail {
-
-/// Its subtrees are evaluated at its own cursor.
-template <class Node>
-concept has_subtrees = has_children<Node> || has_several_targets<Node>;
-
-template <has_subtrees Node>
-using subtrees_in = std::remove_cvref_t<decltype(detail::subtrees_of(std::declval<const Node&>()))>;
-
-template <class Sought, class Node>
-inline constexpr bool has_subtree = false;
-template <class Sought, class Positions, class... Parts>
-inline constexpr bool has_subtree<Sought, tuple_parts<Positions, Parts...>> =
-    (has_subtree<Sought, Parts> || ...);
-template <class Sought, has_subtrees Node>
-  requires(leaves_of<Node> >= leaves_of<Sought>)
-inline constexpr bool has_subtree<Sought, Node> =
-    std::is_same_v<Sought, Node> || has_subtree<Sought, subtrees_in<Node>>;
 
 /// Its values may take less room than its leaves'.
 template <class Node, int Width>
@@ -32,8 +14,7 @@ concept is_worth_parking = Node::facts.picks + Node::facts.reductions == 0 &&
                                int{sizeof(typename Node::value_type)} &&
                            detail::can_park(sizeof(typename Node::value_type) * Width);
 
-/// The largest, and then the first, such formula in `Node` that a tree in `Later` has too; or
-/// void.
+/// The largest, and then the first, such formula in `Node` that a tree in `Later` has too; or void.
 template <int Width, class Node, class Later>
 struct repeated_formula : std::type_identity<void> {};
 template <int Width, class Positions, class First, class... Rest, class Later>
@@ -47,22 +28,6 @@ struct repeated_formula<Width, Node, type_list<Later...>>
     : std::conditional_t<is_worth_parking<Node, Width> && (has_subtree<Node, Later> || ...),
                          std::type_identity<Node>,
                          repeated_formula<Width, subtrees_in<Node>, type_list<Later...>>> {};
-
-/// Calls `use(subtree, leaf_number)` for the first subtree of type `Sought`.
-template <class Sought, int First, std::size_t K = 0, class Node, class Use>
-FANCY_HD void at_first_subtree(const Node& node, const Use& use) {
-  if constexpr (std::is_same_v<Node, Sought>) {
-    use(node, leaf_number<First>{});
-  } else {
-    const auto& child = detail::part<K>(detail::subtrees_of(node));
-    using child_type = std::remove_cvref_t<decltype(child)>;
-    if constexpr (has_subtree<Sought, child_type>) {
-      detail::at_first_subtree<Sought, First>(child, use);
-    } else {
-      detail::at_first_subtree<Sought, First + leaves_of<child_type>, K + 1>(node, use);
-    }
-  }
-}
 
 template <class Node, class Cursor>
 concept may_be_parked = std::is_same_v<Node, typename Cursor::parked_formula>;

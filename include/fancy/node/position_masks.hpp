@@ -5,6 +5,7 @@
 
 #include <fancy/node/functions.hpp>
 #include <fancy/node/leaves.hpp>
+#include <fancy/node/subtrees.hpp>
 #include <fancy/node/twins.hpp>
 
 namespace fancy::detail {
@@ -26,15 +27,6 @@ inline constexpr bool orders_counts<F, tuple_parts<std::index_sequence<0, 1>, Le
 
 template <class Node>
 concept is_position_mask = orders_counts<decltype(Node::function), decltype(Node::children)>;
-
-/// Nothing can tell whether it was evaluated: it checks no index, and calls no function of the caller's.
-template <class Node>
-inline constexpr bool is_silent = bare_memory<Node>;
-template <class Positions, class... Parts>
-inline constexpr bool is_silent<tuple_parts<Positions, Parts...>> = (is_silent<Parts> && ...);
-template <has_children Node>
-inline constexpr bool is_silent<Node> =
-    is_ufunc<decltype(Node::function)> && is_silent<decltype(Node::children)>;
 
 /// With more to it, a twin or a parked formula within would be missed later.
 template <class Node>

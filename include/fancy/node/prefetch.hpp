@@ -2,16 +2,12 @@
 #pragma once
 
 #include <fancy/base/cpu_features.hpp>
-#include <fancy/base/tuple.hpp>
-#include <fancy/node/protocol.hpp>
+#include <fancy/node/subtrees.hpp>
 
 namespace fancy::detail {
 
 /// Which nodes with a body a walk goes into. It does not apply their moves, so only its caller can tell.
 enum class entered : std::uint8_t { none, borders, all };
-
-template <int Leaf>
-struct leaf_number {};
 
 template <int First, entered Bodies, class Node, class Use>
 FANCY_HD void for_each_source(const Node& node, const Use& use);

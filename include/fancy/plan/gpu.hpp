@@ -66,12 +66,12 @@ inline bool is_masked(const census& tree) {
   return false;
 }
 
-/// Whether wide elements, or long rows of two-byte ones, come from several sources among several borders, as
-/// in a join or a periodic stencil. Packs that take no vectors test those lane by lane.
+/// Whether elements of two bytes or more come from several sources among several borders, as in a join or a
+/// periodic stencil. Packs that take no vectors test those lane by lane.
 inline bool has_bordered_sources(const census& tree, const statement_facts& facts) {
   int sources = 0;
   for (const leaf_info& leaf : tree.leaves) sources += leaf.is_read() ? 1 : 0;
-  const int most_lanes = facts.element_bytes == 2 && tree.extents[inner_axis] >= warp_threads ? 8 : 4;
+  const int most_lanes = facts.element_bytes == 2 ? 8 : 4;
   return tree.rewrites.borders >= 2 && sources >= 2 && facts.row_width() <= most_lanes;
 }
 

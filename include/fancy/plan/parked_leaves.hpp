@@ -42,7 +42,7 @@ class parked_leaves {
     return trips * trip_bytes();
   }
 
-  /// Gives each parked leaf its room. Returns how many times the formula is recalled.
+  /// Gives each parked leaf its room. Returns how many evaluations of the formula that saves.
   FANCY_OUT_OF_LINE int park() const {
     int offset = formula_.trip_bytes();
     for (int k = 0; k < count_; ++k) {

@@ -5,7 +5,6 @@
 #include <fancy/kernel/reduction_kernel.hpp>
 #include <fancy/node/bind.hpp>
 #include <fancy/node/bordered.hpp>
-#include <fancy/node/mapped.hpp>
 
 namespace fancy::detail {
 
@@ -16,11 +15,6 @@ template <template <class...> class Node, class... Parts>
   requires holds_reductions<Node<Parts...>>
 struct stages_read<Node<Parts...>>
     : std::type_identity<decltype((type_list<>{} + ... + typename stages_read<Parts>::type{}))> {};
-/// Gathered rows times their like are nearly always a square, and a gather's pass has no registers to spare
-/// for choosing between two instances.
-template <class T, indexed Factor>
-  requires holds_reductions<Factor>
-struct stages_read<mapped<in_type<multiplies, T>, Factor, Factor>> : stages_read<Factor> {};
 template <class Index, class Policy, bool Unique, int BodyLeaves>
 struct stages_read<slot<Index, Policy, Unique, BodyLeaves>> : stages_read<Index> {};
 template <class Body, int Count, bool Corrects>

@@ -150,7 +150,6 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   int most = block_threads;
   for (int wide = 1; !work.only_merges && wide < min_of<int64_t>(work.row_items, warp_threads); wide *= 2)
     most /= 2;
-  if (work.is_mostly_shared) most = min_of(2 * most, block_threads);
   const int64_t resident = resident_threads(work, device);
   team_plan chosen;
   // More members would leave a last wave of blocks part empty.
