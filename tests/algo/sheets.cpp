@@ -224,7 +224,7 @@ TEST_CASE("sheets are right for random rows, steps, alignments and teams") {
   CHECK(in_sheets_count > trials / 2);
 }
 
-TEST_CASE("sheets are chosen for many short rows that are no whole vectors") {
+TEST_CASE("sheets are chosen for many short rows that are no whole vectors, or no whole sectors") {
   const auto room = zeros<float>(2, 1 << 22);
   const auto takes_sheets = [&](int rows, int columns, int lead = 0, fx::detail::tuning forced = {}) {
     const auto x = fx::reshape(room(0, slice(rows * columns)), rows, columns);
@@ -234,6 +234,8 @@ TEST_CASE("sheets are chosen for many short rows that are no whole vectors") {
   };
   CHECK(takes_sheets(100000, 26));
   CHECK(takes_sheets(12000, 200, 1));
+  CHECK(takes_sheets(200000, 12));
+  CHECK_FALSE(takes_sheets(200000, 16));
   CHECK_FALSE(takes_sheets(12000, 200));
   CHECK_FALSE(takes_sheets(1000000, 3));
   CHECK_FALSE(takes_sheets(100, 26));

@@ -181,6 +181,14 @@ TEST_CASE("packs of two-byte elements give way where they would mostly be short,
   CHECK(strategy_for(halves(1, rows, 1001), halves(2, rows, 1002)(_, "1:"_s) + halves(3, 1001)) == "spans");
   const auto gated = halves(2, rows, 2002);
   CHECK(strategy_for(halves(1, rows, 1001), gated(_, ":1001"_s) * gated(_, "1001:"_s)) == "flat");
+  for (const int half : {2, 3, 4}) {
+    const auto pairs = halves(2, 64 * rows, 2 * half);
+    const auto gate = fx::astype<float>(pairs(_, slice(half)));
+    CHECK(strategy_for(halves(1, 64 * rows, half), gate * pairs(_, slice(half, none))) == "flat");
+  }
+  const auto joined =
+      fx::concatenate(fx::axis{1}, halves(2, rows, 38), halves(3, rows, 17), halves(4, rows, 17));
+  CHECK(strategy_for(halves(1, rows, 72), joined) == "flat");
   // Spans that are planes of 49 elements, and of 64.
   const auto masked = [&](int side) {
     const auto t = fx::arange(side);

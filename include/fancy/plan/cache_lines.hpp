@@ -50,14 +50,14 @@ FANCY_OUT_OF_LINE inline bool packs_crowd_l1(const census& tree, int width, int 
     flat_instructions += 3;
     flat_lines += lines_of_a_warp(tree, info, warp_threads);
     const int64_t columns = tree.extents[inner_axis];
-    const bool has_whole_rows = columns < width && width % columns == 0;
+    const bool has_whole_rows = columns < width && (width % columns == 0 || info.map.step[inner_axis] == 1);
     const bool has_gaps = has_whole_rows && info.map.step[inner_axis - 1] != columns;
     const bool is_whole =
         info.map.step[inner_axis] == 0 || (!has_gaps && can_be_vector(tree, leaf, width, true, lead));
     if (is_whole) continue;
     const int64_t lines = lines_of_a_warp(tree, info, int64_t{warp_threads} * width);
     const int64_t apart =
-        has_whole_rows ? width / columns * info.map.step[inner_axis - 1] : width * info.map.step[inner_axis];
+        has_whole_rows ? width * info.map.step[inner_axis - 1] / columns : width * info.map.step[inner_axis];
     const int64_t words_apart = apart * info.element_bytes / 4;
     pack_lines += l1_cycles(lines, words_apart);
   }

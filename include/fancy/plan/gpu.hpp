@@ -123,6 +123,12 @@ inline bool loses_vectors(const census& tree, const planning& asked, int width, 
   return (sources >= 6 || corrects_too_many(asked.facts)) && flat_is_lean(tree, asked);
 }
 
+inline bool has_vector_source(const census& tree, int width, int lead) {
+  for (int leaf = 1; leaf < tree.leaves.size; ++leaf)
+    if (tree.leaves[leaf].is_read() && can_be_vector(tree, leaf, width, true, lead)) return true;
+  return false;
+}
+
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
 FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& asked, int width) {
@@ -138,8 +144,10 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
       lead != 0 && tree.leaves[0].element_bytes <= 2 && asked.weighs_instructions(tree);
   const int least_packs = !has_costly_ends ? 8 : tree.rewrites.borders > 0 ? 96 : 32;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;
-  // Every pack would hold a border.
-  if (columns <= width && flat_is_lean(tree, asked) && has_bordered_sources(tree, asked.facts)) return false;
+  // Every pack would hold a border, or every warp several.
+  if (columns <= int64_t{width} * (has_vector_source(tree, width, lead) ? 1 : 16) &&
+      flat_is_lean(tree, asked) && has_bordered_sources(tree, asked.facts))
+    return false;
   return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis) &&
          (asked.facts.accumulates || !packs_crowd_l1(tree, width, asked.facts.all.work, lead));
 }

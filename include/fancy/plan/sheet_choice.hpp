@@ -41,7 +41,8 @@ class sheet_choice {
            lanes.group().rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
   }
 
-  /// Plain rows need no sheets. Nor do long ones that are written as vectors, where arithmetic is the limit.
+  /// Plain rows need no sheets, unless their few threads would write sectors in parts. Nor do long ones that
+  /// are written as vectors, where arithmetic is the limit.
   static bool packs_will_do(const lane_layout& lanes, const grouped_pass& longest, int work) {
     int bytes = 0;
     for (const grouped_pass& pass : lanes.group().passes) {
@@ -51,8 +52,12 @@ class sheet_choice {
         bytes = max_of(bytes, leaf.element_bytes);
       }
     }
-    return (!lanes.has_leads() && longest.columns() % lanes.width == 0) ||
-           (lanes.group().writes_rows() && longest.columns() > int64_t{16} * lanes.width && work > 6 * bytes);
+    const bool writes = lanes.group().writes_rows(), is_arithmetic = work > 6 * bytes;
+    if (lanes.has_leads() || longest.columns() % lanes.width != 0)
+      return writes && is_arithmetic && longest.columns() > int64_t{16} * lanes.width;
+    const int64_t packs = longest.columns() / lanes.width;
+    const bool cuts_sectors = packs == 2 ? bytes >= 4 : packs % 2 == 1 && packs > 1 && packs < 16;
+    return !writes || !cuts_sectors || is_arithmetic || longest.tree->slots.size > 0;
   }
 };
 
