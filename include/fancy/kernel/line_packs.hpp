@@ -72,7 +72,7 @@ class line_packs {
   /// Whether a tree's pass may park it.
   template <class Tree>
   static constexpr bool has_formula =
-      std::is_same_v<Tree, typename Held::first_stage> && !std::is_void_v<formula>;
+      std::is_same_v<Tree, typename Held::first_stage> && !std::is_same_v<formula, void>;
 
   static constexpr int short_width = detail::min_of(Width, 4);
 

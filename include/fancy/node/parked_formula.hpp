@@ -19,7 +19,7 @@ template <int Width, class Node, class Later>
 struct repeated_formula : std::type_identity<void> {};
 template <int Width, class Positions, class First, class... Rest, class Later>
 struct repeated_formula<Width, tuple_parts<Positions, First, Rest...>, Later>
-    : std::conditional_t<std::is_void_v<typename repeated_formula<Width, First, Later>::type>,
+    : std::conditional_t<std::is_same_v<typename repeated_formula<Width, First, Later>::type, void>,
                          repeated_formula<Width, subtrees<Rest...>, Later>,
                          repeated_formula<Width, First, Later>> {};
 template <int Width, has_children Node, class... Later>
