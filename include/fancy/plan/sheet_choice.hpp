@@ -56,7 +56,8 @@ class sheet_choice {
     if (lanes.has_leads() || longest.columns() % lanes.width != 0)
       return writes && is_arithmetic && longest.columns() > int64_t{16} * lanes.width;
     const int64_t packs = longest.columns() / lanes.width;
-    const bool cuts_sectors = packs == 2 ? bytes >= 4 : packs % 2 == 1 && packs > 1 && packs < 16;
+    const bool cuts_sectors =
+        packs == 2 ? bytes >= 4 && lanes.group().depth == 1 : packs % 2 == 1 && packs > 1 && packs < 16;
     return !writes || !cuts_sectors || is_arithmetic || longest.tree->slots.size > 0;
   }
 };

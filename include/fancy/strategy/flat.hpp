@@ -157,12 +157,15 @@ struct flat_strategy {
            reads_neighbouring_rows(tree);
   }
 
-  /// Whether each element, or each gathered row, has a lone index of its own in memory. Trips then find
-  /// nothing in L1, and only spread a block over more rows.
+  /// Whether each element, or each row from a large table, has a lone index of its own in memory. Trips then
+  /// find nothing in L1, and only spread a block over more rows.
   static bool streams_its_index(const census& tree, const planning& asked) {
     if (asked.facts.accumulates || tree.slots.size != 1 || tree.slots[0].index.count != 1) return false;
-    return tree.reads_indices_along(inner_axis) ? is_one_to_one(tree, tree.slots[0].index.first)
-                                                : tree.reads_indices_along(inner_axis - 1);
+    if (tree.reads_indices_along(inner_axis)) return is_one_to_one(tree, tree.slots[0].index.first);
+    if (tree.slots[0].body.count == 0 || !tree.reads_indices_along(inner_axis - 1)) return false;
+    constexpr int64_t l1_bytes = 256 << 10;
+    const reach table = byte_reach_of(tree, tree.slots[0].body.first);
+    return table.highest - table.lowest > l1_bytes;
   }
 
   /// Rounds spread a block's bytes further, which slows a tree that only waits for memory by up to a tenth.
