@@ -145,8 +145,9 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   const int least_packs = !has_costly_ends ? 8 : tree.rewrites.borders > 0 ? 96 : 32;
   const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;
   // Every pack would hold a border, or every warp several.
-  if (columns <= int64_t{width} * (has_vector_source(tree, width, lead) ? 1 : 16) &&
-      flat_is_lean(tree, asked) && has_bordered_sources(tree, asked.facts))
+  if (has_bordered_sources(tree, asked.facts) &&
+      columns <= int64_t{width} * (has_vector_source(tree, width, lead) ? 1 : 16) &&
+      flat_is_lean(tree, asked))
     return false;
   return full && can_be_vector(tree, 0, width, true, lead) && !tree.is_indexed_along(0, inner_axis) &&
          (asked.facts.accumulates || !packs_crowd_l1(tree, width, asked.facts.all.work, lead));
