@@ -199,6 +199,7 @@ FANCY_OUT_OF_LINE inline void plan_layered_trips(const census& tree, const plann
   const int least_blocks = asked.facts.all.borders > 0 ? 16 : 48;
   const int64_t affordable =
       chosen.items / (int64_t{least_blocks} * block_threads * asked.device.multiprocessors);
+  if (affordable < 2 && asked.forced.trips == 0) return;
   // Each trip has a layer of its own, and L2 must keep what all of them read again.
   const int64_t cached = asked.device.l2_bytes / 4 / (bytes_between_reads(tree) + 1);
   const int64_t trips =

@@ -31,16 +31,19 @@ FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_prop
     int64_t table_rows = stretch.combinations;
     for (int d = tree.first_axis; d < inner_axis; ++d)
       table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
-    if (row_count(tree) < table_rows / 2 || table_rows * row_bytes <= device.l2_bytes / 2) continue;
+    if (4 * row_count(tree) < 3 * table_rows || table_rows * row_bytes <= device.l2_bytes / 2) continue;
     const int64_t reads = row_count(tree) / table_rows;
     // With fewer than two reads a row, only chance repeats one: a third of them, at one read a row.
     const bool by_chance = reads < 2;
-    int64_t bytes = by_chance ? free_strip : cache_line;
-    while (!by_chance && 2 * bytes * table_rows <= device.l2_bytes / 3) bytes *= 2;
-    const int64_t room = by_chance || reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / 2;
+    const int64_t stray_bytes = cache_line - row_alignment(info, stretch.stride);  // on average
+    // Strips that cut cache lines are slower, which a few reads repay only if nearly all of them hit.
+    const bool must_hit = !by_chance && reads < 8 && stray_bytes > 0;
+    int64_t bytes = by_chance ? free_strip : must_hit ? 2 * cache_line : cache_line;
+    while (!by_chance && 2 * bytes * table_rows <= device.l2_bytes / (must_hit ? 6 : 3)) bytes *= 2;
+    const int64_t room =
+        by_chance || reads >= 8 ? device.l2_bytes * 3 / 4 : device.l2_bytes / (must_hit ? 5 : 2);
     // The two parts of a sector are written long apart, which costs as much as several whole ones.
     if (!tree.is_indexed(0) && cuts_split_sectors(tree) && (by_chance || bytes < free_strip)) continue;
-    const int64_t stray_bytes = cache_line - row_alignment(info, stretch.stride);  // on average
     if ((bytes + stray_bytes) * table_rows <= room &&
         (by_chance ? 4 * bytes <= row_bytes : bytes < row_bytes))
       return bytes / info.element_bytes * tree.leaves[0].element_bytes;

@@ -78,7 +78,7 @@ struct spaced_strategy {
   /// while each still has some bytes. It is 1 if they would not fill a sector.
   static int scattering_threads(const census& tree, const planning& asked) {
     if (!scatters_odd_rows(tree, asked)) return 1;
-    const int element_bytes = tree.leaves[0].element_bytes, thread_bytes = largest(6, 3 * element_bytes / 2);
+    const int element_bytes = tree.leaves[0].element_bytes, thread_bytes = largest(4, 3 * element_bytes / 2);
     const auto threads = static_cast<int>(std::bit_floor<uint64_t>(
         min_of<int64_t>(tree.extents[inner_axis] * element_bytes / thread_bytes, warp_threads)));
     return threads * element_bytes >= sector_bytes ? threads : 1;
