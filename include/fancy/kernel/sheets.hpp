@@ -138,11 +138,27 @@ class sheet_block {
       const unsigned char* const column = detail::opaque(own.data + (unit >> own.unit_bits) * own.unit_step +
                                                          (unit & ((1U << own.unit_bits) - 1)) * UnitBytes);
       parked_place to = start_ + own.at + thread * own.pitch + unit * UnitBytes;
-      FANCY_NO_UNROLL
-      for (parked_place row = listed_at(own.list, thread); row < end;
-           row += own.trip_list_bytes, to += own.trip_bytes)
-        copy_in_of<UnitBytes>{}(
-            to, column + uint64_t{*detail::parked_elements<uint32_t>(row)} * own.element_bytes);
+      parked_place row = listed_at(own.list, thread);
+      copy_listed<UnitBytes, 4>(own, column, row, end, to);
+      copy_listed<UnitBytes, 1>(own, column, row, end, to);
+    }
+  }
+
+  /// Copies while `Batch` rows are left. A copy that follows a read of the list has to wait for it.
+  template <unsigned UnitBytes, int Batch>
+  static FANCY_HD void copy_listed(const sheet& own, const unsigned char* column, parked_place& row,
+                                   parked_place end, parked_place& to) {
+    FANCY_NO_UNROLL
+    while (row + (Batch - 1) * own.trip_list_bytes < end) {
+      uint32_t offsets[Batch];
+      FANCY_FOR(k, Batch) {
+        offsets[k] = *detail::parked_elements<uint32_t>(row);
+        row += own.trip_list_bytes;
+      };
+      FANCY_FOR(k, Batch) {
+        copy_in_of<UnitBytes>{}(to, column + uint64_t{offsets[k]} * own.element_bytes);
+        to += own.trip_bytes;
+      };
     }
   }
 
