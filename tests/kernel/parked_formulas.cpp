@@ -34,6 +34,36 @@ TEST_CASE("a later pass recalls a formula only where it is the same") {
   }
 }
 
+template <class T>
+void check_loose_rows(int columns, int target_lead) {
+  INFO(columns, " columns, into a target that leads by ", target_lead);
+  const matrix a = matrix::drawn(5, columns + 1), b = matrix::drawn(5, columns + 2, 2);
+  const matrix own = a.columns_from(1), added = b.columns_from(2), h = plus(own, added);
+  const matrix filled =
+      h.map([&](int64_t i, int64_t j) { return (i < 4 ? own(i + 1, j) : 0) + added(i, j); });
+  const auto x = a.on_backend<T>()(_, slice(1, none)), r = b.on_backend<T>()(_, slice(2, none));
+  const auto ids = array_of({0, 1, 2, 3, 4, 5});
+  for_each_reduction_plan([&](const auto& exec) {
+    const auto y = zeros<T>(5, columns + target_lead);
+    const auto scales = [&](const auto& rows, const matrix& expected) {
+      fx::assign(exec, y(_, slice(target_lead, none)), rows * fx::sum(rows, 1, fx::keepdims));
+      return matrix::of(y).columns_from(target_lead).is_close_to(times_row_sums(expected, expected));
+    };
+    CHECK(scales(x(ids(slice(5))), own));
+    CHECK(scales(x(fx::or_fill(ids(slice(5)), 0)) + r, h));
+    CHECK(scales(x(fx::or_fill(ids(slice(1, none)), 0)) + r, filled));
+  });
+}
+
+TEST_CASE("gathered rows may be aligned unlike their other operands") {
+  for (const int columns : {8, 36, 1028}) {
+    for (const int target_lead : {0, 3}) {
+      check_loose_rows<float>(columns, target_lead);
+      check_loose_rows<double>(columns, target_lead);
+    }
+  }
+}
+
 TEST_CASE("explain counts the uses that are recalled") {
   const auto x = zeros<float>(64, 4099), r = zeros<float>(64, 4099), y = zeros<float>(64, 4099);
   const auto repeats = [&](const fx::detail::tuning& forced, const auto& written) {

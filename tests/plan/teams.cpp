@@ -92,8 +92,41 @@ TEST_CASE("the indices of a row that gathers from memory are read by several thr
     CHECK(members_for(8, false) == 1);
     CHECK(members_for(3, true) == 1);
     CHECK(members_for(8, true) == 2);
-    CHECK(members_for(30, true) == 4);
+    CHECK(members_for(20, true) == 4);
+    CHECK(members_for(30, true) == 8);
   }
+}
+
+TEST_CASE("rows too long to park are split in two launches, if their clusters would waste most of a wave") {
+  const auto is_cluster = [](int64_t rows) {
+    return teams_of({.row_items = rows,
+                     .items = 1 << 18,
+                     .width = 1,
+                     .is_across = false,
+                     .reread_bytes = 16,
+                     .can_park = true,
+                     .may_cluster = true})
+        .is_cluster;
+  };
+  // A wave has 66 clusters of eight blocks.
+  CHECK(is_cluster(60));
+  CHECK_FALSE(is_cluster(80));
+  CHECK(is_cluster(128));
+}
+
+TEST_CASE("spaced packs along a row get enough neighbours to coalesce single elements") {
+  const auto members_for = [](int64_t items, bool is_spaced) {
+    return teams_of({.row_items = 1'000'000,
+                     .items = items,
+                     .width = 1,
+                     .is_across = false,
+                     .has_plain_rows = true,
+                     .is_spaced = is_spaced})
+        .members;
+  };
+  CHECK(members_for(64, false) == 8);
+  CHECK(members_for(64, true) == 16);
+  CHECK(members_for(100, true) == 32);
 }
 
 }  // namespace

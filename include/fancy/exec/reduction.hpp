@@ -74,6 +74,10 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
     }
   }();
 
+  template <row_kernel Kind>
+  static constexpr derivation_facts derivation = facts_of_derivation<
+      std::conditional_t<Dense && !compiles_late<Machine>, typename body<Kind>::spreads, void>>;
+
   template <class Offset, class Tree>
   static void fill(pass<Offset, Tree>& to, const grouped_pass& from, const row_round& round) {
     ::memcpy(static_cast<void*>(&to.statement), from.tree->node, sizeof(Tree));
@@ -150,8 +154,10 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
       {.width_along = Dense ? width_along : 0,
        .width_across = has_across ? width_across : 0,
        .plain_across = detail::plain_path_across<Statement, typename Stages::stage_type...>(),
-       .plain_takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
+       .plain_along = along_body::plain_path,
        .formula = facts_of_formula<parked_formula, Statement, typename Stages::stage_type...>,
+       .derives_along = derivation<row_kernel::along>,
+       .derives_across = derivation < has_across ? row_kernel::across : row_kernel::general >,
        .try_sheets = sheet_choice::trial<has_sheets>(),
        .writes_sheets = writes_sheets<Statement>,
        .work = Statement::facts.work + operands.work,

@@ -74,7 +74,7 @@ class row_steps {
   }
 
   void add(const char* purpose) {
-    const int last = group_.depth;
+    const int last = group_.depth();
     if (lanes_.is_in_sheets) return add_round(purpose, lanes_.sheets.teams, last, false);
     const team_plan whole = plan_whole_rows();
     if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows())
@@ -121,7 +121,7 @@ class row_steps {
       asked.parks_no_leaf = parked_.has_only_a_formula();
       asked.may_cluster = device_.compute_capability >= 90;
       // More blocks hide the waits of a pass that writes, but each merge costs a cluster two barriers.
-      if (group_.writes_rows()) asked.sharing_blocks = group_.depth > 1 ? 3 : 4;
+      if (group_.writes_rows()) asked.sharing_blocks = group_.depth() > 1 ? 3 : 4;
     } else if (lanes_.kernel == row_kernel::across && lanes_.long_passes > 1 && !lanes_.has_plain_rows) {
       const int shared_bytes = reads_tables ? parked_.find_shared_leaves() : 0;
       asked.can_park = shared_bytes > 0;
@@ -130,6 +130,7 @@ class row_steps {
     asked.gathers_from_memory =
         machine::on_device && gathers_narrow_rows(group_.passes[0], 2 * device_.l2_bytes);
     asked.has_plain_rows = lanes_.has_plain_rows;
+    asked.is_spaced = lanes_.spaces_columns;
     asked.read_bytes = !lanes_.is_across && !group_.writes_rows() ? lanes_.row_bytes : 0;
     asked.is_mostly_shared = !group_.writes_rows() && lanes_.row_bytes > 0 && lanes_.row_bytes < asked.items;
     team_plan chosen = plan(asked);
@@ -183,21 +184,28 @@ class row_steps {
       if (!round.runs(each)) continue;
       if (left_[k].data == nullptr) {
         elements = max_of(elements, each.length());
-        twins += each.tree->twins;
+        twins += each.tree->twins + (each.derived_from != nullptr ? 1 : 0);
         rewrites += each.tree->rewrites;
         reductions += each.reduction != nullptr ? 1 : 0;
       }
       if (each.reduction == nullptr) continue;
-      roles[k] = {left_[k], {}, each.reduction->count, -1, each.stores && !leaves_states};
-      const int state_bytes = each.reduction->state_bytes;
-      const int exchanged = detail::exchange_bytes(
-          lanes_.item_rows() > 1 ? each.reduction->column_total_bytes * lanes_.item_rows() : state_bytes,
-          lanes_.is_across);
+      roles[k] = {left_[k],
+                  {},
+                  each.reduction->count,
+                  -1,
+                  each.stores && !leaves_states,
+                  each.derived_from != nullptr};
+      const bool leaves_state = leaves_states && each.depth == depth;
+      const bool leaves_spread = leaves_state && roles[k].is_derived;
+      const int state_bytes = leaves_spread ? lanes_.spread_bytes : each.reduction->state_bytes;
+      const int total_bytes =
+          lanes_.item_rows() > 1 && !leaves_spread ? each.reduction->column_total_bytes : state_bytes;
+      const int exchanged = detail::exchange_bytes(total_bytes * lanes_.item_rows(), lanes_.is_across);
       if (machine::on_device && teams.members > 1)
         round.exchange_bytes = detail::max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
-      if (!leaves_states || each.depth < depth) continue;
+      if (!leaves_state) continue;
       // Siblings run in neighbouring blocks, so the second finds in cache what the first has read.
-      roles[k].turn = siblings++;
+      roles[k].turn = leaves_spread ? roles[each.derived_from - group_.passes.items].turn : siblings++;
       const auto splits = static_cast<unsigned>(teams.splits);
       const auto rows = static_cast<uint64_t>(group_.rows());
       roles[k].to = left_[k] = {work_.add_scratch(detail::bytes_for<char>(

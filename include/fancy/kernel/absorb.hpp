@@ -47,8 +47,9 @@ inline constexpr int most_plain_trips = 2 * untidy_trips;
 
 template <class Reducer, class State, int Width>
 FANCY_HD void tidy([[maybe_unused]] const Reducer& reducer, [[maybe_unused]] pack<State, Width>& totals) {
-  if constexpr (requires { reducer.tidied(totals[0]); })
-    totals = detail::generate<Width>([&](int lane) { return reducer.tidied(totals[lane]); });
+  if constexpr (requires { reducer.tidied(totals[0]); }) FANCY_FOR(lane, Width) {
+      totals[lane] = reducer.tidied(totals[lane]);
+    };
 }
 
 /// `join` over all lanes as a tree, whose steps overlap in a pipeline and make vector code on a CPU.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/kernel/line_packs.hpp>
+#include <fancy/kernel/spread.hpp>
 #include <fancy/kernel/warp_rows.hpp>
 
 namespace fancy::detail {
@@ -17,6 +18,8 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
 
  public:
   static constexpr bool is_alone = Path.is_plain && Across;  // in its team
+
+  static constexpr bool keeps_spreads = !is_alone;
 
   using in_line::launch;
 
@@ -56,17 +59,17 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   template <class Stage, class Totals>
   FANCY_HD void reduce(const pass<offset, Stage>& over, Totals& totals) {
     const auto& reducer = over.statement.writer.reducer;
+    constexpr bool has_spreads = keeps_spreads && std::is_same_v<Stage, typename Held::spread_stage>;
+    if constexpr (has_spreads) this->held.clear_spreads();
     const auto absorb = [&](const auto& values, const auto& at) {
-      if constexpr (Across) {
-        // A lane with no row may reduce zeros, unless the operation is the caller's.
-        detail::absorb_each(reducer, totals, values,
-                            std::is_empty_v<reducer_of<Stage>> ? all_lanes<Width> : at.active);
-      } else {
-        detail::absorb_all(reducer, totals[0], values, at.active);
-      }
+      absorb_pack(reducer, totals, values, at.active);
+      if constexpr (has_spreads)
+        absorb_pack(typename Held::spreader{}, this->held.of_rows, values, at.active);
     };
     const auto tidy = [&] {
-      if (!Path.is_plain) detail::tidy(reducer, totals);
+      if (Path.is_plain && runs_as_one_member) return;
+      detail::tidy(reducer, totals);
+      if constexpr (has_spreads) detail::tidy(typename Held::spreader{}, this->held.of_rows);
     };
     walk(over, absorb, tidy, [&](packs_of<offset, Stage>& packs) {
       if constexpr (!has_vector_loops) {
@@ -104,6 +107,17 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   static constexpr int lanes = Across ? 1 : Width;  // elements of a line in an item
   static constexpr bool may_go_back = OnDevice && !is_specialised;
   static constexpr bool has_planes = OnDevice && Across;  // as the windows of a volume do
+
+  template <class Reducer, class Totals, class Values>
+  static FANCY_HD void absorb_pack(const Reducer& reducer, Totals& totals, const Values& values,
+                                   lane_mask active) {
+    if constexpr (Across) {
+      // A lane with no row may reduce zeros, unless the operation is the caller's.
+      detail::absorb_each(reducer, totals, values, std::is_empty_v<Reducer> ? all_lanes<Width> : active);
+    } else {
+      detail::absorb_all(reducer, totals[0], values, active);
+    }
+  }
 
   /// Calls `use_packs` for this thread's packs in each line, `use(values, cursor)` for its other elements,
   /// and `tidy()` between some lines. A share's items go round its walkers, from line to line.
@@ -150,7 +164,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
           tables.advance(offsets, 1, line);
           const int trips = ((items - (is_even ? 0 : item) - 1) >> tables.walker_bits) + 1;
           const int start = may_go_back ? item + (trips - 1) * tables.back_items : item;
-          tables.move(offsets, 0, head + (first_item + start) * lanes);
+          tables.move(offsets, 0, head + (first_item + start) * item_columns(tables));
           packs_of<offset, Tree> own{over, offsets, parked, trips, starts_row && item == 0};
           use_packs(own);
         }
@@ -178,7 +192,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   /// The same for one whole line. A statement's one element goes singly. Where there are indices, a line that
   /// misses one, or that makes no plain packs, goes by short ones.
   template <class Tree, class Use, class Tidy, class UsePacks>
-  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& /*tidy*/,
+  FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy,
                      const UsePacks& use_packs)
     requires(Path.is_plain && !Across)
   {
@@ -193,7 +207,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
         if (trips == 0) return;
         parked_place parked = detail::first_parked_place(this->shared + launch.first_parked_byte, thread);
         tables.advance(offsets, 1, line);
-        tables.move(offsets, 0, member * Width);
+        tables.move(offsets, 0, member * item_columns(tables));
         packs_of<offset, Tree> own{over, offsets, parked, trips, member == 0};
         use_packs(own);
       } else if constexpr (indexed<Tree>) {
@@ -201,6 +215,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
       } else if constexpr (has_singles) {
         this->walk_singles(over, line, member, this->size(), 0, 0, true, use);
       }
+      tidy();
     });
   }
 
@@ -222,6 +237,10 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
       use_packs(own);
       tables.template move_to_next_line<has_planes>(line, in_plane);
     }
+  }
+
+  static FANCY_HD unsigned item_columns(const pass_extents<offset>& tables) {
+    return Path.takes_loose_leaves ? tables.item_columns : lanes;
   }
 
   /// At most `most`, and negative if `first` is beyond the end.

@@ -148,7 +148,12 @@ class line_packs {
       if constexpr (parks_rows && !Across && is_stage<Tree>) {
         if (tables.fetches) park(packs, packs.trips);
         if constexpr (has_formula<Tree>) {
-          if (tables.parks_formula) park_formula(packs);
+          constexpr bool has_own_code = Path.is_plain && Path.takes_loose_leaves;
+          if (has_own_code && tables.parks_formula && !tables.reads_only_vectors) {
+            park_formula<has_own_code>(packs);
+          } else if (tables.parks_formula) {
+            park_formula<false>(packs);
+          }
         }
       }
       walk_trips<Batch>(packs, packs.trips, 0, kept, use, tidy);
@@ -215,7 +220,7 @@ class line_packs {
     for (offset column = member * short_width; column < over.walk.columns; column += members * short_width) {
       const auto lanes = detail::min_of<offset>(over.walk.columns - column, short_width);
       cursor<dense_code::short_packs, Tree> at(over.walk, launch.faults, held, (1U << lanes) - 1, line);
-      over.walk.move(at.first, 0, column);
+      over.walk.move(at.first, 0, Path.takes_loose_leaves ? column / Width * over.walk.item_columns : column);
       at.is_first = column == 0;
       use(over.statement.load(at), at);
     }
@@ -251,7 +256,8 @@ class line_packs {
                               .rereads = Path.rereads,
                               .has_only_vectors = Path.is_plain && !Across,
                               .takes_vectors = Path.takes_vectors,
-                              .has_lane_indices = Path.has_lane_indices};
+                              .has_lane_indices = Path.has_lane_indices,
+                              .takes_loose_leaves = Path.takes_loose_leaves};
       const cursor<dense_code::packs, Tree, own> any(over.walk, launch.faults, held, row_lanes,
                                                      packs.offsets);
       FANCY_NO_UNROLL
@@ -332,11 +338,12 @@ class line_packs {
         if (!tables.uses[leaf].fetches || (Across && tables.uses[leaf].parked_at < 0)) return;
         parked_place to = packs.parked + tables.uses[leaf].parked_at;
         const auto step = static_cast<std::int32_t>(tables.trip[leaf]);
-        if constexpr (!Across && !Path.is_plain && parks_by_words(sizeof(*first), Width)) {
+        if constexpr (!Across && (!Path.is_plain || Path.takes_loose_leaves) &&
+                      parks_by_words(sizeof(*first), Width)) {
           if (!tables.lanes.is_vector[leaf]) {
             FANCY_ROW_LOOP
             for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += step)
-              detail::start_parking_words(to, first);
+              detail::start_parking_words(to, first, Path.takes_loose_leaves ? tables.lanes.step[leaf] : 1);
             return;
           }
         }
@@ -349,9 +356,13 @@ class line_packs {
   }
 
   /// Evaluates the formula for all of a member's packs, with the loads of a few in flight together.
-  template <class Tree>
+  template <bool Loose, class Tree>
   FANCY_HD void park_formula(const packs_of<offset, Tree>& packs) const {
-    constexpr path_kind own{.is_plain = Path.is_plain, .rereads = false, .has_only_vectors = Path.is_plain};
+    constexpr path_kind own{.is_plain = Path.is_plain,
+                            .rereads = false,
+                            .has_only_vectors = Path.is_plain && !Loose,
+                            .takes_vectors = !Loose,
+                            .takes_loose_leaves = Loose};
     const auto& tables = packs.over.walk;
     cursor<dense_code::packs, Tree, own> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
     parked_place to = packs.parked;

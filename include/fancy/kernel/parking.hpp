@@ -97,15 +97,18 @@ FANCY_HD void start_parking(parked_place to, const void* pack) {
     detail::start_copy<vector_bytes>(to, from);
 }
 
-/// Whether a contiguous pack can be parked where it is not aligned.
+/// Whether a pack that is no vector can be parked.
 FANCY_HD constexpr bool parks_by_words(int element_bytes, int width) {
   return element_bytes >= 4 && width > 1 && element_bytes * width == vector_bytes;
 }
 
-FANCY_HD void start_parking_words(parked_place to, const void* pack) {
+template <class T>
+FANCY_HD void start_parking_words(parked_place to, const T* first, uint32_t lane_step) {
   FANCY_UNROLL
-  for (unsigned k = 0; k < vector_bytes; k += 4)
-    detail::start_copy<4>(to + k, static_cast<const unsigned char*>(pack) + k);
+  for (unsigned k = 0; k < vector_bytes; k += 4) {
+    const T* own = first + static_cast<int>(k / sizeof(T)) * static_cast<std::int32_t>(lane_step);
+    detail::start_copy<4>(to + k, reinterpret_cast<const unsigned char*>(own) + k % sizeof(T));
+  }
 }
 
 FANCY_HD void finish_parking() {

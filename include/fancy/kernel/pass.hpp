@@ -18,10 +18,11 @@ struct path_kind {
   bool is_plain = false;
   bool rereads = true;  // a later pass may read what an earlier one has
   bool has_only_vectors = false;
-  bool takes_vectors = true;      // across rows
-  bool takes_short_packs = true;  // across rows, which lack a row in some lane
-  bool takes_singles = true;      // along a row, in a reduction's pass
-  bool has_lane_indices = false;  // across rows, in the statement's pass
+  bool takes_vectors = true;        // across rows
+  bool takes_short_packs = true;    // across rows, which lack a row in some lane
+  bool takes_singles = true;        // along a row, in a reduction's pass
+  bool has_lane_indices = false;    // across rows, in the statement's pass
+  bool takes_loose_leaves = false;  // which are no vectors, along a row; packs may then be spaced
 };
 
 /// The axes of the rows and those along a row. Either side has at least one.
@@ -59,8 +60,9 @@ template <class Offset>
 struct pass_extents {
   uint64_t moving_leaves;  // a bit for each of the first 64, if its lanes are at different places
   axis_counts<Offset> axes;
-  Offset columns;  // elements of a line
-  Offset lines;    // of a row
+  Offset columns;         // elements of a line
+  Offset lines;           // of a row
+  unsigned item_columns;  // from the start of one item to that of the next
   // A row is dealt out in shares, each to some neighbouring members of one split; see plan/row_shares.hpp.
   unsigned share_items;  // of a line; in the general kernel, of a row
   unsigned share_lines;
@@ -191,7 +193,8 @@ struct row_launch {
   pass_walk<Offset, 1> anchor;  // its offset is that of a row's first element from an aligned one
   unsigned target_lead;         // the same for the target's offset 0, if the statement follows its target
   /// Each team reduces whole rows to their end, and they are short. Along a row, that is one line of whole
-  /// packs, and each leaf is a vector or stays in place. Across rows, a team is one thread.
+  /// packs; unless the path takes loose leaves, each leaf is a vector or stays in place. Across rows, a team
+  /// is one thread.
   bool is_plain;
   bool writes_as_warps;  // see warp_rows.hpp
   bool runs_statement;

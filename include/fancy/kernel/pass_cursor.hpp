@@ -32,7 +32,7 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, !Path.has_lane_indices
   static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
   static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
-  static constexpr bool has_plain_leaves = Path.is_plain && indices_are_resolved;
+  static constexpr bool has_plain_leaves = Path.is_plain && !Path.takes_loose_leaves && indices_are_resolved;
   static constexpr bool has_only_vectors = Path.has_only_vectors;
   static constexpr bool has_vectors = Path.takes_vectors && Code != dense_code::short_packs;
   static constexpr bool shares_loads = Across && (!Path.is_plain || Path.takes_short_packs);
@@ -44,6 +44,16 @@ template <class Stage, int Most, int Lanes>
 struct held_results {
   pack<typename reducer_of<Stage>::result, Lanes> of_instance[Most];
 };
+
+/// Registers cannot be indexed.
+template <class Stage, int Most, int Lanes>
+FANCY_HD auto instance_of(const held_results<Stage, Most, Lanes>& all, int instance) {
+  auto chosen = all.of_instance[0];
+  FANCY_UNROLL
+  for (int k = 1; k < Most; ++k)
+    if (k == instance) chosen = all.of_instance[k];
+  return chosen;
+}
 
 template <class Mode, int Width, int Leaves, class Held>
 struct pass_cursor : run_cursor<Mode, Width, Leaves> {
@@ -76,7 +86,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
 
   template <class Stage, int Leaf, int Lanes>
   FANCY_HD auto held() const {
-    const auto chosen = instance_of<Stage>(results, walk.uses[Leaf].held);
+    const auto chosen = detail::instance_of<Stage>(results, walk.uses[Leaf].held);
     return detail::generate<Lanes>([&](int lane) { return chosen[Mode::is_across ? lane : 0]; });
   }
 
@@ -101,17 +111,6 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   FANCY_HD lane_mask writing_lanes() const {
     if (!walk.uses[Leaf].is_one_place) return this->active;
     return !is_first ? 0 : Mode::is_across ? this->active : this->active & (0 - this->active);
-  }
-
- private:
-  /// Registers cannot be indexed.
-  template <class Stage, int Most, int Lanes>
-  static FANCY_HD auto instance_of(const held_results<Stage, Most, Lanes>& all, int instance) {
-    auto chosen = all.of_instance[0];
-    FANCY_UNROLL
-    for (int k = 1; k < Most; ++k)
-      if (k == instance) chosen = all.of_instance[k];
-    return chosen;
   }
 };
 

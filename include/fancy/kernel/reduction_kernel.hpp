@@ -5,24 +5,9 @@
 #include <fancy/kernel/column_sweep.hpp>
 #include <fancy/kernel/dense_runner.hpp>
 #include <fancy/kernel/general_runner.hpp>
+#include <fancy/kernel/stage_rows.hpp>
 
 namespace fancy::detail {
-
-/// The states that the splits of each row have left, for a later launch to merge.
-struct partial_states {
-  void* data;
-  uint64_t row_step, split_step;
-  unsigned splits;
-};
-
-/// What one launch does about a reduction. It reads the operand, unless there is a state to come `from`; and
-/// it holds the results, unless there is one to go `to`.
-struct stage_role {
-  partial_states from, to;
-  int64_t count;  // elements behind each result
-  int turn;       // of the blocks that run it, or -1 for all
-  bool stores;    // its results in scratch
-};
 
 /// The reductions of one type share their code. `Most` is how many a launch can run.
 template <class Stage, int Most>
@@ -84,13 +69,20 @@ struct reduction_kernel {
       sizeof(offset) / 4 * detail::largest(offsets_of<Statement>, offsets_of<typename Stages::stage_type>...);
   static constexpr int widest_state =
       detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
+  /// Across rows each lane would have a spread, and more than four take too many registers.
+  using spreads =
+      std::conditional_t<OnDevice && !is_specialised && Kind != row_kernel::general && rows_in_item <= 4,
+                         held_spreads<rows_in_item, typename Stages::stage_type...>,
+                         held_spreads<rows_in_item>>;
+  static constexpr bool has_spreads = !std::is_same_v<typename spreads::derived_stage, void>;
   /// Three blocks leave them more registers. A norm across channels gains 30% by that, and a softmax of three
   /// halves loses 9%.
-  static constexpr bool holds_many_results = rows_in_item >= 8 && sizeof...(Stages) > 1;
+  static constexpr bool holds_many_results = rows_in_item >= (has_spreads ? 4 : 8) && sizeof...(Stages) > 1;
   /// A long formula of eight lanes would spill from 64 registers.
   static constexpr bool has_long_formula =
       Width >= 8 && detail::largest(Statement::facts.work, Stages::stage_type::facts.work...) > 48;
-  static constexpr bool is_small = offset_registers <= 6 && rows_in_item * widest_state <= 8 &&
+  static constexpr bool is_small = !has_spreads && offset_registers <= 6 &&
+                                   rows_in_item * widest_state <= 8 &&
                                    (Stages::stage_type::facts.loops + ...) == 0;
   static constexpr int resident_blocks = has_long_formula && offset_registers <= 50     ? 2
                                          : is_small                                     ? 5
@@ -101,18 +93,24 @@ struct reduction_kernel {
 
   static constexpr bool rereads =
       (Stages::most + ...) > 1 || leaves_of<typename Statement::value_node> > Statement::facts.reductions;
+  /// Rows with no index do better with leads, and the code for more lanes would slow vectors.
+  static constexpr bool takes_loose_leaves = OnDevice && !is_specialised && Kind == row_kernel::along &&
+                                             Width > 1 && Width <= 4 &&
+                                             any_indexed<Statement, typename Stages::stage_type...>;
   static constexpr path_kind any_path{
       .rereads = rereads,
       .has_lane_indices = OnDevice && Kind == row_kernel::across &&
-                          takes_lane_indices<Statement, typename Stages::stage_type...>};
+                          takes_lane_indices<Statement, typename Stages::stage_type...>,
+      .takes_loose_leaves = takes_loose_leaves};
   static constexpr path_kind plain_path =
       Kind == row_kernel::across
           ? detail::plain_path_across<Statement, typename Stages::stage_type...>()
           : path_kind{.is_plain = true,
                       .rereads = rereads,
-                      .takes_singles = any_indexed<Statement, typename Stages::stage_type...>};
+                      .takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
+                      .takes_loose_leaves = takes_loose_leaves};
 
-  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>... {
+  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>..., spreads {
     using first_stage = type_at<0, typename Stages::stage_type...>;
     using parked_formula =
         typename std::conditional_t<OnDevice && Kind == row_kernel::along && !is_specialised,
@@ -182,40 +180,28 @@ struct reduction_kernel {
   template <class Stage, class Runner>
   FANCY_HD auto run_stage(const pass<offset, Stage>& over, const stage_role& role, Runner& part) const {
     using reducer_type = reducer_of<Stage>;
-    using state = typename reducer_type::state;
     const reducer_type& reducer = over.statement.writer.reducer;
-    const auto first_row = [&] {
-      offset first[leaves_of<Stage>];
-      over.walk.place(first, all.launch.rows, part.item);
-      return first[0];
-    };
-    const auto for_rows = [&](offset first, const auto& use) {
-      detail::for_lanes<rows_in_item>(part.row_lanes,
-                                      [&](int lane) { use(lane, first + lane * over.walk.lanes.step[0]); });
-    };
-
-    const auto leave = [&](uint64_t row, const state& total) {
-      static_cast<state*>(role.to.data)[row * role.to.row_step + part.split * role.to.split_step] = total;
+    const stage_rows<rows_in_item, offset, Stage, Runner> rows{over, role, all.launch, part};
+    const auto no_results = [] {
+      return detail::generate<rows_in_item>([](int) { return zero<typename reducer_type::result>(); });
     };
     if constexpr (!OnDevice && Kind == row_kernel::across && !holds_reductions<Stage>) {
       if (role.to.data != nullptr && role.from.data == nullptr) {
-        detail::sweep_columns<Width>(over, part, leave);
-        return detail::generate<Width>([](int) { return zero<typename reducer_type::result>(); });
+        detail::sweep_columns<Width>(over, part,
+                                     [&](uint64_t row, const auto& total) { rows.leave(row, total); });
+        return no_results();
       }
     }
 
     auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
-    if (!Runner::is_plain && role.from.data != nullptr) {
-      const auto* states = static_cast<const state*>(role.from.data);
-      const offset row = first_row();
-      part.as_members([&](unsigned member, unsigned /*thread*/) {
-        FANCY_NO_UNROLL
-        for (unsigned split = member; split < role.from.splits; split += part.size())
-          for_rows(row, [&](int lane, uint64_t own) {
-            totals[lane] =
-                reducer.merge(totals[lane], states[own * role.from.row_step + split * role.from.split_step]);
-          });
-      });
+    constexpr bool may_derive =
+        std::is_same_v<Stage, typename spreads::derived_stage> && keeps_spreads<Runner>;
+    if (may_derive && role.is_derived) {
+      if constexpr (may_derive) {
+        if (!try_derive(rows, part.held, totals)) return no_results();
+      }
+    } else if (rows.come_from_splits()) {
+      rows.merge_splits(reducer, totals);
     } else {
       part.reduce(over, totals);
     }
@@ -224,23 +210,45 @@ struct reduction_kernel {
       detail::merge_team(reducer, totals, part, role.count);
     }
 
-    const bool is_whole = Runner::is_plain || role.to.data == nullptr;
+    const bool is_whole = rows.are_whole();
     constexpr bool may_finish_anything = std::is_empty_v<reducer_type> && !reports_faults<reducer_type>;
     const auto finished = detail::generate<rows_in_item>([&](int lane) {
       return may_finish_anything || (is_whole && part.exists && detail::has_lane(part.row_lanes, lane))
                  ? reducer.finish(totals[lane], role.count, all.launch.faults)
                  : zero<typename reducer_type::result>();
     });
-    if ((role.stores || !is_whole) && part.member == 0 && part.exists) {
-      for_rows(first_row(), [&](int lane, uint64_t row) {
+    if (role.stores || !is_whole) {
+      rows.for_each_once([&](int lane, uint64_t row) {
         if (is_whole) {
           over.statement.target.data[row] = finished[lane];
         } else {
-          leave(row, totals[lane]);
+          rows.leave(row, totals[lane]);
         }
       });
     }
     return finished;
+  }
+
+  /// A split does not know its row's mean. It leaves its spread for a later launch, and returns false.
+  template <class Rows, class Totals>
+  static FANCY_HD bool try_derive(const Rows& rows, results& held, Totals& totals) {
+    const typename spreads::spreader spreader;
+    if (rows.come_from_splits()) {
+      held.clear_spreads();
+      rows.merge_splits(spreader, held.of_rows);
+    }
+    if (!rows.are_whole()) {
+      detail::merge_team(spreader, held.of_rows, rows.part, rows.role.count);
+      rows.for_each_once([&](int lane, uint64_t row) { rows.leave(row, held.of_rows[lane]); });
+      return false;
+    }
+    const leaf_use& mean = rows.over.walk.uses[leaves_of<typename spreads::derived_stage> - 1];
+    const auto means = detail::instance_of<typename spreads::spread_stage>(held, mean.held);
+    FANCY_FOR(lane, rows_in_item) {
+      totals[lane] =
+          rows.over.statement.writer.reducer.lift(spreader.squares_about(held.of_rows[lane], means[lane]));
+    };
+    return true;
   }
 };
 

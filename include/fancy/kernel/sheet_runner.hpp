@@ -5,6 +5,7 @@
 #include <fancy/kernel/absorb.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
 #include <fancy/kernel/sheets.hpp>
+#include <fancy/kernel/spread.hpp>
 
 namespace fancy::detail {
 
@@ -91,6 +92,7 @@ template <class Held>
 class sheet_runner : public team<uint32_t, true, true> {
  public:
   static constexpr bool is_alone = false;
+  static constexpr bool keeps_spreads = true;
   static constexpr lane_mask row_lanes = 1;
 
   Held held;
@@ -101,9 +103,13 @@ class sheet_runner : public team<uint32_t, true, true> {
       : team(launch.teams, false, id, nullptr), launch_(launch), block_(block), stretch_(stretch) {}
 
   template <class Stage, class Totals>
-  FANCY_HD void reduce(const pass<uint32_t, Stage>& over, Totals& totals) const {
+  FANCY_HD void reduce(const pass<uint32_t, Stage>& over, Totals& totals) {
+    constexpr bool has_spread = std::is_same_v<Stage, typename Held::spread_stage>;
+    if constexpr (has_spread) held.clear_spreads();
     walk(over, [&](const auto& values, const auto& at) {
       detail::absorb_all(over.statement.writer.reducer, totals[0], values, at.active);
+      if constexpr (has_spread)
+        detail::absorb_all(typename Held::spreader{}, held.of_rows[0], values, at.active);
     });
   }
 

@@ -11,6 +11,7 @@ namespace fancy::detail {
 class lane_layout : public row_vectors {
  public:
   bool is_across = false;      // memory runs across the rows, and so do neighbouring threads
+  bool is_loose = false;       // plain rows, although some of their leaves are no vectors
   int lane_axis = inner_axis;  // of the rows, that lanes across them run along
 
   void choose_lanes(const grouped_pass& longest, bool across, int lanes) {
@@ -18,6 +19,7 @@ class lane_layout : public row_vectors {
     is_across = across;
     width = lanes;
     drop_leads();
+    is_loose = spaces_columns = false;
     space_lanes(std::nullopt);
     if (across && on_device_) space_lanes(best_spacing(longest));
     // A specialised kernel has all of a short row's loads in flight, and needs no lanes for that.
@@ -27,6 +29,28 @@ class lane_layout : public row_vectors {
     }
     if (!across && on_device_) find_anchor(longest);
     mark_vectors();
+  }
+
+  /// Gives up the leads of rows that would be plain, if none aligns all their leaves. Long ones are then
+  /// spaced, which coalesces every leaf. Short ones would cut sectors by that, so their target must be a
+  /// vector.
+  FANCY_OUT_OF_LINE bool try_loosen(const grouped_pass& longest) {
+    const int64_t packs = line_items(longest);
+    if (!group_.writes_rows() || packs > 8 * block_threads) return false;  // more would crowd L1
+    bool has_loose_leaf = false;
+    for (const grouped_pass& each : group_.passes) {
+      if (!is_one_whole_line(each)) return false;
+      for (const leaf_info& leaf : each.along.leaves)
+        has_loose_leaf =
+            has_loose_leaf || (leaf.touches_memory() && leaf.map.step[inner_axis] == 1 && !leaf.is_vector);
+    }
+    if (!has_loose_leaf) return false;
+    drop_leads();
+    spaces_columns = packs >= 2 * warp_threads;
+    is_loose = spaces_columns || is_vector({&group_.root(), 0});
+    if (!is_loose) find_anchor(longest);
+    mark_vectors();
+    return is_loose;
   }
 
   bool runs_across(const grouped_pass& pass) const {
@@ -87,6 +111,11 @@ class lane_layout : public row_vectors {
  protected:
   lane_layout(const row_group* group, bool on_device, bool is_specialised)
       : row_vectors(group, on_device), is_specialised_(is_specialised) {}
+
+  bool is_one_whole_line(const grouped_pass& pass) const {
+    return pass.along_rank == 1 && !pass.has_borders() && pass.columns() % width == 0 &&
+           pass.columns() <= longest_plain_row;
+  }
 
   void space_lanes(std::optional<int> axis) {
     is_spaced = axis.has_value();

@@ -101,14 +101,14 @@ class parked_leaves {
   bool may_park(leaf_of_pass of) const {
     const leaf_info& info = of.pass->along.leaves[of.leaf];
     return of.pass->tree->leaves[of.leaf].is_source && info.use == role::value && !of.pass->has_borders() &&
-           (info.is_vector || may_park_words(of)) && can_park(of.bytes() * lanes_.width) &&
-           of.differs_by_row() && index_of(of) != 1 &&
+           of.pass->derived_from == nullptr && (info.is_vector || may_park_words(of)) &&
+           can_park(of.bytes() * lanes_.width) && of.differs_by_row() && index_of(of) != 1 &&
            (lanes_.is_across ? may_park_across(of)
                              : of.pass->along_rank == 1 || !of.pass->tree->is_indexed(of.leaf));
   }
 
   bool may_park_words(leaf_of_pass of) const {
-    return !lanes_.is_across && !lanes_.has_plain_rows && of.column_step() == 1 &&
+    return !lanes_.is_across && (!lanes_.has_plain_rows || lanes_.is_loose) && of.column_step() == 1 &&
            parks_by_words(of.bytes(), lanes_.width) && of.across().is_aligned_to_size();
   }
 

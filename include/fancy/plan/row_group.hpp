@@ -29,6 +29,7 @@ struct grouped_pass {
   bool stores = false;         // its results in scratch
   bool needs_indices = true;   // its packs do, unless an earlier pass has parked all that it gathers
   uint64_t formula_sites = 0;  // a bit for the first leaf of each use of a parked formula
+  const grouped_pass* derived_from = nullptr;  // the mean whose spread saves it its walk
   census across{}, along{};
   int along_rank = 1;
 
@@ -90,10 +91,7 @@ class row_group {
         own = &add(*each->tree, each, row_step, store);
       if (own != nullptr) own->stores = true;
     }
-    for (grouped_pass& each : passes) {
-      each.stores = each.stores && each.reduction->stored == nullptr;
-      depth = max_of(depth, each.depth);
-    }
+    for (grouped_pass& each : passes) each.stores = each.stores && each.reduction->stored == nullptr;
     take_sides();
   }
 
@@ -101,11 +99,22 @@ class row_group {
   list_ref<grouped_pass> passes;
   census rows_axes{};  // with the leaves of every pass
   int rows_rank = 1;
-  int depth = 0;          // of its deepest pass
   bool is_narrow = true;  // 32 bits count all its items and offsets
 
   int64_t rows() const { return rows_; }
   const grouped_pass& root() const { return passes[passes.size - 1]; }
+
+  /// Of its deepest pass.
+  int depth() const {
+    int deepest = 0;
+    for (const grouped_pass& each : passes) deepest = max_of(deepest, each.depth);
+    return deepest;
+  }
+
+  /// The pass whose results a leaf finds in registers, or null.
+  const grouped_pass* holder_of(const grouped_pass& reader, int leaf) const {
+    return reader.uses[leaf].held >= 0 ? find(reader.tree->leaves[leaf].reduction) : nullptr;
+  }
 
   bool writes_rows() const { return root().reduction == nullptr && root().length() > 1; }
 
@@ -129,6 +138,11 @@ class row_group {
                other.address + other.map.base * other.element_bytes &&
            one.element_bytes == other.element_bytes && one.map.step == other.map.step &&
            a.along.extents == b.along.extents && a.along.leaves[x].map.step == b.along.leaves[y].map.step;
+  }
+
+  /// The same for leaves of any kind, in two nodes that are alike but for their maps.
+  static bool are_equal(const grouped_pass& a, int x, const grouped_pass& b, int y) {
+    return walk_alike(a, x, b, y) && a.along.leaves[x].map.base == b.along.leaves[y].map.base;
   }
 
  private:

@@ -1,6 +1,7 @@
 // Which kernel a row group takes, and which way its threads run.
 #pragma once
 
+#include <fancy/plan/derived_passes.hpp>
 #include <fancy/plan/formula_sites.hpp>
 #include <fancy/plan/lane_layout.hpp>
 #include <fancy/plan/row_reads.hpp>
@@ -19,9 +20,9 @@ using sheet_trial = bool(sheet_plan& sheets, lane_layout& lanes, const grouped_p
 struct row_kernel_facts {
   int width_along;   // or 0, if there is only the general kernel
   int width_across;  // or 0, if there is only ever one row
-  path_kind plain_across;
-  bool plain_takes_singles;  // along rows
+  path_kind plain_across, plain_along;
   formula_facts formula;
+  derivation_facts derives_along, derives_across;
   sheet_trial* try_sheets;  // or null, if it has no code for them
   bool writes_sheets;
   int work;  // of all passes on an element; see tree_facts
@@ -48,16 +49,19 @@ class row_lanes : public lane_layout {
     }
     is_in_sheets =
         facts.try_sheets != nullptr && facts.try_sheets(sheets, *this, *longest, facts, *device, forced);
-    if (is_in_sheets) return;
-    choose_kernel(*longest, facts, forced);
-    for (const grouped_pass& each : group_.passes)
-      if (lanes_cross_rows()) mark_swept_leaves(each, on_device_);
-    if (on_device_ && is_across) count_line_items(*longest);
-    if (reads_tables()) refine(*longest, facts);
+    if (!is_in_sheets) {
+      choose_kernel(*longest, facts, forced);
+      for (const grouped_pass& each : group_.passes)
+        if (lanes_cross_rows()) mark_swept_leaves(each, on_device_);
+      if (on_device_ && is_across) count_line_items(*longest);
+      if (reads_tables()) refine(*longest, facts);
+    }
+    if (!forced.unstraightened) derive(*longest, facts);
   }
 
   int long_passes = 0;
   int64_t row_bytes = INT32_MAX;  // that a row reads, and other rows do not
+  int spread_bytes = 0;           // of the state that a derived pass leaves
   int line_items_across = 0;      // see row_work
   bool has_plain_rows = false;    // if their teams allow; see row_launch
 
@@ -105,7 +109,8 @@ class row_lanes : public lane_layout {
   void refine(const grouped_pass& longest, const row_kernel_facts& facts) {
     if (kernel == row_kernel::along) {
       is_across = is_across || shares_a_strided_table(longest);
-      if (is_across || (facts.plain_takes_singles && is_tiny(longest))) {
+      if (!is_across && facts.plain_along.takes_loose_leaves) try_loosen(longest);
+      if (is_across || (facts.plain_along.takes_singles && is_tiny(longest))) {
         drop_leads();
         mark_vectors();
       }
@@ -116,12 +121,22 @@ class row_lanes : public lane_layout {
     overlaps_ = is_spaced && lane_axis > max_rank - group_.rows_rank &&
                 longest.length() <= most_plain_trips && !has_whole_packs() && !facts.accumulates &&
                 !group_.reads_its_targets();
-    has_plain_rows = kernel != row_kernel::general && !has_leads() &&
-                     std::all_of(group_.passes.begin(), group_.passes.end(), [&](const grouped_pass& each) {
-                       return is_across
-                                  ? is_plain_across(each, facts.plain_across)
-                                  : is_plain_along(each) || (facts.plain_takes_singles && is_tiny(each));
-                     });
+    has_plain_rows =
+        kernel != row_kernel::general && !has_leads() &&
+        std::all_of(group_.passes.begin(), group_.passes.end(), [&](const grouped_pass& each) {
+          return is_across ? is_plain_across(each, facts.plain_across)
+                           : is_plain_along(each) || (facts.plain_along.takes_singles && is_tiny(each));
+        });
+  }
+
+  void derive(const grouped_pass& longest, const row_kernel_facts& facts) {
+    if (kernel == row_kernel::general || (lanes_cross_rows() && has_plain_rows)) return;
+    const derivation_facts& own = lanes_cross_rows() ? facts.derives_across : facts.derives_along;
+    if (own.stage == nullptr) return;
+    derive_passes(group_, own);
+    spread_bytes = own.state_bytes;
+    for (const grouped_pass& each : group_.passes)
+      long_passes -= each.derived_from != nullptr && 2 * each.length() > longest.length();
   }
 
   /// Whether long rows mostly read a table that they share, and the members of a team would each need lines
@@ -161,11 +176,10 @@ class row_lanes : public lane_layout {
   }
 
   bool is_plain_along(const grouped_pass& pass) const {
-    if (pass.reduction == nullptr && pass.length() == 1) return true;
+    if (is_loose || (pass.reduction == nullptr && pass.length() == 1)) return true;
     for (const leaf_info& leaf : pass.along.leaves)
       if (leaf.is_read() && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
-    return pass.along_rank == 1 && !pass.has_borders() && pass.columns() % width == 0 &&
-           pass.columns() <= longest_plain_row;
+    return is_one_whole_line(pass);
   }
 
   /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread

@@ -44,9 +44,11 @@ struct row_round {
 
   bool runs(const grouped_pass& pass) const { return pass.depth < passes_before; }
 
-  /// Whether the pass of that number reads its operands, and not the states that an earlier launch has left.
+  /// Whether the pass of that number reads its operands, and not a spread, or the states that an earlier
+  /// launch has left.
   bool walks(int k) const {
-    return runs(group.passes[k]) && (group.passes[k].reduction == nullptr || roles[k].from.data == nullptr);
+    return runs(group.passes[k]) &&
+           (group.passes[k].reduction == nullptr || (roles[k].from.data == nullptr && !roles[k].is_derived));
   }
 
   bool is_plain() const {
@@ -86,6 +88,7 @@ struct row_round {
   FANCY_OUT_OF_LINE void fill(const walk_tables<Offset>& to, const grouped_pass& pass) const {
     const row_shares shares(lanes, pass, teams);
     fill(to.extents, pass, shares);
+    const auto lane_columns = static_cast<Offset>(lanes.spaces_columns ? lanes.line_items(pass) : 1);
     for (int leaf = 0; leaf < to.leaves; ++leaf) {
       const leaf_info& along = pass.along.leaves[leaf];
       const auto step = static_cast<Offset>(along.map.step[inner_axis]);
@@ -95,9 +98,9 @@ struct row_round {
       for (int a = 0; a < pass.along_rank; ++a)
         to.steps[(pass_axes - 1 - a) * to.leaves + leaf] =
             static_cast<Offset>(along.map.step[inner_axis - a]);
-      to.trip[leaf] = step * shares.walkers * lanes.item_elements() * (1 - 2 * to.extents.back_lines);
+      to.trip[leaf] = step * shares.walkers * to.extents.item_columns * (1 - 2 * to.extents.back_lines);
       if (lanes.kernel != row_kernel::across)
-        to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step : to.trip[leaf];
+        to.lane_step[leaf] = lanes.kernel == row_kernel::along ? step * lane_columns : to.trip[leaf];
       if (leaf < 64 && to.lane_step[leaf] != 0) to.extents.moving_leaves |= uint64_t{1} << leaf;
       to.is_vector[leaf] = along.is_vector;
       to.uses[leaf] = pass.uses[leaf];
@@ -223,6 +226,7 @@ struct row_round {
   void fill(pass_extents<Offset>& to, const grouped_pass& pass, const row_shares& shares) const {
     to.columns = static_cast<Offset>(pass.columns());
     to.lines = static_cast<Offset>(row_count(pass.along));
+    to.item_columns = lanes.spaces_columns ? 1 : lanes.item_elements();
     to.share_items = static_cast<unsigned>(shares.items);
     to.share_lines = static_cast<unsigned>(shares.lines);
     to.full_shares = plans_for_caches ? static_cast<unsigned>(shares.full_shares) : UINT32_MAX;

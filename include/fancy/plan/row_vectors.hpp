@@ -13,6 +13,7 @@ class row_vectors {
   int width = 1;
   /// Lanes across rows are far apart, so that threads are neighbours where lanes could not be one vector.
   bool is_spaced = false;
+  bool spaces_columns = false;  // the same along rows: a pack has a column from each part of its line
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
 
   const row_group& group() const { return group_; }
@@ -82,7 +83,8 @@ class row_vectors {
 
   bool is_vector(leaf_of_pass of) const {
     const census& packed = lanes_cross_rows() ? of.pass->across : of.pass->along;
-    if (width == 1 || is_spaced || !can_be_vector(packed, of.leaf, width, false)) return false;
+    if (width == 1 || is_spaced || spaces_columns || !can_be_vector(packed, of.leaf, width, false))
+      return false;
     if (!on_device_) return true;
     // Packs start where the anchor is aligned, so what counts is a leaf's distance from it.
     affine<max_rank> lead;

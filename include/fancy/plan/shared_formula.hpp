@@ -23,11 +23,12 @@ class shared_formula {
       if (!starts_at(*first_.pass, first_.leaf)) break;
       for (int leaf = 0; leaf < each.tree->leaves.size; ++leaf)
         if (starts_at(each, leaf) && !is_met_alike({&each, leaf})) each.formula_sites ^= uint64_t{1} << leaf;
-      is_recalled = is_recalled || (&each != first_.pass && each.formula_sites != 0);
+      is_recalled =
+          is_recalled || (&each != first_.pass && each.derived_from == nullptr && each.formula_sites != 0);
     }
     if (is_recalled && first_.pass->reduction->type == facts_.first_stage &&
-        streamed_bytes() > facts_.value_bytes && (!lanes_.has_plain_rows || reads_only_vectors()) &&
-        !is_read_elsewhere())
+        streamed_bytes() > facts_.value_bytes &&
+        (!lanes_.has_plain_rows || lanes_.is_loose || reads_only_vectors()) && !is_read_elsewhere())
       return;
     for (grouped_pass& each : group_.passes) each.formula_sites = 0;
   }
@@ -66,9 +67,7 @@ class shared_formula {
         !lanes_.are_cut_alike(pass, *first_.pass))
       return false;
     for (int k = 0; k < facts_.leaves; ++k)
-      if (!row_group::walk_alike(pass, use.leaf + k, *first_.pass, first_.leaf + k) ||
-          pass.along.leaves[use.leaf + k].map.base != own_leaf(k).map.base)
-        return false;
+      if (!row_group::are_equal(pass, use.leaf + k, *first_.pass, first_.leaf + k)) return false;
     return true;
   }
 
@@ -82,7 +81,7 @@ class shared_formula {
     return bytes;
   }
 
-  /// The plain path has no code for others.
+  /// The plain path has no code for others, unless it takes loose leaves.
   bool reads_only_vectors() const {
     for (int k = 0; k < facts_.leaves; ++k)
       if (own_leaf(k).is_read() && !own_leaf(k).is_vector && !first_.pass->tree->is_in_index(first_.leaf + k))

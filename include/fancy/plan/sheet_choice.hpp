@@ -28,6 +28,7 @@ class sheet_choice {
     if (last.reduction == nullptr && last.length() != 1 && !facts.writes_sheets) return false;
     lanes.choose_lanes(longest, false, facts.width_along);
     if (!lanes.is_dense() || (!must && packs_will_do(lanes, longest, facts.work))) return false;
+    if (!must && facts.plain_along.takes_loose_leaves && lanes.try_loosen(longest)) return false;
     if (!sheets.try_plan(facts.work, device, forced)) return false;
     if (!must && !sheets.repays_its_copies(lanes.group().writes_rows())) return false;
     sheets.place();
@@ -57,7 +58,7 @@ class sheet_choice {
       return writes && is_arithmetic && longest.columns() > int64_t{16} * lanes.width;
     const int64_t packs = longest.columns() / lanes.width;
     const bool cuts_sectors =
-        packs == 2 ? bytes >= 4 && lanes.group().depth == 1 : packs % 2 == 1 && packs > 1 && packs < 16;
+        packs == 2 ? bytes >= 4 && lanes.group().depth() == 1 : packs % 2 == 1 && packs > 1 && packs < 16;
     return !writes || !cuts_sectors || is_arithmetic || longest.tree->slots.size > 0;
   }
 };

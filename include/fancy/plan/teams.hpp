@@ -25,6 +25,7 @@ struct row_work {
   bool parks_no_leaf = false;                  // but only a formula
   bool is_mostly_shared = false;               // rows read little that others do not, so memory is no limit
   bool has_plain_rows = false;                 // whose fixed costs are small
+  bool is_spaced = false;                      // along rows: neighbours then have single elements
   int64_t read_bytes = 0;                      // of a row that is not written along; else 0
   int line_items = 0;  // across rows: the few whose elements alternate in memory; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
@@ -68,6 +69,7 @@ inline int fewest_members(const row_work& work) {
     if (!work.has_plain_rows && work.read_bytes > 8 * thread_bytes) return 8;
     return work.read_bytes > 2 * thread_bytes ? 4 : work.read_bytes > thread_bytes ? 2 : 1;
   }
+  if (work.is_spaced) return work.items >= 3 * warp_threads ? warp_threads : warp_threads / 2;
   if (work.items_at_once > 0) return work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
   if (work.has_plain_rows) return work.items >= 24 ? 8 : work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
   return work.items >= 36 ? 8 : work.items >= 11 ? 4 : work.items >= 3 ? 2 : 1;
@@ -75,7 +77,11 @@ inline int fewest_members(const row_work& work) {
 
 /// The gathers drive a row's indices out of L2, and a lone thread would fetch those again as it goes.
 inline int fewest_gathering_members(const row_work& work) {
-  return !work.gathers_from_memory ? 1 : work.items >= 16 ? 4 : work.items >= 8 ? 2 : 1;
+  return !work.gathers_from_memory ? 1
+         : work.items >= 24        ? 8
+         : work.items >= 16        ? 4
+         : work.items >= 6         ? 2
+                                   : 1;
 }
 
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
@@ -129,10 +135,15 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   }
   // A second launch costs about as much as this many trips of a thread.
   constexpr int64_t launch_trips = 16;
+  // Clusters that cannot park their rows gain less by a cache than a last wave that is half empty costs.
+  const int64_t all_threads = work.row_items * threads(), resident = resident_threads(work, device);
+  const bool wastes_a_wave = chosen.is_cluster && !(wants_parking && fits(fewest_sharing_blocks)) &&
+                             all_threads > resident && 2 * all_threads < 3 * resident &&
+                             work.row_items * chosen.members <= busy / 2;
   if (work.may_split && work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads() &&
-      wants_more_threads(busy / 2 + 1)) {
+      (wastes_a_wave || wants_more_threads(busy / 2 + 1))) {
     chosen.is_cluster = false;
-    const int64_t filling = 2 * resident_threads(work, device) / (work.row_items * chosen.members);
+    const int64_t filling = 2 * resident / (work.row_items * chosen.members);
     chosen.splits = min_of<int64_t>(min_of(filling, work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
@@ -155,8 +166,9 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   // More members would leave a last wave of blocks part empty.
   const auto fills_one_wave = [&] {
     const int64_t threads = work.row_items * chosen.members;
+    const int tenths = 2 * chosen.members == most ? 5 : 7;
     return work.reread_bytes == 0 && !work.is_mostly_shared && threads <= resident &&
-           10 * threads >= 7 * resident;
+           10 * threads > tenths * resident;
   };
   while (chosen.members < most && work.row_items * chosen.members < 2 * busy && !fills_one_wave() &&
          largest(work.items_at_once, 2) * chosen.members < work.items)
