@@ -407,4 +407,27 @@ TEST_CASE("rows of bytes that are aligned to half a vector are gathered in half 
   }
 }
 
+TEST_CASE_TEMPLATE("narrow rows that are aligned to a word are scattered by words", T, std::uint8_t,
+                   std::int16_t) {
+  constexpr int rows = 701, word = 4 / sizeof(T);
+  for (const int width : {3 * word, 27 * word, 53 * word + 1}) {
+    for (const int count : {2, 257, 700}) {
+      INFO("width ", width, ", count ", count);
+      const auto values = random_values<T>(std::int64_t{count} * width, 100, 4);
+      ints slots(count);
+      std::vector<T> expected(std::size_t{rows} * width);
+      for (int k = 0; k != count; ++k) {
+        slots[k] = k * 97 % rows;
+        std::copy_n(values.begin() + k * width, width, expected.begin() + slots[k] * width);
+      }
+      const auto table = zeros<T>(rows, width), source = upload(fx::shape{count, width}, values);
+      const auto target = table(upload(slots));
+      fx::assign(automatic, target, source);
+      CHECK(contents(table) == expected);
+      const auto launch = fx::explain(automatic, target, source).launches.at(0);
+      CHECK((launch.strategy == "rows" && launch.operands.at(0).width == word) == (width % word == 0));
+    }
+  }
+}
+
 }  // namespace strategies_test

@@ -16,9 +16,9 @@ struct following_slides : Mode {
   static constexpr bool follows_slides = true;
 };
 
-/// One pack of half a vector keeps too few bytes in flight, so two are loaded before the first is written.
+/// Half a vector or less keeps too few bytes in flight, so two packs are loaded before the first is written.
 FANCY_HD constexpr int packs_in_flight(int width, int widest_bytes) {
-  return width > 1 && 2 * width * widest_bytes == vector_bytes ? 2 : 1;
+  return width > 1 && 2 * width * widest_bytes <= vector_bytes ? 2 : 1;
 }
 
 template <class Statement, class Mode, int Width>

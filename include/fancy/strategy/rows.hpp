@@ -29,10 +29,11 @@ struct rows_strategy {
       ++chosen.rank;
     }
     const bool full_pays = packs_pay(tree, asked, width);
-    const bool half_pays = !full_pays && !slides && has_half_packs(asked.facts) &&
-                           aligning_lead(tree, width / 2) == 0 && packs_pay(tree, asked, width / 2);
-    if (!full_pays && !half_pays && !asked.must) return false;
-    plan_packs(tree, asked, half_pays ? width / 2 : width, true, chosen);
+    const int narrow = narrow_width(asked.facts);
+    const bool narrow_pays = !full_pays && !slides && narrow > 0 && aligning_lead(tree, narrow) == 0 &&
+                             packs_pay(tree, asked, narrow);
+    if (!full_pays && !narrow_pays && !asked.must) return false;
+    plan_packs(tree, asked, narrow_pays ? narrow : width, true, chosen);
     chosen.slides = slides;
     chosen.thread_items = packs_in_flight(chosen.width, asked.facts.all.widest);
     return true;
@@ -60,19 +61,22 @@ struct rows_strategy {
   template <const statement_facts& Facts, class Mode, class Machine, class Statement, class Path>
   static void launch_in(Machine& machine, const Statement& statement, const Path& path, const census& tree,
                         const plan& chosen) {
-    if constexpr (has_half_packs(Facts)) {
-      using half = pack_kernel<Statement, Mode, Facts.row_width() / 2>;
+    if constexpr (narrow_width(Facts) > 0) {
+      using narrow = pack_kernel<Statement, Mode, narrow_width(Facts)>;
       if (chosen.width < Facts.row_width())
-        return machine.run(detail::grid_of(tree, chosen), half{statement, path});
+        return machine.run(detail::grid_of(tree, chosen), narrow{statement, path});
     }
     using full = pack_kernel<Statement, Mode, Facts.row_width()>;
     machine.run(detail::grid_of(tree, chosen), full{statement, path});
   }
 
-  /// For the rows of a narrow table, which only half a vector fits.
-  static constexpr bool has_half_packs(const statement_facts& facts) {
-    return facts.fills_plain_target() && facts.all.leaves <= 6 && facts.all.slots > 0 &&
-           facts.row_width() >= 8;
+  /// The lanes of a second kernel, for a table of narrow elements whose rows take no whole vectors; or 0. A
+  /// gather has half a vector. A scatter has words, with which a warp cuts fewer sectors than with elements.
+  static constexpr int narrow_width(const statement_facts& facts) {
+    if (!facts.packs_elements() || !facts.overwrites || facts.all.slots == 0 || facts.row_width() < 8)
+      return 0;
+    if (facts.target.slots == 0) return facts.all.leaves <= 6 ? facts.row_width() / 2 : 0;
+    return facts.all.leaves <= 4 ? lanes_in(4, facts.element_bytes) : 0;
   }
 };
 
