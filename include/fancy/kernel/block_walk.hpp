@@ -23,8 +23,8 @@ struct block_walk {
   }
 
   /// Calls `body` with each cursor of a thread, and whether another follows.
-  template <class Mode, int Width, class Body>
-  FANCY_HD void for_each_pack(thread_id id, const Body& body, uint32_t threads = block_threads) const {
+  template <class Mode, int Width, bool MayBeSpaced = false, class Body>
+  FANCY_HD void for_each_pack(thread_id id, const Body& body, uint32_t threads) const {
     uint32_t group = id.block;
     const uint32_t first_pack = strips.split_off(group) * path.strip_items.divisor();
     const uint32_t begin = chunks.split_off(group) * chunk_items;
@@ -33,7 +33,9 @@ struct block_walk {
     for (uint32_t item = group * group_items + begin + id.thread; item < end; item += threads) {
       uint32_t row = item;
       const uint32_t pack = path.strip_items.split_off(row) + first_pack;
-      body(path.template pack_at<Mode, Width>(row, pack), item + threads < end);
+      body(MayBeSpaced ? path.template spaced_pack_at<Mode, Width>(row, pack)
+                       : path.template pack_at<Mode, Width>(row, pack),
+           item + threads < end);
     }
   }
 };
