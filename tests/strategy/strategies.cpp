@@ -169,24 +169,27 @@ TEST_CASE("a stack merges only lanes that take part, and keeps planes apart") {
   CHECK(contents(result) == expected);
 }
 
-TEST_CASE("a staged row is gathered from, aligned or not, forward or reversed") {
-  for (const int length : {1024, 1023, 5}) {
+TEST_CASE_TEMPLATE("a staged row is gathered from, aligned or not, forward or reversed", T, float,
+                   std::int16_t) {
+  for (const int length : {1024, 1023, 5, 7001, 13003}) {
     for (const int step : {1, -1, 2}) {
-      constexpr int rows = 3, picks = 9001;
-      const auto values = random_values<float>(std::int64_t{rows} * length, 1000, 4);
+      constexpr int rows = 3;
+      const int picks = step == 1 ? 9000 : 9001;  // odd rows take spaced lanes
+      INFO("length ", length, ", step ", step);
+      const auto values = random_values<T>(std::int64_t{rows} * length, 1000, 4);
       const int extent = (length + std::abs(step) - 1) / std::abs(step);
       const auto indices = random_values<int>(std::int64_t{rows} * picks, extent, 5);
       const auto source = upload(values);
       const auto index = upload(indices);
-      const fx::array<float, 2, space> result(rows, picks);
+      const fx::array<T, 2, space> result(rows, picks);
       const auto statement = [&](auto exec) {
-        const auto x = fx::view<float, 2, space>(source.data(), {rows, length})(_, slice(none, none, step));
+        const auto x = fx::view<T, 2, space>(source.data(), {rows, length})(_, slice(none, none, step));
         fx::assign(exec, result,
                    fx::take_along_axis(x, fx::view<int, 2, space>(index.data(), {rows, picks}), 1));
       };
       CHECK(strategy_of(forced("staged"), statement) == "staged");
       statement(forced("staged"));
-      std::vector<float> expected(indices.size());
+      std::vector<T> expected(indices.size());
       for (int k = 0; k < rows * picks; ++k)
         expected[k] = values[k / picks * length + (step < 0 ? length - 1 : 0) + indices[k] * step];
       CHECK(contents(result) == expected);
@@ -263,9 +266,9 @@ TEST_CASE("spans and spaced packs cover short and odd rows, at any alignment") {
 }
 
 template <class T>
-void check_scattered_odd_rows(int columns) {
+void check_scattered_rows(int columns, int lead, std::string_view strategy) {
   INFO(columns, " columns of ", sizeof(T), " bytes");
-  constexpr int rows = 37, slots = 75, lead = 3;
+  constexpr int rows = 301, slots = 303;
   const auto values = random_values<T>(std::int64_t{rows} * columns, 100, 14);
   std::vector<int> slot(rows);
   std::vector<T> expected(lead + std::size_t{slots} * columns + lead);
@@ -279,16 +282,23 @@ void check_scattered_odd_rows(int columns) {
   const auto statement = [&](auto exec) {
     fx::assign(exec, fx::view<T, 2, space>(whole.data() + lead, {slots, columns})(index), x);
   };
-  CHECK(strategy_of(automatic, statement) == "spaced");
+  CHECK(strategy_of(automatic, statement) == strategy);
   statement(automatic);
   CHECK(contents(whole) == expected);
 }
 
 TEST_CASE("scattered odd rows get more packs than they fill, and write nothing beyond their ends") {
-  for (const int columns : {193, 515}) check_scattered_odd_rows<std::int8_t>(columns);
-  for (const int columns : {49, 95, 97, 175, 257}) check_scattered_odd_rows<std::int16_t>(columns);
-  for (const int columns : {13, 25, 33, 49, 129}) check_scattered_odd_rows<float>(columns);
-  for (const int columns : {7, 9, 33, 65}) check_scattered_odd_rows<double>(columns);
+  for (const int columns : {193, 515}) check_scattered_rows<std::int8_t>(columns, 3, "spaced");
+  for (const int columns : {49, 95, 97, 175, 257}) check_scattered_rows<std::int16_t>(columns, 3, "spaced");
+  for (const int columns : {13, 25, 33, 49, 129}) check_scattered_rows<float>(columns, 3, "spaced");
+  for (const int columns : {7, 9, 33, 65}) check_scattered_rows<double>(columns, 3, "spaced");
+}
+
+TEST_CASE("a warp of a scatter takes whole short rows, and its idle threads write nothing") {
+  for (const int columns : {3, 5, 11, 17, 27, 31}) check_scattered_rows<std::int16_t>(columns, 3, "flat");
+  for (const int columns : {6, 10, 34, 62, 24, 72, 200})
+    check_scattered_rows<std::int16_t>(columns, 0, "rows");
+  for (const int columns : {3, 9}) check_scattered_rows<float>(columns, 0, "flat");
 }
 
 #ifndef __CUDACC__
@@ -312,6 +322,9 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(launch(floats(1, 9000, 19, 21), fx::swapaxes(floats(2, 9000, 21, 19), 1, 2)).strategy != "tile");
   CHECK(launch(floats(1, 9000, 8, 144), fx::swapaxes(floats(2, 9000, 144, 8), 1, 2)).strategy == "turned");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 2000)(_, ints(3000))).strategy == "staged");
+  CHECK(launch(floats(1, 900, 50257), floats(2, 900, 50257)(_, ints(50257))).strategy == "staged");
+  CHECK(launch(floats(1, 90, 50257), floats(2, 90, 50257)(_, ints(50257))).strategy != "staged");
+  CHECK(launch(floats(1, 9000, 3001), floats(2, 9000, 200)(_, ints(3001))).strategy != "staged");
   CHECK(launch(floats(1, 9000, 3000), floats(2, 9000, 90000)(_, ints(3000))).strategy == "lanes");
   CHECK(launch(floats(1, 200000, 512), floats(2, 40000, 512)(ints(200000))).strips > 1);
   // Every other row of this target starts within a sector.

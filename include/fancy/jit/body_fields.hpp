@@ -103,7 +103,7 @@ class body_fields {
     list_.form(nullptr, path.middle_axes, path.patches, path.lead, path.pack_columns);
     if (fixes_columns) {
       list_.size("extents", path.columns);
-      list_.size(nullptr, path.strip_items);
+      list_.size(nullptr, path.strip_items, path.warp_gap);
       list_.form(nullptr, path.has_whole_packs, path.has_strips);
     }
     for (int m = 0; m < path.middle_axes; ++m) list_.size("extents", path.middle[m].extent);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fancy/base/divider.hpp>
+#include <fancy/base/warp.hpp>
 #include <fancy/kernel/grid.hpp>
 #include <fancy/node/prefetch.hpp>
 #include <fancy/node/statement.hpp>
@@ -10,6 +11,11 @@ namespace fancy::detail {
 
 /// A larger tree is limited by its instructions, and gets no code for asking ahead.
 inline constexpr int most_prefetching_leaves = 12;
+
+/// Only such a statement's warps may have gaps.
+template <class Statement>
+concept overwrites_by_index =
+    indexed<typename Statement::target_type> && !Statement::writer_type::accumulates;
 
 /// Layered lanes run along any one axis, while neighbouring threads take neighbouring elements. So they are
 /// as coalesced as single elements are, and yet share one place. Elements are counted as if that axis were
@@ -42,6 +48,7 @@ struct walk {
   Offset pack_columns, lane_columns;  // from one pack, and one lane, to the next
   layered_lanes layers;
   int lead;
+  unsigned warp_gap;  // empty items at the end of each warp, so that it has whole rows
   int trips;
   divider<Offset> trip_items;  // from a thread's item to its next
   Offset trip_layers;          // the same along the outermost axis, if it moves along no other; else 0
@@ -64,6 +71,13 @@ struct walk {
     const Offset group =
         is_specialised && trip_items.divisor() == block_threads ? id.block : trip_items.quotient(thread);
     return thread + group * (count - 1) * trip_items.divisor();
+  }
+
+  /// Counts an item among those that are not empty, or returns false if it is.
+  FANCY_HD bool try_close_gaps(Offset& item) const {
+    if (item % warp_threads + warp_gap >= warp_threads) return false;
+    item -= item / warp_threads * warp_gap;
+    return true;
   }
 
   /// Each leaf's offset at several rows and columns at once. It consumes `row`.

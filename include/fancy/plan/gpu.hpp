@@ -156,12 +156,31 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
 /// The most threads between two that a warp can merge.
 inline constexpr int longest_merge_period = 16;
 
-/// Whether it overwrites rows in any order, by single elements. Such a row shares no sector with the next,
-/// and the time goes on those that are written in parts.
+/// Whether it overwrites rows in any order. Such a row shares no sector with the next, and the time goes on
+/// those that are written in parts.
+inline bool scatters_rows(const census& tree, const planning& asked) {
+  return !asked.facts.accumulates && tree.is_indexed(0) && tree.leaves[0].map.step[inner_axis] == 1 &&
+         !tree.any_index_varies_along(inner_axis);
+}
+
+/// The same, by single elements.
 inline bool scatters_odd_rows(const census& tree, const planning& asked) {
-  const leaf_info& target = tree.leaves[0];
-  return !asked.facts.accumulates && tree.is_indexed(0) && !target.is_vector &&
-         target.map.step[inner_axis] == 1 && !tree.any_index_varies_along(inner_axis);
+  return scatters_rows(tree, asked) && !tree.leaves[0].is_vector;
+}
+
+/// Leaves the last threads of each warp idle, if it then has only whole rows: a scattered row that two warps
+/// share has one more sector that is written in parts. A thread's items must be whole warps apart.
+inline void keep_rows_in_warps(const census& tree, const planning& asked, plan& chosen) {
+  if (chosen.strip_items > warp_threads || chosen.strips > 1 || chosen.items >= most_items / 2 ||
+      !scatters_rows(tree, asked))
+    return;
+  const auto gap = static_cast<int>(warp_threads % chosen.strip_items);
+  // Only a cut after an odd vector falls within a sector, and idle threads have more bytes to lose.
+  const bool has_vectors =
+      tree.leaves[0].is_vector && chosen.width * asked.facts.element_bytes >= vector_bytes;
+  if (has_vectors && (chosen.strip_items % 2 == 0 || gap > warp_threads / 4)) return;
+  chosen.warp_gap = gap;
+  chosen.items += chosen.items / (warp_threads - gap) * gap;
 }
 
 /// Further trips find their indices, or their source row, in L1 (paged_read and segment_max gain 4 to 6%).
@@ -256,6 +275,7 @@ FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, in
   if (chosen.lead > 0 && !try_make_room_for_lead(tree, chosen.lead, asked.is_narrow)) chosen.lead = 0;
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
   mark_vectors(tree, chosen, true);
+  if (!chosen.patches) keep_rows_in_warps(tree, asked, chosen);
   plan_pack_trips(tree, asked, chosen);
 }
 

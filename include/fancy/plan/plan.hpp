@@ -90,6 +90,7 @@ struct plan {
   int64_t trip_items = block_threads;  // from one of those to the next
   int64_t trip_layers = 0;             // the same along the outermost axis, if it moves along no other
   int thread_items = 1;                // that it takes on each trip
+  int warp_gap = 0;                    // empty items at the end of each warp, which `items` counts
   unsigned prefetched_leaves = 0;      // a bit for each whose next trip is asked for
   int64_t strip_items = 0;             // across a strip of columns
   int64_t strips = 1;

@@ -28,6 +28,7 @@ FANCY_OUT_OF_LINE walk<Offset, Leaves> walk_of(const census& tree, const plan& c
   path.lane_columns = is_layered ? 0 : static_cast<Offset>(chosen.lane_layers);
   if (is_layered) path.layers = detail::layered_lanes_of(tree, chosen);
   path.lead = chosen.lead;
+  path.warp_gap = chosen.warp_gap;
   path.trips = chosen.trips;
   path.trip_items = divider<Offset>(static_cast<Offset>(chosen.trip_items));
   path.trip_layers = static_cast<Offset>(chosen.trip_layers);

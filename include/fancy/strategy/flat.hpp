@@ -43,6 +43,7 @@ struct flat_kernel {
     FANCY_NO_UNROLL
     for (int trip = 0; trip < trips && item < path.items; ++trip, item += block_threads) {
       uint32_t element = item;
+      if (overwrites_by_index<Statement> && !path.try_close_gaps(element)) return;
       const uint32_t lanes = path.layers.spread(element);
       if (lanes == 0) continue;
       if constexpr (has_interior) {
@@ -124,6 +125,7 @@ struct flat_strategy {
     chosen.rounds = makes_rounds ? rounds_for(tree, asked, axis, width) : 1;
     const int64_t apart = layers_for_a_block(tree, axis, width * chosen.rounds);
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
+    if (axis < inner_axis) keep_rows_in_warps(tree, asked, chosen);
     plan_trips(tree, asked, streams_its_index(tree, asked) ? 1 : 4, 512 / width, chosen);
     if (makes_rounds) chosen.trips = 1;
     chosen.has_interior = may_have_interior && (asked.must || interior(tree, chosen).is_worthwhile());

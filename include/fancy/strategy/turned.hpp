@@ -28,7 +28,11 @@ struct turned_strategy {
     const bool is_cached = source.apart * layer_elements(tree, source.axis) <= asked.device.l2_bytes / 4;
     if (!asked.must && !pays(tree, source, is_cached ? max_of(width / 2 + 1, 4) : 4)) return false;
     const int64_t packs = packs_for(rows, width);
-    chosen.rounds = static_cast<int>(is_cached ? ceil_div(packs, ceil_div(packs, 2)) : packs);
+    // Over many rounds two warps drift apart, and write their parts of a sector long after each other.
+    const leaf_info& target = tree.leaves[0];
+    const bool cuts_sectors = row_alignment(target, target.map.step[source.axis]) < sector_bytes;
+    const int64_t most_rounds = is_cached || cuts_sectors ? 2 : packs;
+    chosen.rounds = static_cast<int>(ceil_div(packs, ceil_div(packs, most_rounds)));
     plan_layers(tree, source.axis, 1, width, chosen);
     return true;
   }
