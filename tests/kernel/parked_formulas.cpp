@@ -50,13 +50,17 @@ void check_loose_rows(int columns, int target_lead) {
       return matrix::of(y).columns_from(target_lead).is_close_to(times_row_sums(expected, expected));
     };
     CHECK(scales(x(ids(slice(5))), own));
+    const auto totals = zeros<T>(5, 1);
+    fx::assign(exec, totals, fx::sum(x(fx::or_fill(ids(slice(1, none)), 0)) + r, 1, fx::keepdims));
+    CHECK(matrix::of(totals).is_close_to(matrix(5, 1).map(
+        [sums = filled.per_row(std::plus{})](int64_t i, int64_t /*j*/) { return sums[i]; })));
     CHECK(scales(x(fx::or_fill(ids(slice(5)), 0)) + r, h));
     CHECK(scales(x(fx::or_fill(ids(slice(1, none)), 0)) + r, filled));
   });
 }
 
 TEST_CASE("gathered rows may be aligned unlike their other operands") {
-  for (const int columns : {8, 36, 1028}) {
+  for (const int columns : {8, 36, 200, 257, 1028, 1031}) {
     for (const int target_lead : {0, 3}) {
       check_loose_rows<float>(columns, target_lead);
       check_loose_rows<double>(columns, target_lead);

@@ -3,6 +3,7 @@
 
 #include <fancy/exec/scheduler.hpp>
 #include <fancy/plan/pieces.hpp>
+#include <fancy/plan/repeated_rows.hpp>
 #include <fancy/strategy/list.hpp>
 
 namespace fancy::detail {
@@ -72,10 +73,11 @@ FANCY_OUT_OF_LINE void add_gpu_step(scheduler<Executor>& work, const char* purpo
   chosen.wide_offsets = !detail::measure_reach(tree) || forced.wide_offsets ||
                         detail::element_count(tree.extents) >= most_items;
   if (chosen.wide_offsets) return detail::add_gpu_pieces(work, purpose, tree, table, chosen);
-  const auto& taken = detail::choose_strategy(table, tree,
-                                              {table.facts, machine_of<Executor>::properties(), forced, true,
-                                               true, compiles_late<machine_of<Executor>>},
-                                              chosen);
+  const device_properties device = machine_of<Executor>::properties();
+  if (table.facts.fills_plain_target() && !forced.uncached && !compiles_late<machine_of<Executor>>)
+    detail::bring_repeats_together(tree, device);
+  const auto& taken = detail::choose_strategy(
+      table, tree, {table.facts, device, forced, true, true, compiles_late<machine_of<Executor>>}, chosen);
   work.add(
       {.purpose = purpose, .method = taken.name, .tree = &tree, .chosen = &chosen},
       [&taken, &tree, &chosen](const running<Executor>& now) { taken.launch(now.machine, tree, chosen); });

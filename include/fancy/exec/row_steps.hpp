@@ -30,7 +30,7 @@ class row_steps {
   FANCY_OUT_OF_LINE static void store(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
                                       reduction_list alike, const char* purpose = "reduce into scratch") {
     if (alike[0]->stored != nullptr || alike[0]->rows == 0) return;
-    const row_group& group = group_of(work, kernels, nullptr, alike, alike[0]->row_step());
+    row_group& group = group_of(work, kernels, nullptr, alike, alike[0]->row_step());
     for (const grouped_pass& each : group.passes) {
       if (!each.stores) continue;
       pending_reduction& own = *each.reduction;
@@ -44,22 +44,21 @@ class row_steps {
   FANCY_OUT_OF_LINE static void fuse(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
                                      census& statement, const strides<max_rank>& row_step,
                                      uint64_t one_place_targets) {
-    const row_group& group = group_of(work, kernels, &statement, {}, row_step);
+    row_group& group = group_of(work, kernels, &statement, {}, row_step);
     for (int leaf = 0; one_place_targets != 0; ++leaf, one_place_targets /= 2)
       group.root().uses[leaf].is_one_place = one_place_targets % 2 != 0;
     row_steps(work, kernels, group).add("fused");
   }
 
  private:
-  static const row_group& group_of(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
-                                   census* statement, reduction_list stored,
-                                   const strides<max_rank>& row_step) {
+  static row_group& group_of(scheduler<Executor>& work, const reduction_kernels<machine>& kernels,
+                             census* statement, reduction_list stored, const strides<max_rank>& row_step) {
     return work.storage.template make<row_group>(
         &work.storage, kernels.stages, statement, stored, row_step,
         [&](reduction_list others) { store(work, kernels, others); });
   }
 
-  row_steps(scheduler<Executor>& work, const reduction_kernels<machine>& kernels, const row_group& group)
+  row_steps(scheduler<Executor>& work, const reduction_kernels<machine>& kernels, row_group& group)
       : work_(work),
         kernels_(kernels),
         group_(group),
@@ -77,8 +76,12 @@ class row_steps {
     const int last = group_.depth();
     if (lanes_.is_in_sheets) return add_round(purpose, lanes_.sheets.teams, last, false);
     const team_plan whole = plan_whole_rows();
-    if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows())
-      return add_round(purpose, whole, last, false);
+    if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows()) {
+      add_round(purpose, whole, last, false);
+      if (reads_tables && lanes_.kernel == row_kernel::along && !lanes_.is_across && !forced_.uncached)
+        group_.bring_repeats_together(device_);
+      return;
+    }
     const bool stores = group_.root().reduction != nullptr;
     for (int depth = 0; depth < last + (stores ? 1 : 0); ++depth) add_walk("reduce in splits", depth, true);
     if (stores) return add_round(purpose, plan_merge(last + 1), last, false);
@@ -121,7 +124,7 @@ class row_steps {
       asked.parks_no_leaf = parked_.has_only_a_formula();
       asked.may_cluster = device_.compute_capability >= 90;
       // More blocks hide the waits of a pass that writes, but each merge costs a cluster two barriers.
-      if (group_.writes_rows()) asked.sharing_blocks = group_.depth() > 1 ? 3 : 4;
+      if (group_.writes_rows()) asked.sharing_blocks = group_.passes.size > 2 ? 3 : 4;
     } else if (lanes_.kernel == row_kernel::across && lanes_.long_passes > 1 && !lanes_.has_plain_rows) {
       const int shared_bytes = reads_tables ? parked_.find_shared_leaves() : 0;
       asked.can_park = shared_bytes > 0;
@@ -250,7 +253,7 @@ class row_steps {
 
   scheduler<Executor>& work_;
   const reduction_kernels<machine>& kernels_;
-  const row_group& group_;
+  row_group& group_;
   const tuning& forced_;
   device_properties device_;
   const row_lanes& lanes_;

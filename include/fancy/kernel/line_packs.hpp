@@ -212,15 +212,21 @@ class line_packs {
     }
   }
 
-  /// A whole line, by packs that each evaluate its indices. The last may be short.
+  /// A line, by packs that each evaluate its indices. The last may be short; or, after spaced ones, the last
+  /// few are single elements.
   template <class Tree, class Use>
   FANCY_HD void walk_short_packs(const pass<offset, Tree>& over, const offset (&line)[leaves_of<Tree>],
-                                 unsigned member, unsigned members, const Use& use) const {
+                                 offset item, unsigned members, const Use& use) const {
+    const bool is_spaced = Path.takes_loose_leaves && over.walk.item_columns == 1;
+    const offset packs = over.walk.columns / short_width;
     FANCY_NO_UNROLL
-    for (offset column = member * short_width; column < over.walk.columns; column += members * short_width) {
-      const auto lanes = detail::min_of<offset>(over.walk.columns - column, short_width);
+    for (;; item += members) {
+      const bool is_single = is_spaced && item >= packs;
+      const offset column = is_single ? item + packs * (short_width - 1) : item * short_width;
+      if (column >= over.walk.columns) return;
+      const auto lanes = detail::min_of<offset>(over.walk.columns - column, is_single ? 1 : short_width);
       cursor<dense_code::short_packs, Tree> at(over.walk, launch.faults, held, (1U << lanes) - 1, line);
-      over.walk.move(at.first, 0, Path.takes_loose_leaves ? column / Width * over.walk.item_columns : column);
+      over.walk.move(at.first, 0, is_spaced && !is_single ? item : column);
       at.is_first = column == 0;
       use(over.statement.load(at), at);
     }

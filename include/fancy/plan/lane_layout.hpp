@@ -31,23 +31,27 @@ class lane_layout : public row_vectors {
     mark_vectors();
   }
 
-  /// Gives up the leads of rows that would be plain, if none aligns all their leaves. Long ones are then
-  /// spaced, which coalesces every leaf. Short ones would cut sectors by that, so their target must be a
-  /// vector.
+  /// Gives up the leads of rows of one line, if none aligns all their leaves. Long ones are then spaced,
+  /// which coalesces every leaf. Short ones would cut sectors by that, so their target must be a vector. Only
+  /// long rows that are written repay the single elements at their ends.
   FANCY_OUT_OF_LINE bool try_loosen(const grouped_pass& longest) {
-    const int64_t packs = line_items(longest);
-    if (!group_.writes_rows() || packs > 8 * block_threads) return false;  // more would crowd L1
+    const bool writes = group_.writes_rows();
+    const int64_t packs = longest.columns() / width;
+    const bool is_long = packs >= 2 * warp_threads;
+    if (!writes && packs < warp_threads) return false;
     bool has_loose_leaf = false;
     for (const grouped_pass& each : group_.passes) {
-      if (!is_one_whole_line(each)) return false;
+      const bool has_end = each.columns() > 1 && each.columns() % width != 0;
+      if (!is_one_line(each) || (has_end && !(writes && is_long))) return false;
       for (const leaf_info& leaf : each.along.leaves)
         has_loose_leaf =
             has_loose_leaf || (leaf.touches_memory() && leaf.map.step[inner_axis] == 1 && !leaf.is_vector);
     }
     if (!has_loose_leaf) return false;
     drop_leads();
-    spaces_columns = packs >= 2 * warp_threads;
-    is_loose = spaces_columns || is_vector({&group_.root(), 0});
+    const bool writes_vectors = writes && is_vector({&group_.root(), 0});
+    spaces_columns = is_long || !writes || (!writes_vectors && packs >= 3 * warp_threads / 2);
+    is_loose = spaces_columns || writes_vectors;
     if (!is_loose) find_anchor(longest);
     mark_vectors();
     return is_loose;
@@ -91,7 +95,10 @@ class lane_layout : public row_vectors {
   int item_elements() const { return kernel == row_kernel::along ? width : 1; }
   int item_rows() const { return kernel == row_kernel::across ? width : 1; }
 
-  int64_t line_items(const grouped_pass& pass) const { return packs_for(pass.columns(), item_elements()); }
+  /// Spaced columns leave the last few of a line over, as single elements.
+  int64_t line_items(const grouped_pass& pass) const {
+    return spaces_columns ? largest(pass.columns() / width, 1) : packs_for(pass.columns(), item_elements());
+  }
   int64_t items_along(const grouped_pass& pass) const { return line_items(pass) * row_count(pass.along); }
 
   /// Along the lanes' axis: the packs, and the rows from one pack, and one lane, to the next.
@@ -112,9 +119,11 @@ class lane_layout : public row_vectors {
   lane_layout(const row_group* group, bool on_device, bool is_specialised)
       : row_vectors(group, on_device), is_specialised_(is_specialised) {}
 
+  static bool is_one_line(const grouped_pass& pass) {
+    return pass.along_rank == 1 && !pass.has_borders() && pass.columns() <= longest_plain_row;
+  }
   bool is_one_whole_line(const grouped_pass& pass) const {
-    return pass.along_rank == 1 && !pass.has_borders() && pass.columns() % width == 0 &&
-           pass.columns() <= longest_plain_row;
+    return is_one_line(pass) && pass.columns() % width == 0;
   }
 
   void space_lanes(std::optional<int> axis) {

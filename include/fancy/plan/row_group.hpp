@@ -7,6 +7,7 @@
 #include <fancy/kernel/reduction_kernel.hpp>
 #include <fancy/plan/overlap.hpp>
 #include <fancy/plan/pieces.hpp>
+#include <fancy/plan/repeated_rows.hpp>
 
 namespace fancy::detail {
 
@@ -129,6 +130,17 @@ class row_group {
 
   FANCY_OUT_OF_LINE bool reads_its_targets() const {
     return may_read_targets(passes, [](int, const grouped_pass&, int) { return true; });
+  }
+
+  /// See repeated_rows.hpp. Leaves keep their places along a row, so a plan along rows still holds.
+  FANCY_OUT_OF_LINE void bring_repeats_together(const device_properties& device) {
+    const grouped_pass& first = passes[0];
+    const int axis = axis_of_distant_repeats(first.across, inner_axis, device, [&](int leaf) {
+      const leaf_info& info = first.along.leaves[leaf];
+      return info.is_read() && info.map.step[inner_axis] != 0 ? first.columns() * info.element_bytes : 0;
+    });
+    swap_axes(rows_axes, axis, inner_axis);
+    for (grouped_pass& each : passes) each.across.extents = rows_axes.extents;
   }
 
   /// Whether two leaves are the same memory, met in the same order, but for their indices.

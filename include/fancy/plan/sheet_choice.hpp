@@ -28,7 +28,9 @@ class sheet_choice {
     if (last.reduction == nullptr && last.length() != 1 && !facts.writes_sheets) return false;
     lanes.choose_lanes(longest, false, facts.width_along);
     if (!lanes.is_dense() || (!must && packs_will_do(lanes, longest, facts.work))) return false;
-    if (!must && facts.plain_along.takes_loose_leaves && lanes.try_loosen(longest)) return false;
+    if (!must && facts.plain_along.takes_loose_leaves && !has_short_loose_rows(lanes, longest) &&
+        lanes.try_loosen(longest))
+      return false;
     if (!sheets.try_plan(facts.work, device, forced)) return false;
     if (!must && !sheets.repays_its_copies(lanes.group().writes_rows())) return false;
     sheets.place();
@@ -40,6 +42,16 @@ class sheet_choice {
     constexpr int64_t fewest_elements = 1 << 21;
     return longest.along_rank == 1 && longest.columns() >= (width > 4 ? 7 : 6) &&
            lanes.group().rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
+  }
+
+  /// Whether each single load of a warp would go to many cache lines, one for each of its rows.
+  static bool has_short_loose_rows(const lane_layout& lanes, const grouped_pass& pass) {
+    for (int leaf = 0; leaf < pass.tree->leaves.size && pass.columns() < int64_t{8} * lanes.width; ++leaf) {
+      const leaf_of_pass of{&pass, leaf};
+      const leaf_info& info = pass.along.leaves[leaf];
+      if (info.is_read() && !info.is_vector && of.column_step() != 0 && of.differs_by_row()) return true;
+    }
+    return false;
   }
 
   /// Plain rows need no sheets, unless their few threads would write sectors in parts. Nor do long ones that

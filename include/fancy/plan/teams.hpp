@@ -65,6 +65,7 @@ inline int64_t resident_threads(const row_work& work, const device_properties& d
 /// again in L1 if a thread's share is small. Each member pays for the ends of a row that is not plain.
 inline int fewest_members(const row_work& work) {
   if (work.read_bytes > 0) {
+    if (work.is_spaced) return 8;
     const int thread_bytes = work.has_plain_rows ? 112 : 176;
     if (!work.has_plain_rows && work.read_bytes > 8 * thread_bytes) return 8;
     return work.read_bytes > 2 * thread_bytes ? 4 : work.read_bytes > thread_bytes ? 2 : 1;
@@ -143,7 +144,7 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   if (work.may_split && work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads() &&
       (wastes_a_wave || wants_more_threads(busy / 2 + 1))) {
     chosen.is_cluster = false;
-    const int64_t filling = 2 * resident / (work.row_items * chosen.members);
+    const int64_t filling = resident / (work.row_items * chosen.members);
     chosen.splits = min_of<int64_t>(min_of(filling, work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
