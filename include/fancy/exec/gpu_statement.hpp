@@ -74,6 +74,7 @@ FANCY_OUT_OF_LINE void add_gpu_step(scheduler<Executor>& work, const char* purpo
                         detail::element_count(tree.extents) >= most_items;
   if (chosen.wide_offsets) return detail::add_gpu_pieces(work, purpose, tree, table, chosen);
   const device_properties device = machine_of<Executor>::properties();
+  // A kernel that is compiled for its tables would then depend on the outermost extent.
   if (table.facts.fills_plain_target() && !forced.uncached && !compiles_late<machine_of<Executor>>)
     detail::bring_repeats_together(tree, device);
   const auto& taken = detail::choose_strategy(

@@ -157,7 +157,7 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
        .plain_along = along_body::plain_path,
        .formula = facts_of_formula<parked_formula, Statement, typename Stages::stage_type...>,
        .derives_along = derivation<row_kernel::along>,
-       .derives_across = derivation < has_across ? row_kernel::across : row_kernel::general >,
+       .derives_across = derivation<(has_across ? row_kernel::across : row_kernel::general)>,
        .try_sheets = sheet_choice::trial<has_sheets>(),
        .writes_sheets = writes_sheets<Statement>,
        .work = Statement::facts.work + operands.work,

@@ -37,9 +37,7 @@ struct pack_kernel {
     int left = path.trips * items_per_thread;
     offset item = path.first_item(id, left);
     const auto has_next = [&] { return --left > 0 && (item += path.trip_items.divisor()) < path.items; };
-    if (offset own = item;
-        item >= path.items || (overwrites_by_index<Statement> && !path.try_close_gaps(own)))
-      return;
+    if (item >= path.items || (overwrites_by_index<Statement> && path.is_in_a_gap(item))) return;
     FANCY_NO_UNROLL
     for (;;) {
       auto at = cursor_of(item, id.strip);
@@ -68,7 +66,7 @@ struct pack_kernel {
   }
 
   FANCY_HD auto cursor_of(offset item, unsigned strip) const {
-    if constexpr (overwrites_by_index<Statement>) path.try_close_gaps(item);
+    if constexpr (overwrites_by_index<Statement>) item = path.without_gaps(item);
     lane_mask lanes = all_lanes<Width>;
     if constexpr (Mode::uniform_indices && indexed<Statement>) {
       if (path.layers.elements != 0) lanes = (lane_mask{1} << path.layers.spread(item)) - 1;

@@ -73,12 +73,10 @@ struct walk {
     return thread + group * (count - 1) * trip_items.divisor();
   }
 
-  /// Counts an item among those that are not empty, or returns false if it is.
-  FANCY_HD bool try_close_gaps(Offset& item) const {
-    if (item % warp_threads + warp_gap >= warp_threads) return false;
-    item -= item / warp_threads * warp_gap;
-    return true;
-  }
+  FANCY_HD bool is_in_a_gap(Offset item) const { return item % warp_threads + warp_gap >= warp_threads; }
+
+  /// An item's number among those that are not empty.
+  FANCY_HD Offset without_gaps(Offset item) const { return item - item / warp_threads * warp_gap; }
 
   /// Each leaf's offset at several rows and columns at once. It consumes `row`.
   template <int Count>

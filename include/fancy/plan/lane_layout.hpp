@@ -122,9 +122,6 @@ class lane_layout : public row_vectors {
   static bool is_one_line(const grouped_pass& pass) {
     return pass.along_rank == 1 && !pass.has_borders() && pass.columns() <= longest_plain_row;
   }
-  bool is_one_whole_line(const grouped_pass& pass) const {
-    return is_one_line(pass) && pass.columns() % width == 0;
-  }
 
   void space_lanes(std::optional<int> axis) {
     is_spaced = axis.has_value();

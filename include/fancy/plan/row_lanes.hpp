@@ -179,7 +179,7 @@ class row_lanes : public lane_layout {
     if (is_loose || (pass.reduction == nullptr && pass.length() == 1)) return true;
     for (const leaf_info& leaf : pass.along.leaves)
       if (leaf.is_read() && !leaf.is_vector && leaf.map.step[inner_axis] != 0) return false;
-    return is_one_whole_line(pass);
+    return is_one_line(pass) && pass.columns() % width == 0;
   }
 
   /// Whether packs along a row would be part empty; or on a GPU, few beside its ends, or no vectors. A thread

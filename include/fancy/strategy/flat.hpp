@@ -40,10 +40,10 @@ struct flat_kernel {
   FANCY_HD void operator()(thread_id id) const {
     const int trips = makes_rounds || has_interior ? 1 : path.trips;
     uint32_t item = id.block * trips * block_threads + id.thread;
+    if (overwrites_by_index<Statement> && path.is_in_a_gap(item)) return;
     FANCY_NO_UNROLL
     for (int trip = 0; trip < trips && item < path.items; ++trip, item += block_threads) {
-      uint32_t element = item;
-      if (overwrites_by_index<Statement> && !path.try_close_gaps(element)) return;
+      uint32_t element = overwrites_by_index<Statement> ? path.without_gaps(item) : item;
       const uint32_t lanes = path.layers.spread(element);
       if (lanes == 0) continue;
       if constexpr (has_interior) {
