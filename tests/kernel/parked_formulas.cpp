@@ -68,6 +68,23 @@ TEST_CASE("gathered rows may be aligned unlike their other operands") {
   }
 }
 
+TEST_CASE("of two gathered rows that are only read, one may be aligned") {
+  for (const int columns : {32, 88, 216, 260}) {
+    INFO(columns, " columns");
+    const matrix a = matrix::drawn(4, columns), b = matrix::drawn(4, columns + 4, 2);
+    const auto x = a.on_backend<float>();
+    const auto r = b.on_backend<float>()(_, slice(1, columns + 1));
+    const auto up = array_of({0, 1, 2, 3}), down = array_of({3, 2, 1, 0});
+    const auto sums =
+        a.map([&](int64_t i, int64_t j) { return a(i, j) * b(3 - i, j + 1); }).per_row(std::plus{});
+    const matrix expected = matrix(4, 1).map([&](int64_t i, int64_t /*j*/) { return sums[i]; });
+    for_each_reduction_plan([&](const auto& exec) {
+      CHECK(matrix::of(fx::eval(exec, fx::sum(x(up) * r(down), 1, fx::keepdims))).is_close_to(expected));
+      CHECK(matrix::of(fx::eval(exec, fx::sum(r(down) * x(up), 1, fx::keepdims))).is_close_to(expected));
+    });
+  }
+}
+
 TEST_CASE("explain counts the uses that are recalled") {
   const auto x = zeros<float>(64, 4099), r = zeros<float>(64, 4099), y = zeros<float>(64, 4099);
   const auto repeats = [&](const fx::detail::tuning& forced, const auto& written) {

@@ -114,6 +114,22 @@ TEST_CASE("rows too long to park are split in two launches, if their clusters wo
   CHECK(is_cluster(128));
 }
 
+TEST_CASE("a row that takes each member long to start has fewer of them") {
+  const auto members_for = [](int64_t bytes, bool starts_slowly) {
+    return teams_of({.row_items = 1'000'000,
+                     .items = bytes / 32,
+                     .width = 1,
+                     .is_across = false,
+                     .starts_slowly = starts_slowly,
+                     .read_bytes = bytes})
+        .members;
+  };
+  CHECK(members_for(500, false) == 4);
+  CHECK(members_for(500, true) == 2);
+  CHECK(members_for(1800, false) == 8);
+  CHECK(members_for(1800, true) == 4);
+}
+
 TEST_CASE("spaced packs along a row get enough neighbours to coalesce single elements") {
   const auto members_for = [](int64_t items, bool is_spaced) {
     return teams_of({.row_items = 1'000'000,

@@ -130,10 +130,11 @@ class row_steps {
       asked.can_park = shared_bytes > 0;
       asked.reread_bytes = asked.can_park ? shared_bytes : vector_bytes;
     }
-    asked.gathers_from_memory =
-        machine::on_device && gathers_narrow_rows(group_.passes[0], 2 * device_.l2_bytes);
     asked.has_plain_rows = lanes_.has_plain_rows;
     asked.is_spaced = lanes_.spaces_columns;
+    const grouped_pass& first = group_.passes[0];
+    asked.gathers_from_memory = machine::on_device && gathers_narrow_rows(first, 2 * device_.l2_bytes);
+    asked.starts_slowly = reads_tables && first.tree->slots.size > 1 && first.columns() % lanes_.width != 0;
     asked.read_bytes = !lanes_.is_across && !group_.writes_rows() ? lanes_.row_bytes : 0;
     asked.is_mostly_shared = !group_.writes_rows() && lanes_.row_bytes > 0 && lanes_.row_bytes < asked.items;
     team_plan chosen = plan(asked);

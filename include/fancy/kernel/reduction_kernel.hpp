@@ -194,15 +194,14 @@ struct reduction_kernel {
     }
 
     auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
-    constexpr bool may_derive =
-        std::is_same_v<Stage, typename spreads::derived_stage> && keeps_spreads<Runner>;
-    if (may_derive && role.is_derived) {
-      if constexpr (may_derive) {
-        if (!try_derive(rows, part.held, totals)) return no_results();
-      }
-    } else if (rows.come_from_splits()) {
+    bool is_derived = false;
+    if constexpr (std::is_same_v<Stage, typename spreads::derived_stage> && keeps_spreads<Runner>) {
+      is_derived = role.is_derived;
+      if (is_derived && !try_derive(rows, part.held, totals)) return no_results();
+    }
+    if (!is_derived && rows.come_from_splits()) {
       rows.merge_splits(reducer, totals);
-    } else {
+    } else if (!is_derived) {
       part.reduce(over, totals);
     }
     if constexpr (!Runner::is_alone) {

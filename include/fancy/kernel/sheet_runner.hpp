@@ -48,8 +48,8 @@ struct sheet_places {
 };
 
 /// Only generators use its offsets.
-template <int Leaves, class Held>
-struct sheet_cursor : pass_cursor<sheet_mode, sheet_width, Leaves, Held> {
+template <int Lanes, int Leaves, class Held>
+struct sheet_cursor : pass_cursor<sheet_mode, Lanes, Leaves, Held> {
   const parked_place (&starts)[Leaves];  // of its row
   unsigned column;
 
@@ -128,46 +128,70 @@ class sheet_runner : public team<uint32_t, true, true> {
   }
 
  private:
+  /// A member's stretch in one pass.
+  template <class Tree>
+  struct stretch_of {
+    const pass<uint32_t, Tree>& over;
+    unsigned column;
+    int left;
+    uint32_t line[leaves_of<Tree>];
+    parked_place starts[leaves_of<Tree>];
+  };
+
   template <class Tree, class Use>
   FANCY_HD void walk(const pass<uint32_t, Tree>& over, const Use& use) const {
-    constexpr int leaves = leaves_of<Tree>;
-    using cursor = sheet_cursor<leaves, Held>;
-    const auto& tables = over.walk;
     as_members([&](unsigned own, unsigned /*thread*/) {
-      uint32_t line[leaves];
-      tables.place(line, launch_.rows, item);
-      parked_place starts[leaves];
-      FANCY_FOR(leaf, leaves) {
-        const sheet_place& place = tables.uses[leaf].sheet;
-        starts[leaf] =
+      const unsigned column = own * stretch_;
+      stretch_of<Tree> part{over, column, detail::min_of<int>(stretch_, over.walk.columns - column), {}, {}};
+      over.walk.place(part.line, launch_.rows, item);
+      FANCY_FOR(leaf, leaves_of<Tree>) {
+        const sheet_place& place = over.walk.uses[leaf].sheet;
+        part.starts[leaf] =
             detail::kept_in_register(block_.start() + place.at + (item - block_.first_row) * place.pitch);
       };
-      const auto cursor_at = [&](unsigned column, lane_mask lanes) {
-        cursor at{{tables, launch_.faults, held, lanes, line}, starts, column};
-        tables.move(at.first, 0, column);
-        at.is_first = column == 0;
-        return at;
-      };
-      [[maybe_unused]] typename row_cursor<cursor, leaves>::row_values of_row = {};
-      [[maybe_unused]] bool is_first = true;
-      unsigned column = own * stretch_;
-      FANCY_NO_UNROLL
-      for (int left = detail::min_of<int>(stretch_, tables.columns - column); left > 0;
-           left -= sheet_width, column += sheet_width) {
-        // A reduction tests for a whole pack, and a store for each lane.
-        const lane_mask lanes =
-            is_stage<Tree>
-                ? (1U << detail::min_of(left, sheet_width)) - 1
-                : detail::lanes_where<sheet_width>([&](int lane) { return lane == 0 || lane < left; });
-        const cursor at = cursor_at(column, lanes);
-        if constexpr (holds_reductions<Tree>) {
-          use(over.statement.load(row_cursor<cursor, leaves>{at, of_row, is_first}), at);
-        } else {
-          use(over.statement.load(at), at);
-        }
-        is_first = false;
+      if constexpr (is_stage<Tree> && !holds_reductions<Tree>) {
+        walk_whole_packs<sheet_width>(part, use);
+        walk_whole_packs<1>(part, use);
+      } else {
+        walk_any_packs(part, use);
       }
     });
+  }
+
+  /// Switching lanes off would take a first pass as many instructions as its elements do.
+  template <int Lanes, class Tree, class Use>
+  FANCY_HD void walk_whole_packs(stretch_of<Tree>& part, const Use& use) const {
+    FANCY_NO_UNROLL
+    for (; part.left >= Lanes; part.left -= Lanes, part.column += Lanes) {
+      const auto at = cursor_in<Lanes>(part, all_lanes<Lanes>);
+      use(part.over.statement.load(at), at);
+    }
+  }
+
+  template <class Tree, class Use>
+  FANCY_HD void walk_any_packs(stretch_of<Tree>& part, const Use& use) const {
+    using reader = row_cursor<sheet_cursor<sheet_width, leaves_of<Tree>, Held>, leaves_of<Tree>>;
+    typename reader::row_values of_row = {};
+    FANCY_NO_UNROLL
+    for (bool is_first = true; part.left > 0;
+         is_first = false, part.left -= sheet_width, part.column += sheet_width) {
+      // A reduction tests for a whole pack, and a store for each lane.
+      const lane_mask lanes =
+          is_stage<Tree>
+              ? (1U << detail::min_of(part.left, sheet_width)) - 1
+              : detail::lanes_where<sheet_width>([&](int lane) { return lane == 0 || lane < part.left; });
+      const auto at = cursor_in<sheet_width>(part, lanes);
+      use(part.over.statement.load(reader{at, of_row, is_first}), at);
+    }
+  }
+
+  template <int Lanes, class Tree>
+  FANCY_HD auto cursor_in(const stretch_of<Tree>& part, lane_mask lanes) const {
+    sheet_cursor<Lanes, leaves_of<Tree>, Held> at{
+        {part.over.walk, launch_.faults, held, lanes, part.line}, part.starts, part.column};
+    part.over.walk.move(at.first, 0, part.column);
+    at.is_first = part.column == 0;
+    return at;
   }
 
   const row_launch<uint32_t>& launch_;

@@ -32,13 +32,13 @@ class lane_layout : public row_vectors {
   }
 
   /// Gives up the leads of rows of one line, if none aligns all their leaves. Long ones are then spaced,
-  /// which coalesces every leaf. Short ones would cut sectors by that, so their target must be a vector. Only
-  /// long rows that are written repay the single elements at their ends.
+  /// which coalesces every leaf. Short ones need a vector: their target, whose sectors would be cut, or else
+  /// a source. Only long rows that are written repay the single elements at their ends.
   FANCY_OUT_OF_LINE bool try_loosen(const grouped_pass& longest) {
     const bool writes = group_.writes_rows();
     const int64_t packs = longest.columns() / width;
     const bool is_long = packs >= 2 * warp_threads;
-    if (!writes && packs < warp_threads) return false;
+    if (!writes && packs < 8) return false;
     bool has_loose_leaf = false;
     for (const grouped_pass& each : group_.passes) {
       const bool has_end = each.columns() > 1 && each.columns() % width != 0;
@@ -49,9 +49,9 @@ class lane_layout : public row_vectors {
     }
     if (!has_loose_leaf) return false;
     drop_leads();
-    const bool writes_vectors = writes && is_vector({&group_.root(), 0});
-    spaces_columns = is_long || !writes || (!writes_vectors && packs >= 3 * warp_threads / 2);
-    is_loose = spaces_columns || writes_vectors;
+    const bool keeps_vectors = writes ? is_vector({&group_.root(), 0}) : streams_vectors(longest);
+    spaces_columns = is_long || (!keeps_vectors && packs >= (writes ? 3 * warp_threads / 2 : warp_threads));
+    is_loose = spaces_columns || keeps_vectors;
     if (!is_loose) find_anchor(longest);
     mark_vectors();
     return is_loose;
@@ -135,6 +135,12 @@ class lane_layout : public row_vectors {
 
  private:
   int64_t lane_extent() const { return group_.rows_axes.extents[lane_axis]; }
+
+  bool streams_vectors(const grouped_pass& pass) const {
+    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf)
+      if (of.across().is_read() && of.differs_by_row() && is_vector(of)) return true;
+    return false;
+  }
 
   bool has_index_across() const {
     if (takes_lane_indices_) return false;  // no other pass has an index

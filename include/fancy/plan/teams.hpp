@@ -26,6 +26,7 @@ struct row_work {
   bool is_mostly_shared = false;               // rows read little that others do not, so memory is no limit
   bool has_plain_rows = false;                 // whose fixed costs are small
   bool is_spaced = false;                      // along rows: neighbours then have single elements
+  bool starts_slowly = false;                  // each member has several indices, and a row's odd ends
   int64_t read_bytes = 0;                      // of a row that is not written along; else 0
   int line_items = 0;  // across rows: the few whose elements alternate in memory; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
@@ -67,8 +68,10 @@ inline int fewest_members(const row_work& work) {
   if (work.read_bytes > 0) {
     if (work.is_spaced) return 8;
     const int thread_bytes = work.has_plain_rows ? 112 : 176;
-    if (!work.has_plain_rows && work.read_bytes > 8 * thread_bytes) return 8;
-    return work.read_bytes > 2 * thread_bytes ? 4 : work.read_bytes > thread_bytes ? 2 : 1;
+    if (!work.has_plain_rows && work.read_bytes > (work.starts_slowly ? 12 : 8) * thread_bytes) return 8;
+    return work.read_bytes > (work.starts_slowly ? 4 : 2) * thread_bytes ? 4
+           : work.read_bytes > thread_bytes                              ? 2
+                                                                         : 1;
   }
   if (work.is_spaced) return work.items >= 3 * warp_threads ? warp_threads : warp_threads / 2;
   if (work.items_at_once > 0) return work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
