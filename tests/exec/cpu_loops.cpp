@@ -1,5 +1,6 @@
 // Each of the CPU's inner loops at its edges: whole and broken cache lines, tiles and batches.
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -84,7 +85,7 @@ TEST_CASE("bands of rows are cut at every border") {
 
 TEST_CASE("a band's rows are copied whole at every length") {
   constexpr int rows = 9;
-  for (const int columns : {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 63, 64, 65, 130, 512, 513}) {
+  for (const int columns : {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 33, 63, 64, 65, 130, 1100, 4096, 4097}) {
     const auto values = scrambled_values<std::uint8_t>(rows * columns);
     const auto x = fx::host_view(values.data(), rows, columns);
     check_target<std::uint8_t>(
@@ -199,8 +200,18 @@ TEST_CASE_TEMPLATE("rows, copied and computed", T, std::uint8_t, double) {
 }
 
 TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std::int16_t, float, double) {
-  for (const auto& [rows, columns] :
-       {std::pair{64, 32}, {275, 37}, {70, 5}, {70, 3}, {9, 131}, {8, 8}, {3, 19}}) {
+  for (const auto& [rows, columns] : {std::pair{64, 32},
+                                      {275, 37},
+                                      {33, 270},
+                                      {70, 5},
+                                      {70, 3},
+                                      {9, 131},
+                                      {8, 8},
+                                      {3, 19},
+                                      {2, 301},
+                                      {3, 301},
+                                      {4, 301},
+                                      {6, 301}}) {
     const int pitch = rows;
     const auto values = scrambled_values<T>(rows * columns);
     const auto x = fx::transpose(fx::host_view(values.data(), columns, rows));
@@ -212,6 +223,74 @@ TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std
         rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, x); },
         [&](int row, int column) { return values[column * pitch + row]; });
   }
+}
+
+TEST_CASE("a source that crosses the rows is turned, and explain says so") {
+  const auto x = counting(40, 50), y = zeros(50, 40);
+  const auto access = [&](const fx::cpu& exec, const auto& source) {
+    return fx::explain(exec, y, source + 1).launches.at(0).operands.at(1).access;
+  };
+  CHECK(access(fx::cpu{1}, fx::transpose(x)) == "turned");
+  CHECK(access(fx::cpu{1}.forcing({.strategy = "flat"}), fx::transpose(x)) == "scalar");
+  CHECK(access(fx::cpu{1}, counting(50, 80)(_, "::2"_s)) == "scalar");
+}
+
+TEST_CASE("tiles turn several sources, of any size and direction, within borders and for any writer") {
+  constexpr int rows = 70, columns = 150;
+  const auto bytes = scrambled_values<std::uint8_t>(rows * columns);
+  const auto words = scrambled_values<int>(rows * columns);
+  const auto longs = scrambled_values<std::int64_t>(rows * columns);
+  const auto turned = [&](const auto& values) {
+    return fx::transpose(fx::host_view(values.data(), columns, rows));
+  };
+  const auto at = [&](int r, int c) { return words[c * rows + r]; };
+  const auto check = [&](const auto& statement, const auto& expected) {
+    check_target<int>(rows, columns, statement, expected);
+  };
+  const auto x = turned(words);
+  check([&](auto exec, auto y) { fx::assign(exec, y, turned(bytes) * x(_, "::-1"_s) - counting(rows, 1)); },
+        [&](int r, int c) { return at(r, c) * at(r, columns - 1 - c) - r; });
+  check([&](auto exec, auto y) { fx::update(exec, y, x, fx::plus{}); },
+        [&](int r, int c) { return 127 + at(r, c); });
+  check(
+      [&](auto exec, auto y) {
+        fx::assign(exec, y, fx::pad(x("2:-2"_s, "20:-20"_s), {{2, 2}, {20, 20}}) + 1);
+      },
+      [&](int r, int c) { return r < 2 || r >= rows - 2 || c < 20 || c >= columns - 20 ? 1 : at(r, c) + 1; });
+  check([&](auto exec, auto y) { fx::assign(exec, y, fx::where(turned(longs) > 50, x, 127)); },
+        [&](int r, int c) { return at(r, c) > 50 ? at(r, c) : 127; });
+}
+
+TEST_CASE("a row's last pack overlaps the one before only where that changes nothing") {
+  constexpr int rows = 5;
+  for (const int columns : {17, 23, 31, 16 * 20 + 9}) {
+    const auto x = counting(rows, columns + 1)(_, ":-1"_s);
+    const auto at = [&](int r, int c) { return r * (columns + 1) + c; };
+    check_target<int>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, x * 2); },
+        [&](int r, int c) { return 2 * at(r, c); });
+    check_target<int>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, y + x); },
+        [&](int r, int c) { return 127 + at(r, c); });
+    check_target<int>(
+        rows, columns, [&](auto exec, auto y) { fx::add_at(exec, y(fx::list(0, 1, 2, 3, 4)), x); },
+        [&](int r, int c) { return 127 + at(r, c); });
+  }
+}
+
+TEST_CASE("a reversed target is written forwards, and its duplicates keep their order") {
+  constexpr int rows = 3, columns = 37;
+  const auto x = counting(rows + 1, columns);
+  const auto at = [](int r, int c) { return r * columns + columns - 1 - c; };
+  check_target<int>(
+      rows, columns,
+      [&](auto exec, auto y) {
+        fx::assign(exec, y(_, "::-1"_s), fx::roll(x(":-1"_s), 1, 1) + fx::arange(columns));
+      },
+      [&](int r, int c) { return at(r, (c + 1) % columns) + columns - 1 - c; });
+  check_target<int>(
+      rows, columns, [&](auto exec, auto y) { fx::assign(exec, y(fx::list(0, 2, 1, 2), "::-1"_s), x); },
+      [&](int r, int c) { return at(std::array{0, 2, 3}[r], c); });
 }
 
 TEST_CASE("batches keep the order of duplicates, wrap negative indices and skip what they are told to") {
@@ -240,27 +319,29 @@ TEST_CASE("batches keep the order of duplicates, wrap negative indices and skip 
   }
 }
 
-TEST_CASE("a long formula over short gathered rows rounds down, wraps and reports a bad index") {
-  constexpr int rows = 40, columns = 3, table_rows = 9;
-  const auto entries = scrambled_values<float>(table_rows * columns);
-  std::vector<float> positions(rows);
-  for (int r = 0; r < rows; ++r) positions[r] = 0.25F * static_cast<float>(r) - 3;
-  const auto table = fx::host_view(entries.data(), table_rows, columns);
-  const auto u = fx::view_of(positions);
-  const auto i = fx::astype<int>(fx::floor(u));
-  const auto weight = (u - fx::floor(u))(_, newaxis);
-  const auto blend = table(i) * (1 - weight) + table(i + 1) * weight + table(i - 1) * weight * 2;
-  check_target<float>(
-      rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, blend); },
-      [&](int r, int k) {
-        const auto entry = [&](int by) {
-          return entries[(r / 4 - 3 + by + table_rows) % table_rows * columns + k];
-        };
-        const float share = 0.25F * static_cast<float>(r % 4);
-        return entry(0) * (1 - share) + entry(1) * share + entry(-1) * share * 2;
-      });
-  positions[17] = 8.5F;
-  CHECK(index_error_of([&] { fx::eval(uncached, blend); }) == bad_index(9, 0, table_rows));
+TEST_CASE("a long formula over gathered elements or short rows rounds down, wraps and reports a bad index") {
+  constexpr int rows = 140, table_rows = 9;
+  for (const int columns : {1, 3}) {
+    const auto entries = scrambled_values<float>(table_rows * columns);
+    std::vector<float> positions(rows);
+    for (int r = 0; r < rows; ++r) positions[r] = 0.25F * static_cast<float>(r % 40) - 3;
+    const auto table = fx::host_view(entries.data(), table_rows, columns);
+    const auto u = fx::view_of(positions);
+    const auto i = fx::astype<int>(fx::floor(u));
+    const auto weight = (u - fx::floor(u))(_, newaxis);
+    const auto blend = table(i) * (1 - weight) + table(i + 1) * weight + table(i - 1) * weight * 2;
+    check_target<float>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, blend); },
+        [&](int r, int k) {
+          const auto entry = [&](int by) {
+            return entries[(r % 40 / 4 - 3 + by + table_rows) % table_rows * columns + k];
+          };
+          const float share = 0.25F * static_cast<float>(r % 4);
+          return entry(0) * (1 - share) + entry(1) * share + entry(-1) * share * 2;
+        });
+    positions[17] = 8.5F;
+    CHECK(index_error_of([&] { fx::eval(uncached, blend); }) == bad_index(9, 0, table_rows));
+  }
 }
 
 TEST_CASE("looking ahead does not report a later bad index before an earlier one") {

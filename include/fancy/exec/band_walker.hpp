@@ -3,7 +3,7 @@
 // same part of many.
 #pragma once
 
-#include <fancy/exec/row_walker.hpp>
+#include <fancy/exec/tile_walker.hpp>
 
 namespace fancy::detail {
 
@@ -141,6 +141,14 @@ struct band_walker {
       row.copy(corner, {row.axis_of(corner, corner.layout, columns), row.axis_of(corner, downwards, rows),
                         row.axis_of(corner, inwards, planes)});
     } else {
+      if constexpr (tile_walker<Statement, Width>::sizes != 0) {
+        if (part.plan.turned_leaves != 0 && columns >= Width && !loops::any_border_misses(corner)) {
+          for (uint64_t plane = 0; plane < planes; ++plane)
+            tile_walker<Statement, Width>{part}.run(
+                loops::template moved<resolved_mode>(corner, plane, inwards.step), columns, rows);
+          return;
+        }
+      }
       const bool swaps = runs_through_planes(columns, rows, planes);
       if (swaps) std::swap(rows, planes);
       for (uint64_t plane = 0; plane < planes; ++plane)
@@ -173,12 +181,7 @@ struct band_walker {
       row.pack_loop(corner)(part.statement, corner, packs, rows, down.step, {},
                             fills_lines(corner, columns, down) && part.plan.bypasses_caches);
     }
-    const resolved_cursor rest = part.moved(corner, packs * Width);
-    columns -= packs * Width;
-    if (columns == 0) return;
-    if (runs_down_columns(columns, rows))
-      return loops::elements(part.statement, loops::along(down, rest), rows, columns, part.path.run.step);
-    loops::elements(part.statement, rest, columns, rows, down.step);
+    row.run_ends(part.statement, row.pack_loop(corner), corner, packs * Width, columns, down, rows);
   }
 };
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <fancy/host/cpu_cache.hpp>
-#include <fancy/host/turn_square.hpp>
 #include <fancy/kernel/walk.hpp>
 #include <fancy/node/bordered.hpp>
 #include <fancy/node/prefetch.hpp>
@@ -15,6 +14,11 @@ namespace fancy::detail {
 
 using cpu_mode = walk_mode<uint64_t, false, false, true>;
 using resolved_mode = already_resolved<cpu_mode>;
+
+/// Other steps need an address for each lane, which the compiler would work out for every row.
+struct unit_step_mode : resolved_mode {
+  static constexpr bool has_unit_steps = true;
+};
 
 /// `overwrite` for whole, aligned packs that will not be read again soon.
 struct overwrite_streaming {
@@ -47,14 +51,11 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                      std::is_same_v<typename Statement::writer_type, overwrite> &&
                                      plain_gather<target> && Width > 1 &&
                                      is_power_of_two(target_bytes) && Width >= streaming_bytes / target_bytes;
-  /// Wider elements are faster one by one.
-  static constexpr bool can_tile = !indexed<Statement> && !has_borders<Statement> &&
-                                   !has_several_targets<target> && Width > 1 &&
-                                   Statement::value_node::facts.widest > 0 && Statement::facts.widest <= 2 &&
-                                   sizeof(typename Statement::value_node::value_type) <= 2;
   /// A scatter's rows come one at a time, and would pay for the loop over several.
   static constexpr bool packs_take_rows = !indexed<target>;
-  static constexpr int batch = indexed<target> ? 4 : 8;
+  static constexpr bool is_long = Statement::facts.work >= 16;
+  /// A long formula has work enough to fill its waits for memory.
+  static constexpr int batch = is_long ? 1 : indexed<target> ? 4 : 8;
   static constexpr uint64_t elements_ahead = 64;
 
   /// A cursor of any kind, `count` steps on from another.
@@ -107,21 +108,22 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
   /// Values are not marked as vectors: g++ does better with lanes that it knows to be neighbours.
   static constexpr layout_type contiguous{{uint64_t{Leaf >= 0}...}, {(Leaf < Statement::value_leaf)...}};
 
-  /// Whole packs of rows whose indices are resolved. `Contiguous` tells the compiler that every step along
-  /// them is 1, and that no border misses.
+  /// Whole packs of rows whose indices are resolved, and along which the target is contiguous. `Contiguous`
+  /// tells the compiler that every step along them is 1, and that no border misses.
   template <bool Contiguous>
   FANCY_PREFER_VECTORS [[gnu::noinline, gnu::flatten]] static void packs(
       const Statement& original, const cursor<resolved_mode>& start, uint64_t count, uint64_t rows,
       const offsets& row_step, const lookahead& wanted, [[maybe_unused]] bool bypasses_caches) {
     Statement statement = original;
-    layout_type own{{start.layout.step[Leaf]...}, {start.layout.is_vector[Leaf]...}};
+    layout_type own{{Leaf == 0 ? 1 : start.layout.step[Leaf]...},
+                    {Leaf == 0 || start.layout.is_vector[Leaf]...}};
     const layout_type& layout = Contiguous ? contiguous : own;
-    using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<resolved_mode>,
-                                    resolved_mode>;
-    for (uint64_t row = 0; row < (packs_take_rows ? rows : 1); ++row) {
-      cursor<mode, Width> at{
-          layout, start.faults, all_lanes<Width>, {start.first[Leaf] + row * row_step[Leaf]...}};
-      lookahead ahead = wanted;
+    using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<unit_step_mode>,
+                                    unit_step_mode>;
+    cursor<mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
+    offsets to_next_row = {row_step[Leaf] - count * Width * layout.step[Leaf]...};
+    lookahead ahead = wanted;
+    for (rows = packs_take_rows ? rows : 1; rows > 0; --rows, ((at.first[Leaf] += to_next_row[Leaf]), ...)) {
       for (uint64_t left = count; left > 0; --left, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
         ahead.ask();
         auto values = statement.load(at);
@@ -133,33 +135,6 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
         }
         statement.write(at, values);
       }
-    }
-  }
-
-  /// Squares of packs down a strip of a statement without indices. Each is read along the rows' step, as the
-  /// value lies, and written along the columns'. Meanwhile it asks for the strip that starts at `next`.
-  [[gnu::noinline, gnu::flatten]] static void tiles(const Statement& original, const cursor<cpu_mode>& start,
-                                                    uint64_t count, const offsets& row_step,
-                                                    std::uintptr_t next, uint64_t next_column_bytes,
-                                                    uint64_t next_tile_bytes) {
-    Statement statement = original;
-    layout_type down{{row_step[Leaf]...}, {(row_step[Leaf] == 1)...}};
-    layout_type across{{start.layout.step[Leaf]...}, {(start.layout.step[Leaf] == 1)...}};
-    using values = pack<typename Statement::value_node::value_type, Width>;
-    for (uint64_t row = 0; row < count * Width; row += Width, next += next_tile_bytes) {
-      const auto at = [&](const layout_type& along, uint64_t r, uint64_t c) -> cursor<resolved_mode, Width> {
-        return {along,
-                start.faults,
-                all_lanes<Width>,
-                {start.first[Leaf] + (row + r) * down.step[Leaf] + c * across.step[Leaf]...}};
-      };
-      values square[Width], turned[Width];
-      for (int c = 0; c < Width; ++c) {
-        prefetch(next + c * next_column_bytes);
-        square[c] = statement.load(at(down, 0, c));
-      }
-      detail::turn_square(square, turned);
-      for (int r = 0; r < Width; ++r) statement.write(at(across, r, 0), turned[r]);
     }
   }
 
@@ -181,13 +156,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                                          const cursor<cpu_mode>& start, uint64_t columns,
                                                          uint64_t rows, const offsets& row_step,
                                                          uint64_t rows_ahead) {
-    // A long formula's roundings and many offsets repay a second copy of its code.
-    if constexpr (flattens_all_calls && Statement::facts.work >= 16) {
-      detail::with_wide_vectors(
-          [&] { each_short_row(original, start, columns, rows, row_step, rows_ahead); });
-    } else {
-      each_short_row(original, start, columns, rows, row_step, rows_ahead);
-    }
+    with_fitting_vectors([&] { each_short_row(original, start, columns, rows, row_step, rows_ahead); });
   }
 
   /// The step of a leaf in the commonest gather or scatter of single elements: `y = x(i)`, all contiguous.
@@ -201,6 +170,23 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
                                                             const cursor<cpu_mode>& start, uint64_t count,
                                                             uint64_t early, std::uintptr_t stretch,
                                                             uint64_t share) {
+    with_fitting_vectors([&] { each_batch(original, start, count, early, stretch, share); });
+  }
+
+ private:
+  /// A long formula's roundings and many offsets repay a second copy of its code.
+  template <class Loop>
+  static void with_fitting_vectors(const Loop& loop) {
+    if constexpr (flattens_all_calls && is_long) {
+      detail::with_wide_vectors(loop);
+    } else {
+      loop();
+    }
+  }
+
+  [[gnu::flatten]] static void each_batch(const Statement& original, const cursor<cpu_mode>& start,
+                                          uint64_t count, uint64_t early, std::uintptr_t stretch,
+                                          uint64_t share) {
     Statement statement = original;
     cursor<cpu_mode> origin{start.layout, start.faults, 1, {start.first[Leaf]...}};
     for (uint64_t k = 0; k < count * batch; k += batch, stretch += share) {
@@ -213,7 +199,6 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     }
   }
 
- private:
   [[gnu::flatten]] static void each_short_row(const Statement& original, const cursor<cpu_mode>& start,
                                               uint64_t columns, uint64_t rows, const offsets& row_step,
                                               uint64_t rows_ahead) {

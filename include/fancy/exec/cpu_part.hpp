@@ -38,7 +38,8 @@ struct cpu_part {
   }
 
   /// Where a leaf would be without its indices.
-  std::uintptr_t address_at(const element_cursor& cursor, int leaf) const {
+  template <class Mode>
+  std::uintptr_t address_at(const run_cursor<Mode, 1, leaves>& cursor, int leaf) const {
     const leaf_info& info = tree.leaves[leaf];
     return info.address + (info.lowest + cursor.first[leaf]) * info.element_bytes;
   }

@@ -19,6 +19,9 @@ struct row_walker {
   static constexpr int leaves = leaves_of<Statement>;
   using resolved_cursor = run_cursor<resolved_mode, 1, leaves>;
 
+  using pack_function = void(const Statement&, const resolved_cursor&, uint64_t, uint64_t,
+                             const uint64_t (&)[leaves], const lookahead&, bool);
+
   static constexpr bool only_copies = std::is_same_v<typename Statement::writer_type, overwrite> &&
                                       plain_gather<target> && copy_source<value>::exists &&
                                       std::is_same_v<typename target::value_type, typename value::value_type>;
@@ -75,11 +78,31 @@ struct row_walker {
     if (first > 0) loops::elements(part.statement, start, first);
     if (packs > 0)
       pack_loop(start)(part.statement, part.moved(start, first), packs, 1, {}, ahead, bypasses_caches);
-    if (const uint64_t done = first + packs * Width; done < count)
-      loops::elements(part.statement, part.moved(start, done), count - done);
+    run_ends(part.statement, bypasses_caches ? nullptr : pack_loop(start), start, first + packs * Width,
+             count, start.layout, 1);
   }
 
-  auto pack_loop(const resolved_cursor& start) const {
+  /// The columns of a rectangle from `done` on, which whole packs have left. Where elements may be written
+  /// twice, one more pack of each row ends with it.
+  void run_ends(const Statement& statement, pack_function* packs, const resolved_cursor& corner,
+                uint64_t done, uint64_t columns, const typename loops::layout_type& down,
+                uint64_t rows) const {
+    constexpr uint64_t fewest_for_a_pack = Statement::facts.work >= 4 ? 3 : 5;
+    const uint64_t left = columns - done;
+    const bool by_packs =
+        packs != nullptr && part.plan.may_write_twice && done > 0 && left >= fewest_for_a_pack;
+    const auto rest =
+        loops::template moved<resolved_mode>(corner, by_packs ? columns - Width : done, corner.layout.step);
+    if (by_packs) {
+      packs(statement, rest, 1, rows, down.step, {}, false);
+    } else if (left > 0) {
+      const bool turns = runs_down_columns(left, rows);
+      loops::elements(statement, loops::along(turns ? down : corner.layout, rest), turns ? rows : left,
+                      turns ? left : rows, (turns ? corner.layout : down).step);
+    }
+  }
+
+  pack_function* pack_loop(const resolved_cursor& start) const {
     return part.plan.contiguous && !loops::any_border_misses(start) ? loops::template packs<true>
                                                                     : loops::template packs<false>;
   }

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include <fancy/host/copy_loops.hpp>
+#include <fancy/host/turn_rectangle.hpp>
 
 namespace fancy::detail {
 
@@ -26,11 +26,12 @@ struct copied_box {
     if (across.to == 1 && down.from == 1 && across.from != 1) {
       if (across.extent <= most_interleaved && down.to == across.extent && down.extent >= 16)
         return loop::interleave;
-      if (turned_side > 0 && across.from != 0 && min_of(across.extent, down.extent) >= turned_side)
-        return loop::turned;
+      if (turned_side > 0 && turns_in_vectors(across, down, turned_side)) return loop::turned;
     }
+    const bool has_rows = across.to == 1 && across.from == 1 && across.extent > 1;
+    if (has_rows && across.extent >= 32) return loop::rows;  // which are best written in order
     if (runs_through_planes(across.extent, down.extent, deep.extent)) std::swap(down, deep);
-    if (across.to == 1 && across.from == 1 && across.extent > 1) return loop::rows;
+    if (has_rows) return loop::rows;
     if (runs_down_columns(across.extent, down.extent)) std::swap(across, down);
     return across.to == 1 && across.from == 0 ? loop::fill : loop::steps;
   }
@@ -58,20 +59,25 @@ template <class T>
   constexpr int64_t size = sizeof(T);
   const loop chosen = box.arrange(turned_side(size));
   const auto [across, down, deep] = box;
+  if (chosen == loop::rows) {
+    const auto in_bytes = [](copy_axis axis) {
+      return copy_axis{axis.extent, axis.to * size, axis.from * size};
+    };
+    return detail::copy_rows({reinterpret_cast<char*>(target), reinterpret_cast<const char*>(source),
+                              static_cast<uint64_t>(across.extent * size), in_bytes(down), in_bytes(deep)},
+                             may_stream);
+  }
   for (int64_t plane = 0; plane < deep.extent; ++plane) {
     T* const to = target + plane * deep.to;
     const T* const from = source + plane * deep.from;
-    if (chosen == loop::rows) {
-      detail::copy_rows(reinterpret_cast<char*>(to), reinterpret_cast<const char*>(from),
-                        across.extent * size, {down.extent, down.to * size, down.from * size}, may_stream);
-    } else if (chosen == loop::interleave) {
+    if (chosen == loop::interleave) {
       const T* columns[most_interleaved] = {};
       for (int k = 0; k < across.extent; ++k) columns[k] = from + k * across.from;
       detail::interleave(to, columns, static_cast<int>(across.extent), down.extent);
     } else if (chosen == loop::turned) {
       if constexpr (turned_side(size) > 0)
-        detail::copy_turned<size>(reinterpret_cast<char*>(to), reinterpret_cast<const char*>(from), across,
-                                  down);
+        detail::turn_rectangle<size>(reinterpret_cast<char*>(to), reinterpret_cast<const char*>(from), across,
+                                     down);
     } else if (chosen == loop::fill) {
       for (int64_t r = 0; r < down.extent; ++r) {
         const T value = from[r * down.from];

@@ -1,8 +1,8 @@
 // A CPU's loops for statements that only move elements. Source and target are the same or do not meet.
 #pragma once
 
+#include <fancy/base/ceil_div.hpp>
 #include <fancy/host/cpu_cache.hpp>
-#include <fancy/host/turn_square.hpp>
 
 namespace fancy::detail {
 
@@ -40,9 +40,14 @@ struct copy_axis {
 /// before.
 template <uint64_t Bytes>
 void copy_short_row(char* to, const char* from, uint64_t bytes) {
-  constexpr uint64_t move = min_of<uint64_t>(Bytes, streaming_bytes);
+  constexpr uint64_t move = min_of<uint64_t>(Bytes, 32);
+  using piece [[gnu::vector_size(move)]] = char;  // a plain memmove would go by 16 bytes
   const auto copy_at = [&](uint64_t start) {
-    for (uint64_t k = 0; k < Bytes; k += move) ::memmove(to + start + k, from + start + k, move);
+    for (uint64_t k = 0; k < Bytes; k += move) {
+      piece bits;
+      ::memcpy(&bits, from + start + k, move);
+      ::memcpy(to + start + k, &bits, move);
+    }
   };
   if constexpr (Bytes < streaming_bytes) {
     copy_at(0);
@@ -52,28 +57,67 @@ void copy_short_row(char* to, const char* from, uint64_t bytes) {
   copy_at(bytes - Bytes);
 }
 
-/// Its steps are in bytes. Meanwhile it asks for later rows, since a band's pieces are too short for the
-/// hardware to follow; long ones come from a cache faster without.
-[[gnu::noinline, gnu::flatten]] inline void copy_rows(char* to, const char* from, uint64_t bytes,
-                                                      copy_axis down, bool may_stream) {
-  const int64_t ahead = min_of<int64_t>(down.extent, 64);
-  const uint64_t asked = may_stream || bytes <= 1024 ? min_of<uint64_t>(bytes, 4096) : 0;
-  const auto each_row = [&](const auto& copy) {
-    for (int64_t r = 0; r < down.extent; ++r) {
-      char* const places = to + r * down.to;
-      const char* const values = from + r * down.from;
-      detail::prefetch(reinterpret_cast<std::uintptr_t>(values) + ahead * down.from, asked);
-      const bool streams = may_stream && is_worth_streaming(bytes_before_line(places), bytes, cpu_line_bytes);
-      if (!streams) detail::prefetch(reinterpret_cast<std::uintptr_t>(places) + ahead * down.to, asked);
-      streams ? copy_row(places, values, bytes, {}, true) : copy(places, values, bytes);
-    }
-  };
-  if (bytes > 512) return each_row([](char* a, const char* b, uint64_t size) { ::memmove(a, b, size); });
-  if (bytes >= 64) return each_row(copy_short_row<64>);
-  if (bytes >= 16) return each_row(copy_short_row<16>);
-  if (bytes >= 8) return each_row(copy_short_row<8>);
-  if (bytes >= 4) return each_row(copy_short_row<4>);
-  each_row(copy_short_row<2>);
+/// The rows of a box, with steps in bytes.
+struct copied_rows {
+  char* to;
+  const char* from;
+  uint64_t bytes;
+  copy_axis down, deep;
+
+  /// It works on copies, which no store can change.
+  template <class Copy>
+  void each(Copy copy) const {
+    const copied_rows box = *this;
+    for (int64_t plane = 0; plane < box.deep.extent; ++plane)
+      for (int64_t r = 0; r < box.down.extent; ++r)
+        copy(box.to + plane * box.deep.to + r * box.down.to,
+             box.from + plane * box.deep.from + r * box.down.from, box.bytes);
+  }
+
+  template <uint64_t Bytes>
+  void in_pieces() const {
+    // A band's narrow boxes each meet its lines in a burst, which the hardware does not follow. For longer
+    // rows, asking ahead only takes the place of loads.
+    const int64_t pitch = max_of(magnitude(down.to), magnitude(down.from));
+    const int64_t ahead =
+        Bytes < cpu_line_bytes && 2 * pitch >= cpu_line_bytes ? min_of<int64_t>(down.extent, 64) : 0;
+    each([ahead, steps = down](char* places, const char* values, uint64_t size) {
+      if (ahead > 0) {
+        detail::ask_for(places, ahead * steps.to);
+        detail::ask_for(values, ahead * steps.from);
+      }
+      detail::copy_short_row<Bytes>(places, values, size);
+    });
+  }
+
+  /// How far on in the source is a row that is read about so many bytes later.
+  int64_t bytes_to_later_row(int64_t later) const {
+    const int64_t rows = later / static_cast<int64_t>(bytes) + 1;
+    if (deep.extent == 1 || (down.from != 0 && rows < down.extent)) return rows * down.from;
+    return ceil_div(rows, down.extent) * deep.from;
+  }
+};
+
+/// Up to a page, a loop is faster than a call.
+[[gnu::noinline, gnu::flatten]] inline void copy_rows(const copied_rows& rows, bool may_stream) {
+  constexpr uint64_t page_bytes = 4096;
+  const uint64_t bytes = rows.bytes;
+  const uint64_t heads = bytes_before_line(rows.to) | (rows.down.to | rows.deep.to) % cpu_line_bytes;
+  if (may_stream && is_worth_streaming(heads, bytes, cpu_line_bytes)) {
+    const uint64_t bytes_ahead = rows.bytes_to_later_row(page_bytes);
+    return rows.each([bytes_ahead](char* places, const char* values, uint64_t size) {
+      lookahead later_row;
+      later_row.add(reinterpret_cast<std::uintptr_t>(values) + bytes_ahead, cpu_line_bytes);
+      detail::copy_row(places, values, size, later_row, true);
+    });
+  }
+  if (bytes > page_bytes)
+    return rows.each([](char* a, const char* b, uint64_t size) { ::memmove(a, b, size); });
+  if (bytes >= 64) return detail::with_wide_vectors([&] { rows.in_pieces<64>(); });
+  if (bytes >= 16) return rows.in_pieces<16>();
+  if (bytes >= 8) return rows.in_pieces<8>();
+  if (bytes >= 4) return rows.in_pieces<4>();
+  rows.in_pieces<2>();
 }
 
 /// Loads go first, so that none waits to learn where a store goes. Short rows lose by asking ahead.
@@ -97,38 +141,6 @@ void copy_with_steps(T* to, const T* from, copy_axis across, copy_axis down) {
       for (int lane = 0; lane < 4; ++lane) places[(k + lane) * across.to] = four[lane];
     }
     for (; k < across.extent; ++k) places[k * across.to] = values[k * across.from];
-  }
-}
-
-/// The side of the squares by which elements of a size are transposed, or 0.
-constexpr int turned_side(std::size_t bytes) {
-  return bytes <= 8 && is_power_of_two(bytes) ? min_of<int>(vector_bytes / bytes, 8) : 0;
-}
-
-/// The target is contiguous across, and the source downwards. It goes by strips one cache line wide, and asks
-/// for the next meanwhile. The last square of a row or a column overlaps the one before.
-template <std::size_t Bytes>
-[[gnu::noinline, gnu::flatten]] void copy_turned(char* to, const char* from, copy_axis across,
-                                                 copy_axis down) {
-  constexpr int64_t size = Bytes, side = turned_side(Bytes), strip = cpu_line_bytes / size;
-  const int64_t to_row = down.to * size, from_column = across.from * size;
-  for (int64_t left = 0; left < across.extent; left += strip) {
-    const int64_t right = min_of(left + strip, across.extent);
-    for (int64_t top = 0; top < down.extent; top += side) {
-      const int64_t row = min_of(top, down.extent - side);
-      if (right < across.extent) {
-        for (int k = 0; k < side; ++k) {
-          // The far ends of a line's worth, since the near ones may be in a line that has been read.
-          detail::ask_for(to, (row + k) * to_row + (right + strip - 1) * size);
-          detail::ask_for(from, (right + top % strip + k) * from_column + (top | (strip - 1)) * size);
-        }
-      }
-      for (int64_t next = left; next < right; next += side) {
-        const int64_t column = min_of(next, across.extent - side);
-        detail::turn_block<Bytes, side>([&](int k) { return from + (column + k) * from_column + row * size; },
-                                        [&](int k) { return to + (row + k) * to_row + column * size; });
-      }
-    }
   }
 }
 

@@ -44,6 +44,8 @@ struct walk_mode {
   static constexpr bool shares_loads = true;
   /// Most warps hold a pack with a lane that is off, and would run the code for full packs as well.
   static constexpr bool masks_often = false;
+  /// From lane to lane, memory steps by one element at most, in either direction.
+  static constexpr bool has_unit_steps = false;
 };
 
 template <bool OnDevice, bool UniformIndices, int StagedLeaf = -1, bool ReadsOnce = false>

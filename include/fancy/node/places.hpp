@@ -173,6 +173,7 @@ struct places {
         if (offset.step == 1) return detail::generate<width>([&](int lane) -> As { return first[lane]; });
         if constexpr (Mode::indices_are_resolved && std::is_same_v<As, value>) {
           if (offset.step + 1 == 0) return detail::load_backwards<width>(first);
+          if constexpr (Mode::has_unit_steps) return load_shared();
         }
       }
     } else if constexpr (width > 1 && !Mode::masks_often) {

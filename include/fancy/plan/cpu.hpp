@@ -1,38 +1,10 @@
 // Chooses how a statement runs on the CPU.
 #pragma once
 
-#include <fancy/host/copy_box.hpp>
+#include <fancy/plan/cpu_bands.hpp>
 #include <fancy/plan/overlap.hpp>
-#include <fancy/plan/plan.hpp>
 
 namespace fancy::detail {
-
-/// How threads keep out of each other's way. Each place meets its updates in row-major order, as in NumPy,
-/// so the result does not depend on the number of threads.
-struct cpu_plan : plan {
-  int64_t grain = 1;          // elements that must stay with one thread
-  bool owns_rows = false;     // every thread reads all the indices, and takes the rows whose place is its own
-  bool whole_rows = false;    // no index varies along a row
-  bool contiguous = false;    // every operand but an index or a border has step 1 along a row
-  bool takes_planes = false;  // one loop covers many rows: they are short, crossed, or in bands
-  int crossing_leaf = -1;     // one that is contiguous from row to row, as in a transpose
-
-  int64_t band_rows = 0;  // if not 0, the planes are run in bands of at most this many rows
-  int64_t depth = 1;      // a band takes its rows from this many planes, one step of `deep_axis` apart
-  int deep_axis = 0;
-  int64_t block_rows = 1;  // in such a step
-  bool borders_move_along[max_rank] = {};
-
-  // What is done about memory that the caches cannot hold.
-  bool prefetches = false;  // gathered elements are asked for one by one
-  int rows_ahead = 0;       // if not 0, whole rows are asked for, this many before their turn
-  int leaf_ahead = -1;      // a leaf without indices whose rows are asked for too
-  struct {
-    int leaf = 0;
-    int64_t lowest_byte = 0;
-    int64_t bytes_a_column = 0;
-  } stretch;  // what the next row will gather most of
-};
 
 inline int64_t bytes_spanned(const census& tree, int leaf) {
   const reach all = byte_reach_of(tree, leaf);
@@ -92,14 +64,21 @@ inline void plan_prefetches(const census& tree, bool only_copies, bool uncached,
   }
 }
 
+/// Or whether two targets meet.
+inline bool reads_target(const census& tree) {
+  for (int written = 0; written < tree.leaves.size; ++written)
+    for (int read = 0; read < tree.leaves.size && tree.leaves[written].use == role::written; ++read)
+      if (read != written && tree.leaves[read].touches_memory() && may_share_bytes(tree, written, tree, read))
+        return true;
+  return false;
+}
+
 /// A large target that is only written would then push out more than it leaves there.
 inline bool bypass_pays(const census& tree, bool uncached) {
   const leaf_info& target = tree.leaves[0];
   if (!target.is_vector || !target.is_aligned_to_size()) return false;
   if (!uncached && (bytes_used(tree, 0) < cached_bytes || !outgrows_caches(tree))) return false;
-  for (int leaf = 1; leaf < tree.leaves.size; ++leaf)
-    if (tree.leaves[leaf].touches_memory() && may_share_bytes(tree, 0, tree, leaf)) return false;
-  return true;
+  return !reads_target(tree);
 }
 
 /// Such a leaf is read by narrow strips, so that each of its cache lines is used up while it is held.
@@ -113,75 +92,14 @@ inline int crossing_leaf_of(const census& tree) {
   return -1;
 }
 
-inline constexpr int row_axis = inner_axis - 1;
-
-inline bool a_border_moves_along(const census& tree, int axis, int also) {
-  for (const leaf_info& leaf : tree.leaves)
-    if (leaf.is_border_position() && leaf.map.step[axis] != 0 && leaf.map.step[also] != 0) return true;
-  return false;
-}
-
-/// A border that moves along two axes runs at a slant, and leaves no boxes.
-inline bool can_join_box(const census& tree, int axis) {
-  return !tree.any_index_varies_along(axis) && !a_border_moves_along(tree, axis, inner_axis) &&
-         (axis == row_axis || !a_border_moves_along(tree, axis, row_axis));
-}
-
-/// Small planes share their set-up along the outer axis that has most of them within `most_elements`.
-inline void plan_depth(const census& tree, int64_t most_elements, cpu_plan& chosen) {
-  int64_t rows = tree.extents[row_axis];
-  for (int d = row_axis - 1; d >= tree.first_axis; rows *= tree.extents[d--]) {
-    const int64_t depth = min_of(tree.extents[d], most_elements / (rows * tree.extents[inner_axis]));
-    if (depth <= chosen.depth || !can_join_box(tree, d)) continue;
-    chosen.depth = depth;
-    chosen.deep_axis = d;
-    chosen.block_rows = rows;
+/// Packs are written forwards. A row has each place once, so its order does not matter.
+inline void reverse_rows(census& tree) {
+  for (leaf_info& leaf : tree.leaves) {
+    int64_t& step = leaf.map.step[inner_axis];
+    leaf.map.base += step * (tree.extents[inner_axis] - 1);
+    step = -step;
   }
 }
-
-/// A band stays in the first cache while its boxes take their turns; a transposed copy has only the strip
-/// that it is at there.
-inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
-  constexpr int64_t band_bytes = 16 << 10, turned_rows = 256;
-  constexpr int64_t fewest_rows = 4;  // longer rows gain more from the row walker's prefetches
-  if (!can_join_box(tree, row_axis) || (chosen.crossing_leaf >= 0 && !only_copies)) return;
-  const int64_t columns = tree.extents[inner_axis], plane_rows = tree.extents[row_axis];
-  bool has_border = false, is_turned = false;
-  int widest = 1;
-  int64_t farthest_row = 0;
-  for (const leaf_info& leaf : tree.leaves) {
-    has_border = has_border || leaf.is_border_position();
-    is_turned =
-        is_turned || (only_copies && leaf.touches_memory() && magnitude(leaf.map.step[row_axis]) == 1 &&
-                      magnitude(leaf.map.step[inner_axis]) > 1);
-    widest = largest(widest, leaf.element_bytes);
-    farthest_row = max_of(farthest_row, magnitude(leaf.map.step[row_axis]) * leaf.element_bytes);
-  }
-  // A band asks for no gathered row ahead of its turn, and only a copy's for other rows.
-  const int64_t row_bytes = columns * widest;
-  const bool is_short = only_copies
-                            ? tree.slots.size == 0 && row_bytes < 256
-                            : row_bytes < 1024 && farthest_row <= max_of<int64_t>(2 * row_bytes, 512) &&
-                                  (tree.slots.size == 0 || row_bytes * plane_rows >= 4096);
-  const int64_t rows = largest(band_bytes / widest / columns, is_turned ? turned_rows : 0);
-  if (rows < fewest_rows || !(has_border || is_turned || is_short || runs_down_columns(columns, plane_rows)))
-    return;
-  chosen.band_rows = rows;
-  for (int d = tree.first_axis; d < max_rank; ++d)
-    chosen.borders_move_along[d] = a_border_moves_along(tree, d, d);
-  plan_depth(tree, 2 * band_bytes / widest, chosen);
-}
-
-/// What the planner must know of a statement's type.
-struct cpu_traits {
-  int width;  // the lanes of a pack, or 1 if only the element walk exists
-  bool unique_indices;
-  /// Only then may threads share a target with duplicates: a mask can hide the first element of a row, and
-  /// with it the row's owner.
-  bool plain_target;
-  bool can_bypass;
-  bool only_copies;
-};
 
 FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads,
                                                const tuning& forced) {
@@ -190,10 +108,12 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   cpu_plan chosen;
   chosen.strategy = "cpu";
   chosen.rank = simplify_axes(tree, !independent);
-  measure_reach(tree);
   chosen.whole_rows = !tree.any_index_varies_along(inner_axis);
+  if (chosen.whole_rows && tree.leaves[0].map.step[inner_axis] == -1) reverse_rows(tree);
+  measure_reach(tree);
   // Gathering strided elements into a pack costs more than the pack saves.
-  bool dense = chosen.whole_rows && tree.extents[inner_axis] >= width;
+  bool dense =
+      chosen.whole_rows && tree.extents[inner_axis] >= width && tree.leaves[0].map.step[inner_axis] == 1;
   for (const leaf_info& leaf : tree.leaves)
     dense = dense && (!leaf.touches_memory() || magnitude(leaf.map.step[inner_axis]) <= 1);
   chosen.width = dense ? width : 1;
@@ -212,8 +132,14 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   const bool short_rows =
       tree.extents[inner_axis] < (chosen.whole_rows ? largest(width, 5) : 5) && chosen.width == 1;
   if (independent && !short_rows) chosen.crossing_leaf = crossing_leaf_of(tree);
-  if (independent && width > 1 && chosen.whole_rows && chosen.rank > 1)
-    plan_bands(tree, traits.only_copies, chosen);
+  if (independent && width > 1 && chosen.whole_rows && chosen.rank > 1) {
+    if (forced.strategy == "flat" || !try_tiles(tree, traits, chosen))
+      plan_bands(tree, traits.only_copies, chosen);
+    for (int d = tree.first_axis; d < max_rank && chosen.band_rows > 0; ++d)
+      chosen.borders_move_along[d] = a_border_moves_along(tree, d, d);
+  }
+  chosen.may_write_twice = traits.overwrites && !traits.only_copies && independent &&
+                           (dense || chosen.turned_leaves != 0) && !reads_target(tree);
   chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0 || chosen.band_rows > 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;
