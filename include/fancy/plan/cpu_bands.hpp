@@ -18,30 +18,33 @@ inline bool can_join_box(const census& tree, int axis) {
          (axis == row_axis || !a_border_moves_along(tree, axis, row_axis));
 }
 
+inline constexpr int64_t near_band_bytes = 16 << 10;
+
 /// How many rows or planes of that size a band takes. Its boxes take turns, so what they share must stay in
 /// the first cache: all of a short step, or the ends of a long one. The more steps, the less set-up.
 inline int64_t steps_in_band(int64_t step_bytes) {
-  constexpr int64_t first_cache_bytes = 16 << 10, second_cache_bytes = 256 << 10;
-  return max_of(first_cache_bytes / step_bytes,
-                min_of(first_cache_bytes / cpu_line_bytes, second_cache_bytes / step_bytes));
+  constexpr int64_t far_band_bytes = 256 << 10;
+  return max_of(near_band_bytes / step_bytes,
+                min_of(near_band_bytes / cpu_line_bytes, far_band_bytes / step_bytes));
 }
 
-/// Small planes share their set-up along an outer axis: the nearest that gives a box a fair size, or else the
-/// one that gives most. Borders make the set-up longer. A tiny box's costs more than a miss in the cache, so
-/// it may reach beyond a band.
+/// Small planes share their set-up along the outer axis that gives a box most of them. Once a box has a fair
+/// size, a further axis must stay within the first cache. Until then the set-up, which borders make longer,
+/// costs more than a miss.
 inline void plan_depth(const census& tree, int64_t row_bytes, bool has_border, cpu_plan& chosen) {
   const int64_t fair_box = has_border ? 2048 : 512;
   int64_t rows = tree.extents[row_axis];
   const int64_t plane = rows * tree.extents[inner_axis];
   const int64_t least = 2 * plane < fair_box ? 16 : 1, most = 2 * steps_in_band(row_bytes) / rows;
   for (int d = row_axis - 1; d >= tree.first_axis; rows *= tree.extents[d--]) {
-    const int64_t depth =
-        min_of(min_of(tree.extents[d], most), max_of(steps_in_band(rows * row_bytes), least));
+    const bool is_fair = chosen.depth > 1 && chosen.depth * plane >= fair_box;
+    const int64_t room =
+        is_fair ? 2 * near_band_bytes / (rows * row_bytes) : max_of(steps_in_band(rows * row_bytes), least);
+    const int64_t depth = min_of(min_of(tree.extents[d], most), room);
     if (depth <= chosen.depth || !can_join_box(tree, d)) continue;
     chosen.depth = depth;
     chosen.deep_axis = d;
     chosen.block_rows = rows;
-    if (depth * plane >= fair_box) return;
   }
 }
 
