@@ -225,14 +225,21 @@ TEST_CASE_TEMPLATE("transposes, in whole and broken tiles", T, std::uint8_t, std
   }
 }
 
-TEST_CASE("a source that crosses the rows is turned, and explain says so") {
+TEST_CASE("explain says which sources are buffered") {
   const auto x = counting(40, 50), y = zeros(50, 40);
   const auto access = [&](const fx::cpu& exec, const auto& source) {
     return fx::explain(exec, y, source + 1).launches.at(0).operands.at(1).access;
   };
-  CHECK(access(fx::cpu{1}, fx::transpose(x)) == "turned");
+  CHECK(access(fx::cpu{1}, fx::transpose(x)) == "buffered");
   CHECK(access(fx::cpu{1}.forcing({.strategy = "flat"}), fx::transpose(x)) == "scalar");
   CHECK(access(fx::cpu{1}, counting(50, 80)(_, "::2"_s)) == "scalar");
+
+  const auto points = zeros(300, 3), weights = counting(300, 1);
+  const auto weights_in = [&](const auto& value) {
+    return fx::explain(fx::cpu{1}, points, value).launches.at(0).operands.at(2).access;
+  };
+  CHECK(weights_in(fx::exp(points - weights)) == "buffered");
+  CHECK(weights_in(points - weights) == "broadcast");
 }
 
 TEST_CASE("tiles turn several sources, of any size and direction, within borders and for any writer") {
@@ -259,6 +266,24 @@ TEST_CASE("tiles turn several sources, of any size and direction, within borders
       [&](int r, int c) { return r < 2 || r >= rows - 2 || c < 20 || c >= columns - 20 ? 1 : at(r, c) + 1; });
   check([&](auto exec, auto y) { fx::assign(exec, y, fx::where(turned(longs) > 50, x, 127)); },
         [&](int r, int c) { return at(r, c) > 50 ? at(r, c) : 127; });
+}
+
+TEST_CASE("a costly formula joins short rows, whether its sources are cut, broadcast or strided") {
+  constexpr int rows = 1501;
+  for (const int columns : {2, 5, 15}) {
+    const auto wide = counting(rows, 2 * columns), by_row = counting(rows, 1);
+    const auto by_column = counting(columns);
+    const auto check = [&](const auto& value, const auto& expected) {
+      const auto costly = fx::map([](int a, int b) { return 3 * a + b; }, value, by_row);
+      check_target<int>(
+          rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, y + costly); },
+          [&](int r, int c) { return 127 + 3 * expected(r, c) + r; });
+    };
+    check(wide(_, slice(columns)) - by_column, [&](int r, int /*c*/) { return 2 * columns * r; });
+    check(wide(_, "::-2"_s), [&](int r, int c) { return 2 * columns * (r + 1) - 1 - 2 * c; });
+    check(fx::roll(wide(_, slice(columns)), 700, 0),
+          [&](int r, int c) { return 2 * columns * modulo(r - 700, rows) + c; });
+  }
 }
 
 TEST_CASE("a row's last pack overlaps the one before only where that changes nothing") {

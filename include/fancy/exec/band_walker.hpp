@@ -142,12 +142,9 @@ struct band_walker {
                         row.axis_of(corner, inwards, planes)});
     } else {
       if constexpr (tile_walker<Statement, Width>::sizes != 0) {
-        if (part.plan.turned_leaves != 0 && columns >= Width && !loops::any_border_misses(corner)) {
-          for (uint64_t plane = 0; plane < planes; ++plane)
-            tile_walker<Statement, Width>{part}.run(
-                loops::template moved<resolved_mode>(corner, plane, inwards.step), columns, rows);
-          return;
-        }
+        // Tiles take one plane at a time.
+        if (const tile_walker<Statement, Width> tiles{part}; tiles.takes(corner, columns))
+          return tiles.run(corner, columns, rows);
       }
       const bool swaps = runs_through_planes(columns, rows, planes);
       if (swaps) std::swap(rows, planes);

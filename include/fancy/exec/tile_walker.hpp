@@ -1,5 +1,5 @@
-// A rectangle on the CPU whose sources cross its rows, as in arithmetic on a transpose. Tile by tile, each
-// such source is turned into a buffer, and a copy of the statement reads its packs from there.
+// A rectangle on the CPU whose sources cross its rows, or whose rows are shorter than a pack. Tile by tile,
+// sources are copied into buffers, and a copy of the statement reads its packs from there.
 #pragma once
 
 #include <fancy/exec/row_walker.hpp>
@@ -23,7 +23,12 @@ struct tile_walker {
 
   const cpu_part<Statement, Width>& part;
 
-  /// It has at most a band's rows, and no border misses it.
+  bool takes(const resolved_cursor& corner, uint64_t columns) const {
+    return part.plan.buffered_leaves != 0 && !loops::any_border_misses(corner) &&
+           (part.plan.tiles.joins_rows ? columns == part.path.columns : columns >= Width);
+  }
+
+  /// It has at most a band's rows.
   [[gnu::noinline]] void run(const resolved_cursor& corner, uint64_t columns, uint64_t rows) const {
     const auto& tiles = part.plan.tiles;
     alignas(cpu_line_bytes) char buffers[cpu_tile_bytes];
@@ -42,21 +47,22 @@ struct tile_walker {
       const resolved_cursor top = part.moved(corner, left);
       resolved_cursor tile = loops::along(across, top);
       for_each_buffer(buffers, [&](int leaf, char* buffer) {
-        turn(buffer, reinterpret_cast<const char*>(part.address_at(top, leaf)),
+        fill(buffer, reinterpret_cast<const char*>(part.address_at(top, leaf)),
              part.tree.leaves[leaf].element_bytes,
              {detail::widen(width), 1, detail::widen(corner.layout.step[leaf])},
-             {detail::widen(rows), tiles.columns, 1});
+             {detail::widen(rows), tiles.columns, detail::widen(part.row_step[leaf])});
         tile.first[leaf] = 0;
       });
-      packs(statement, tile, width / Width, rows, down.step, {}, false);
-      each_row{part}.run_ends(statement, packs, tile, width / Width * Width, width, down, rows);
+      const uint64_t length = tiles.joins_rows ? width * rows : width, count = tiles.joins_rows ? 1 : rows;
+      packs(statement, tile, length / Width, count, down.step, {}, false);
+      each_row{part}.run_ends(statement, packs, tile, length / Width * Width, length, down, count);
     }
   }
 
  private:
   template <class Use>
   void for_each_buffer(char* buffer, const Use& use) const {
-    for (uint64_t rest = part.plan.turned_leaves; rest != 0;
+    for (uint64_t rest = part.plan.buffered_leaves; rest != 0;
          rest &= rest - 1, buffer += part.plan.tiles.buffer_bytes)
       use(__builtin_ctzll(rest), buffer);
   }
@@ -69,9 +75,15 @@ struct tile_walker {
   }
 
   template <unsigned Bytes = sizes & -sizes>
-  static void turn(char* to, const char* from, unsigned bytes, copy_axis across, copy_axis down) {
+  static void fill(char* to, const char* from, unsigned bytes, copy_axis across, copy_axis down) {
     if constexpr (2 * Bytes <= sizes) {
-      if (bytes > Bytes) return turn<2 * Bytes>(to, from, bytes, across, down);
+      if (bytes > Bytes) return fill<2 * Bytes>(to, from, bytes, across, down);
+    }
+    if constexpr (Statement::facts.work >= least_work_to_join_rows) {
+      if (across.from == 1)
+        return detail::copy_rows({to, from, across.extent * uint64_t{Bytes}, down.in_bytes(Bytes), {}},
+                                 false);
+      if (down.from != 1) return detail::copy_singly<Bytes>(to, from, across, down);
     }
     detail::turn_rectangle<Bytes>(to, from, across, down);
   }

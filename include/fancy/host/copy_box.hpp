@@ -60,12 +60,10 @@ template <class T>
   const loop chosen = box.arrange(turned_side(size));
   const auto [across, down, deep] = box;
   if (chosen == loop::rows) {
-    const auto in_bytes = [](copy_axis axis) {
-      return copy_axis{axis.extent, axis.to * size, axis.from * size};
-    };
-    return detail::copy_rows({reinterpret_cast<char*>(target), reinterpret_cast<const char*>(source),
-                              static_cast<uint64_t>(across.extent * size), in_bytes(down), in_bytes(deep)},
-                             may_stream);
+    return detail::copy_rows(
+        {reinterpret_cast<char*>(target), reinterpret_cast<const char*>(source),
+         static_cast<uint64_t>(across.extent * size), down.in_bytes(size), deep.in_bytes(size)},
+        may_stream);
   }
   for (int64_t plane = 0; plane < deep.extent; ++plane) {
     T* const to = target + plane * deep.to;

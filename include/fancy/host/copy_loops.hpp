@@ -34,6 +34,8 @@ namespace fancy::detail {
 /// An extent, with the target's step and the source's.
 struct copy_axis {
   int64_t extent = 1, to = 0, from = 0;
+
+  copy_axis in_bytes(int64_t size) const { return {extent, to * size, from * size}; }
 };
 
 /// Rows of `Bytes` or more, where a call would cost as much as the copy. The last piece overlaps the one

@@ -88,9 +88,20 @@ inline bool is_interleaved(copy_axis across, copy_axis down, int turned_side) {
          across.extent >= 4 * turned_side;
 }
 
+/// Squares of two gain only by their strips, which spare the cache many lines, or lines of one set.
 inline bool turns_in_vectors(copy_axis across, copy_axis down, int turned_side) {
+  const bool squares_pay = turned_side > 2 || across.extent >= 256 || across.from % 128 == 0;
   return is_interleaved(across, down, turned_side) ||
-         (across.from != 0 && min_of(across.extent, down.extent) >= 4);
+         (squares_pay && across.from != 0 && min_of(across.extent, down.extent) >= 4);
+}
+
+/// The source may have any steps.
+template <std::size_t Bytes>
+void copy_singly(char* to, const char* from, copy_axis across, copy_axis down) {
+  constexpr int64_t size = Bytes;
+  for (int64_t r = 0; r < down.extent; ++r)
+    for (int64_t k = 0; k < across.extent; ++k)
+      ::memcpy(to + (r * down.to + k) * size, from + (r * down.from + k * across.from) * size, Bytes);
 }
 
 template <std::size_t Bytes>
@@ -103,9 +114,7 @@ void turn_rectangle(char* to, const char* from, copy_axis across, copy_axis down
   if (shorter >= turned_side(Bytes))
     return detail::copy_turned<Bytes, turned_side(Bytes)>(to, from, across, down);
   if (shorter >= 4) return detail::copy_turned<Bytes, min_of(turned_side(Bytes), 4)>(to, from, across, down);
-  for (int64_t r = 0; r < down.extent; ++r)
-    for (int64_t k = 0; k < across.extent; ++k)
-      ::memcpy(to + (r * down.to + k) * size, from + (r + k * across.from) * size, Bytes);
+  detail::copy_singly<Bytes>(to, from, across, down);
 }
 
 }  // namespace fancy::detail

@@ -1,7 +1,7 @@
 // Chooses how a statement runs on the CPU.
 #pragma once
 
-#include <fancy/plan/cpu_bands.hpp>
+#include <fancy/plan/cpu_tiles.hpp>
 #include <fancy/plan/overlap.hpp>
 
 namespace fancy::detail {
@@ -139,7 +139,7 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
       chosen.borders_move_along[d] = a_border_moves_along(tree, d, d);
   }
   chosen.may_write_twice = traits.overwrites && !traits.only_copies && independent &&
-                           (dense || chosen.turned_leaves != 0) && !reads_target(tree);
+                           (dense || chosen.buffered_leaves != 0) && !reads_target(tree);
   chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0 || chosen.band_rows > 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;

@@ -48,42 +48,6 @@ inline void plan_depth(const census& tree, int64_t row_bytes, bool has_border, c
   }
 }
 
-/// Tiles need every operand that steps across the rows to be a source that is contiguous down them.
-inline bool try_tiles(const census& tree, const cpu_traits& traits, cpu_plan& chosen) {
-  constexpr int fewest_elements = 512, most_leaves = 4, column_bytes = 256;
-  const int64_t columns = tree.extents[inner_axis], plane_rows = tree.extents[row_axis];
-  if (columns < traits.width || columns * plane_rows < fewest_elements ||
-      tree.leaves[0].map.step[inner_axis] != 1 || !can_join_box(tree, row_axis))
-    return false;
-  uint64_t turned = 0;
-  bool contiguous = true;
-  int widest = 0;
-  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
-    const leaf_info& info = tree.leaves[leaf];
-    const int64_t step = info.map.step[inner_axis];
-    if (tree.is_in_index(leaf) || info.is_border_position()) continue;
-    if (!info.touches_memory() || magnitude(step) <= 1) {
-      contiguous = contiguous && step == 1;
-    } else if (info.use == role::value && info.map.step[row_axis] == 1 && leaf < 64 &&
-               is_power_of_two(info.element_bytes) && (traits.turned_sizes & info.element_bytes) != 0) {
-      turned |= uint64_t{1} << leaf;
-      widest = largest(widest, info.element_bytes);
-    } else {
-      return false;
-    }
-  }
-  const int count = __builtin_popcountll(turned);
-  // A few rows of wide elements are read almost in order as they lie, so only a long formula gains.
-  const bool is_thin = plane_rows < 16 && widest >= (plane_rows > most_interleaved ? 4 : 8);
-  if (count == 0 || count > most_leaves || (is_thin && traits.work < 4)) return false;
-  chosen.turned_leaves = turned;
-  chosen.band_rows = min_of<int64_t>(plane_rows, column_bytes / widest);
-  const int buffer_bytes = cpu_tile_bytes / count / cpu_line_bytes * cpu_line_bytes;
-  chosen.tiles = {buffer_bytes / widest / chosen.band_rows / traits.width * traits.width, buffer_bytes,
-                  contiguous};
-  return true;
-}
-
 /// A transposed copy has only the strip that it is at in the first cache, so its bands may be larger.
 inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
   constexpr int64_t turned_rows = 256;

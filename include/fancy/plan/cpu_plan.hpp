@@ -10,6 +10,9 @@ inline constexpr int row_axis = inner_axis - 1;
 /// Of all a tile's buffers, which stay in the first cache.
 inline constexpr int cpu_tile_bytes = 32 << 10;
 
+/// A cheaper formula has no code to fill a buffer but by turning.
+inline constexpr int least_work_to_join_rows = 4;
+
 /// What the planner must know of a statement's type.
 struct cpu_traits {
   int width;  // the lanes of a pack, or 1 if only the element walk exists
@@ -21,7 +24,7 @@ struct cpu_traits {
   bool only_copies;
   bool overwrites;
   int work;
-  unsigned turned_sizes;  // the sum of the element sizes that its tiles can turn, each a power of two
+  unsigned buffered_sizes;  // the sum of the element sizes that its buffers can take, each a power of two
 };
 
 /// How threads keep out of each other's way. Each place meets its updates in row-major order, as in NumPy,
@@ -41,11 +44,12 @@ struct cpu_plan : plan {
   int64_t block_rows = 1;  // in such a step
   bool borders_move_along[max_rank] = {};
 
-  // A tile is a band's rows by `columns`. Each of the `turned_leaves` has a buffer for one.
+  // A tile is a band's rows by `columns`. Each of the `buffered_leaves` has a buffer for one.
   struct {
     int64_t columns = 0;
     int buffer_bytes = 0;
-    bool contiguous = false;  // once they are turned
+    bool contiguous = false;  // once they are in their buffers
+    bool joins_rows = false;  // they follow each other in every operand or its buffer, and run as one
   } tiles;
 
   // What is done about memory that the caches cannot hold.

@@ -72,13 +72,13 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
     if (!info.touches_memory()) continue;
     const bool by_lane = tree.is_indexed_along(leaf, inner_axis);
     const bool vector = info.is_vector && !by_lane;
-    const bool is_turned = leaf < 64 && (chosen.turned_leaves >> leaf & 1) != 0;
+    const bool is_buffered = leaf < 64 && (chosen.buffered_leaves >> leaf & 1) != 0;
     auto& operand = launch.operands.emplace_back();
     operand.role = name_of(info.use);
     operand.prefetched = leaf < 64 && (prefetched >> leaf & 1) != 0;
     operand.access = by_lane && chosen.slides         ? "sliding"
                      : by_lane                        ? "indexed"
-                     : is_turned                      ? "turned"
+                     : is_buffered                    ? "buffered"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"
                                                       : "scalar";

@@ -106,7 +106,7 @@ struct plan {
   block_plan blocks;
   int threads = 0;               // on the CPU
   bool bypasses_caches = false;  // on the CPU, when it writes the target
-  uint64_t turned_leaves = 0;    // on the CPU, a bit for each that is read from a tile's buffer
+  uint64_t buffered_leaves = 0;  // on the CPU, a bit for each that is read from a tile's buffer
 };
 
 FANCY_OUT_OF_LINE inline void mark_vectors(census& tree, const plan& chosen, bool must_align) {
