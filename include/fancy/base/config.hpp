@@ -24,12 +24,18 @@
 #define FANCY_VECTOR_LOOP FANCY_UNROLL
 #endif
 
-// For a function that works on whole packs. g++ overrates the cost of vectors in a formula with shared parts,
-// and would leave all of it scalar. The build's other flags still hold.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
-#define FANCY_PREFER_VECTORS [[gnu::optimize("vect-cost-model=unlimited")]]
-#else
+// FANCY_FULL_SPEED marks a CPU's vector loop, which g++ at -O2 would leave scalar, with its lanes in memory.
+// FANCY_PREFER_VECTORS is the same for whole packs: g++ also overrates the cost of vectors in a formula with
+// shared parts. The build's other flags still hold. "O3" would undo -Ofast, which needs no such help.
+#if !defined(__GNUC__) || defined(__clang__) || defined(__CUDA_ARCH__)
+#define FANCY_FULL_SPEED
 #define FANCY_PREFER_VECTORS
+#elif defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__FAST_MATH__)
+#define FANCY_FULL_SPEED [[gnu::optimize("O3")]]
+#define FANCY_PREFER_VECTORS [[gnu::optimize("O3", "vect-cost-model=unlimited")]]
+#else
+#define FANCY_FULL_SPEED
+#define FANCY_PREFER_VECTORS [[gnu::optimize("vect-cost-model=unlimited")]]
 #endif
 
 // Host code on the path of every launch, with so many callers that a copy in each would slow the build. g++

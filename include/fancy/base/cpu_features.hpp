@@ -32,12 +32,12 @@ inline constexpr bool flattens_all_calls = true;
 #if defined(__x86_64__) && !defined(__AVX2__) && !defined(__CUDA_ARCH__)
 
 template <class Loop>
-[[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(const Loop& loop) {
+FANCY_FULL_SPEED [[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(const Loop& loop) {
   loop();
 }
 
 template <class Loop>
-[[gnu::noinline, gnu::flatten]] void run_without_avx2(const Loop& loop) {
+FANCY_FULL_SPEED [[gnu::noinline, gnu::flatten]] void run_without_avx2(const Loop& loop) {
   loop();
 }
 

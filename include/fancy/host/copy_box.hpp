@@ -54,7 +54,8 @@ struct copied_box {
 
 /// No two of its elements have one place in the target.
 template <class T>
-[[gnu::noinline, gnu::flatten]] void copy_box(T* target, const T* source, copied_box box, bool may_stream) {
+FANCY_FULL_SPEED [[gnu::noinline, gnu::flatten]] void copy_box(T* target, const T* source, copied_box box,
+                                                               bool may_stream) {
   using loop = copied_box::loop;
   constexpr int64_t size = sizeof(T);
   const loop chosen = box.arrange(turned_side(size));

@@ -8,8 +8,9 @@ namespace fancy::detail {
 
 /// Within the caches, nothing beats the standard library. Nor does it on a long row, whose lines it does not
 /// read before it fills them.
-[[gnu::noinline]] inline void copy_row(void* target, const void* source, uint64_t bytes,
-                                       const lookahead& wanted, bool may_stream) {
+FANCY_FULL_SPEED [[gnu::noinline, gnu::flatten]] inline void copy_row(void* target, const void* source,
+                                                                      uint64_t bytes, const lookahead& wanted,
+                                                                      bool may_stream) {
   auto* to = static_cast<char*>(target);
   const auto* from = static_cast<const char*>(source);
   const uint64_t head = bytes_before_line(to);
@@ -150,7 +151,8 @@ inline constexpr int most_interleaved = 4;
 
 /// Writes rows that follow each other, and whose columns are each contiguous in a source of their own.
 template <class T, int Columns = most_interleaved>
-[[gnu::noinline]] void interleave(T* to, const T* const* from, int columns, int64_t rows) {
+FANCY_FULL_SPEED [[gnu::noinline, gnu::flatten]] void interleave(T* to, const T* const* from, int columns,
+                                                                 int64_t rows) {
   if constexpr (Columns > 2) {
     if (columns < Columns) return detail::interleave<T, Columns - 1>(to, from, columns, rows);
   }

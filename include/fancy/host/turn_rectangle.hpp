@@ -66,8 +66,9 @@ template <std::size_t Bytes, int Side>
 
 /// The reverse of `interleave`. Each column is written `column_bytes` after the one before.
 template <std::size_t Bytes, int Columns = most_interleaved>
-[[gnu::noinline]] void deinterleave(char* to, int64_t column_bytes, const char* from, int columns,
-                                    int64_t rows) {
+FANCY_FULL_SPEED [[gnu::noinline, gnu::flatten]] void deinterleave(char* to, int64_t column_bytes,
+                                                                   const char* from, int columns,
+                                                                   int64_t rows) {
   if constexpr (Columns > 2) {
     if (columns < Columns)
       return detail::deinterleave<Bytes, Columns - 1>(to, column_bytes, from, columns, rows);
