@@ -84,7 +84,7 @@ struct copied_rows {
     const int64_t pitch = max_of(magnitude(down.to), magnitude(down.from));
     const int64_t ahead =
         Bytes < cpu_line_bytes && 2 * pitch >= cpu_line_bytes ? min_of<int64_t>(down.extent, 64) : 0;
-    each([ahead, steps = down](char* places, const char* values, uint64_t size) {
+    each([=, steps = down](char* places, const char* values, uint64_t size) {
       if (ahead > 0) {
         detail::ask_for(places, ahead * steps.to);
         detail::ask_for(values, ahead * steps.from);
