@@ -37,6 +37,8 @@ TEST_CASE("a function that is used twice is called once for each element") {
     return calls;
   };
   CHECK(calls_of(fx::cpu{1}, e * e + e) == 5 * 37);
+  // Resolving a row's index evaluates one element more.
+  CHECK(calls_of(fx::cpu{1}, e(fx::list(4, 0, 2)) + 1) <= 3 * 38);
   CHECK(calls_of(gpu_like_executor{}, e * e + e) == 5 * 37);
   CHECK(calls_of(gpu_like_executor{}, fx::sum(e * e, 1)) == 5 * 37);
   CHECK(calls_of(gpu_like_executor{}.forcing({.unstraightened = true}), e * e + e) == 3 * 5 * 37);

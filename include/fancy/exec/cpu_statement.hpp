@@ -108,12 +108,14 @@ void add_cpu_statement(scheduler<cpu>& work, const char* purpose, surveyed<State
   constexpr int width = Kernels == kernel_set::fallback
                             ? 1
                             : detail::min_of(detail::lanes_in(cpu_line_bytes, Statement::facts.widest), 16);
+  constexpr bool may_repeat = std::is_same_v<typename Statement::writer_type, overwrite> &&
+                              !calls_caller<typename Statement::value_node>;
   constexpr cpu_traits traits{width,
                               names_places_once<target>,
                               plain_gather<target>,
                               cpu_loops<Statement, width>::can_bypass,
                               row_walker<Statement, width>::only_copies,
-                              std::is_same_v<typename Statement::writer_type, overwrite>,
+                              may_repeat,
                               Statement::facts.work,
                               tile_walker<Statement, width>::sizes};
   detail::add_cpu_step(work, purpose, tree, traits, run_cpu_part<Statement, width>);

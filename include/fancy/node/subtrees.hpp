@@ -60,4 +60,15 @@ template <has_children Node>
 inline constexpr bool is_silent<Node> =
     is_ufunc<decltype(Node::function)> && is_silent<decltype(Node::children)>;
 
+/// Outside its indices, it calls a function of the caller's.
+template <class Node>
+inline constexpr bool calls_caller = false;
+template <class Positions, class... Parts>
+inline constexpr bool calls_caller<tuple_parts<Positions, Parts...>> = (calls_caller<Parts> || ...);
+template <has_body Node>
+inline constexpr bool calls_caller<Node> = calls_caller<decltype(Node::body)>;
+template <has_subtrees Node>
+inline constexpr bool calls_caller<Node> =
+    requires { requires !is_ufunc<decltype(Node::function)>; } || calls_caller<subtrees_in<Node>>;
+
 }  // namespace fancy::detail

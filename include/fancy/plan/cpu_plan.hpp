@@ -22,7 +22,7 @@ struct cpu_traits {
   bool plain_target;
   bool can_bypass;
   bool only_copies;
-  bool overwrites;
+  bool may_repeat;  // it overwrites, and calls no function of the caller's, who may count the calls
   int work;
   unsigned buffered_sizes;  // the sum of the element sizes that its buffers can take, each a power of two
 };
