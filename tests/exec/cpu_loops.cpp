@@ -85,7 +85,8 @@ TEST_CASE("bands of rows are cut at every border") {
 
 TEST_CASE("a band's rows are copied whole at every length") {
   constexpr int rows = 9;
-  for (const int columns : {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 33, 63, 64, 65, 130, 1100, 4096, 4097}) {
+  for (const int columns :
+       {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 33, 63, 64, 65, 130, 512, 513, 1100, 4096, 4097}) {
     const auto values = scrambled_values<std::uint8_t>(rows * columns);
     const auto x = fx::host_view(values.data(), rows, columns);
     check_target<std::uint8_t>(

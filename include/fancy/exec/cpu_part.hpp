@@ -37,7 +37,7 @@ struct cpu_part {
     return loops::template moved<Mode>(from, rows, row_step);
   }
 
-  /// Where a leaf would be without its indices.
+  /// Where a leaf is; without its indices, unless the cursor is resolved.
   template <class Mode>
   std::uintptr_t address_at(const run_cursor<Mode, 1, leaves>& cursor, int leaf) const {
     const leaf_info& info = tree.leaves[leaf];

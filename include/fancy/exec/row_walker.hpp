@@ -19,6 +19,7 @@ struct row_walker {
   static constexpr int leaves = leaves_of<Statement>;
   using resolved_cursor = run_cursor<resolved_mode, 1, leaves>;
 
+  /// Spelled out, since nvcc makes a reference of `decltype` of the loop.
   using pack_function = void(const Statement&, const resolved_cursor&, uint64_t, uint64_t,
                              const uint64_t (&)[leaves], const lookahead&, bool);
 
@@ -83,23 +84,21 @@ struct row_walker {
   }
 
   /// The columns of a rectangle from `done` on, which whole packs have left. Where elements may be written
-  /// twice, one more pack of each row ends with it.
+  /// twice, one more pack of each row ends with it, unless `packs` is null.
   void run_ends(const Statement& statement, pack_function* packs, const resolved_cursor& corner,
                 uint64_t done, uint64_t columns, const typename loops::layout_type& down,
                 uint64_t rows) const {
     constexpr uint64_t fewest_for_a_pack = Statement::facts.work >= 4 ? 3 : 5;
     const uint64_t left = columns - done;
-    const bool by_packs =
-        packs != nullptr && part.plan.may_write_twice && done > 0 && left >= fewest_for_a_pack;
-    const auto rest =
-        loops::template moved<resolved_mode>(corner, by_packs ? columns - Width : done, corner.layout.step);
-    if (by_packs) {
-      packs(statement, rest, 1, rows, down.step, {}, false);
-    } else if (left > 0) {
-      const bool turns = runs_down_columns(left, rows);
-      loops::elements(statement, loops::along(turns ? down : corner.layout, rest), turns ? rows : left,
-                      turns ? left : rows, (turns ? corner.layout : down).step);
-    }
+    if (left == 0) return;
+    const auto at = [&](uint64_t column) {
+      return loops::template moved<resolved_mode>(corner, column, corner.layout.step);
+    };
+    if (packs != nullptr && part.plan.may_write_twice && done > 0 && left >= fewest_for_a_pack)
+      return packs(statement, at(columns - Width), 1, rows, down.step, {}, false);
+    if (runs_down_columns(left, rows))
+      return loops::elements(statement, loops::along(down, at(done)), rows, left, corner.layout.step);
+    loops::elements(statement, at(done), left, rows, down.step);
   }
 
   pack_function* pack_loop(const resolved_cursor& start) const {

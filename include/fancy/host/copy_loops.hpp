@@ -6,8 +6,8 @@
 
 namespace fancy::detail {
 
-/// Within the caches, nothing beats the standard library. Nor does it on a long row, whose lines it does not
-/// read before it fills them.
+/// A single row that needs neither streaming nor prefetches is left to the standard library. Nor is a long
+/// row streamed: the library does not read its lines before it fills them.
 FANCY_FULL_SPEED [[gnu::noinline, gnu::flatten]] inline void copy_row(void* target, const void* source,
                                                                       uint64_t bytes, const lookahead& wanted,
                                                                       bool may_stream) {
