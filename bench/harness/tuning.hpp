@@ -19,8 +19,10 @@ inline int parse_count(const std::string& text) {
 inline std::string_view parse_strategy(const std::string& name) {
   if (name == "along_rows") return fancy::detail::along_rows;
   if (name == "down_columns") return fancy::detail::down_columns;
-  if (name == "in_sheets") return "reduce in sheets";  // older headers have no name for it
-  std::string known = " along_rows down_columns in_sheets";
+  // Older headers have no names for these.
+  if (name == "in_sheets") return "reduce in sheets";
+  if (name == "in_pairs") return "reduce in pairs";
+  std::string known = " along_rows down_columns in_sheets in_pairs";
   for (const auto strategy : fancy::detail::gpu_strategies::names) {
     if (name == strategy) return strategy;
     known.append(" ").append(strategy);

@@ -11,6 +11,7 @@ from workloads import (
     more_rows,
     order,
     other_shapes,
+    pairs,
     ragged,
     rows,
     widths,
@@ -18,7 +19,7 @@ from workloads import (
 from workloads.definition import Workload
 
 GROUPS = [module.group for module in (indexing, extras, other_shapes, layouts, more_layouts, rows, more_rows,
-                                       composed, formulas, widths, ragged, order)]
+                                       composed, formulas, pairs, widths, ragged, order)]
 SWEEPS = [line_sweeps.by_segment, line_sweeps.by_length]
 
 

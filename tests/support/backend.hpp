@@ -131,7 +131,8 @@ void for_each_reduction_plan(const Body& body) {
                                   {.strategy = detail::down_columns, .members = 1},
                                   {.strategy = detail::down_columns, .splits = 20},
                                   {.strategy = detail::in_sheets},
-                                  {.strategy = detail::in_sheets, .trips = 2, .members = 4}};
+                                  {.strategy = detail::in_sheets, .trips = 2, .members = 4},
+                                  {.strategy = detail::in_pairs}};
   for (const detail::tuning& forced : plans) {
     if (&forced != plans && !is_its_turn(13)) continue;
     INFO("forced plan ", &forced - plans);

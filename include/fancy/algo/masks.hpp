@@ -38,7 +38,7 @@ auto count_mask(scheduler<Executor>& work, const Mask& unsettled) {
     } else {
       work.begin_operation("count", mask.shape(), access::arrays(mask));
       const auto total =
-          detail::pending_results<false>(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
+          detail::pending_results<0>(work, detail::at_full_rank(shape<0>{}), flags, nonzero_counter{});
       work.add_read(&read, detail::stored_results(work, total, "count the mask, and wait"), sizeof(read));
     }
     work.run_now(its_steps);

@@ -157,7 +157,7 @@ struct reduction {
                                     std::remove_const_t<decltype(bound)>>;
     auto results = detail::once_by_value(work, operand, reducer, kept_axes(), [&] {
       work.begin_operation(operation, values.shape(), access::arrays(values));
-      return detail::pending_results<(Rank > 0)>(work, detail::reduced_to(operand.extents, kept_axes()),
+      return detail::pending_results<detail::min_of(Rank, 2)>(work, detail::reduced_to(operand.extents, kept_axes()),
                                                  operand, used{bound});
     });
     return detail::make_expression(

@@ -72,7 +72,7 @@ struct scan_recipe {
       scanned.stored.data =
           detail::store_results(work, *scanned.source, copy_statement<std::remove_cvref_t<decltype(scan)>>{});
     });
-    return detail::stored_results(work, detail::pending_results<true>(work, results, value, reducer));
+    return detail::stored_results(work, detail::pending_results<1>(work, results, value, reducer));
   }
 };
 

@@ -11,6 +11,17 @@
 
 namespace fancy::detail {
 
+/// `y = reduction`
+template <class Stage>
+using copy_of_results = statement<overwrite, typename Stage::target_type, reduced<Stage>>;
+
+template <class... Stages>
+struct first_in_pairs : std::type_identity<void> {};
+template <class Stage, class... Later>
+struct first_in_pairs<Stage, Later...>
+    : std::conditional_t<Stage::writer_type::rows == row_kind::pairs, std::type_identity<Stage>,
+                         first_in_pairs<Later...>> {};
+
 /// Without `Dense`, it has the general kernel alone.
 template <class Machine, class Statement, bool Dense = true, class Stages = stages_under<Statement>>
 struct reduction_launcher;
@@ -18,7 +29,7 @@ struct reduction_launcher;
 template <class Machine, class Statement, bool Dense, class... Stages>
 struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   static constexpr bool on_device = Machine::on_device;
-  static constexpr bool has_across = Dense && (Stages::stage_type::writer_type::has_rows || ...);
+  static constexpr bool has_across = Dense && ((Stages::stage_type::writer_type::rows != row_kind::one) || ...);
   static constexpr bool may_fault =
       indexed<Statement> ||
       ((indexed<typename Stages::stage_type> || reports_faults<reducer_of<typename Stages::stage_type>>) ||
@@ -63,6 +74,30 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   using unsheeted_body =
       std::conditional_t<has_sheets && sheets_may_miss<Statement, typename Stages::stage_type...>,
                          sheet_kernel<along_body>, along_body>;
+
+  /// Pairs run a statement that reads little but their results. Under another reduction they are stored, if
+  /// they are too long for a loop.
+  using paired_stage = typename first_in_pairs<typename Stages::stage_type...>::type;
+  static constexpr bool pairs_run_statement =
+      sizeof...(Stages) == 1 && !indexed<Statement> && leaves_of<Statement> <= Statement::facts.reductions + 2;
+  static constexpr bool has_pairs = on_device && has_across && !compiles_late<Machine> && !is_specialised &&
+                                    !std::is_void_v<paired_stage> &&
+                                    (pairs_run_statement || operands.loops > 0);
+
+  template <class Stage>
+  using pair_launcher =
+      reduction_launcher<Machine, std::conditional_t<pairs_run_statement, Statement, copy_of_results<Stage>>>;
+  template <class Stage>
+  using pair_body = pair_kernel<typename pair_launcher<Stage>::template body<row_kernel::across>>;
+
+  static constexpr pair_facts facts_of_pairs() {
+    if constexpr (has_pairs) {
+      using paired = pair_body<paired_stage>;
+      return {&type_mark<paired_stage>, paired::width, paired::shared_bytes, pairs_run_statement};
+    } else {
+      return {};
+    }
+  }
 
   /// A specialised kernel mostly takes fewer registers than it may.
   template <row_kernel Kind>
@@ -127,6 +162,12 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
 
   static void launch(Machine& machine, const row_round& round) {
     constexpr bool has_own_along = std::is_same_v<unsheeted_body, along_body>;
+    if constexpr (has_pairs) {
+      if (round.lanes.is_in_pairs)
+        return run(machine, round,
+                   pair_body<paired_stage>{{pair_launcher<paired_stage>::template passes_of<uint32_t>(machine, round)},
+                                           round.lanes.pairs.layout});
+    }
     if constexpr (has_sheets) {
       if (round.lanes.is_in_sheets || (!has_own_along && round.lanes.kernel == row_kernel::along)) {
         sheet_kernel<along_body> kernel{{passes_of<uint32_t>(machine, round)}, {}};
@@ -160,6 +201,7 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
        .derives_across = derivation<(has_across ? row_kernel::across : row_kernel::general)>,
        .try_sheets = sheet_choice::trial<has_sheets>(),
        .writes_sheets = writes_sheets<Statement>,
+       .pairs = facts_of_pairs(),
        .work = Statement::facts.work + operands.work,
        .accumulates = Statement::writer_type::accumulates,
        .resident_blocks = {resident_blocks<row_kernel::along>, resident_blocks<row_kernel::across>,
@@ -172,9 +214,8 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
 template <bool Dense = true, class Executor, class Stage>
 auto* stored_results(scheduler<Executor>& work, const reduced<Stage>& results,
                      const char* purpose = "reduce into scratch") {
-  using copy = statement<overwrite, typename Stage::target_type, reduced<Stage>>;
   pending_reduction* source = results.source;
-  row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, copy, Dense>::kernels,
+  row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, copy_of_results<Stage>, Dense>::kernels,
                              {&source, 1}, purpose);
   return static_cast<typename reduced<Stage>::value_type*>(results.source->stored);
 }
@@ -189,11 +230,13 @@ reduced<Stage> pending_leaf(schedule& work, surveyed<Stage>& tree, const full_sh
 }
 
 /// The results of reducing `value` along the axes where `results` has one element. Nothing runs yet,
-/// unless its computed indices cannot be straightened.
-template <bool HasRows, class Executor, class Value, class Reducer>
+/// unless its computed indices cannot be straightened. `RowAxes` counts the results' axes, up to two.
+template <int RowAxes, class Executor, class Value, class Reducer>
 auto pending_results(scheduler<Executor>& work, const full_shape& results, const full_term<Value>& value,
                      const Reducer& reducer) {
-  using root = stage<Reducer, HasRows, Value, typename Executor::space>;
+  using plain = stage<Reducer, RowAxes == 0 ? row_kind::one : row_kind::many, Value, typename Executor::space>;
+  using root = std::conditional_t<RowAxes == 2 && runs_on_device<Executor> && may_pair<typename straightest<plain>::type::value_node>,
+                                  stage<Reducer, row_kind::pairs, Value, typename Executor::space>, plain>;
   using numbers = typename root::target_type;
   auto& tree = work.storage.template make<surveyed<root>>(
       root{{reducer}, {}, value.node},

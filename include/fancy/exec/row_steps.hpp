@@ -75,6 +75,7 @@ class row_steps {
   void add(const char* purpose) {
     const int last = group_.depth();
     if (lanes_.is_in_sheets) return add_round(purpose, lanes_.sheets.teams, last, false);
+    if (lanes_.is_in_pairs) return add_round(purpose, {}, last, false);
     const team_plan whole = plan_whole_rows();
     if ((whole.splits == 1 || whole.is_cluster) && !group_.writes_other_rows()) {
       add_round(purpose, whole, last, false);
@@ -220,7 +221,9 @@ class row_steps {
     round.may_read_ahead = detail::can_read_ahead(device_, forced_);
     round.plans_for_caches = reads_tables && !forced_.uncached && !lanes_.is_in_sheets;
     round.turns = largest(siblings, 1);
-    round.shared_bytes = lanes_.is_in_sheets ? lanes_.sheets.shared_bytes : round.exchange_bytes;
+    round.shared_bytes = lanes_.is_in_sheets  ? lanes_.sheets.shared_bytes
+                         : lanes_.is_in_pairs ? kernels_.facts.pairs.shared_bytes
+                                              : round.exchange_bytes;
     if (teams.parks) {
       round.parked_trip_bytes = parked_.trip_bytes();
       round.shared_bytes += static_cast<int>(parked_.bytes(teams));
@@ -232,6 +235,7 @@ class row_steps {
     }
     work_.add({.purpose = purpose,
                .method = lanes_.is_in_sheets ? in_sheets
+ : lanes_.is_in_pairs ? in_pairs
                          : lanes_.is_across  ? down_columns
                                              : along_rows,
                .items = elements * group_.rows(),

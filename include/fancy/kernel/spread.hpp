@@ -95,12 +95,12 @@ FANCY_HD void absorb_each(const spread_reducer<T>& reducer, pack<State, Width>& 
 /// that is for the plan to find.
 template <class Value>
 struct mean_under_square : std::type_identity<void> {};
-template <class T, class Operand, bool HasRows, class Space>
+template <class T, class Operand, row_kind Rows, class Space>
   requires is_one_of<T, float, double> && std::is_same_v<T, typename Operand::value_type>
 struct mean_under_square<
     mapped<in_type<square_of, T>,
-           mapped<in_type<minus, T>, Operand, reduced<stage<float_sum<T, true>, HasRows, Operand, Space>>>>>
-    : std::type_identity<stage<float_sum<T, true>, HasRows, Operand, Space>> {};
+           mapped<in_type<minus, T>, Operand, reduced<stage<float_sum<T, true>, Rows, Operand, Space>>>>>
+    : std::type_identity<stage<float_sum<T, true>, Rows, Operand, Space>> {};
 template <class T, class Factor>
 struct mean_under_square<mapped<in_type<multiplies, T>, Factor, Factor>>
     : mean_under_square<mapped<in_type<square_of, T>, Factor>> {};

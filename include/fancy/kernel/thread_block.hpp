@@ -47,12 +47,16 @@ struct thread_block {
 #endif
   }
 
-  template <class Step>
-  FANCY_HD void each(const Step& step) const {
-    each_alone(step);
+  static FANCY_HD void wait() {
 #if defined(__CUDA_ARCH__)
     __syncthreads();
 #endif
+  }
+
+  template <class Step>
+  FANCY_HD void each(const Step& step) const {
+    each_alone(step);
+    wait();
   }
 
   /// A step that returns a bool: whether any thread's did.

@@ -8,18 +8,25 @@ namespace fancy::detail {
 
 struct pending_reduction;
 
-/// Stands where a statement has its writer. Without `HasRows` there is one result.
-template <class Reducer, bool HasRows>
+/// What a reduction's rows may be, which decides the kernels that it gets.
+enum class row_kind : std::uint8_t {
+  one,
+  many,
+  pairs,  // or many of any other kind; see kernel/pair_kernel.hpp
+};
+
+/// Stands where a statement has its writer.
+template <class Reducer, row_kind Rows>
 struct reduce_with {
-  static constexpr bool has_rows = HasRows;
+  static constexpr row_kind rows = Rows;
 
   Reducer reducer;
 };
 
 /// A reduction as a tree. It has the operand's shape, and the offset of its first leaf is the row-major
 /// number of the result that an element belongs to.
-template <class Reducer, bool HasRows, class Operand, class Space>
-using stage = statement<reduce_with<Reducer, HasRows>, memory<typename Reducer::result, Space>, Operand>;
+template <class Reducer, row_kind Rows, class Operand, class Space>
+using stage = statement<reduce_with<Reducer, Rows>, memory<typename Reducer::result, Space>, Operand>;
 
 template <class Tree>
 concept is_stage = requires(Tree root) { root.writer.reducer; };

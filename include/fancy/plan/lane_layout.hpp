@@ -31,6 +31,13 @@ class lane_layout : public row_vectors {
     mark_vectors();
   }
 
+  void choose_neighbouring_rows(int lanes) {
+    kernel = row_kernel::across;
+    is_across = true;
+    width = lanes;
+    mark_vectors();
+  }
+
   /// Gives up the leads of rows of one line, if none aligns all their leaves. Long ones are then spaced,
   /// which coalesces every leaf. Short ones need a vector: their target, whose sectors would be cut, or else
   /// a source. Only long rows that are written repay the single elements at their ends.
@@ -123,6 +130,12 @@ class lane_layout : public row_vectors {
     return pass.along_rank == 1 && !pass.has_borders() && pass.columns() <= longest_plain_row;
   }
 
+  bool streams_vectors(const grouped_pass& pass) const {
+    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf)
+      if (of.across().is_read() && of.differs_by_row() && is_vector(of)) return true;
+    return false;
+  }
+
   void space_lanes(std::optional<int> axis) {
     is_spaced = axis.has_value();
     lane_axis = axis.value_or(inner_axis);
@@ -135,12 +148,6 @@ class lane_layout : public row_vectors {
 
  private:
   int64_t lane_extent() const { return group_.rows_axes.extents[lane_axis]; }
-
-  bool streams_vectors(const grouped_pass& pass) const {
-    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf)
-      if (of.across().is_read() && of.differs_by_row() && is_vector(of)) return true;
-    return false;
-  }
 
   bool has_index_across() const {
     if (takes_lane_indices_) return false;  // no other pass has an index

@@ -12,7 +12,7 @@ namespace fancy::detail {
 
 /// The ways in which a statement with reductions runs.
 inline constexpr std::string_view along_rows = "reduce along rows", down_columns = "reduce down columns",
-                                  in_sheets = "reduce in sheets";
+                                  in_sheets = "reduce in sheets", in_pairs = "reduce in pairs";
 
 /// Overrides for tests and benchmarks. A strategy that does not apply is ignored, and 0 means automatic.
 struct tuning {
@@ -22,11 +22,14 @@ struct tuning {
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;
-  /// The CPU plans as if no operand fitted its caches. A GPU has no parked rows, sheets, backward passes or
+  /// The CPU plans as if no operand fitted its caches. A GPU has no parked rows, sheets, pairs, backward passes or
   /// reordered rows, and reads nothing ahead.
   bool uncached = false;
   int splits = 0;   // of each row of a reduction
   int members = 0;  // threads on each, a power of two
+
+  /// Whether a reduction may go through shared memory, where that pays.
+  bool leaves_rows_free() const { return strategy.empty() && !uncached && !wide_offsets && splits == 0; }
 };
 
 struct device_properties {

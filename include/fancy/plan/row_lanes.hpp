@@ -4,6 +4,7 @@
 #include <fancy/plan/derived_passes.hpp>
 #include <fancy/plan/formula_sites.hpp>
 #include <fancy/plan/lane_layout.hpp>
+#include <fancy/plan/pairs.hpp>
 #include <fancy/plan/row_reads.hpp>
 #include <fancy/plan/sheets.hpp>
 
@@ -25,6 +26,7 @@ struct row_kernel_facts {
   derivation_facts derives_along, derives_across;
   sheet_trial* try_sheets;  // or null, if it has no code for them
   bool writes_sheets;
+  pair_facts pairs;
   int work;  // of all passes on an element; see tree_facts
   bool accumulates;
   int resident_blocks[3];  // by row_kernel
@@ -47,6 +49,8 @@ class row_lanes : public lane_layout {
       become_general(*longest, forced);
       return;
     }
+    is_in_pairs = facts.pairs.stage != nullptr && pairs.try_plan(*this, facts.pairs, *device, forced);
+    if (is_in_pairs) return;
     is_in_sheets =
         facts.try_sheets != nullptr && facts.try_sheets(sheets, *this, *longest, facts, *device, forced);
     if (!is_in_sheets) {
@@ -66,7 +70,8 @@ class row_lanes : public lane_layout {
   bool has_plain_rows = false;    // if their teams allow; see row_launch
 
   sheet_plan sheets;
-  bool is_in_sheets = false;
+  pair_plan pairs;
+  bool is_in_sheets = false, is_in_pairs = false;
 
   /// Whether the plain path along rows takes a pass's elements one by one.
   bool goes_singly(const grouped_pass& pass) const {
@@ -200,7 +205,8 @@ class row_lanes : public lane_layout {
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
         last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
-    return longest.columns() % width != 0 || has_leads() || scatters_stores;
+    const bool loads_singly = reads_tables() && longest.tree->slots.size == 0 && !streams_vectors(longest);
+    return longest.columns() % width != 0 || has_leads() || scatters_stores || loads_singly;
   }
 
   /// The most bytes from one row to the next, in what a pass walks through.

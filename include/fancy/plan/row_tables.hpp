@@ -52,6 +52,7 @@ struct row_round {
   }
 
   bool is_plain() const {
+    if (lanes.is_in_pairs) return true;
     if (!lanes.has_plain_rows || teams.splits > 1 || (lanes.is_across && teams.members > 1)) return false;
     for (int k = 0; k < group.passes.size; ++k) {
       const grouped_pass& pass = group.passes[k];
@@ -63,6 +64,7 @@ struct row_round {
   }
 
   FANCY_OUT_OF_LINE grid_size grid() const {
+    if (lanes.is_in_pairs) return grid_size(lanes.pairs.blocks);
     const int64_t rounds = lanes.is_in_sheets ? lanes.sheets.rounds : 1;
     grid_size all(ceil_div(split_parts() * teams.splits, teams.block_parts * rounds) * turns);
     if (!may_read_ahead || (teams.splits > 1 && !teams.is_cluster) || lanes.kernel == row_kernel::general)
