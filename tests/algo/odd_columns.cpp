@@ -16,7 +16,10 @@ TEST_CASE("long columns are summed and searched by any team, in the kernel along
   for (const auto& [shape, method] : {std::pair{fx::shape{2, 67, 129}, down_columns},
                                       {fx::shape{1, 1030, 71}, down_columns},
                                       {fx::shape{11, 203, 7}, down_columns},
-                                      {fx::shape{30, 77, 3}, along_rows}}) {
+                                      {fx::shape{30, 77, 3}, along_rows},
+                                      {fx::shape{90, 15, 2}, along_rows},
+                                      {fx::shape{70, 67, 4}, along_rows},
+                                      {fx::shape{20, 70, 12}, down_columns}}) {
     INFO(shape);
     const int64_t length = shape[1], columns = shape[2];
     const floats values = small_numbers(shape[0] * length * columns), weights = small_numbers(length);

@@ -1,5 +1,5 @@
-// Tables of distances and products, against plain loops. The elements are small whole numbers, so every sum is
-// exact.
+// Tables of distances and products, against plain loops. The elements are small whole numbers, so every sum
+// is exact.
 #include <fancy/reduce.hpp>
 
 #include "support/harness.hpp"
@@ -49,9 +49,8 @@ TEST_CASE_TEMPLATE("a table is right at the edges of its squares, and nothing be
     INFO(height, " x ", width, " x ", length);
     const auto a = numbers<T>(height, length, left), b = numbers<T>(width, length, right);
     const auto room = zeros<T>(height + 1, width + 3);
-    run_in_pairs([&](auto exec) {
-      fx::assign(exec, room(slice(-1), slice(1, -2)), fx::sum(a(_, newaxis) * b, 2));
-    });
+    run_in_pairs(
+        [&](auto exec) { fx::assign(exec, room(slice(-1), slice(1, -2)), fx::sum(a(_, newaxis) * b, 2)); });
     CHECK(contents(room) == table_of<T>(height + 1, width + 3, [&](int i, int j) {
             return i < height && j > 0 && j <= width ? product(i, j - 1, length) : 0;
           }));
@@ -95,7 +94,9 @@ TEST_CASE("a table may have any formula of a few operands") {
   constexpr int height = 18, width = 67, length = 35;
   const auto a = numbers<float>(height, length, left), b = numbers<float>(width, length, right);
   const auto y = zeros<float>(height, width);
-  const auto check = [&](const auto& element) { CHECK(contents(y) == table_of<float>(height, width, element)); };
+  const auto check = [&](const auto& element) {
+    CHECK(contents(y) == table_of<float>(height, width, element));
+  };
   const auto squared = [](int i, int j) {
     return total_of(length, [&](int k) { return (left(i, k) - right(j, k)) * (left(i, k) - right(j, k)); });
   };
@@ -107,15 +108,17 @@ TEST_CASE("a table may have any formula of a few operands") {
   }
   SUBCASE("operands of several sizes, one of which all rows share") {
     const auto narrow = numbers<std::int8_t>(height, length, left);
-    const auto flags =
-        upload_mask(fx::shape{length}, table_of<std::int64_t>(1, length, [](int, int k) { return k % 3 == 0 ? 2 : 0; }));
-    run_in_pairs([&](auto exec) { fx::assign(exec, y, fx::sum(fx::where(flags, narrow(_, newaxis) * b, 1), 2)); });
+    const auto flags = upload_mask(
+        fx::shape{length}, table_of<std::int64_t>(1, length, [](int, int k) { return k % 3 == 0 ? 2 : 0; }));
+    run_in_pairs(
+        [&](auto exec) { fx::assign(exec, y, fx::sum(fx::where(flags, narrow(_, newaxis) * b, 1), 2)); });
     check([](int i, int j) {
       return total_of(length, [&](int k) { return k % 3 == 0 ? left(i, k) * right(j, k) : 1; });
     });
   }
   SUBCASE("an extreme of the caller's function") {
-    run_in_pairs([&](auto exec) { fx::assign(exec, y, fx::max(fx::map(larger_gap{}, a(_, newaxis), b), 2)); });
+    run_in_pairs(
+        [&](auto exec) { fx::assign(exec, y, fx::max(fx::map(larger_gap{}, a(_, newaxis), b), 2)); });
     check([](int i, int j) {
       int most = 0;
       for (int k = 0; k < length; ++k)

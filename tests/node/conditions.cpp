@@ -55,6 +55,33 @@ TEST_CASE("a mask of the position chooses rightly before, at and after the place
   }
 }
 
+TEST_CASE("a mask of the position chooses rightly down columns, whose masked packs are not parked") {
+  constexpr int steps = 43, columns = 24;
+  const int64s lengths{0, 17, 43, 4, 1};
+  const int batch = static_cast<int>(lengths.size());
+  const auto x = counting<float>(batch, steps, columns);
+  const auto t = fx::arange(steps)(_, newaxis);
+  const auto length = upload(lengths)(_, newaxis, newaxis);
+  // `term(x, b, step, column)` is what is summed.
+  const auto check = [&](const auto& summed, const auto& term) {
+    const auto sums = table_of<float>(batch, columns, [&](int b, int j) {
+      int sum = 0;
+      for (int step = 0; step < steps; ++step) sum += term((b * steps + step) * columns + j, b, step, j);
+      return sum;
+    });
+    for_each_reduction_plan([&](const auto& exec) { CHECK(values_of(exec, fx::sum(summed, 1)) == sums); });
+  };
+  const auto tokens = fx::where(t < length, x, -1);
+  check(tokens, [&](int own, int b, int step, int) { return step < lengths[b] ? own : -1; });
+  check(tokens + x, [&](int own, int b, int step, int) { return (step < lengths[b] ? own : -1) + own; });
+  check(fx::where(t < fx::arange(columns), -1, x),
+        [](int own, int, int step, int j) { return step < j ? -1 : own; });
+  // This one holds only between the ends of some chunks.
+  const auto bounds = table_of<int64_t>(steps, 1, [](int step, int) { return step % 4 == 1 ? 99 : 0; });
+  check(fx::where(t < upload(fx::shape{1, steps, 1}, bounds), x, -1),
+        [](int own, int, int step, int) { return step % 4 == 1 ? own : -1; });
+}
+
 TEST_CASE("a bad index is reported where a mask of the position does not choose it") {
   const auto x = counting<float>(2, 64);
   const auto ids = array_of({0, 2});

@@ -80,20 +80,22 @@ TEST_CASE("columns that read little of their own get members for several waves")
 
 TEST_CASE("the indices of a row that gathers from memory are read by several threads at once") {
   for (const bool is_across : {false, true}) {
-    const auto members_for = [&](int64_t items, bool gathers) {
+    const auto members_for = [&](int64_t items, int64_t gathered_bytes) {
       return teams_of({.row_items = 4'000'000,
                        .items = items,
                        .width = 1,
                        .is_across = is_across,
-                       .gathers_from_memory = gathers,
+                       .gathered_bytes = gathered_bytes,
                        .read_bytes = 100})
           .members;
     };
-    CHECK(members_for(8, false) == 1);
-    CHECK(members_for(3, true) == 1);
-    CHECK(members_for(8, true) == 2);
-    CHECK(members_for(20, true) == 4);
-    CHECK(members_for(30, true) == 8);
+    CHECK(members_for(8, 0) == 1);
+    CHECK(members_for(3, 8) == 1);
+    CHECK(members_for(8, 8) == 2);
+    CHECK(members_for(20, 8) == 4);
+    CHECK(members_for(30, 8) == 8);
+    CHECK(members_for(30, 24) == 4);
+    CHECK(members_for(30, 56) == 2);
   }
 }
 

@@ -420,6 +420,16 @@ TEST_CASE("rows of bytes that are aligned to half a vector are gathered in half 
   }
 }
 
+TEST_CASE("long narrow rows that are aligned to half a vector are scattered by such halves") {
+  constexpr int rows = 9, width = 84;
+  const auto table = zeros<std::int16_t>(rows, width), source = counting<std::int16_t>(rows, width);
+  const auto target = table(upload(table_of<int64_t>(1, rows, [](int, int k) { return rows - 1 - k; })));
+  fx::assign(automatic, target, source);
+  CHECK(contents(table) ==
+        table_of<std::int16_t>(rows, width, [](int i, int j) { return (rows - 1 - i) * width + j; }));
+  CHECK(fx::explain(automatic, target, source).launches.at(0).operands.at(0).width == 4);
+}
+
 TEST_CASE_TEMPLATE("narrow rows that are aligned to a word are scattered by words", T, std::uint8_t,
                    std::int16_t) {
   constexpr int rows = 701, word = 4 / sizeof(T);

@@ -157,8 +157,8 @@ struct reduction {
                                     std::remove_const_t<decltype(bound)>>;
     auto results = detail::once_by_value(work, operand, reducer, kept_axes(), [&] {
       work.begin_operation(operation, values.shape(), access::arrays(values));
-      return detail::pending_results<detail::min_of(Rank, 2)>(work, detail::reduced_to(operand.extents, kept_axes()),
-                                                 operand, used{bound});
+      return detail::pending_results<detail::min_of(Rank, 2)>(
+          work, detail::reduced_to(operand.extents, kept_axes()), operand, used{bound});
     });
     return detail::make_expression(
         term<decltype(results), Rank>{results, kept, {{0, detail::row_major(kept)}}}, owners<0>{});

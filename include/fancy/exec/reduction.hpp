@@ -29,7 +29,8 @@ struct reduction_launcher;
 template <class Machine, class Statement, bool Dense, class... Stages>
 struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   static constexpr bool on_device = Machine::on_device;
-  static constexpr bool has_across = Dense && ((Stages::stage_type::writer_type::rows != row_kind::one) || ...);
+  static constexpr bool has_across =
+      Dense && ((Stages::stage_type::writer_type::rows != row_kind::one) || ...);
   static constexpr bool may_fault =
       indexed<Statement> ||
       ((indexed<typename Stages::stage_type> || reports_faults<reducer_of<typename Stages::stage_type>>) ||
@@ -78,8 +79,8 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   /// Pairs run a statement that reads little but their results. Under another reduction they are stored, if
   /// they are too long for a loop.
   using paired_stage = typename first_in_pairs<typename Stages::stage_type...>::type;
-  static constexpr bool pairs_run_statement =
-      sizeof...(Stages) == 1 && !indexed<Statement> && leaves_of<Statement> <= Statement::facts.reductions + 2;
+  static constexpr bool pairs_run_statement = sizeof...(Stages) == 1 && !indexed<Statement> &&
+                                              leaves_of<Statement> <= Statement::facts.reductions + 2;
   static constexpr bool has_pairs = on_device && has_across && !compiles_late<Machine> && !is_specialised &&
                                     !std::is_void_v<paired_stage> &&
                                     (pairs_run_statement || operands.loops > 0);
@@ -165,8 +166,9 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
     if constexpr (has_pairs) {
       if (round.lanes.is_in_pairs)
         return run(machine, round,
-                   pair_body<paired_stage>{{pair_launcher<paired_stage>::template passes_of<uint32_t>(machine, round)},
-                                           round.lanes.pairs.layout});
+                   pair_body<paired_stage>{
+                       {pair_launcher<paired_stage>::template passes_of<uint32_t>(machine, round)},
+                       round.lanes.pairs.layout});
     }
     if constexpr (has_sheets) {
       if (round.lanes.is_in_sheets || (!has_own_along && round.lanes.kernel == row_kernel::along)) {
@@ -215,7 +217,8 @@ template <bool Dense = true, class Executor, class Stage>
 auto* stored_results(scheduler<Executor>& work, const reduced<Stage>& results,
                      const char* purpose = "reduce into scratch") {
   pending_reduction* source = results.source;
-  row_steps<Executor>::store(work, reduction_launcher<machine_of<Executor>, copy_of_results<Stage>, Dense>::kernels,
+  row_steps<Executor>::store(work,
+                             reduction_launcher<machine_of<Executor>, copy_of_results<Stage>, Dense>::kernels,
                              {&source, 1}, purpose);
   return static_cast<typename reduced<Stage>::value_type*>(results.source->stored);
 }
@@ -234,8 +237,10 @@ reduced<Stage> pending_leaf(schedule& work, surveyed<Stage>& tree, const full_sh
 template <int RowAxes, class Executor, class Value, class Reducer>
 auto pending_results(scheduler<Executor>& work, const full_shape& results, const full_term<Value>& value,
                      const Reducer& reducer) {
-  using plain = stage<Reducer, RowAxes == 0 ? row_kind::one : row_kind::many, Value, typename Executor::space>;
-  using root = std::conditional_t<RowAxes == 2 && runs_on_device<Executor> && may_pair<typename straightest<plain>::type::value_node>,
+  using plain =
+      stage<Reducer, RowAxes == 0 ? row_kind::one : row_kind::many, Value, typename Executor::space>;
+  using root = std::conditional_t<RowAxes == 2 && runs_on_device<Executor> &&
+                                      may_pair<typename straightest<plain>::type::value_node>,
                                   stage<Reducer, row_kind::pairs, Value, typename Executor::space>, plain>;
   using numbers = typename root::target_type;
   auto& tree = work.storage.template make<surveyed<root>>(

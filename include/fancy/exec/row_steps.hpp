@@ -134,7 +134,9 @@ class row_steps {
     asked.has_plain_rows = lanes_.has_plain_rows;
     asked.is_spaced = lanes_.spaces_columns;
     const grouped_pass& first = group_.passes[0];
-    asked.gathers_from_memory = machine::on_device && gathers_narrow_rows(first, 2 * device_.l2_bytes);
+    if (machine::on_device) asked.gathered_bytes = narrow_gathered_bytes(first, 2 * device_.l2_bytes);
+    asked.streams_vectors = reads_tables && lanes_.lanes_cross_rows() && lanes_.long_passes == 1 &&
+                            first.tree->slots.size == 0 && lanes_.streams_vectors(first);
     asked.starts_slowly = reads_tables && first.tree->slots.size > 1 && first.columns() % lanes_.width != 0;
     asked.read_bytes = !lanes_.is_across && !group_.writes_rows() ? lanes_.row_bytes : 0;
     asked.is_mostly_shared = !group_.writes_rows() && lanes_.row_bytes > 0 && lanes_.row_bytes < asked.items;
@@ -234,10 +236,10 @@ class row_steps {
       round.shared_bytes += chunk_trips * round.parked_trip_bytes;
     }
     work_.add({.purpose = purpose,
-               .method = lanes_.is_in_sheets ? in_sheets
- : lanes_.is_in_pairs ? in_pairs
-                         : lanes_.is_across  ? down_columns
-                                             : along_rows,
+               .method = lanes_.is_in_sheets  ? in_sheets
+                         : lanes_.is_in_pairs ? in_pairs
+                         : lanes_.is_across   ? down_columns
+                                              : along_rows,
                .items = elements * group_.rows(),
                .reductions = reductions,
                .twins = twins,

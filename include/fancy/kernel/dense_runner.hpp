@@ -190,7 +190,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   }
 
   /// The same for one whole line. A statement's one element goes singly. Where there are indices, a line that
-  /// misses one, or that makes no plain packs, goes by short ones; so does what spaced columns leave over.
+  /// misses one, or that makes no plain packs, goes by short ones.
   template <class Tree, class Use, class Tidy, class UsePacks>
   FANCY_HD void walk(const pass<offset, Tree>& over, const Use& use, const Tidy& tidy,
                      const UsePacks& use_packs)
@@ -202,27 +202,23 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
       tables.place(line, launch.rows, this->item);
       offset offsets[leaves_of<Tree>] = {};
       constexpr bool has_singles = !is_stage<Tree> || Path.takes_singles;
-      offset packs = 0;
       if ((!has_singles || tables.has_plain_packs) && this->resolve(over, line, offsets)) {
-        packs = tables.columns / Width;
-        const int trips = (packs + this->size() - 1 - member) >> this->layout.member_bits;
+        const int trips = (tables.columns / Width + this->size() - 1 - member) >> this->layout.member_bits;
+        if (trips == 0 && !Path.takes_loose_leaves) return;
+        tables.advance(offsets, 1, line);
+        tables.move(offsets, 0, member * item_columns(tables));
         if (trips > 0) {
           parked_place parked = detail::first_parked_place(this->shared + launch.first_parked_byte, thread);
-          tables.advance(offsets, 1, line);
-          tables.move(offsets, 0, member * item_columns(tables));
           packs_of<offset, Tree> own{over, offsets, parked, trips, member == 0};
           use_packs(own);
-        } else if (!Path.takes_loose_leaves) {
-          return;
         }
-        if (!Path.takes_loose_leaves || member >= tables.columns % Width) return tidy();
-        // Kept, the line's offsets would take registers from the packs.
-        tables.place(line, launch.rows, detail::made_afresh(this->item));
-      }
-      if constexpr (indexed<Tree>) {
-        this->walk_short_packs(over, line, packs + member, this->size(), use);
+        if constexpr (Path.takes_loose_leaves)
+          this->walk_left_over(over, offsets, member + (trips << this->layout.member_bits), this->size(),
+                               use);
+      } else if constexpr (indexed<Tree>) {
+        this->walk_short_packs(over, line, member, this->size(), use);
       } else if constexpr (has_singles) {
-        this->walk_singles(over, line, member, this->size(), 0, packs * Width, packs == 0, use);
+        this->walk_singles(over, line, member, this->size(), 0, 0, true, use);
       }
       tidy();
     });

@@ -4,13 +4,9 @@
 
 #include <fancy/base/cpu_features.hpp>
 #include <fancy/kernel/absorb_run.hpp>
-#include <fancy/kernel/pass_cursor.hpp>
-#include <fancy/node/mapped.hpp>
+#include <fancy/kernel/line_fetcher.hpp>
 
 namespace fancy::detail {
-
-template <bool OnDevice>
-using dense_offset = std::conditional_t<OnDevice, uint32_t, uint64_t>;
 
 /// Nothing is done to what a tree reads until it is reduced, so several of its loads can be in flight.
 template <class Node>
@@ -32,29 +28,20 @@ FANCY_HD const Values* without_positions(const mapped<with_position, Values, Pos
   return &detail::part<0>(node->children);
 }
 
-/// The path as some code of a pass sees it.
-FANCY_HD constexpr path_kind path_of(path_kind path, dense_code code, bool reduces) {
-  path.has_lane_indices = path.has_lane_indices && !reduces;
-  return code == dense_code::packs ? path : path_kind{};
-}
-
-/// A member's packs in one line.
-template <class Offset, class Tree>
-struct packs_of {
-  const pass<Offset, Tree>& over;
-  Offset (&offsets)[leaves_of<Tree>];
-  parked_place& parked;
-  int trips;
-  bool is_first;
-};
-
 template <bool OnDevice, bool Across, int Width, class Held, path_kind Path>
-class line_packs {
+class line_packs : public line_fetcher<OnDevice, Across, Width, Held, Path> {
   using offset = dense_offset<OnDevice>;
+  using fetcher = line_fetcher<OnDevice, Across, Width, Held, Path>;
 
  public:
-  static constexpr bool parks_rows =
-      dense_mode<offset, OnDevice, Across, dense_code::packs, Path>::parks_rows;
+  using fetcher::held;
+  using fetcher::launch;
+  using fetcher::parks_rows;
+  using fetcher::row_lanes;
+  using fetcher::short_width;
+
+  template <dense_code Code, class Tree, path_kind Own = Path>
+  using cursor = typename fetcher::template cursor<Code, Tree, Own>;
 
   /// A batch is the packs that a thread has in flight. With one, a formula of gathered rows is mostly
   /// waiting.
@@ -67,28 +54,12 @@ class line_packs {
       : comes_in_pairs<Node>                                                         ? 2
                                                                                      : 1;
 
-  using formula = typename Held::parked_formula;
-
   /// Whether a tree's pass may park it.
   template <class Tree>
-  static constexpr bool has_formula =
-      std::is_same_v<Tree, typename Held::first_stage> && !std::is_same_v<formula, void>;
+  static constexpr bool has_formula = std::is_same_v<Tree, typename Held::first_stage> &&
+                                      !std::is_same_v<typename Held::parked_formula, void>;
 
-  static constexpr int short_width = detail::min_of(Width, 4);
-
-  template <dense_code Code, class Tree, path_kind Own = Path>
-  using cursor =
-      pass_cursor<dense_mode<offset, OnDevice, Across, Code, detail::path_of(Own, Code, is_stage<Tree>)>,
-                  Code == dense_code::packs         ? Width
-                  : Code == dense_code::short_packs ? short_width
-                                                    : 1,
-                  leaves_of<Tree>, Held>;
-
-  const row_launch<offset>& launch;
-  Held held;
-  lane_mask row_lanes = all_lanes<Width>;
-
-  FANCY_HD explicit line_packs(const row_launch<offset>& plan) : launch(plan) {}
+  FANCY_HD explicit line_packs(const row_launch<offset>& plan) : fetcher(plan) {}
 
   /// Finds how far a line's indices move each leaf, and returns whether packs can go there. A bad index is
   /// left to the single elements.
@@ -119,19 +90,6 @@ class line_packs {
     return !missed && parked_.is_sound;
   }
 
-  /// Asks L2 for the `number`th cache line among the columns [start, end) of a line.
-  template <class Tree>
-  static FANCY_HD void ask_for_line(const pass<offset, Tree>& over, const offset (&line)[leaves_of<Tree>],
-                                    offset start, offset end, unsigned number) {
-    const auto ask = [&]<int Leaf>(const auto& source, leaf_number<Leaf> /*leaf*/) {
-      const offset column =
-          start + number * detail::largest(read_ahead::line_bytes / sizeof(*source.data), 1);
-      if ((over.walk.asked_leaves >> Leaf & 1) != 0 && column < end)
-        detail::ask_for(source.data + offset{line[Leaf] + column});
-    };
-    detail::for_each_source<Tree::value_leaf, entered::none>(over.statement.value, ask);
-  }
-
   template <int Batch, class Tree, class Use, class Tidy>
   FANCY_HD void walk_packs(packs_of<offset, Tree>& packs, const Use& use, const Tidy& tidy) const {
     const auto& tables = packs.over.walk;
@@ -140,19 +98,19 @@ class line_packs {
       FANCY_NO_UNROLL
       for (int trips = packs.trips, later = 0; trips > 0; trips = later) {
         later = tables.parks_chunks ? detail::max_of(trips - chunk_trips, 0) : 0;
-        if (tables.parks && tables.fetches && row_lanes == all_lanes<Width>) park(packs, trips - later);
+        if (tables.parks && tables.fetches && row_lanes == all_lanes<Width>) this->park(packs, trips - later);
         walk_trips<Batch>(packs, trips, later, kept, use, tidy);
         if (tables.parks_chunks) packs.parked -= (trips - later) * launch.parked_trip_bytes;
       }
     } else {
       if constexpr (parks_rows && !Across && is_stage<Tree>) {
-        if (tables.fetches) park(packs, packs.trips);
+        if (tables.fetches) this->park(packs, packs.trips);
         if constexpr (has_formula<Tree>) {
           constexpr bool has_own_code = Path.is_plain && Path.takes_loose_leaves;
           if (has_own_code && tables.parks_formula && !tables.reads_only_vectors) {
-            park_formula<has_own_code>(packs);
+            this->template park_formula<has_own_code>(packs);
           } else if (tables.parks_formula) {
-            park_formula<false>(packs);
+            this->template park_formula<false>(packs);
           }
         }
       }
@@ -212,6 +170,21 @@ class line_packs {
     }
   }
 
+  /// What spaced packs leave over, as the last lanes of further ones. `item` is the member's next.
+  template <class Tree, class Use>
+  FANCY_HD void walk_left_over(const pass<offset, Tree>& over, offset (&offsets)[leaves_of<Tree>],
+                               offset item, unsigned members, const Use& use) const {
+    const offset before = over.walk.columns / Width * (Width - 1);
+    FANCY_NO_UNROLL
+    for (; before + item < over.walk.columns; item += members) {
+      cursor<dense_code::left_over, Tree> at(over.walk, launch.faults, held, 1, offsets);
+      over.walk.move(at.first, 0, before);
+      at.is_first = before + item == 0;
+      use(over.statement.load(at), at);
+      over.walk.advance(offsets, 1, over.walk.trip);
+    }
+  }
+
   /// A line, by packs that each evaluate its indices. The last may be short; or, after spaced ones, the last
   /// few are single elements.
   template <class Tree, class Use>
@@ -233,9 +206,6 @@ class line_packs {
   }
 
  private:
-  /// With more, registers would spill, which costs more than the waits do.
-  static constexpr int formula_bytes_in_flight = Path.is_plain ? 128 : 64;
-
   template <class Tree>
   static FANCY_HD bool may_be_gathered(int leaf) {
     return leaf >= 64 || (Tree::facts.indexed_leaves >> leaf % 64 & 1) != 0;
@@ -250,40 +220,48 @@ class line_packs {
     bool are_due = true;
   };
 
+  /// Takes whole batches out of `trips`, and leaves at least `later`.
+  template <int Batch, class Tree, class Use, class Tidy>
+  FANCY_HD void walk_batches(packs_of<offset, Tree>& packs, unsigned& trips, unsigned later, const Use& use,
+                             const Tidy& tidy) const {
+    const pass<offset, Tree>& over = packs.over;
+    // A plain line's other leaves stay in place. They are rare here, and a test would cost each load four
+    // instructions.
+    constexpr path_kind own{.is_plain = Path.is_plain,
+                            .rereads = Path.rereads,
+                            .has_only_vectors = Path.is_plain && !Across,
+                            .takes_vectors = Path.takes_vectors,
+                            .has_lane_indices = Path.has_lane_indices,
+                            .takes_loose_leaves = Path.takes_loose_leaves};
+    const cursor<dense_code::packs, Tree, own> any(over.walk, launch.faults, held, row_lanes, packs.offsets);
+    FANCY_NO_UNROLL
+    for (; (!own.has_only_vectors || over.walk.reads_only_vectors) && trips >= later + Batch;
+         trips -= Batch) {
+      if constexpr (loads_ahead<typename Tree::value_node>) {
+        decltype(over.statement.load(any)) loaded[Batch];
+        FANCY_UNROLL
+        for (auto& values : loaded) values = over.statement.load(next<own>(packs));
+        FANCY_UNROLL
+        for (const auto& values : loaded) use(values, any);
+      } else {
+        const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next<own>(packs));
+        const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next<own>(packs));
+        use(detail::computed(over.statement.value, any, early), any);
+        use(detail::computed(over.statement.value, any, late), any);
+      }
+      if (trips % untidy_trips < Batch) tidy();
+    }
+  }
+
   /// Makes trips until `later` of `trips` are left.
   template <int Batch, class Tree, class Use, class Tidy>
   FANCY_HD void walk_trips(packs_of<offset, Tree>& packs, unsigned trips, unsigned later,
                            [[maybe_unused]] row_values<Tree>& kept, const Use& use, const Tidy& tidy) const {
     const pass<offset, Tree>& over = packs.over;
-    if constexpr (Batch > 1) {
-      // A plain line's other leaves stay in place. They are rare here, and a test would cost each load four
-      // instructions.
-      constexpr path_kind own{.is_plain = Path.is_plain,
-                              .rereads = Path.rereads,
-                              .has_only_vectors = Path.is_plain && !Across,
-                              .takes_vectors = Path.takes_vectors,
-                              .has_lane_indices = Path.has_lane_indices,
-                              .takes_loose_leaves = Path.takes_loose_leaves};
-      const cursor<dense_code::packs, Tree, own> any(over.walk, launch.faults, held, row_lanes,
-                                                     packs.offsets);
-      FANCY_NO_UNROLL
-      for (; (!own.has_only_vectors || over.walk.reads_only_vectors) && trips >= later + Batch;
-           trips -= Batch) {
-        if constexpr (loads_ahead<typename Tree::value_node>) {
-          decltype(over.statement.load(any)) loaded[Batch];
-          FANCY_UNROLL
-          for (auto& values : loaded) values = over.statement.load(next<own>(packs));
-          FANCY_UNROLL
-          for (const auto& values : loaded) use(values, any);
-        } else {
-          const auto early = detail::fetch<Tree::value_leaf>(over.statement.value, next<own>(packs));
-          const auto late = detail::fetch<Tree::value_leaf>(over.statement.value, next<own>(packs));
-          use(detail::computed(over.statement.value, any, early), any);
-          use(detail::computed(over.statement.value, any, late), any);
-        }
-        if (trips % untidy_trips < Batch) tidy();
-      }
-    }
+    if constexpr (Batch > 1) walk_batches<Batch>(packs, trips, later, use, tidy);
+    // A bag of two or three rows would otherwise wait for each.
+    if constexpr (Batch > 2 && Across && Path.is_plain && !is_specialised)
+      walk_batches<2>(packs, trips, later, use, tidy);
     // Only gathered packs are worth asking for before their own trip.
     [[maybe_unused]] constexpr unsigned ahead = !indexed<Tree> ? 0 : OnDevice ? 8 : 16;
     constexpr bool asks_ahead =
@@ -291,7 +269,7 @@ class line_packs {
     if constexpr (asks_ahead && ahead > 0) {
       FANCY_NO_UNROLL
       for (unsigned trip = OnDevice ? 1 : 0; over.walk.fetches && trip < detail::min_of(trips, ahead); ++trip)
-        ask_for_later_pack(packs, trip);
+        this->ask_for_later_pack(packs, trip);
     }
     // Tested for on every trip, tidying would take a GPU its instructions on each.
     constexpr bool has_stretches =
@@ -303,7 +281,7 @@ class line_packs {
       FANCY_ROW_LOOP
       for (; trips > left; --trips) {
         if constexpr (asks_ahead) {
-          if (over.walk.fetches && trips > ahead) ask_for_later_pack(packs, ahead);
+          if (over.walk.fetches && trips > ahead) this->ask_for_later_pack(packs, ahead);
         }
         const auto at = next(packs);
         if constexpr (holds_reductions<Tree> && !is_specialised) {
@@ -333,80 +311,6 @@ class line_packs {
     packs.over.walk.advance(packs.offsets, 1, packs.over.walk.trip);
     if constexpr (parks_rows) packs.parked += launch.parked_trip_bytes;
     return at;
-  }
-
-  template <class Tree>
-  FANCY_HD void park(const packs_of<offset, Tree>& packs, int trips) const {
-    const auto& tables = packs.over.walk;
-    const cursor<dense_code::packs, Tree> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
-    detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, at, [&](const auto* first, int leaf) {
-      if constexpr (can_park(sizeof(*first) * Width)) {
-        if (!tables.uses[leaf].fetches || (Across && tables.uses[leaf].parked_at < 0)) return;
-        parked_place to = packs.parked + tables.uses[leaf].parked_at;
-        const auto step = static_cast<std::int32_t>(tables.trip[leaf]);
-        if constexpr (!Across && (!Path.is_plain || Path.takes_loose_leaves) &&
-                      parks_by_words(sizeof(*first), Width)) {
-          if (!tables.lanes.is_vector[leaf]) {
-            FANCY_ROW_LOOP
-            for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += step)
-              detail::start_parking_words(to, first, Path.takes_loose_leaves ? tables.lanes.step[leaf] : 1);
-            return;
-          }
-        }
-        FANCY_ROW_LOOP
-        for (int trip = 0; trip < trips; ++trip, to += launch.parked_trip_bytes, first += step)
-          detail::start_parking<sizeof(*first) * Width>(to, first);
-      }
-    });
-    detail::finish_parking();
-  }
-
-  /// Evaluates the formula for all of a member's packs, with the loads of a few in flight together.
-  template <bool Loose, class Tree>
-  FANCY_HD void park_formula(const packs_of<offset, Tree>& packs) const {
-    constexpr path_kind own{.is_plain = Path.is_plain,
-                            .rereads = false,
-                            .has_only_vectors = Path.is_plain && !Loose,
-                            .takes_vectors = !Loose,
-                            .takes_loose_leaves = Loose};
-    const auto& tables = packs.over.walk;
-    cursor<dense_code::packs, Tree, own> at(tables, launch.faults, held, all_lanes<Width>, packs.offsets);
-    parked_place to = packs.parked;
-    const auto park_all = [&]<int Leaf>(const formula& node, leaf_number<Leaf> /*first*/) {
-      using loads = decltype(detail::fetch<Leaf>(node, at));
-      constexpr int batch =
-          detail::largest(detail::min_of<int>(formula_bytes_in_flight / sizeof(loads), 4), 1);
-      FANCY_NO_UNROLL
-      for (int left = packs.trips; left > 0; left -= batch) {
-        // Beyond the end it loads the last pack again: a branch would keep the loads apart.
-        loads fetched[batch];
-        FANCY_FOR(k, batch) {
-          fetched[k] = detail::fetch<Leaf>(node, at);
-          tables.advance(at.first, k + 1 < left ? 1 : 0, tables.trip);
-        };
-        FANCY_FOR(k, batch) {
-          detail::park_words(to, detail::words_of(detail::computed(node, at, fetched[k])));
-          to += k + 1 < left ? launch.parked_trip_bytes : 0;
-        };
-      }
-    };
-    detail::at_first_subtree<formula, Tree::value_leaf>(packs.over.statement.value, park_all);
-  }
-
-  /// Asks for a pack some trips ahead. A walk down columns reads more lines than a CPU's hardware can follow,
-  /// so that also asks for the neighbours, which a later walk will read.
-  template <class Tree>
-  FANCY_HD void ask_for_later_pack(const packs_of<offset, Tree>& packs, unsigned trips_ahead) const {
-    const auto& tables = packs.over.walk;
-    const fault_sink none;
-    cursor<dense_code::packs, Tree> later(tables, none, held, row_lanes, packs.offsets);
-    tables.advance(later.first, trips_ahead, tables.trip);
-    detail::for_each_read<Tree::value_leaf>(packs.over.statement.value, later,
-                                            [&](const auto* first, int leaf) {
-                                              if (!tables.uses[leaf].fetches) return;
-                                              if (indexed<Tree>) detail::ask_for(first, 0);
-                                              if (!OnDevice) detail::ask_for(first, 128);
-                                            });
   }
 
   parking<offset> parked_;

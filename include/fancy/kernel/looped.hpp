@@ -73,12 +73,12 @@ struct looped {
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> reduce(Cursor at) const {
     auto totals = detail::generate<Cursor::width>([&](int) { return reducer.identity(); });
-    constexpr int shifts = requires { at.shift; } ? 4 : 1;
+    constexpr int shifts = requires { at.shift; } ? 8 : 1;
     FANCY_AXIS_LOOP
     for (auto left = static_cast<int>(axis.extent); left > 0; left -= shifts) {
       FANCY_UNROLL
       for (int shift = 0; shift < shifts; ++shift) {
-        if (shift == left) break;
+        if (shift > 0 && shift == left) break;
         if constexpr (shifts > 1) at.shift = shift;
         detail::absorb_each(reducer, totals, operand.template load<First + 1>(at), at.active);
       }

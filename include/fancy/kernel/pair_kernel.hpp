@@ -19,7 +19,8 @@ inline constexpr bool is_formula_of_memory<Node> = is_formula_of_memory<decltype
 template <class Operand>
 concept may_pair = leaves_of<Operand> >= 2 && leaves_of<Operand> <= 4 && is_formula_of_memory<Operand>;
 
-/// A square has so many items each way: packs across the innermost axis of the rows, and places down the next.
+/// A square has so many items each way: packs across the innermost axis of the rows, and places down the
+/// next.
 inline constexpr unsigned square_side = 16;
 
 /// A *panel* is a leaf's packs along one side, for some columns, in shared memory. Each thread brings one.

@@ -71,6 +71,7 @@ struct pass_extents {
   int cut_bits;             // of the shares that have the same lines
   unsigned untidy_lines;    // one less than a power of two
   unsigned asked_leaves;    // a bit for each that L2 is asked for at the start of a line
+  unsigned lone_chunks;     // and for each whose parked chunks no other leaf reads
   unsigned lead_step;       // of the anchor, from line to line
   int back_lines;           // 1 if it goes backwards through each share, and else 0
   int back_items;           // the same, times the items from one trip to the next

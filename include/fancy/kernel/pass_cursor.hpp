@@ -19,6 +19,7 @@ struct general_mode : walk_mode<uint64_t, OnDevice, false, false> {
 enum class dense_code : std::uint8_t {
   packs,
   single,       // for the ends of a line
+  left_over,    // the same after spaced packs, whose indices it shares
   short_packs,  // for a plain line that has indices, and makes no vectors
   resolving,    // for the indices that a whole line shares; see node/resolve.hpp
 };
@@ -29,9 +30,11 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, !Path.has_lane_indices
   static constexpr bool holds_results = true;
   static constexpr bool is_plain = Path.is_plain;
   static constexpr bool lanes_share_results = !Across;
+  static constexpr bool skips_masked_packs = !Across || !Path.is_plain;
   static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
-  static constexpr bool indices_are_resolved = Code == dense_code::packs && !Across;
+  static constexpr bool indices_are_resolved =
+      (Code == dense_code::packs || Code == dense_code::left_over) && !Across;
   static constexpr bool has_plain_leaves = Path.is_plain && !Path.takes_loose_leaves && indices_are_resolved;
   static constexpr bool has_only_vectors = Path.has_only_vectors;
   static constexpr bool has_vectors = Path.takes_vectors && Code != dense_code::short_packs;

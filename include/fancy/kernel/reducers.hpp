@@ -46,9 +46,9 @@ struct float_sum {
   using result = T;
   static constexpr bool needs_elements = false;
 
-  static FANCY_HD state identity() { return {zero<number>(), zero<number>()}; }
-
   /// Adding -0 changes nothing, so the compiler can leave it out.
+  static FANCY_HD state identity() { return {detail::convert<number>(-0.0F), zero<number>()}; }
+
   template <class U>
   static FANCY_HD state lift(const U& element) {
     return {detail::convert<number>(element), detail::convert<number>(-0.0F)};

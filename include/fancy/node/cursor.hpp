@@ -36,6 +36,8 @@ struct walk_mode {
   static constexpr bool lanes_share_results = false;
   static constexpr bool parks_rows = false;
   static constexpr bool reads_sheets = false;
+  /// See position_masks.hpp. A GPU's other kernels have asked for their memory ahead.
+  static constexpr bool skips_masked_packs = false;
   static constexpr bool has_vectors = true;
   static constexpr bool has_only_vectors = false;
   static constexpr bool has_plain_leaves = false;  // a leaf that is no vector stays in place

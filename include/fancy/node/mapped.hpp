@@ -71,6 +71,8 @@ struct mapped {
                                                                                    : 1} +
                                        ... + Children::facts);
 
+  static constexpr bool is_choice_by_position = chooses_by_position<F, Children...>;
+
   F function;
   subtrees<Children...> children;
 
@@ -102,7 +104,7 @@ struct mapped {
       return detail::load_or_recall<First>(*this, cursor);
     } else if constexpr (MaySkip && may_be_parked<mapped, Cursor>) {
       return detail::load_or_unpark<First>(*this, cursor);
-    } else if constexpr (chooses_by_position<F, Children...> && tests_ends<Cursor>) {
+    } else if constexpr (is_choice_by_position && tests_ends<Cursor>) {
       return detail::load_by_position<First>(*this, cursor);
     } else if constexpr (goes_by_bits<Cursor>) {
       return detail::generate<width>(
@@ -197,11 +199,9 @@ struct mapped {
                                                         : is_layered<Cursor> && facts.borders >= 2 &&
                                                               facts.leaves <= 16);
 
-  /// A GPU's other kernels have asked for their memory ahead, or evaluate a mask once for all lanes.
   template <class Cursor>
   static constexpr bool tests_ends =
-      Cursor::is_run && (!Cursor::mode::on_device || (Cursor::mode::lanes_share_results &&
-                                                      !Cursor::mode::reads_sheets && !is_specialised));
+      Cursor::is_run && (!Cursor::mode::on_device || (Cursor::mode::skips_masked_packs && !is_specialised));
 
   template <class Cursor>
   static constexpr bool goes_by_bits =

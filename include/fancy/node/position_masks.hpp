@@ -60,12 +60,15 @@ FANCY_HD bool try_ends(const Mask& mask, const Cursor& cursor, bool& holds) {
   return holds == mask.function(a[Cursor::width - 1], b[Cursor::width - 1]);
 }
 
+template <class Choice>
+inline constexpr bool has_formula_first =
+    leaves_of<std::remove_cvref_t<decltype(detail::part<1>(std::declval<Choice>().children))>> > 0;
+
 template <int First, class Choice, class Cursor>
 FANCY_HD auto load_by_position(const Choice& choice, const Cursor& cursor) {
   using T = typename Choice::value_type;
   constexpr int width = Cursor::width;
-  constexpr bool first_is_formula =
-      leaves_of<std::remove_cvref_t<decltype(detail::part<1>(choice.children))>> > 0;
+  constexpr bool first_is_formula = has_formula_first<Choice>;
   const auto& mask = detail::part<0>(choice.children);
   const T number = detail::convert<T>(detail::part<first_is_formula ? 2 : 1>(choice.children)
                                           .template load<First>(detail::lead_cursor_of(cursor))[0]);
@@ -80,6 +83,46 @@ FANCY_HD auto load_by_position(const Choice& choice, const Cursor& cursor) {
   const auto numbers = detail::generate<width>([&](int) { return number; });
   return choice.applied(cursor, mask.template load<First>(cursor), first_is_formula ? values : numbers,
                         first_is_formula ? numbers : values);
+}
+
+/// Whether a choice takes its number in all the evenly spaced packs from `start` to `end`.
+template <int First, class Choice, class Cursor>
+FANCY_HD bool takes_only_numbers(const Choice& choice, const Cursor& start, const Cursor& end) {
+  const auto& mask = detail::part<0>(choice.children);
+  const auto is_even = [&]<class Side>(const Side& /*side*/, int leaf) {
+    return is_count<Side> || start.first[leaf] == end.first[leaf];
+  };
+  const auto takes_number = [&](const Cursor& at) {
+    bool holds = false;
+    return detail::try_ends<First>(mask, at, holds) && holds != has_formula_first<Choice>;
+  };
+  return is_even(detail::part<0>(mask.children), First) &&
+         is_even(detail::part<1>(mask.children), First + 1) && takes_number(start) && takes_number(end);
+}
+
+/// A bit for each of the first 32 leaves that none of those packs needs.
+template <int First, std::size_t... Ks, class... Nodes, class Cursor>
+FANCY_HD unsigned masked_leaves(const tuple_parts<std::index_sequence<Ks...>, Nodes...>& nodes,
+                                const Cursor& start, const Cursor& end);
+
+template <int First, node Node, class Cursor>
+FANCY_HD unsigned masked_leaves([[maybe_unused]] const Node& tree, [[maybe_unused]] const Cursor& start,
+                                [[maybe_unused]] const Cursor& end) {
+  if constexpr (leaves_of<Node> < 3 || First + 2 >= 32 || !has_children<Node>) {
+    return 0;
+  } else if constexpr (requires { requires Node::is_choice_by_position; }) {
+    return detail::takes_only_numbers<First>(tree, start, end) ? 1U << (First + 2) : 0;
+  } else {
+    return detail::masked_leaves<First>(tree.children, start, end);
+  }
+}
+
+template <int First, std::size_t... Ks, class... Nodes, class Cursor>
+FANCY_HD unsigned masked_leaves(const tuple_parts<std::index_sequence<Ks...>, Nodes...>& nodes,
+                                const Cursor& start, const Cursor& end) {
+  return (detail::masked_leaves<First + sum_of_first<Ks, leaves_of<Nodes>...>>(detail::part<Ks>(nodes), start,
+                                                                               end) |
+          ...);
 }
 
 }  // namespace fancy::detail

@@ -45,8 +45,8 @@ class pair_plan {
     if (first.reduction == nullptr || first.reduction->type != facts.stage || group.rows_rank < 2 ||
         first.along_rank != 1 || first.columns() == 0)
       return false;
-    return group.passes.size == 1 ||
-           (group.passes.size == 2 && facts.runs_statement && last.reduction == nullptr && last.length() == 1);
+    return group.passes.size == 1 || (group.passes.size == 2 && facts.runs_statement &&
+                                      last.reduction == nullptr && last.length() == 1);
   }
 
   bool try_sort_leaves(const grouped_pass& pass) {

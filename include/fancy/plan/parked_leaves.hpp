@@ -54,7 +54,9 @@ class parked_leaves {
       offset += leaves_[k].bytes() * lanes_.width * block_threads;
     }
     const int recalls = formula_.mark();
-    for (grouped_pass& each : group_.passes) each.needs_indices = !finds_gathers_parked(each);
+    for (grouped_pass& each : group_.passes)
+      each.needs_indices =
+          !finds_gathers_parked(each) || (lanes_.spaces_columns && each.columns() % lanes_.width != 0);
     return recalls;
   }
 

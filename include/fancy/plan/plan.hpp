@@ -22,8 +22,8 @@ struct tuning {
   int trips = 0;
   int strip_bytes = 0;
   bool patches = false;
-  /// The CPU plans as if no operand fitted its caches. A GPU has no parked rows, sheets, pairs, backward passes or
-  /// reordered rows, and reads nothing ahead.
+  /// The CPU plans as if no operand fitted its caches. A GPU has no parked rows, sheets, pairs, backward
+  /// passes or reordered rows, and reads nothing ahead.
   bool uncached = false;
   int splits = 0;   // of each row of a reduction
   int members = 0;  // threads on each, a power of two

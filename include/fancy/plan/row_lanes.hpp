@@ -220,6 +220,20 @@ class row_lanes : public lane_layout {
     return bytes;
   }
 
+  /// Whether so few rows alternate in memory that a warp's packs across them would be in many cache lines,
+  /// more than L1 keeps until their next trip; or would each use half a sector.
+  bool has_thin_lines(const grouped_pass& pass) const {
+    if (group_.rows_rank == 1 || pass.along_rank > 1 || pass.tree->slots.size > 0) return false;
+    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf) {
+      const int64_t rows = group_.rows_axes.extents[inner_axis], line_bytes = rows * of.bytes();
+      if (!of.across().is_read() || of.across().map.step[inner_axis] != 1 || of.column_step() != rows)
+        continue;
+      if (rows <= 4 && line_bytes <= vector_bytes && pass.length() > 12) return true;
+      if (line_bytes == 3 * vector_bytes && pass.length() > 2 * most_plain_trips) return true;
+    }
+    return false;
+  }
+
   bool packs_pay(const grouped_pass& longest) const {
     bool has_vectors = false, has_neighbours = false, streams_across = false, has_strides = false;
     for (int leaf = 0; leaf < longest.tree->leaves.size; ++leaf) {
@@ -239,6 +253,7 @@ class row_lanes : public lane_layout {
       const bool share_nothing = on_device_ && width > 1 && !has_vectors && !has_indices &&
                                  longest.length() > most_plain_trips && group_.rows() > 2 * warp_threads;
       if (share_nothing && streams_across && !is_specialised_) return false;
+      if (streams_across && reads_tables() && !group_.writes_rows() && has_thin_lines(longest)) return false;
       // Each thread of the general kernel would set up its own few indices.
       const int spare_lanes = !has_indices ? 0 : longest.length() < 4 && reads_tables() ? width / 2 : 1;
       return is_spaced || (share_nothing ? rows >= 4 * width : 2 * rows + spare_lanes > width);

@@ -30,18 +30,18 @@ FANCY_OUT_OF_LINE inline int64_t own_row_bytes(const row_group& group) {
   return bytes;
 }
 
-/// Whether each element of a row has an index in memory, which names less than two sectors of a table so
-/// large.
-FANCY_OUT_OF_LINE inline bool gathers_narrow_rows(const grouped_pass& pass, int64_t table_bytes) {
-  if (!pass.along.reads_indices_along(inner_axis)) return false;
+/// The bytes that each element of a row names by an index in memory, if they are less than two sectors of a
+/// table so large; else 0.
+FANCY_OUT_OF_LINE inline int64_t narrow_gathered_bytes(const grouped_pass& pass, int64_t table_bytes) {
+  if (!pass.along.reads_indices_along(inner_axis)) return 0;
   for (int leaf = 0; leaf < pass.tree->leaves.size; ++leaf) {
     const leaf_of_pass of{&pass, leaf};
     const int64_t run = of.across().map.step[inner_axis] == 1 ? pass.across.extents[inner_axis] : 1;
     if (pass.along.is_indexed_along(leaf, inner_axis) && run * of.bytes() < 2 * sector_bytes &&
         of.reached_bytes() >= table_bytes)
-      return true;
+      return run * of.bytes();
   }
-  return false;
+  return 0;
 }
 
 /// Marks the leaves whose packs a walk across rows asks for ahead of their trips.

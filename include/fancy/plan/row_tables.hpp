@@ -116,6 +116,7 @@ struct row_round {
     to.extents.asked_leaves = asked_leaves(pass, shares);
     to.extents.parks_formula = &pass == group.passes.items && teams.parks && pass.formula_sites != 0;
     to.extents.parks_chunks = to.extents.parks && !teams.parks;
+    to.extents.lone_chunks = to.extents.parks_chunks ? lone_parked_leaves(pass) : 0;
   }
 
   template <class Offset>
@@ -180,6 +181,15 @@ struct row_round {
           pass.columns() * info.element_bytes >= read_ahead::line_bytes &&
           leaf_of_pass{&pass, leaf}.differs_by_row() && !was_just_read({&pass, leaf}, shares.lines == 1))
         leaves |= 1U << leaf;
+    }
+    return leaves;
+  }
+
+  static unsigned lone_parked_leaves(const grouped_pass& pass) {
+    unsigned leaves = 0;
+    for (int leaf = 0; leaf < min_of(pass.tree->leaves.size, 32); ++leaf) {
+      const auto is_there = [&](const leaf_use& use) { return use.parked_at == pass.uses[leaf].parked_at; };
+      leaves |= std::count_if(pass.uses, pass.uses + pass.tree->leaves.size, is_there) == 1 ? 1U << leaf : 0;
     }
     return leaves;
   }

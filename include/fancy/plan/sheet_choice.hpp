@@ -21,7 +21,8 @@ class sheet_choice {
                          const row_kernel_facts& facts, const device_properties& device,
                          const tuning& forced) {
     const bool must = forced.strategy == in_sheets;
-    if (!must && !(forced.leaves_rows_free() && has_many_short_rows(lanes, longest, facts.width_along))) return false;
+    if (!must && !(forced.leaves_rows_free() && has_many_short_rows(lanes, longest, facts.width_along)))
+      return false;
     const grouped_pass& last = lanes.group().root();
     if (last.reduction == nullptr && last.length() != 1 && !facts.writes_sheets) return false;
     lanes.choose_lanes(longest, false, facts.width_along);

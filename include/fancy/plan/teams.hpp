@@ -21,10 +21,11 @@ struct row_work {
   bool can_park = false;     // those bytes
   bool may_cluster = false;
   int sharing_blocks = fewest_sharing_blocks;  // that a larger cluster should make room for
-  bool gathers_from_memory = false;            // narrow rows of a table that no cache holds
+  int64_t gathered_bytes = 0;                  // of the narrow rows of a table that no cache holds
   bool parks_no_leaf = false;                  // but only a formula
   bool is_mostly_shared = false;               // rows read little that others do not, so memory is no limit
   bool has_plain_rows = false;                 // whose fixed costs are small
+  bool streams_vectors = false;                // across rows, in its only long pass
   bool is_spaced = false;                      // along rows: neighbours then have single elements
   bool starts_slowly = false;                  // each member has several indices, and a row's odd ends
   int64_t read_bytes = 0;                      // of a row that is not written along; else 0
@@ -66,11 +67,11 @@ inline int64_t resident_threads(const row_work& work, const device_properties& d
 /// again in L1 if a thread's share is small. Each member pays for the ends of a row that is not plain.
 inline int fewest_members(const row_work& work) {
   if (work.read_bytes > 0) {
-    if (work.is_spaced) return 8;
+    if (work.is_spaced) return work.items >= 160 ? 16 : 8;
     const int thread_bytes = work.has_plain_rows ? 112 : 176;
     if (!work.has_plain_rows && work.read_bytes > (work.starts_slowly ? 12 : 8) * thread_bytes) return 8;
     return work.read_bytes > (work.starts_slowly ? 4 : 2) * thread_bytes ? 4
-           : work.read_bytes > thread_bytes                              ? 2
+           : work.read_bytes > (work.starts_slowly ? 200 : thread_bytes) ? 2
                                                                          : 1;
   }
   if (work.is_spaced) return work.items >= 3 * warp_threads ? warp_threads : warp_threads / 2;
@@ -81,11 +82,10 @@ inline int fewest_members(const row_work& work) {
 
 /// The gathers drive a row's indices out of L2, and a lone thread would fetch those again as it goes.
 inline int fewest_gathering_members(const row_work& work) {
-  return !work.gathers_from_memory ? 1
-         : work.items >= 24        ? 8
-         : work.items >= 16        ? 4
-         : work.items >= 6         ? 2
-                                   : 1;
+  if (work.gathered_bytes == 0) return 1;
+  // The wider those rows, the fewer indices are in use at once.
+  const int most = work.gathered_bytes >= 48 ? 2 : work.gathered_bytes >= 20 ? 4 : 8;
+  return min_of(most, work.items >= 24 ? 8 : work.items >= 16 ? 4 : work.items >= 6 ? 2 : 1);
 }
 
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
@@ -191,6 +191,11 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
       work.can_park && !forced.uncached ? (parked_thread_bytes - 16) / work.reread_bytes : 0;
   const bool fits = work.items <= parked_trips * (block_threads / 8);
   while (fits && work.items > parked_trips * chosen.members) chosen.members *= 2;
+  // Too few threads for the device, and too many for splits. Eight neighbours' vectors still fill a line.
+  const int64_t threads = work.row_items * chosen.members;
+  if (work.streams_vectors && chosen.members == 8 && 2 * threads > resident && 4 * threads <= 3 * resident &&
+      work.items >= 256)
+    chosen.members = 32;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < resident) {

@@ -31,7 +31,7 @@ struct rows_strategy {
     const bool full_pays = packs_pay(tree, asked, width);
     const int narrow = narrow_width(asked.facts);
     const bool narrow_pays = !full_pays && !slides && narrow > 0 && aligning_lead(tree, narrow) == 0 &&
-                             packs_pay(tree, asked, narrow);
+                             packs_pay(tree, asked, narrow) && !lanes_take_more(tree, asked, narrow);
     if (!full_pays && !narrow_pays && !asked.must) return false;
     plan_packs(tree, asked, narrow_pays ? narrow : width, true, chosen);
     chosen.slides = slides;
@@ -68,6 +68,14 @@ struct rows_strategy {
     }
     using full = pack_kernel<Statement, Mode, Facts.row_width()>;
     machine.run(detail::grid_of(tree, chosen), full{statement, path});
+  }
+
+  /// Whether the packs of `lanes` are wider, and whole vectors too.
+  static bool lanes_take_more(const census& tree, const planning& asked, int narrow) {
+    const int width = asked.facts.lane_width();
+    return width > narrow && asked.is_narrow && tree.slots.size == 1 &&
+           tree.extents[inner_axis] >= 16 * width && aligning_lead(tree, width) == 0 &&
+           packs_pay(tree, asked, width);
   }
 
   /// The lanes of a second kernel, for a table of narrow elements whose rows take no whole vectors; or 0. A

@@ -39,6 +39,9 @@ struct spaced_strategy {
     const int lanes = shares_many && !fills_sectors(tree, width) ? width * 3 / 4 : width;
     plan_spaced_packs(tree, width, lanes, chosen, scattering_threads(tree, asked));
     plan_pack_trips(tree, asked, chosen);
+    // In so long a row a further trip would not find its index in L1.
+    if (tree.slots.size > 0 && chosen.strip_items >= block_threads && asked.forced.trips == 0)
+      chosen.trips = 1;
     chosen.slides = slides;
     return true;
   }

@@ -31,7 +31,10 @@ struct turned_strategy {
     // Over many rounds two warps drift apart, and write their parts of a sector long after each other.
     const leaf_info& target = tree.leaves[0];
     const bool cuts_sectors = row_alignment(target, target.map.step[source.axis]) < sector_bytes;
-    const int64_t most_rounds = asked.forced.trips > 0 ? asked.forced.trips : is_cached || cuts_sectors ? 2 : packs;
+    const int64_t most_rounds = asked.forced.trips > 0 ? asked.forced.trips
+                                : is_cached            ? 2
+                                : cuts_sectors         ? 6
+                                                       : packs;
     chosen.rounds = static_cast<int>(ceil_div(packs, ceil_div(packs, most_rounds)));
     plan_layers(tree, source.axis, 1, width, chosen);
     return true;
