@@ -99,6 +99,26 @@ TEST_CASE("rows that mostly read a shared, strided table have their threads side
 #endif
 }
 
+TEST_CASE("rows of one pack are walked across if it is no vector, or has several passes") {
+  constexpr int rows = 50;
+  const floats values = small_numbers(4 * rows + 1);
+  const auto all = upload(values);
+  for (const int lead : {0, 1}) {
+    floats sums(rows), both(rows, -100);
+    for (int k = 0; k < 4 * rows; ++k) {
+      sums[k / 4] += values[lead + k];
+      both[k / 4] = std::max(both[k / 4], values[lead + k]);
+    }
+    for (int row = 0; row < rows; ++row) both[row] += sums[row];
+    const fx::view<float, 2, space> x(all.data() + lead, fx::shape{rows, 4});
+    CHECK(values_of(gpu_like_executor{}, fx::sum(x, 1)) == sums);
+    CHECK(values_of(gpu_like_executor{}, fx::sum(x, 1) + fx::max(x, 1)) == both);
+    if (fx::detail::is_specialised) continue;
+    CHECK((first_launch(fx::sum(x, 1)).strategy == fx::detail::down_columns) == (lead == 1));
+    CHECK(first_launch(fx::sum(x, 1) + fx::max(x, 1)).strategy == fx::detail::down_columns);
+  }
+}
+
 TEST_CASE("rows of short lines that lie far apart are walked along") {
   const floats values = small_numbers(50 * 40 * 4);
   floats sums(50);

@@ -54,4 +54,12 @@ TEST_CASE("a batch goes inside the positions that it shares, if those outgrow L2
   CHECK(contents(y) == centred);
 }
 
+TEST_CASE("a batch stays outside windows that overlap in a small source") {
+  constexpr int side = 1200;
+  const auto y = zeros<float>(batch, side, side);
+  const auto windows = fx::sliding_window_view(zeros<float>(2 * side - 1), fx::shape{side}, {0});
+  CHECK(fx::explain(gpu_like_executor{}, y, y + windows).launches.at(0).shape ==
+        std::vector<std::int64_t>{batch, side, side});
+}
+
 }  // namespace repeated_rows_test

@@ -99,7 +99,7 @@ TEST_CASE("the indices of a row that gathers from memory are read by several thr
   }
 }
 
-TEST_CASE("rows too long to park are split in two launches, if their clusters would waste most of a wave") {
+TEST_CASE("rows too long to park are split in two launches, unless their clusters fill many waves") {
   const auto is_cluster = [](int64_t rows) {
     return teams_of({.row_items = rows,
                      .items = 1 << 18,
@@ -111,9 +111,36 @@ TEST_CASE("rows too long to park are split in two launches, if their clusters wo
         .is_cluster;
   };
   // A wave has 66 clusters of eight blocks.
-  CHECK(is_cluster(60));
+  CHECK_FALSE(is_cluster(60));
   CHECK_FALSE(is_cluster(80));
   CHECK(is_cluster(128));
+}
+
+TEST_CASE("long rows that are read once take clusters only where those fill a wave as well as splits") {
+  const auto is_cluster = [](int64_t rows, int64_t items) {
+    return teams_of({.row_items = rows, .items = items, .width = 1, .is_across = false, .may_cluster = true})
+        .is_cluster;
+  };
+  CHECK(is_cluster(120, 1 << 18));
+  CHECK_FALSE(is_cluster(80, 1 << 18));
+  CHECK(is_cluster(80, 1 << 14));
+}
+
+TEST_CASE("long plain rows get more members, unless they are gathered") {
+  const auto members_for = [](int64_t bytes, bool has_indices) {
+    return teams_of({.row_items = 1'000'000,
+                     .items = bytes / 16,
+                     .width = 1,
+                     .is_across = false,
+                     .has_plain_rows = true,
+                     .has_indices = has_indices,
+                     .read_bytes = bytes})
+        .members;
+  };
+  CHECK(members_for(256, false) == 4);
+  CHECK(members_for(256, true) == 2);
+  CHECK(members_for(1024, false) == 8);
+  CHECK(members_for(1024, true) == 4);
 }
 
 TEST_CASE("a row that takes each member long to start has fewer of them") {

@@ -332,6 +332,19 @@ TEST_CASE("the planner picks each strategy from shapes alone") {
   CHECK(launch(floats(1, 20000, 512), floats(2, 40000, 512)(ints(20000))).strips == 1);
   CHECK(launch(floats(1, 5000, 6000), floats(2, 6000, 6000)(ints(5000))).strips > 1);
   CHECK(launch(floats(1, 500, 6000), floats(2, 6000, 6000)(ints(500))).strips == 1);
+  // Strips would cut the cache lines of a table that L2 mostly holds.
+  CHECK(launch(floats(1, 900000, 72), floats(2, 110000, 72)(ints(900000))).strips == 1);
+  CHECK(launch(floats(1, 900000, 96), floats(2, 110000, 96)(ints(900000))).strips > 1);
+  // Only a row's next neighbours read it again.
+  CHECK(launch(floats(1, 300, 700, 512), floats(2, 40000, 512)(ints(300))(_, newaxis)).strips == 1);
+  CHECK(launch(floats(1, 20000, 1001), floats(2, 9000, 1001)(ints(20000))).strategy == "rows");
+  CHECK(launch(floats(1, 20000, 101), floats(2, 9000, 101)(ints(20000))).strategy == "spaced");
+  const auto symmetric = [&](int side) {
+    const auto x = floats(2, 3000, side, side);
+    return launch(floats(1, 3000, side, side), x + fx::swapaxes(x, 1, 2)).strategy;
+  };
+  CHECK(symmetric(64) != "tile");
+  CHECK(symmetric(256) == "tile");
   const auto grid = floats(2, 3002, 5001);
   CHECK(launch(floats(1, 3000, 5000), grid(":-2"_s, "1:"_s) + grid("2:"_s, "1:"_s)).patches);
   CHECK_FALSE(launch(floats(1, 3002, 5000), grid(_, ":-1"_s) + grid(_, "1:"_s)).patches);

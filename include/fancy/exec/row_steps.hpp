@@ -137,6 +137,9 @@ class row_steps {
     if (machine::on_device) asked.gathered_bytes = narrow_gathered_bytes(first, 2 * device_.l2_bytes);
     asked.streams_vectors = reads_tables && lanes_.lanes_cross_rows() && lanes_.long_passes == 1 &&
                             first.tree->slots.size == 0 && lanes_.streams_vectors(first);
+    asked.is_loose = lanes_.is_loose;
+    asked.has_indices = first.tree->slots.size > 0;
+    asked.has_one_reduction = reads_tables && group_.passes.size == 2;
     asked.starts_slowly = reads_tables && first.tree->slots.size > 1 && first.columns() % lanes_.width != 0;
     asked.read_bytes = !lanes_.is_across && !group_.writes_rows() ? lanes_.row_bytes : 0;
     asked.is_mostly_shared = !group_.writes_rows() && lanes_.row_bytes > 0 && lanes_.row_bytes < asked.items;

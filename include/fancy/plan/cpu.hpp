@@ -138,8 +138,10 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
     for (int d = tree.first_axis; d < max_rank && chosen.band_rows > 0; ++d)
       chosen.borders_move_along[d] = a_border_moves_along(tree, d, d);
   }
-  chosen.may_write_twice = traits.may_repeat && !traits.only_copies && independent &&
-                           (dense || chosen.buffered_leaves != 0) && !reads_target(tree);
+  const bool has_ends = chosen.buffered_leaves != 0 ||
+                        (dense && (tree.extents[inner_axis] % width != 0 || tree.rewrites.borders > 0));
+  chosen.may_write_twice =
+      has_ends && traits.may_repeat && !traits.only_copies && independent && !reads_target(tree);
   chosen.takes_planes = short_rows || chosen.crossing_leaf >= 0 || chosen.band_rows > 0;
 
   constexpr int64_t elements_worth_a_thread = 1 << 15;

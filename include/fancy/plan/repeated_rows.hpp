@@ -29,6 +29,9 @@ int axis_of_distant_repeats(const census& tree, int last, const device_propertie
     // The other operands pass through L2 meanwhile.
     int64_t between = bytes;
     for (; inner >= tree.first_axis && !stays(inner); --inner) between *= tree.extents[inner];
+    // Windows that overlap take only the room of their source.
+    const reach whole = byte_reach_of(tree, leaf);
+    between = min_of(between, whole.highest - whole.lowest + bytes);
     if (inner >= tree.first_axis && between > device.l2_bytes / 12) best = inner;
   }
   return best;

@@ -205,8 +205,16 @@ class row_lanes : public lane_layout {
     const grouped_pass& last = group_.root();
     const bool scatters_stores =
         last.reduction == nullptr && last.columns() > 1 && !last.along.leaves[0].is_vector;
-    const bool loads_singly = reads_tables() && longest.tree->slots.size == 0 && !streams_vectors(longest);
-    return longest.columns() % width != 0 || has_leads() || scatters_stores || loads_singly;
+    return longest.columns() % width != 0 || has_leads() || scatters_stores ||
+           (reads_tables() && longest.tree->slots.size == 0 && has_poor_whole_packs(longest));
+  }
+
+  /// Whether they are loaded by single elements, or a row's one small pack would pay for several passes.
+  bool has_poor_whole_packs(const grouped_pass& pass) const {
+    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf)
+      if (of.across().is_read() && of.differs_by_row() && of.column_step() != 0 && !is_vector(of))
+        return true;
+    return pass.columns() == width && width <= 4 && long_passes > 1 && !group_.writes_rows();
   }
 
   /// The most bytes from one row to the next, in what a pass walks through.
@@ -252,7 +260,9 @@ class row_lanes : public lane_layout {
       const bool has_indices = longest.tree->slots.size > 0;
       const bool share_nothing = on_device_ && width > 1 && !has_vectors && !has_indices &&
                                  longest.length() > most_plain_trips && group_.rows() > 2 * warp_threads;
-      if (share_nothing && streams_across && !is_specialised_) return false;
+      // Where columns are written, the other choice is the general kernel, which only many lanes lose to.
+      const bool beats_general = group_.writes_rows() && width <= 4 && rows >= 4 * width;
+      if (share_nothing && streams_across && !is_specialised_ && !beats_general) return false;
       if (streams_across && reads_tables() && !group_.writes_rows() && has_thin_lines(longest)) return false;
       // Each thread of the general kernel would set up its own few indices.
       const int spare_lanes = !has_indices ? 0 : longest.length() < 4 && reads_tables() ? width / 2 : 1;

@@ -39,7 +39,10 @@ class sheet_choice {
   /// Still shorter ones share their set-up better in the kernel across rows.
   static bool has_many_short_rows(const lane_layout& lanes, const grouped_pass& longest, int width) {
     constexpr int64_t fewest_elements = 1 << 21;
-    return longest.along_rank == 1 && longest.columns() >= (width > 4 ? 7 : 6) &&
+    return longest.along_rank == 1 &&
+           longest.columns() >= (width > 8   ? 10
+                                 : width > 4 ? 7
+                                             : 6) &&
            lanes.group().rows() * longest.columns() >= fewest_elements && !lanes.runs_across(longest);
   }
 

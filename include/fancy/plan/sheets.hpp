@@ -35,13 +35,16 @@ class sheet_plan {
   }
 
   /// Runs cost little to copy. Listed rows go word by word, which takes several passes to repay, or a long
-  /// row; and that leaves shared memory no time for a source whose rows start in a few banks.
+  /// row beside a run; and that leaves shared memory no time for a source whose rows start in a few banks.
   bool repays_its_copies(bool writes_rows) const {
     if (!has_lists()) return true;
     const auto is_crowded = [&](const planned_sheet& each) {
       return !each.is_target() && conflicts(each, teams.members, stretch_) >= 4;
     };
-    return (writes_rows ? columns_ >= 7 : columns_ >= 16 && !has_indices_) &&
+    const auto is_own_run = [](const planned_sheet& each) { return each.is_run && !each.is_shared; };
+    return (writes_rows ? columns_ >= 7
+                        : columns_ >= 16 && !has_indices_ &&
+                              std::any_of(sheets_.begin(), sheets_.end(), is_own_run)) &&
            std::none_of(sheets_.begin(), sheets_.end(), is_crowded);
   }
 

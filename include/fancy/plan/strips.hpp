@@ -16,6 +16,15 @@ inline bool cuts_split_sectors(const census& tree) {
   return row_alignment(tree.leaves[0], tree.leaves[0].map.step[inner_axis - 1]) < sector_bytes;
 }
 
+/// The rows of a tree, of which neighbours that read the same of a leaf count as one.
+inline int64_t separate_reads(const census& tree, int leaf) {
+  int64_t rows = row_count(tree);
+  for (int d = inner_axis - 1;
+       d >= tree.first_axis && tree.leaves[leaf].map.step[d] == 0 && !tree.is_indexed_along(leaf, d); --d)
+    rows /= tree.extents[d];
+  return rows;
+}
+
 /// The width of a strip in bytes of the target, or 0 for whole rows. When the rows of a table are read more
 /// than once, and the table is too large for L2, going through all reads strip by strip keeps a strip of it
 /// there. The constants are from embed_fused, message_pass and the sweep's widest gathers.
@@ -31,11 +40,14 @@ FANCY_COLD inline int64_t best_strip_bytes(const census& tree, const device_prop
     int64_t table_rows = stretch.combinations;
     for (int d = tree.first_axis; d < inner_axis; ++d)
       table_rows *= info.map.step[d] != 0 ? tree.extents[d] : 1;
-    if (4 * row_count(tree) < 3 * table_rows || table_rows * row_bytes <= device.l2_bytes / 2) continue;
-    const int64_t reads = row_count(tree) / table_rows;
+    const int64_t stray_bytes = cache_line - row_alignment(info, stretch.stride);  // on average
+    // Strips that cut cache lines cost more than the misses of a table that L2 mostly holds.
+    const int64_t cached_bytes = stray_bytes > 0 ? device.l2_bytes : device.l2_bytes / 2;
+    const int64_t visits = separate_reads(tree, leaf);
+    if (4 * visits < 3 * table_rows || table_rows * row_bytes <= cached_bytes) continue;
+    const int64_t reads = visits / table_rows;
     // With fewer than two reads a row, only chance repeats one: a third of them, at one read a row.
     const bool by_chance = reads < 2;
-    const int64_t stray_bytes = cache_line - row_alignment(info, stretch.stride);  // on average
     // Strips that cut cache lines are slower, which a few reads repay only if nearly all of them hit.
     const bool must_hit = !by_chance && reads < 8 && stray_bytes > 0;
     int64_t bytes = by_chance ? free_strip : must_hit ? 2 * cache_line : cache_line;

@@ -1,6 +1,8 @@
 // How many threads share a row, and into how many splits it is cut.
 #pragma once
 
+#include <bit>
+
 #include <fancy/kernel/team.hpp>
 #include <fancy/plan/plan.hpp>
 
@@ -27,9 +29,12 @@ struct row_work {
   bool has_plain_rows = false;                 // whose fixed costs are small
   bool streams_vectors = false;                // across rows, in its only long pass
   bool is_spaced = false;                      // along rows: neighbours then have single elements
-  bool starts_slowly = false;                  // each member has several indices, and a row's odd ends
-  int64_t read_bytes = 0;                      // of a row that is not written along; else 0
-  int line_items = 0;  // across rows: the few whose elements alternate in memory; else 0
+  bool is_loose = false;                       // see lane_layout
+  bool has_indices = false;
+  bool has_one_reduction = false;
+  bool starts_slowly = false;  // each member has several indices, and a row's odd ends
+  int64_t read_bytes = 0;      // of a row that is not written along; else 0
+  int line_items = 0;          // across rows: the few whose elements alternate in memory; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
@@ -69,8 +74,11 @@ inline int fewest_members(const row_work& work) {
   if (work.read_bytes > 0) {
     if (work.is_spaced) return work.items >= 160 ? 16 : 8;
     const int thread_bytes = work.has_plain_rows ? 112 : 176;
-    if (!work.has_plain_rows && work.read_bytes > (work.starts_slowly ? 12 : 8) * thread_bytes) return 8;
-    return work.read_bytes > (work.starts_slowly ? 4 : 2) * thread_bytes ? 4
+    const bool gathers_plain_rows = work.has_plain_rows && work.has_indices;
+    const int most_for_four = work.has_plain_rows ? 6 : work.starts_slowly ? 12 : 8;
+    if (!gathers_plain_rows && work.read_bytes > most_for_four * thread_bytes) return 8;
+    const bool wants_few = work.starts_slowly || (gathers_plain_rows && !work.is_loose);
+    return work.read_bytes > (wants_few ? 4 : 2) * thread_bytes          ? 4
            : work.read_bytes > (work.starts_slowly ? 200 : thread_bytes) ? 2
                                                                          : 1;
   }
@@ -91,7 +99,8 @@ inline int fewest_gathering_members(const row_work& work) {
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
 inline int most_trips_along(const row_work& work, bool parks) {
   constexpr int cached_trips = 8, streamed_trips = 32;
-  if (parks) return min_of(parked_thread_bytes / work.reread_bytes, work.has_plain_rows ? 8 : 16);
+  const bool costs_little = work.has_plain_rows || (work.has_one_reduction && work.items > 8 * warp_threads);
+  if (parks) return min_of(parked_thread_bytes / work.reread_bytes, costs_little ? 8 : 16);
   if (work.reread_bytes > 0) return cached_trips;
   if (work.items_at_once > 0) return work.items_at_once;
   // What all rows share comes from L1, and fastest if a whole warp reads the same.
@@ -139,15 +148,19 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   }
   // A second launch costs about as much as this many trips of a thread.
   constexpr int64_t launch_trips = 16;
-  // Clusters that cannot park their rows gain less by a cache than a last wave that is half empty costs.
+  // Clusters that cannot park their rows gain less by a cache than a wave that is part empty costs; and
+  // nothing, if L2 does not hold those rows either.
   const int64_t all_threads = work.row_items * threads(), resident = resident_threads(work, device);
-  const bool wastes_a_wave = chosen.is_cluster && !(wants_parking && fits(fewest_sharing_blocks)) &&
-                             all_threads > resident && 2 * all_threads < 3 * resident &&
-                             work.row_items * chosen.members <= busy / 2;
+  const int64_t filling = resident / max_of<int64_t>(work.row_items * chosen.members, 1);
+  const bool gains_by_splits = all_threads > resident  ? 2 * all_threads < 3 * resident
+                               : work.reread_bytes > 0 ? outgrows_l2()
+                                                       : 5 * filling >= 6 * chosen.splits &&
+                                                             work.items >= 4 * launch_trips * threads();
+  const bool gives_up_clusters = chosen.is_cluster && !(wants_parking && fits(fewest_sharing_blocks)) &&
+                                 gains_by_splits && work.row_items * chosen.members <= busy / 2;
   if (work.may_split && work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads() &&
-      (wastes_a_wave || wants_more_threads(busy / 2 + 1))) {
+      (gives_up_clusters || wants_more_threads(busy / 2 + 1))) {
     chosen.is_cluster = false;
-    const int64_t filling = resident / (work.row_items * chosen.members);
     chosen.splits = min_of<int64_t>(min_of(filling, work.items / (4 * chosen.members)), most_splits);
     return chosen;
   }
@@ -186,16 +199,17 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   // What all threads have read must still be in L2 for the next pass.
   const int64_t cached_trips = work.reread_bytes > 0 ? device.l2_bytes / 2 / (busy * work.reread_bytes) : 0;
   while (work.items <= cached_trips * most && work.items > cached_trips * chosen.members) chosen.members *= 2;
-  // Better still, it is parked, while eight neighbours still fill a cache line.
+  // Better still, it is parked, while eight neighbours, or a line's few, still fill a cache line.
   const int64_t parked_trips =
       work.can_park && !forced.uncached ? (parked_thread_bytes - 16) / work.reread_bytes : 0;
-  const bool fits = work.items <= parked_trips * (block_threads / 8);
+  const int neighbours = work.line_items > 0 ? min_of<int>(std::bit_ceil<unsigned>(work.line_items), 8) : 8;
+  const bool fits = work.items <= parked_trips * (block_threads / neighbours);
   while (fits && work.items > parked_trips * chosen.members) chosen.members *= 2;
-  // Too few threads for the device, and too many for splits. Eight neighbours' vectors still fill a line.
+  // Too few threads for the device, and too many for splits. Half a warp's vectors still fill their lines.
   const int64_t threads = work.row_items * chosen.members;
-  if (work.streams_vectors && chosen.members == 8 && 2 * threads > resident && 4 * threads <= 3 * resident &&
-      work.items >= 256)
-    chosen.members = 32;
+  if (work.streams_vectors && (chosen.members == 4 || chosen.members == 8) && 2 * threads > resident &&
+      5 * threads <= 4 * resident && work.items >= 256)
+    chosen.members = 16;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < resident) {

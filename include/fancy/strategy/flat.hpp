@@ -126,7 +126,11 @@ struct flat_strategy {
     const int64_t apart = layers_for_a_block(tree, axis, width * chosen.rounds);
     plan_layers(tree, axis, steps_have_signs(tree, axis, apart) ? apart : tree.extents[axis], width, chosen);
     if (axis < inner_axis) keep_rows_in_warps(tree, asked, chosen);
-    plan_trips(tree, asked, streams_its_index(tree, asked) ? 1 : 4, 512 / width, chosen);
+    plan_trips(tree, asked,
+               streams_its_index(tree, asked) ? 1
+               : asked.facts.has_one_target   ? 4
+                                              : 2,
+               512 / width, chosen);
     if (makes_rounds) chosen.trips = 1;
     chosen.has_interior = may_have_interior && (asked.must || interior(tree, chosen).is_worthwhile());
     return true;
@@ -180,9 +184,10 @@ struct flat_strategy {
     const int cost = (tree.leaves.size - unplaced) * axes + all.work + (are_narrow ? border_cost : 0);
     const bool is_very_costly =
         has_interior && cost + (corrects_once && !are_narrow ? border_cost : 0) >= 160;
+    const bool is_repeated = tree.leaves.size == 2 && tree.leaves[1].map.step[inner_axis] == 0;
     const int wanted = is_very_costly                                ? 8
                        : cost >= 44 || (corrects_once && are_narrow) ? 4
-                       : cost >= 14                                  ? 2
+                       : cost >= 14 || (are_narrow && is_repeated)   ? 2
                                                                      : 1;
     const int64_t elements = element_count(tree.extents);
     const int64_t affordable =

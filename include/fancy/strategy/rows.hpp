@@ -32,8 +32,9 @@ struct rows_strategy {
     const int narrow = narrow_width(asked.facts);
     const bool narrow_pays = !full_pays && !slides && narrow > 0 && aligning_lead(tree, narrow) == 0 &&
                              packs_pay(tree, asked, narrow) && !lanes_take_more(tree, asked, narrow);
-    if (!full_pays && !narrow_pays && !asked.must) return false;
-    plan_packs(tree, asked, narrow_pays ? narrow : width, true, chosen);
+    const bool loose_pays = !full_pays && !narrow_pays && loose_packs_pay(tree, asked);
+    if (!full_pays && !narrow_pays && !loose_pays && !asked.must) return false;
+    plan_packs(tree, asked, narrow_pays ? narrow : width, !loose_pays, chosen);
     chosen.slides = slides;
     chosen.thread_items = packs_in_flight(chosen.width, asked.facts.all.widest);
     return true;
@@ -68,6 +69,18 @@ struct rows_strategy {
     }
     using full = pack_kernel<Statement, Mode, Facts.row_width()>;
     machine.run(detail::grid_of(tree, chosen), full{statement, path});
+  }
+
+  /// Whether long gathered or scattered rows that take no vectors do better with neighbouring lanes than with
+  /// spaced ones, as those of wide elements do. They get no strips.
+  static bool loose_packs_pay(const census& tree, const planning& asked) {
+    const statement_facts& facts = asked.facts;
+    return tree.slots.size > 0 && tree.rewrites.borders == 0 && facts.element_bytes == 4 &&
+           facts.row_width() == 4 && facts.has_one_target && asked.weighs_instructions(tree) &&
+           tree.extents[inner_axis] >= 8 * warp_threads && !is_masked(tree) &&
+           std::all_of(tree.leaves.begin(), tree.leaves.end(), [](const leaf_info& leaf) {
+             return !leaf.touches_memory() || magnitude(leaf.map.step[inner_axis]) <= 1;
+           });
   }
 
   /// Whether the packs of `lanes` are wider, and whole vectors too.

@@ -40,7 +40,7 @@ struct spaced_strategy {
     plan_spaced_packs(tree, width, lanes, chosen, scattering_threads(tree, asked));
     plan_pack_trips(tree, asked, chosen);
     // In so long a row a further trip would not find its index in L1.
-    if (tree.slots.size > 0 && chosen.strip_items >= block_threads && asked.forced.trips == 0)
+    if (tree.slots.size > 0 && tree.extents[inner_axis] >= 4 * block_threads && asked.forced.trips == 0)
       chosen.trips = 1;
     chosen.slides = slides;
     return true;

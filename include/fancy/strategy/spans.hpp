@@ -193,7 +193,8 @@ struct spans_strategy {
     // their loads are scattered.
     const bool has_short_packs = !spans.are_whole && (asked.facts.element_bytes > 1 || are_coalesced(tree));
     if (has_short_packs && spans.packs < warp_threads && tree.slots.size == 0) return true;
-    if (!flat_is_lean(tree, asked)) return false;
+    if (!flat_is_lean(tree, asked))
+      return tree.rewrites.borders > 0 && has_costly_sources(tree, spans, width);
     // Between the borders of a few long rows of wide elements, spans keep their vectors.
     if (tree.rewrites.borders > 0)
       return width > 4 || tree.extents[inner_axis] < warp_threads || tree.leaves.size > 8 ||
@@ -208,6 +209,13 @@ struct spans_strategy {
     return asked.facts.element_bytes == 2 && tree.leaves.size == 2 && tree.leaves[1].touches_memory() &&
            is_one_to_one(tree, 1) && !follows_target(tree, tree.leaves[1], spans, width) &&
            are_coalesced(tree);
+  }
+
+  /// Whether the lanes that test a border have much else to do: an index each, or single loads of several
+  /// sources.
+  static bool has_costly_sources(const census& tree, const layout& spans, int width) {
+    return tree.slots.size > 0 ||
+           (width <= 8 && loose_sources(tree, spans, width) >= 2 && are_coalesced(tree));
   }
 
   /// Whether the loads of `flat` would be.
@@ -237,7 +245,8 @@ struct spans_strategy {
   /// As many layers as make whole packs lie alike in the next trip.
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
-    const int most_trips = chosen.width >= 8 ? 6 : 4;
+    // Rows that share cache lines are further apart in time with each trip.
+    const int most_trips = !are_coalesced(tree) ? 2 : chosen.width >= 8 ? 6 : 4;
     const bool pays = span_trips_pay(asked.has_specialised_body(), asked.facts.all.borders > 0, chosen.width);
     if (tree.first_axis >= inner_axis || !pays) return;
     const int64_t layer = tree.leaves[0].map.step[tree.first_axis];

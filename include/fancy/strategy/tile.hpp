@@ -146,6 +146,8 @@ struct tile_strategy {
     if (column_bytes >= 10 * asked.facts.element_bytes &&
         column_bytes * columns > asked.device.l2_bytes / 2 && !thin_columns(tree, asked.device))
       return true;
+    // A tile would read a straight source crosswise, where packs find the other's small plane in L1.
+    if (column_bytes * columns <= 32 << 10 && has_straight_source(tree, across)) return false;
     const int tile_rows = tile_packs_across(width) * width,
               tile_columns = tile_packs / tile_packs_across(width);
     const int64_t tiles = ceil_div(rows, tile_rows) * ceil_div(columns, tile_columns);
@@ -153,6 +155,12 @@ struct tile_strategy {
         column_bytes * columns <= 12 << 10 && leaf_bytes >= 4 ? 60 : 26;  // L1 holds such a plane
     return rows >= 4 * width && column_bytes >= 64 &&
            100 * rows * columns >= least_percent * tiles * tile_packs * width;
+  }
+
+  static bool has_straight_source(const census& tree, int across) {
+    return std::any_of(tree.leaves.begin(), tree.leaves.end(), [&](const leaf_info& leaf) {
+      return leaf.is_read() && leaf.map.step[inner_axis] == 1 && leaf.map.step[across] != 0;
+    });
   }
 
   /// Swaps the last two axes of the tree, and plans to walk it that way.
