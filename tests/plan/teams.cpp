@@ -126,6 +126,19 @@ TEST_CASE("long rows that are read once take clusters only where those fill a wa
   CHECK(is_cluster(80, 1 << 14));
 }
 
+TEST_CASE("long columns of vectors that would part fill one wave get members for several") {
+  const auto members_for = [](bool streams_vectors) {
+    return teams_of({.row_items = 10'000,
+                     .items = 512,
+                     .width = 8,
+                     .is_across = true,
+                     .streams_vectors = streams_vectors})
+        .members;
+  };
+  CHECK(members_for(false) == 8);
+  CHECK(members_for(true) == 32);
+}
+
 TEST_CASE("long plain rows get more members, unless they are gathered") {
   const auto members_for = [](int64_t bytes, bool has_indices) {
     return teams_of({.row_items = 1'000'000,

@@ -30,11 +30,11 @@ struct row_work {
   bool streams_vectors = false;                // across rows, in its only long pass
   bool is_spaced = false;                      // along rows: neighbours then have single elements
   bool is_loose = false;                       // see lane_layout
-  bool has_indices = false;
-  bool has_one_reduction = false;
-  bool starts_slowly = false;  // each member has several indices, and a row's odd ends
-  int64_t read_bytes = 0;      // of a row that is not written along; else 0
-  int line_items = 0;          // across rows: the few whose elements alternate in memory; else 0
+  bool has_indices = false;                    // in its first pass
+  bool has_one_reduction = false;              // so a member has one merge to pay for
+  bool starts_slowly = false;                  // each member has several indices, and a row's odd ends
+  int64_t read_bytes = 0;                      // of a row that is not written along; else 0
+  int line_items = 0;  // across rows: the few whose elements alternate in memory; else 0
   /// Teams are not made larger for want of rows until a thread has more items than this. fx::jit then has one
   /// kernel for any number of rows, and its threads have all those items in flight at once.
   int items_at_once = 0;
@@ -152,10 +152,11 @@ inline team_plan teams_along_rows(const row_work& work, const device_properties&
   // nothing, if L2 does not hold those rows either.
   const int64_t all_threads = work.row_items * threads(), resident = resident_threads(work, device);
   const int64_t filling = resident / max_of<int64_t>(work.row_items * chosen.members, 1);
+  const bool splits_fill_more =
+      filling >= 4 && 2 * filling >= 3 * chosen.splits && work.items >= 4 * launch_trips * threads();
   const bool gains_by_splits = all_threads > resident  ? 2 * all_threads < 3 * resident
                                : work.reread_bytes > 0 ? outgrows_l2()
-                                                       : 5 * filling >= 6 * chosen.splits &&
-                                                             work.items >= 4 * launch_trips * threads();
+                                                       : splits_fill_more;
   const bool gives_up_clusters = chosen.is_cluster && !(wants_parking && fits(fewest_sharing_blocks)) &&
                                  gains_by_splits && work.row_items * chosen.members <= busy / 2;
   if (work.may_split && work.items > (chosen.is_cluster ? launch_trips : launch_trips / 2) * threads() &&
@@ -205,11 +206,12 @@ inline team_plan teams_across_rows(const row_work& work, const device_properties
   const int neighbours = work.line_items > 0 ? min_of<int>(std::bit_ceil<unsigned>(work.line_items), 8) : 8;
   const bool fits = work.items <= parked_trips * (block_threads / neighbours);
   while (fits && work.items > parked_trips * chosen.members) chosen.members *= 2;
-  // Too few threads for the device, and too many for splits. Half a warp's vectors still fill their lines.
+  // Too few threads for the device, and too many for splits: two waves or more do better. Eight neighbours'
+  // vectors still fill a cache line.
   const int64_t threads = work.row_items * chosen.members;
   if (work.streams_vectors && (chosen.members == 4 || chosen.members == 8) && 2 * threads > resident &&
       5 * threads <= 4 * resident && work.items >= 256)
-    chosen.members = 16;
+    chosen.members *= 4;
   if (forced.members > 0) chosen.members = forced.members;
   chosen.block_parts = block_threads / chosen.members;
   if (work.may_split && work.row_items * chosen.members < resident) {
