@@ -44,8 +44,9 @@ TEST_SUITE_BEGIN("pairs" * doctest::skip(fx::detail::is_specialised));
 
 TEST_CASE_TEMPLATE("a table is right at the edges of its squares, and nothing beside it is written", T,
                    std::int16_t, float, double) {
-  for (const auto& [height, width, length] :
-       {std::tuple{2, 2, 2}, {16, 64, 16}, {17, 131, 5}, {35, 3, 37}, {3, 66, 50}}) {
+  const int cases[][3] = {{2, 2, 2}, {16, 64, 16}, {17, 131, 5}, {35, 3, 37}, {3, 66, 50}};
+  for (const auto& each : cases) {
+    const int height = each[0], width = each[1], length = each[2];
     INFO(height, " x ", width, " x ", length);
     const auto a = numbers<T>(height, length, left), b = numbers<T>(width, length, right);
     const auto room = zeros<T>(height + 1, width + 3);
