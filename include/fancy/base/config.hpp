@@ -12,9 +12,19 @@
 #define FANCY_UNROLL
 #define FANCY_NO_UNROLL
 #else
-#define FANCY_HD inline
+#define FANCY_HD FANCY_HOST_INLINE
 #define FANCY_UNROLL
 #define FANCY_NO_UNROLL
+#endif
+
+// clang's `flatten` stops at a function's own calls, so it is told to inline each node of a tree. It does
+// better to choose for itself where a function is only a loop over lanes.
+#if defined(__clang__) && !defined(__CUDACC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define FANCY_HOST_INLINE __attribute__((always_inline)) inline
+#define FANCY_LANE_LOOP inline
+#else
+#define FANCY_HOST_INLINE inline
+#define FANCY_LANE_LOOP FANCY_HD
 #endif
 
 // g++ makes vector code of a short loop only if it has not unrolled it first.

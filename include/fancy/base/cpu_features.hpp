@@ -22,7 +22,7 @@ FANCY_HD void prefetch(std::uintptr_t first, uint64_t bytes = 1) {
   for (uint64_t at = 0; at < bytes; at += cpu_line_bytes) ask_for(reinterpret_cast<const void*>(first), at);
 }
 
-/// clang's `flatten` inlines only a function's own calls, so the rest of a large tree would miss AVX2.
+/// clang's `flatten` inlines only a function's own calls, so a large tree's lambdas would miss AVX2.
 #if defined(__clang__)
 inline constexpr bool flattens_all_calls = false;
 #else

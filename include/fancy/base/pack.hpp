@@ -44,7 +44,7 @@ struct pack {
 /// The pack of `f(lane)`.
 FANCY_MAY_CALL_HOST
 template <int Width, class F>
-FANCY_HD auto generate(const F& f) {
+FANCY_LANE_LOOP auto generate(const F& f) {
   pack<std::remove_cvref_t<decltype(f(0))>, Width> result;
   FANCY_FOR(lane, Width) { result[lane] = f(lane); };
   return result;
@@ -56,7 +56,7 @@ FANCY_HD pack<T, Width> in_every_lane(const pack<T, 1>& one) {
 }
 
 template <int Width, class F>
-FANCY_HD void for_lanes(lane_mask active, const F& f) {
+FANCY_LANE_LOOP void for_lanes(lane_mask active, const F& f) {
   FANCY_FOR(lane, Width) {
     if (has_lane(active, lane)) f(lane);
   };
