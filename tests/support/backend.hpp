@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fancy/core.hpp>
 #include <ostream>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__
@@ -134,7 +135,8 @@ void for_each_reduction_plan(const Body& body) {
                                   {.strategy = detail::in_sheets, .trips = 2, .members = 4},
                                   {.strategy = detail::in_pairs}};
   for (const detail::tuning& forced : plans) {
-    if (&forced != plans && !is_its_turn(13)) continue;
+    // One more than the forced plans, so that each call takes another.
+    if (&forced != plans && !is_its_turn(std::extent_v<decltype(plans)>)) continue;
     INFO("forced plan ", &forced - plans);
     body(gpu_like_executor{}.forcing(forced));
 #ifndef TESTS_DEVICE
