@@ -8,14 +8,6 @@
 
 namespace fancy::detail {
 
-template <class Node>
-inline constexpr bool is_formula_of_memory = bare_memory<Node>;
-template <class Positions, class... Parts>
-inline constexpr bool is_formula_of_memory<tuple_parts<Positions, Parts...>> =
-    (is_formula_of_memory<Parts> && ...);
-template <has_children Node>
-inline constexpr bool is_formula_of_memory<Node> = is_formula_of_memory<decltype(Node::children)>;
-
 template <class Operand>
 concept may_pair = leaves_of<Operand> >= 2 && leaves_of<Operand> <= 4 && is_formula_of_memory<Operand>;
 

@@ -51,14 +51,14 @@ FANCY_HD void at_first_subtree(const Node& node, const Use& use) {
   }
 }
 
-/// Nothing can tell whether it was evaluated: it checks no index, and calls no function of the caller's.
+/// It has only functions and plain memory.
 template <class Node>
-inline constexpr bool is_silent = bare_memory<Node>;
+inline constexpr bool is_formula_of_memory = bare_memory<Node>;
 template <class Positions, class... Parts>
-inline constexpr bool is_silent<tuple_parts<Positions, Parts...>> = (is_silent<Parts> && ...);
+inline constexpr bool is_formula_of_memory<tuple_parts<Positions, Parts...>> =
+    (is_formula_of_memory<Parts> && ...);
 template <has_children Node>
-inline constexpr bool is_silent<Node> =
-    is_ufunc<decltype(Node::function)> && is_silent<decltype(Node::children)>;
+inline constexpr bool is_formula_of_memory<Node> = is_formula_of_memory<decltype(Node::children)>;
 
 /// Outside its indices, it calls a function of the caller's.
 template <class Node>
@@ -70,5 +70,9 @@ inline constexpr bool calls_caller<Node> = calls_caller<decltype(Node::body)>;
 template <has_subtrees Node>
 inline constexpr bool calls_caller<Node> =
     requires { requires !is_ufunc<decltype(Node::function)>; } || calls_caller<subtrees_in<Node>>;
+
+/// Nothing can tell whether it was evaluated: it checks no index, and calls no function of the caller's.
+template <class Node>
+concept is_silent = is_formula_of_memory<Node> && !calls_caller<Node>;
 
 }  // namespace fancy::detail

@@ -73,6 +73,13 @@ FANCY_OUT_OF_LINE inline int simplify_axes(census& tree, bool keep_order) {
   return largest(max_rank - tree.first_axis, 1);
 }
 
+/// Whether all memory steps by one element at most along a row, in either direction.
+inline bool has_unit_steps(const census& tree) {
+  for (const leaf_info& leaf : tree.leaves)
+    if (leaf.touches_memory() && magnitude(leaf.map.step[inner_axis]) > 1) return false;
+  return true;
+}
+
 inline bool values_fit_32_bits(const leaf_info& iota, reach offsets) {
   const auto fits = [](uint64_t value) { return detail::fits<std::int32_t>(static_cast<int64_t>(value)); };
   return fits(iota.scale) && fits(iota.address + iota.scale * offsets.lowest) &&

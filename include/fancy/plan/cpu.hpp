@@ -112,10 +112,8 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   if (chosen.whole_rows && tree.leaves[0].map.step[inner_axis] == -1) reverse_rows(tree);
   measure_reach(tree);
   // Gathering strided elements into a pack costs more than the pack saves.
-  bool dense =
-      chosen.whole_rows && tree.extents[inner_axis] >= width && tree.leaves[0].map.step[inner_axis] == 1;
-  for (const leaf_info& leaf : tree.leaves)
-    dense = dense && (!leaf.touches_memory() || magnitude(leaf.map.step[inner_axis]) <= 1);
+  const bool dense = chosen.whole_rows && tree.extents[inner_axis] >= width &&
+                     tree.leaves[0].map.step[inner_axis] == 1 && has_unit_steps(tree);
   chosen.width = dense ? width : 1;
   chosen.strip_items = tree.extents[inner_axis];
   chosen.items = element_count(tree.extents);

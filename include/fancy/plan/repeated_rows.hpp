@@ -29,19 +29,19 @@ int axis_of_distant_repeats(const census& tree, int last, const device_propertie
     // The other operands pass through L2 meanwhile.
     int64_t between = bytes;
     for (; inner >= tree.first_axis && !stays(inner); --inner) between *= tree.extents[inner];
+    const int64_t cached_bytes = device.l2_bytes / 12;
+    if (inner < tree.first_axis || between <= cached_bytes) continue;
     // Windows that overlap take only the room of their source.
     const reach whole = byte_reach_of(tree, leaf);
-    between = min_of(between, whole.highest - whole.lowest + bytes);
-    if (inner >= tree.first_axis && between > device.l2_bytes / 12) best = inner;
+    if (whole.highest - whole.lowest + bytes > cached_bytes) best = inner;
   }
   return best;
 }
 
 /// For a statement whose rows are its innermost axis.
 FANCY_OUT_OF_LINE inline void bring_repeats_together(census& tree, const device_properties& device) {
-  if (tree.first_axis > inner_axis - 2 || tree.any_index_varies_along(inner_axis)) return;
-  for (const leaf_info& leaf : tree.leaves)
-    if (leaf.touches_memory() && magnitude(leaf.map.step[inner_axis]) > 1) return;
+  if (tree.first_axis > inner_axis - 2 || tree.any_index_varies_along(inner_axis) || !has_unit_steps(tree))
+    return;
   const int axis = axis_of_distant_repeats(tree, inner_axis - 1, device, [&](int leaf) {
     const leaf_info& info = tree.leaves[leaf];
     return info.is_read() && info.map.step[inner_axis] != 0 ? tree.extents[inner_axis] * info.element_bytes

@@ -77,10 +77,7 @@ struct rows_strategy {
     const statement_facts& facts = asked.facts;
     return tree.slots.size > 0 && tree.rewrites.borders == 0 && facts.element_bytes == 4 &&
            facts.row_width() == 4 && facts.has_one_target && asked.weighs_instructions(tree) &&
-           tree.extents[inner_axis] >= 8 * warp_threads && !is_masked(tree) &&
-           std::all_of(tree.leaves.begin(), tree.leaves.end(), [](const leaf_info& leaf) {
-             return !leaf.touches_memory() || magnitude(leaf.map.step[inner_axis]) <= 1;
-           });
+           tree.extents[inner_axis] >= 8 * warp_threads && !is_masked(tree) && has_unit_steps(tree);
   }
 
   /// Whether the packs of `lanes` are wider, and whole vectors too.

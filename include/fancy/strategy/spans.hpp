@@ -245,10 +245,10 @@ struct spans_strategy {
   /// As many layers as make whole packs lie alike in the next trip.
   FANCY_OUT_OF_LINE static void plan_span_trips(const census& tree, const planning& asked,
                                                 const layout& spans, plan& chosen) {
-    // Rows that share cache lines are further apart in time with each trip.
-    const int most_trips = !are_coalesced(tree) ? 2 : chosen.width >= 8 ? 6 : 4;
     const bool pays = span_trips_pay(asked.has_specialised_body(), asked.facts.all.borders > 0, chosen.width);
     if (tree.first_axis >= inner_axis || !pays) return;
+    // Rows that share cache lines are further apart in time with each trip.
+    const int most_trips = !are_coalesced(tree) ? 2 : chosen.width >= 8 ? 6 : 4;
     const int64_t layer = tree.leaves[0].map.step[tree.first_axis];
     const int64_t layers = chosen.width / std::gcd<int64_t>(layer, chosen.width);
     if (spans.first_axis > tree.first_axis) {
