@@ -87,7 +87,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
     constexpr bool reads_more_than_results = (leaves_of<Statement> > Statement::facts.reductions + 1);
     if constexpr (OnDevice && Across && (is_specialised ? Width == 1 : Path.is_plain) &&
                   reads_more_than_results) {
-      using cursor = typename in_line::template cursor<dense_code::packs, Statement>;
+      using cursor = typename in_line::template cursor<dense_code::packs, Statement, path_of_warps()>;
       if (launch.writes_as_warps)
         return detail::run_rows_as_a_warp<cursor, Path.is_plain>(last, launch, this->item, this->held);
     }
@@ -107,6 +107,12 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   static constexpr int lanes = Across ? 1 : Width;  // elements of a line in an item
   static constexpr bool may_go_back = OnDevice && !is_specialised;
   static constexpr bool has_planes = OnDevice && Across;  // as the windows of a volume do
+
+  static FANCY_HD constexpr path_kind path_of_warps() {
+    path_kind path = Path;
+    path.takes_stored_results = path.takes_vectors = false;
+    return path;
+  }
 
   template <class Reducer, class Totals, class Values>
   static FANCY_HD void absorb_pack(const Reducer& reducer, Totals& totals, const Values& values,

@@ -22,6 +22,7 @@ struct path_kind {
   bool takes_short_packs = true;    // across rows, which lack a row in some lane
   bool takes_singles = true;        // along a row, in a reduction's pass
   bool has_lane_indices = false;    // across rows, in the statement's pass
+  bool takes_stored_results = true;
   bool takes_loose_leaves = false;  // which are no vectors, along a row; packs may then be spaced
 };
 
@@ -199,6 +200,7 @@ struct row_launch {
   bool is_plain;
   bool writes_as_warps;  // see warp_rows.hpp
   bool runs_statement;
+  unsigned column_reciprocal;
 };
 
 }  // namespace fancy::detail

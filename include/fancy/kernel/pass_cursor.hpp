@@ -30,6 +30,7 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, !Path.has_lane_indices
   static constexpr bool holds_results = true;
   static constexpr bool is_plain = Path.is_plain;
   static constexpr bool lanes_share_results = !Across;
+  static constexpr bool holds_all_results = !Across || !Path.takes_stored_results;
   static constexpr bool skips_masked_packs = !Across || !Path.is_plain;
   static constexpr bool looks_for_broadcasts = Across && !is_specialised;  // its optimiser finds them
   static constexpr bool resolves_indices = Code == dense_code::resolving;
@@ -54,7 +55,7 @@ FANCY_HD auto instance_of(const held_results<Stage, Most, Lanes>& all, int insta
   auto chosen = all.of_instance[0];
   FANCY_UNROLL
   for (int k = 1; k < Most; ++k)
-    if (k == instance) chosen = all.of_instance[k];
+    if (instance >= k) chosen = all.of_instance[k];
   return chosen;
 }
 
@@ -84,7 +85,7 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
 
   template <int Leaf>
   FANCY_HD bool holds() const {
-    return Mode::lanes_share_results || walk.uses[Leaf].held >= 0;
+    return Mode::holds_all_results || walk.uses[Leaf].held >= 0;
   }
 
   template <class Stage, int Leaf, int Lanes>
@@ -117,10 +118,14 @@ struct pass_cursor : run_cursor<Mode, Width, Leaves> {
   }
 };
 
-/// A function of results alone is evaluated for a thread's first pack, and kept for its others.
-template <class Cursor, int Leaves>
+template <int Width, int Leaves>
+using kept_row_values = kept_bytes<8 * Width>[Leaves];
+
+/// A function of results alone is evaluated for a thread's first pack, and kept for its others. That pack has
+/// at most `Widest` lanes, and no later one has more.
+template <class Cursor, int Leaves, int Widest = Cursor::width>
 struct row_cursor : Cursor {
-  using row_values = kept_bytes<8 * Cursor::width>[Leaves];
+  using row_values = kept_row_values<Widest, Leaves>;
 
   row_values& of_row;  // by the function's first leaf
   bool starts_row_values;

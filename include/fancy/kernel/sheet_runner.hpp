@@ -24,12 +24,13 @@ struct sheet_mode : walk_mode<uint32_t, true, true, true> {
   static constexpr bool is_across = false;
   static constexpr bool holds_results = true;
   static constexpr bool is_plain = true;
+  static constexpr bool holds_all_results = true;
   static constexpr bool lanes_share_results = true;
   static constexpr bool indices_are_resolved = true;
   static constexpr bool reads_sheets = true;
 };
 
-/// Lanes that are off may be read too: a sheet has room after its last row.
+/// Lanes that a mask has switched off may be read too, since they lie in their member's stretch.
 template <class T, int Width>
 struct sheet_places {
   using element = T;
@@ -136,6 +137,8 @@ class sheet_runner : public team<uint32_t, true, true> {
     int left;
     uint32_t line[leaves_of<Tree>];
     parked_place starts[leaves_of<Tree>];
+    kept_row_values<sheet_width, leaves_of<Tree>> of_row = {};
+    bool starts_row = true;
   };
 
   template <class Tree, class Use>
@@ -149,46 +152,31 @@ class sheet_runner : public team<uint32_t, true, true> {
         part.starts[leaf] =
             detail::kept_in_register(block_.start() + place.at + (item - block_.first_row) * place.pitch);
       };
-      if constexpr (is_stage<Tree> && !holds_reductions<Tree>) {
-        walk_whole_packs<sheet_width>(part, use);
-        walk_whole_packs<1>(part, use);
-      } else {
-        walk_any_packs(part, use);
-      }
+      walk_packs<sheet_width>(part, use);
+      walk_packs<1>(part, use);
     });
   }
 
-  /// Switching lanes off would take a first pass as many instructions as its elements do.
+  /// Lanes that are off would cost as many instructions as the others, and read what a neighbour may write.
   template <int Lanes, class Tree, class Use>
-  FANCY_HD void walk_whole_packs(stretch_of<Tree>& part, const Use& use) const {
+  FANCY_HD void walk_packs(stretch_of<Tree>& part, const Use& use) const {
     FANCY_NO_UNROLL
     for (; part.left >= Lanes; part.left -= Lanes, part.column += Lanes) {
-      const auto at = cursor_in<Lanes>(part, all_lanes<Lanes>);
-      use(part.over.statement.load(at), at);
-    }
-  }
-
-  template <class Tree, class Use>
-  FANCY_HD void walk_any_packs(stretch_of<Tree>& part, const Use& use) const {
-    using reader = row_cursor<sheet_cursor<sheet_width, leaves_of<Tree>, Held>, leaves_of<Tree>>;
-    typename reader::row_values of_row = {};
-    FANCY_NO_UNROLL
-    for (bool is_first = true; part.left > 0;
-         is_first = false, part.left -= sheet_width, part.column += sheet_width) {
-      // A reduction tests for a whole pack, and a store for each lane.
-      const lane_mask lanes =
-          is_stage<Tree>
-              ? (1U << detail::min_of(part.left, sheet_width)) - 1
-              : detail::lanes_where<sheet_width>([&](int lane) { return lane == 0 || lane < part.left; });
-      const auto at = cursor_in<sheet_width>(part, lanes);
-      use(part.over.statement.load(reader{at, of_row, is_first}), at);
+      const auto at = cursor_in<Lanes>(part);
+      if constexpr (holds_reductions<Tree>) {
+        using reader = row_cursor<just<decltype(at)>, leaves_of<Tree>, sheet_width>;
+        use(part.over.statement.load(reader{at, part.of_row, part.starts_row}), at);
+        part.starts_row = false;
+      } else {
+        use(part.over.statement.load(at), at);
+      }
     }
   }
 
   template <int Lanes, class Tree>
-  FANCY_HD auto cursor_in(const stretch_of<Tree>& part, lane_mask lanes) const {
+  FANCY_HD auto cursor_in(const stretch_of<Tree>& part) const {
     sheet_cursor<Lanes, leaves_of<Tree>, Held> at{
-        {part.over.walk, launch_.faults, held, lanes, part.line}, part.starts, part.column};
+        {part.over.walk, launch_.faults, held, all_lanes<Lanes>, part.line}, part.starts, part.column};
     part.over.walk.move(at.first, 0, part.column);
     at.is_first = part.column == 0;
     return at;

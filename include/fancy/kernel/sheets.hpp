@@ -2,7 +2,7 @@
 // rows' length and alignment, and they need nothing from a tree's type.
 #pragma once
 
-#include <fancy/kernel/parking.hpp>
+#include <fancy/kernel/bulk_copy.hpp>
 
 namespace fancy::detail {
 
@@ -10,6 +10,10 @@ namespace fancy::detail {
 inline constexpr int sheet_width = 4;
 
 inline constexpr int most_sheets = 10;
+
+/// Shared memory starts with an arrival for each sheet. Each list then has an offset for every row of the
+/// block.
+inline constexpr int first_list_byte = most_sheets * arrival_bytes;
 
 enum class sheet_copy : std::uint8_t {
   run,  // its rows follow each other, and lie as far from an aligned place as they do in the sheet
@@ -36,13 +40,12 @@ struct sheet {
   unsigned trip_list_bytes, trip_bytes;
 };
 
-/// Shared memory starts with the lists, each of which has an offset for every row of the block.
 struct sheet_layout {
   unsigned rounds = 0;  // rows that a team takes in turn; 0 if the launch has no sheets
   unsigned block_rows;
   unsigned stretch;  // the columns of one member
-  unsigned sources;  // the first of the sheets; the others are targets
-  unsigned count;
+  // The sheets are the sources that are no runs, those that are, and then the targets.
+  unsigned first_run, first_target, count;
   bool has_lists;
   sheet sheets[most_sheets];
 };
@@ -54,7 +57,7 @@ class sheet_block {
       : first_row(block * layout.block_rows),
         rows(detail::min_of(all_rows - first_row, layout.block_rows)),
         layout_(layout),
-        start_(detail::parked_place_of(shared)) {}
+        start_(detail::kept_in_register(detail::parked_place_of(shared))) {}
 
   const uint32_t first_row;
   const unsigned rows;
@@ -66,38 +69,53 @@ class sheet_block {
   }
 
   FANCY_HD void copy_in(unsigned thread) const {
+    for_runs(layout_.first_run, layout_.first_target, thread, [](const run& own) {
+      bulk_copy::start_in(own.copier, own.sheet + own.head, own.data + own.head, own.body, own.arrival);
+    });
     FANCY_NO_UNROLL
-    for (unsigned k = 0; k < layout_.sources; ++k) {
+    for (unsigned k = 0; k < layout_.first_run; ++k) {
       const sheet& own = layout_.sheets[k];
       // A warp waits for single bytes, so each sheet starts with another.
       const unsigned turn = (thread + k * warp_threads) % block_threads;
       if (turn >= own.threads) continue;
-      if (own.copy == sheet_copy::run) {
-        for_run(own, turn, own.list >= 0 ? listed(own.list, 0) : first_of(own), copy_in_of<vector_bytes>{},
-                copy_in_of<1>{});
-      } else if (own.copy == sheet_copy::words) {
+      if (own.copy == sheet_copy::words) {
         for_units<4>(own, turn);
       } else {
         for_units<1>(own, turn);
       }
     }
+    for_runs(layout_.first_run, layout_.first_target, thread, [](const run& own) {
+      own.for_odd_byte(copy_in_of<1>{});
+      bulk_copy::finish_in(own.copier, own.body, own.arrival);
+    });
     detail::finish_parking();
   }
 
   FANCY_HD void copy_out(unsigned thread) const {
-    FANCY_NO_UNROLL
-    for (unsigned k = layout_.sources; k < layout_.count; ++k)
-      for_run(
-          layout_.sheets[k], thread, first_of(layout_.sheets[k]),
-          [](parked_place from, unsigned char* to) {
-            detail::words_at<vector_words<vector_bytes>>(to) = detail::parked_words<vector_bytes>(from);
-          },
+    for_runs(layout_.first_target, layout_.count, thread, [](const run& own) {
+      own.for_odd_byte(
           [](parked_place from, unsigned char* to) { *to = *detail::parked_elements<unsigned char>(from); });
+      bulk_copy::out(own.copier, own.data + own.head, own.sheet + own.head, own.body);
+    });
   }
 
  private:
+  /// A copier's view of a run, whose body is its aligned vectors.
+  struct run {
+    unsigned copier;
+    parked_place sheet, arrival;
+    unsigned char* data;
+    unsigned head, body, bytes;
+
+    template <class Copy>
+    FANCY_HD void for_odd_byte(const Copy& copy) const {
+      const unsigned odd = copier < head ? copier : copier + body;
+      if (odd < bytes) copy(sheet + odd, data + odd);
+    }
+  };
+
   FANCY_HD parked_place listed_at(unsigned list, unsigned row) const {
-    return start_ + (list * layout_.block_rows + row) * unsigned{sizeof(uint32_t)};
+    return start_ + first_list_byte + (list * layout_.block_rows + row) * unsigned{sizeof(uint32_t)};
   }
 
   template <std::size_t Bytes>
@@ -111,21 +129,21 @@ class sheet_block {
     }
   };
 
-  FANCY_HD uint32_t first_of(const sheet& run) const { return run.first + first_row * run.row_step; }
-
-  /// Aligned vectors, and the bytes before and after them.
-  template <class Vector, class Byte>
-  FANCY_HD void for_run(const sheet& own, unsigned thread, uint32_t first, const Vector& vector,
-                        const Byte& byte) const {
-    const unsigned bytes = detail::min_of(rows, own.most_rows) * own.pitch;
-    unsigned char* const run = detail::opaque(own.data + uint64_t{first} * own.element_bytes);
-    const unsigned head = detail::min_of((0 - own.at) % vector_bytes, bytes);
-    const unsigned body = (bytes - head) / vector_bytes * vector_bytes;
+  /// The last warps have least to do with listed rows, so they take the first runs.
+  template <class Use>
+  FANCY_HD void for_runs(unsigned first, unsigned end, unsigned thread, const Use& use) const {
+    constexpr unsigned groups = block_threads / bulk_copy::copiers;
+    const unsigned copier = thread % bulk_copy::copiers;
     FANCY_NO_UNROLL
-    for (unsigned place = thread * vector_bytes; place < body; place += parked_unit_bytes)
-      vector(start_ + own.at + head + place, run + head + place);
-    const unsigned end = thread < head ? thread : thread + body;
-    if (end < bytes) byte(start_ + own.at + end, run + end);
+    for (unsigned k = first + groups - 1 - thread / bulk_copy::copiers; k < end; k += groups) {
+      const sheet& own = layout_.sheets[k];
+      if (groups == 1 && copier >= own.threads) continue;
+      const uint32_t offset = own.list >= 0 ? listed(own.list, 0) : own.first + first_row * own.row_step;
+      const unsigned bytes = detail::min_of(rows, own.most_rows) * own.pitch;
+      const unsigned head = detail::min_of((0 - own.at) % vector_bytes, bytes);
+      use(run{copier, start_ + own.at, start_ + k * arrival_bytes, detail::opaque(own.data + uint64_t{offset} * own.element_bytes), head,
+              (bytes - head) / vector_bytes * vector_bytes, bytes});
+    }
   }
 
   /// A thread keeps to its column, so that only the row's offset changes from trip to trip.

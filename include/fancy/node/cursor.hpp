@@ -33,6 +33,7 @@ struct walk_mode {
   static constexpr bool follows_slides = false;
   /// What only the passes of a reduction's kernel do; see kernel/reduction_kernel.hpp.
   static constexpr bool holds_results = false;
+  static constexpr bool holds_all_results = false;
   static constexpr bool lanes_share_results = false;
   static constexpr bool parks_rows = false;
   static constexpr bool reads_sheets = false;

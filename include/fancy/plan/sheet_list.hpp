@@ -14,6 +14,8 @@ struct planned_sheet {
   int list = -1;
   int readers = 0;
   int at = 0;
+  int lead = 0;                        // of `at`, from an aligned place
+  const planned_sheet* host = nullptr;  // the source that a target overwrites
 
   bool is_target() const { return of.across().use == role::written; }
   bool is_gathered() const { return of.pass->tree->is_in_body(of.leaf); }
@@ -133,9 +135,25 @@ class sheet_list {
     if (!added.is_run) added.list = lists++;
     // Rows of whole vectors would all start in a few banks.
     if (!added.is_run && added.pitch % vector_bytes == 0) added.pitch += max_of(bytes, 4);
+    if (added.has_dense_rows()) added.lead = static_cast<int>(of.absolute_map().base * bytes % vector_bytes);
     if (!added.is_target()) return of.pass->tree->leaves[of.leaf].is_source;
+    find_host(added);
     return added.is_run && (!added.is_shared || group_.rows() == 1) &&
            (elements == of.pass->columns() || of.pass->uses[of.leaf].is_one_place);
+  }
+
+  /// A member writes an element only after its last reading of the one that lies there.
+  void find_host(planned_sheet& target) {
+    for (planned_sheet& each : *this) {
+      const bool is_taken = std::any_of(begin(), end(), [&](const planned_sheet& any) { return any.host == &each; });
+      if (is_taken || each.is_target() || each.is_shared || each.of.column_step() == 0 ||
+          each.of.bytes() != target.of.bytes() || each.row_bytes != target.row_bytes ||
+          each.pitch != target.pitch || (each.has_dense_rows() ? each.lead != target.lead : target.lead % 4 != 0))
+        continue;
+      each.lead = target.lead;
+      target.host = &each;
+      return;
+    }
   }
 
   bool has_even_rows(leaf_of_pass of) const {

@@ -49,13 +49,14 @@ class sheet_plan {
   }
 
   FANCY_OUT_OF_LINE void place() {
-    shared_bytes = sheets_.lists * block_rows() * list_bytes;
+    shared_bytes = list_end(block_rows());
     for (planned_sheet& each : sheets_) {
-      const int bytes = each.of.bytes();
-      const auto lead =
-          static_cast<int>(each.is_run ? each.of.absolute_map().base * bytes % vector_bytes : 0);
-      each.at = ceil_div(shared_bytes, vector_bytes) * vector_bytes + lead;
-      shared_bytes = each.at + rows_of(each) * each.pitch + (sheet_width - 1) * bytes;
+      if (each.host != nullptr) {
+        each.at = each.host->at;
+        continue;
+      }
+      each.at = ceil_div(shared_bytes, vector_bytes) * vector_bytes + each.lead;
+      shared_bytes = each.at + rows_of(each) * each.pitch;
     }
     sheets_.tell_leaves();
   }
@@ -64,11 +65,15 @@ class sheet_plan {
     to.rounds = rounds;
     to.block_rows = block_rows();
     to.stretch = stretch_;
-    to.sources = to.count = 0;
     to.has_lists = has_lists();
-    for (const planned_sheet& each : sheets_) {
-      to.sheets[to.count++] = sheet_of(each);
-      to.sources += each.is_target() ? 0 : 1;
+    to.first_run = to.first_target = to.count = 0;
+    for (const bool runs : {false, true}) {
+      for (const planned_sheet& each : sheets_) {
+        if (each.is_run != runs) continue;
+        to.sheets[to.count++] = sheet_of(each);
+        to.first_run += runs ? 0 : 1;
+        to.first_target += each.is_target() ? 0 : 1;
+      }
     }
   }
 
@@ -79,10 +84,13 @@ class sheet_plan {
   int block_rows() const { return teams.block_parts * rounds; }
   int rows_of(const planned_sheet& each) const { return each.is_shared ? 1 : block_rows(); }
 
+  int list_end(int rows) const { return first_list_byte + sheets_.lists * rows * list_bytes; }
+
   int bytes_for(int rows) const {
-    constexpr int margin = 5 * vector_bytes;
-    int bytes = sheets_.lists * rows * list_bytes;
-    for (const planned_sheet& each : sheets_) bytes += margin + (each.is_shared ? 1 : rows) * each.pitch;
+    constexpr int margin = 2 * vector_bytes;
+    int bytes = list_end(rows);
+    for (const planned_sheet& each : sheets_)
+      if (each.host == nullptr) bytes += margin + (each.is_shared ? 1 : rows) * each.pitch;
     return bytes;
   }
 
@@ -108,7 +116,10 @@ class sheet_plan {
 
   /// A member's instructions, and its turns at shared memory, which serves one warp while four issue.
   std::pair<int, int> cost_of(int members, int stretch, int work) const {
-    const auto lanes = static_cast<int>(packs_for(stretch, sheet_width)) * sheet_width;
+    // A warp makes the most trips of any member, and a single element costs as much as two of a pack.
+    const auto last = static_cast<int>(columns_ % stretch);
+    const int lanes =
+        stretch / sheet_width * sheet_width + 2 * max_of(stretch % sheet_width, last % sheet_width);
     int instructions = 150 + group_.passes.size * (40 + 3 * lanes) + 2 * work * lanes, bank_slots = 0;
     for (const planned_sheet& each : sheets_) {
       instructions += each.readers * lanes;

@@ -68,20 +68,23 @@ inline int64_t resident_threads(const row_work& work, const device_properties& d
   return int64_t{work.resident_blocks} * block_threads * device.multiprocessors;
 }
 
-/// A few neighbours use a part of each cache line that they ask for. That costs stores most, while loads meet
-/// again in L1 if a thread's share is small. Each member pays for the ends of a row that is not plain.
+/// The loads of a few neighbours meet again in L1, if each has only a small share of the row.
+inline int fewest_reading_members(const row_work& work) {
+  if (work.is_spaced) return work.items >= 160 ? 16 : 8;
+  const auto for_rows_of = [&](int64_t bytes_for_one, int64_t bytes_for_two, int64_t bytes_for_four) {
+    const int64_t bytes = work.read_bytes;
+    return bytes <= bytes_for_one ? 1 : bytes <= bytes_for_two ? 2 : bytes <= bytes_for_four ? 4 : 8;
+  };
+  if (work.starts_slowly) return for_rows_of(200, 704, 2112);
+  if (!work.has_plain_rows) return for_rows_of(176, 352, 1408);
+  if (work.has_indices && !work.is_loose) return for_rows_of(112, 448, INT64_MAX);
+  return for_rows_of(112, 224, 672);
+}
+
+/// A few neighbours use a part of each cache line that they ask for, which costs stores most. Each member pays
+/// for the ends of a row that is not plain.
 inline int fewest_members(const row_work& work) {
-  if (work.read_bytes > 0) {
-    if (work.is_spaced) return work.items >= 160 ? 16 : 8;
-    const int thread_bytes = work.has_plain_rows ? 112 : 176;
-    const bool gathers_plain_rows = work.has_plain_rows && work.has_indices;
-    const int most_for_four = work.has_plain_rows ? 6 : work.starts_slowly ? 12 : 8;
-    if (!gathers_plain_rows && work.read_bytes > most_for_four * thread_bytes) return 8;
-    const bool wants_few = work.starts_slowly || (gathers_plain_rows && !work.is_loose);
-    return work.read_bytes > (wants_few ? 4 : 2) * thread_bytes          ? 4
-           : work.read_bytes > (work.starts_slowly ? 200 : thread_bytes) ? 2
-                                                                         : 1;
-  }
+  if (work.read_bytes > 0) return fewest_reading_members(work);
   if (work.is_spaced) return work.items >= 3 * warp_threads ? warp_threads : warp_threads / 2;
   if (work.items_at_once > 0) return work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;
   if (work.has_plain_rows) return work.items >= 24 ? 8 : work.items >= 8 ? 4 : work.items >= 4 ? 2 : 1;

@@ -1,0 +1,78 @@
+// Copying whole aligned vectors between global and shared memory. Hopper's copy engine needs one thread for
+// that; elsewhere a block's threads take turns.
+#pragma once
+
+#include <fancy/base/warp.hpp>
+#include <fancy/kernel/parking.hpp>
+
+namespace fancy::detail {
+
+/// Of shared memory, through which the engine tells that a copy has arrived.
+inline constexpr int arrival_bytes = 8;
+
+#if __CUDA_ARCH__ == 900
+
+/// The *copiers* of a copy all call these, with their numbers.
+struct bulk_copy {
+  static constexpr unsigned copiers = warp_threads;
+
+  static __device__ void start_in(unsigned copier, parked_place to, const unsigned char* from, unsigned bytes,
+                                  parked_place arrival) {
+    if (copier != 0 || bytes == 0) return;
+    asm volatile(
+        "mbarrier.init.shared.b64 [%3], 1; fence.proxy.async.shared::cta;"
+        " mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;"
+        " cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+        "l"(from), "r"(bytes), "r"(arrival)
+        : "memory");
+  }
+
+  /// `finish_parking` is due too.
+  static __device__ void finish_in(unsigned copier, unsigned bytes, parked_place arrival) {
+    for (unsigned has_arrived = copier != 0 || bytes == 0; has_arrived == 0;)
+      asm volatile("{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.b32 %0, 1, 0, p;}"
+                   : "=r"(has_arrived)
+                   : "r"(arrival)
+                   : "memory");
+  }
+
+  /// Each thread that has written what will be copied out calls it, before their barrier.
+  static __device__ void publish() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+  static __device__ void out(unsigned copier, unsigned char* to, parked_place from, unsigned bytes) {
+    if (copier != 0 || bytes == 0) return;
+    asm volatile(
+        "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+        " cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(to),
+        "r"(from), "r"(bytes)
+        : "memory");
+  }
+};
+
+#else
+
+struct bulk_copy {
+  static constexpr unsigned copiers = block_threads;
+
+  static FANCY_HD void start_in(unsigned copier, parked_place to, const unsigned char* from, unsigned bytes,
+                                parked_place /*arrival*/) {
+    FANCY_NO_UNROLL
+    for (unsigned place = copier * vector_bytes; place < bytes; place += copiers * vector_bytes)
+      detail::start_copy<vector_bytes>(to + place, from + place);
+  }
+
+  static FANCY_HD void finish_in(unsigned /*copier*/, unsigned /*bytes*/, parked_place /*arrival*/) {}
+
+  static FANCY_HD void publish() {}
+
+  static FANCY_HD void out(unsigned copier, unsigned char* to, parked_place from, unsigned bytes) {
+    FANCY_NO_UNROLL
+    for (unsigned place = copier * vector_bytes; place < bytes; place += copiers * vector_bytes)
+      detail::words_at<vector_words<vector_bytes>>(to + place) =
+          detail::parked_words<vector_bytes>(from + place);
+  }
+};
+
+#endif
+
+}  // namespace fancy::detail
