@@ -10,6 +10,9 @@ namespace fancy::detail {
 /// Of shared memory, through which the engine tells that a copy has arrived.
 inline constexpr int arrival_bytes = 8;
 
+/// The engine is fastest where both ends of a copy are equally far into such a line.
+inline constexpr int bulk_line_bytes = 128;
+
 #if __CUDA_ARCH__ == 900
 
 /// The *copiers* of a copy all call these, with their numbers.

@@ -14,7 +14,7 @@ struct planned_sheet {
   int list = -1;
   int readers = 0;
   int at = 0;
-  int lead = 0;                        // of `at`, from an aligned place
+  int lead = 0;                        // of `at`, from the start of a line; see bulk_line_bytes
   const planned_sheet* host = nullptr;  // the source that a target overwrites
 
   bool is_target() const { return of.across().use == role::written; }
@@ -25,6 +25,13 @@ struct planned_sheet {
   bool has_dense_rows() const {
     return !is_gathered() && pitch == row_bytes && (of.column_step() == 1 || pitch == of.bytes()) &&
            (row_step() * of.bytes() == pitch || is_shared);
+  }
+
+  /// Each element of the target then lies on the source's that its member has just read for the last time.
+  bool can_host(const planned_sheet& target) const {
+    const bool is_alike = of.bytes() == target.of.bytes() && row_bytes == target.row_bytes && pitch == target.pitch;
+    return is_alike && !is_target() && !is_shared && of.column_step() != 0 &&
+           (lead - target.lead) % (has_dense_rows() ? vector_bytes : 4) == 0;
   }
 
   bool makes_words() const {
@@ -135,25 +142,21 @@ class sheet_list {
     if (!added.is_run) added.list = lists++;
     // Rows of whole vectors would all start in a few banks.
     if (!added.is_run && added.pitch % vector_bytes == 0) added.pitch += max_of(bytes, 4);
-    if (added.has_dense_rows()) added.lead = static_cast<int>(of.absolute_map().base * bytes % vector_bytes);
+    if (added.has_dense_rows()) added.lead = static_cast<int>(of.absolute_map().base * bytes % bulk_line_bytes);
     if (!added.is_target()) return of.pass->tree->leaves[of.leaf].is_source;
     find_host(added);
     return added.is_run && (!added.is_shared || group_.rows() == 1) &&
            (elements == of.pass->columns() || of.pass->uses[of.leaf].is_one_place);
   }
 
-  /// A member writes an element only after its last reading of the one that lies there.
   void find_host(planned_sheet& target) {
-    for (planned_sheet& each : *this) {
-      const bool is_taken = std::any_of(begin(), end(), [&](const planned_sheet& any) { return any.host == &each; });
-      if (is_taken || each.is_target() || each.is_shared || each.of.column_step() == 0 ||
-          each.of.bytes() != target.of.bytes() || each.row_bytes != target.row_bytes ||
-          each.pitch != target.pitch || (each.has_dense_rows() ? each.lead != target.lead : target.lead % 4 != 0))
-        continue;
-      each.lead = target.lead;
-      target.host = &each;
-      return;
-    }
+    planned_sheet* const host = std::find_if(begin(), end(), [&](const planned_sheet& each) {
+      return each.can_host(target) &&
+             std::none_of(begin(), end(), [&](const planned_sheet& other) { return other.host == &each; });
+    });
+    if (host == end()) return;
+    host->lead = target.lead;
+    target.host = host;
   }
 
   bool has_even_rows(leaf_of_pass of) const {

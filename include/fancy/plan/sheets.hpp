@@ -27,7 +27,7 @@ class sheet_plan {
     const bool starts_slowly = has_lists() || sheets_.end() - sheets_.begin() >= 5;
     if (!choose_team(work, room_among(starts_slowly ? 3 : 4), forced)) return false;
     // A block that runs without sheets has one round.
-    while (!has_indices_ && bytes_for(2 * block_rows()) <= room_among(4) &&
+    while (!has_indices_ && bytes_for(2 * block_rows()) <= room_among(8) &&
            (forced.trips > 0 ? rounds < forced.trips : rounds * stretch_ < 32))
       rounds *= 2;
     for (planned_sheet& each : sheets_) each.is_run = each.is_run || is_a_run_in_each_block(each);
@@ -55,7 +55,7 @@ class sheet_plan {
         each.at = each.host->at;
         continue;
       }
-      each.at = ceil_div(shared_bytes, vector_bytes) * vector_bytes + each.lead;
+      each.at = shared_bytes + ((each.lead - shared_bytes) & (bulk_line_bytes - 1));
       shared_bytes = each.at + rows_of(each) * each.pitch;
     }
     sheets_.tell_leaves();
@@ -87,10 +87,9 @@ class sheet_plan {
   int list_end(int rows) const { return first_list_byte + sheets_.lists * rows * list_bytes; }
 
   int bytes_for(int rows) const {
-    constexpr int margin = 2 * vector_bytes;
     int bytes = list_end(rows);
     for (const planned_sheet& each : sheets_)
-      if (each.host == nullptr) bytes += margin + (each.is_shared ? 1 : rows) * each.pitch;
+      if (each.host == nullptr) bytes += bulk_line_bytes + (each.is_shared ? 1 : rows) * each.pitch;
     return bytes;
   }
 
