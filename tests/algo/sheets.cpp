@@ -49,7 +49,7 @@ TEST_SUITE_BEGIN("sheets" * doctest::skip(fx::detail::is_specialised));
 TEST_CASE_TEMPLATE("rows in sheets are right at any alignment, and nothing beside them is written", T,
                    std::int8_t, std::int16_t, float, double) {
   for (const auto& [rows, columns] : {std::pair{1, 5}, {3, 2}, {700, 3}, {261, 26}, {70, 101}}) {
-    for (const auto& [from, to] : {std::pair{0, 0}, {1, 3}}) {
+    for (const auto& [from, to] : {std::pair{0, 0}, {1, 3}, {3, 19}}) {
       INFO(rows, " x ", columns, " from ", from, " to ", to);
       const int size = rows * columns;
       const auto source = zeros<T>(from + size), room = zeros<T>(to + size + 9);
@@ -121,6 +121,30 @@ TEST_CASE("tied targets leave through sheets, and a target may be its own source
         CHECK(contents(tops) == highest);
         reset();
       });
+}
+
+TEST_CASE("targets that take their sources' sheets get what both sources held, at any length of row") {
+  constexpr int rows = 270;
+  for (const int columns : {2, 3, 4, 5, 6, 7, 8, 21}) {
+    CAPTURE(columns);
+    const auto a = numbers<float>(rows, columns), b = fx::eval(fx::flip(a, 0));
+    const auto p = zeros<float>(rows, columns), q = zeros<float>(rows, columns);
+    const auto other = [&](int i, int j) { return number(rows - 1 - i, j); };
+    const auto shifted = table_of<float>(rows, columns, [&](int i, int j) {
+      int sum = 0;
+      for (int k = 0; k < columns; ++k) sum += number(i, k);
+      return number(i, j) * other(i, j) + 2 * sum;
+    });
+    in_each_team(
+        [&](auto exec) {
+          fx::assign(exec, fx::tie(p, q), less_its_sum(b), a * b + 2 * fx::sum(a, 1, fx::keepdims));
+        },
+        [&] {
+          CHECK(contents(p) == centred(rows, columns, other));
+          CHECK(contents(q) == shifted);
+          fx::assign(fx::tie(p, q), 0, 0);
+        });
+  }
 }
 
 TEST_CASE("a statement with one element for each row gathers and accumulates as it would without sheets") {
@@ -235,6 +259,8 @@ TEST_CASE("sheets are chosen for many short rows that are no whole vectors, or n
   CHECK(takes_sheets(100000, 26));
   CHECK(takes_sheets(12000, 200, 1));
   CHECK(takes_sheets(200000, 12));
+  CHECK(takes_sheets(600000, 4));
+  CHECK(takes_sheets(600000, 5));
   CHECK_FALSE(takes_sheets(200000, 16));
   CHECK_FALSE(takes_sheets(12000, 200));
   CHECK_FALSE(takes_sheets(1000000, 3));

@@ -139,13 +139,14 @@ TEST_CASE("long columns of vectors that would part fill one wave get members for
   CHECK(members_for(true) == 32);
 }
 
-TEST_CASE("long plain rows get more members, unless they are gathered") {
-  const auto members_for = [](int64_t bytes, bool has_indices) {
+TEST_CASE("long plain rows get more members, unless they are gathered as vectors") {
+  const auto members_for = [](int64_t bytes, bool has_indices, bool is_loose = false) {
     return teams_of({.row_items = 1'000'000,
                      .items = bytes / 16,
                      .width = 1,
                      .is_across = false,
                      .has_plain_rows = true,
+                     .is_loose = is_loose,
                      .has_indices = has_indices,
                      .read_bytes = bytes})
         .members;
@@ -154,6 +155,7 @@ TEST_CASE("long plain rows get more members, unless they are gathered") {
   CHECK(members_for(256, true) == 2);
   CHECK(members_for(1024, false) == 8);
   CHECK(members_for(1024, true) == 4);
+  CHECK(members_for(1024, true, true) == 8);
 }
 
 TEST_CASE("a row that takes each member long to start has fewer of them") {

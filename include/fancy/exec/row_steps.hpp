@@ -239,10 +239,7 @@ class row_steps {
       round.shared_bytes += chunk_trips * round.parked_trip_bytes;
     }
     work_.add({.purpose = purpose,
-               .method = lanes_.is_in_sheets  ? in_sheets
-                         : lanes_.is_in_pairs ? in_pairs
-                         : lanes_.is_across   ? down_columns
-                                              : along_rows,
+               .method = lanes_.method(),
                .items = elements * group_.rows(),
                .reductions = reductions,
                .twins = twins,

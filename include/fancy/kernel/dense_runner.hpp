@@ -108,6 +108,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   static constexpr bool may_go_back = OnDevice && !is_specialised;
   static constexpr bool has_planes = OnDevice && Across;  // as the windows of a volume do
 
+  /// The lanes of rows that warps write are far apart, and the plan has seen that their results are held.
   static FANCY_HD constexpr path_kind path_of_warps() {
     path_kind path = Path;
     path.takes_stored_results = path.takes_vectors = false;

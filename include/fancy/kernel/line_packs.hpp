@@ -46,12 +46,12 @@ class line_packs : public line_fetcher<OnDevice, Across, Width, Held, Path> {
   /// A batch is the packs that a thread has in flight. With one, a formula of gathered rows is mostly
   /// waiting.
   template <class Node>
-  static constexpr bool comes_in_pairs = OnDevice && !is_specialised && !Across && indexed<Node> &&
-                                         !holds_reductions<Node> && leaves_of<Node> <= 4;
+  static constexpr bool has_two_in_flight = OnDevice && !is_specialised && !Across && indexed<Node> &&
+                                            !holds_reductions<Node> && leaves_of<Node> <= 4;
   template <class Node>
   static constexpr int batch_of =
       OnDevice && (indexed<Node> || !(Path.is_plain && Across)) && loads_ahead<Node> ? 4
-      : comes_in_pairs<Node>                                                         ? 2
+      : has_two_in_flight<Node>                                                      ? 2
                                                                                      : 1;
 
   /// Whether a tree's pass may park it.

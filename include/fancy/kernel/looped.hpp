@@ -37,7 +37,7 @@ struct looped {
 
   template <int First, class Cursor>
   FANCY_HD pack<value_type, Cursor::width> load(const Cursor& cursor) const {
-    if (__builtin_expect(results.source != nullptr, 0)) return results.template load<First>(cursor);
+    if (results.source != nullptr) return results.template load<First>(cursor);
     using moved = moved_cursor<Cursor, First + 1, operand_leaves, 1>;
     const moved start{cursor, cursor.active, {}};
     // In a table of distances or products, the lanes share one of two operands.

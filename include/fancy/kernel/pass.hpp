@@ -18,12 +18,12 @@ struct path_kind {
   bool is_plain = false;
   bool rereads = true;  // a later pass may read what an earlier one has
   bool has_only_vectors = false;
-  bool takes_vectors = true;        // across rows
-  bool takes_short_packs = true;    // across rows, which lack a row in some lane
-  bool takes_singles = true;        // along a row, in a reduction's pass
-  bool has_lane_indices = false;    // across rows, in the statement's pass
-  bool takes_stored_results = true;
-  bool takes_loose_leaves = false;  // which are no vectors, along a row; packs may then be spaced
+  bool takes_vectors = true;         // across rows
+  bool takes_short_packs = true;     // across rows, which lack a row in some lane
+  bool takes_singles = true;         // along a row, in a reduction's pass
+  bool has_lane_indices = false;     // across rows, in the statement's pass
+  bool takes_stored_results = true;  // across rows
+  bool takes_loose_leaves = false;   // which are no vectors, along a row; packs may then be spaced
 };
 
 /// The axes of the rows and those along a row. Either side has at least one.
@@ -200,7 +200,7 @@ struct row_launch {
   bool is_plain;
   bool writes_as_warps;  // see warp_rows.hpp
   bool runs_statement;
-  unsigned column_reciprocal;
+  unsigned column_reciprocal;  // of the rows that warps write, in 16 bits
 };
 
 }  // namespace fancy::detail

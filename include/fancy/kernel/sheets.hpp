@@ -141,7 +141,8 @@ class sheet_block {
       const uint32_t offset = own.list >= 0 ? listed(own.list, 0) : own.first + first_row * own.row_step;
       const unsigned bytes = detail::min_of(rows, own.most_rows) * own.pitch;
       const unsigned head = detail::min_of((0 - own.at) % vector_bytes, bytes);
-      use(run{copier, start_ + own.at, start_ + k * arrival_bytes, detail::opaque(own.data + uint64_t{offset} * own.element_bytes), head,
+      use(run{copier, start_ + own.at, start_ + k * arrival_bytes,
+              detail::opaque(own.data + uint64_t{offset} * own.element_bytes), head,
               (bytes - head) / vector_bytes * vector_bytes, bytes});
     }
   }

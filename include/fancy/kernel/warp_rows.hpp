@@ -39,11 +39,10 @@ FANCY_HD void run_rows_as_a_warp(const pass<uint32_t, Statement>& last, const ro
     last.statement.load(row_cursor<Cursor, leaves>{cursor_at(item, 0, held), of_row, true});
   const unsigned lane = threadIdx.x % warp_threads;
   const unsigned columns = last.walk.columns;
-  const unsigned reciprocal = is_specialised ? (1U << 16) / columns + 1 : launch.column_reciprocal;
   FANCY_ROW_LOOP
   for (unsigned trip = 0; trip < columns; ++trip) {
     const unsigned element = trip * warp_threads + lane;
-    const unsigned owner = element * reciprocal >> 16;
+    const unsigned owner = element * launch.column_reciprocal >> 16;
     const unsigned column = element - owner * columns;
     const Held results = detail::from_other_lane<lane_apart::in_one_bit>(held, lane ^ owner);
     if (!Plain && item - lane + owner >= launch.teams.parts) continue;

@@ -232,8 +232,9 @@ FANCY_OUT_OF_LINE inline void plan_layered_trips(const census& tree, const plann
 }
 
 /// The trips of a `pack_kernel`. One with indices has no registers to keep its offsets in.
-FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning& asked, plan& chosen) {
-  plan_trips(tree, asked, 2, 64, chosen);
+FANCY_OUT_OF_LINE inline void plan_pack_trips(const census& tree, const planning& asked, int indexed_trips,
+                                              plan& chosen) {
+  plan_trips(tree, asked, indexed_trips, 64, chosen);
   const int axes = max_rank - tree.first_axis;
   if (axes < 2 || tree.slots.size > 0 || asked.is_specialised) return;
   const int64_t layer_items = chosen.items / tree.extents[tree.first_axis];
@@ -276,7 +277,7 @@ FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, in
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
   mark_vectors(tree, chosen, true);
   if (!chosen.patches) keep_rows_in_warps(tree, asked, chosen);
-  plan_pack_trips(tree, asked, chosen);
+  plan_pack_trips(tree, asked, 2, chosen);
 }
 
 /// Whether working out an element's place and indices takes longer than its memory does, so that a pack gains

@@ -73,6 +73,10 @@ class row_lanes : public lane_layout {
   pair_plan pairs;
   bool is_in_sheets = false, is_in_pairs = false;
 
+  std::string_view method() const {
+    return is_in_sheets ? in_sheets : is_in_pairs ? in_pairs : is_across ? down_columns : along_rows;
+  }
+
   /// Whether the plain path along rows takes a pass's elements one by one.
   bool goes_singly(const grouped_pass& pass) const {
     return has_plain_rows && !is_across && !is_plain_along(pass);

@@ -156,7 +156,8 @@ struct row_round {
                          ? static_cast<unsigned>(target.address / target.element_bytes + target.lowest)
                          : 0;
     to.writes_as_warps = writes_as_warps();
-    to.column_reciprocal = to.writes_as_warps ? (1U << 16) / static_cast<unsigned>(group.root().columns()) + 1 : 0;
+    to.column_reciprocal =
+        to.writes_as_warps ? (1U << 16) / static_cast<unsigned>(group.root().columns()) + 1 : 0;
     to.is_plain = is_plain();
     to.first_parked_byte = exchange_bytes;
     to.parked_trip_bytes = parked_trip_bytes;

@@ -56,8 +56,9 @@ class sheet_choice {
     return pass.columns() % lanes.width == 0;
   }
 
-  /// Plain rows need no sheets, unless one small pack would pay for a row's set-up, or their few threads would
-  /// write sectors in parts. Nor do long ones that are written as vectors, where arithmetic is the limit.
+  /// Plain rows need no sheets, unless one small pack would pay for a row's set-up, or their few threads
+  /// would write sectors in parts. Nor do long ones that are written as vectors, where arithmetic is the
+  /// limit.
   static bool packs_will_do(const lane_layout& lanes, const grouped_pass& longest, int work) {
     int bytes = 0;
     for (const grouped_pass& pass : lanes.group().passes) {

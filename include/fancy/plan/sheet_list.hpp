@@ -14,7 +14,7 @@ struct planned_sheet {
   int list = -1;
   int readers = 0;
   int at = 0;
-  int lead = 0;                        // of `at`, from the start of a line; see bulk_line_bytes
+  int lead = 0;                         // of `at`, from the start of a line; see bulk_line_bytes
   const planned_sheet* host = nullptr;  // the source that a target overwrites
 
   bool is_target() const { return of.across().use == role::written; }
@@ -29,7 +29,8 @@ struct planned_sheet {
 
   /// Each element of the target then lies on the source's that its member has just read for the last time.
   bool can_host(const planned_sheet& target) const {
-    const bool is_alike = of.bytes() == target.of.bytes() && row_bytes == target.row_bytes && pitch == target.pitch;
+    const bool is_alike =
+        of.bytes() == target.of.bytes() && row_bytes == target.row_bytes && pitch == target.pitch;
     return is_alike && !is_target() && !is_shared && of.column_step() != 0 &&
            (lead - target.lead) % (has_dense_rows() ? vector_bytes : 4) == 0;
   }
@@ -142,7 +143,8 @@ class sheet_list {
     if (!added.is_run) added.list = lists++;
     // Rows of whole vectors would all start in a few banks.
     if (!added.is_run && added.pitch % vector_bytes == 0) added.pitch += max_of(bytes, 4);
-    if (added.has_dense_rows()) added.lead = static_cast<int>(of.absolute_map().base * bytes % bulk_line_bytes);
+    if (added.has_dense_rows())
+      added.lead = static_cast<int>(of.absolute_map().base * bytes % bulk_line_bytes);
     if (!added.is_target()) return of.pass->tree->leaves[of.leaf].is_source;
     find_host(added);
     return added.is_run && (!added.is_shared || group_.rows() == 1) &&

@@ -81,8 +81,8 @@ inline int fewest_reading_members(const row_work& work) {
   return for_rows_of(112, 224, 672);
 }
 
-/// A few neighbours use a part of each cache line that they ask for, which costs stores most. Each member pays
-/// for the ends of a row that is not plain.
+/// A few neighbours use a part of each cache line that they ask for, which costs stores most. Each member
+/// pays for the ends of a row that is not plain.
 inline int fewest_members(const row_work& work) {
   if (work.read_bytes > 0) return fewest_reading_members(work);
   if (work.is_spaced) return work.items >= 3 * warp_threads ? warp_threads : warp_threads / 2;

@@ -38,10 +38,8 @@ struct spaced_strategy {
     // Idle lanes leave more neighbours to write together.
     const int lanes = shares_many && !fills_sectors(tree, width) ? width * 3 / 4 : width;
     plan_spaced_packs(tree, width, lanes, chosen, scattering_threads(tree, asked));
-    plan_pack_trips(tree, asked, chosen);
     // In so long a row a further trip would not find its index in L1.
-    if (tree.slots.size > 0 && tree.extents[inner_axis] >= 4 * block_threads && asked.forced.trips == 0)
-      chosen.trips = 1;
+    plan_pack_trips(tree, asked, tree.extents[inner_axis] >= 4 * block_threads ? 1 : 2, chosen);
     chosen.slides = slides;
     return true;
   }
