@@ -162,6 +162,21 @@ TEST_CASE("pairs are chosen for tables that fill a device with squares") {
   CHECK_FALSE(takes_pairs(1000, 500, 64, {.uncached = true}));
 }
 
+TEST_CASE("a short table under another reduction is a loop, unless its lines would meet in one bank") {
+  const auto launches = [](int height, int width, int length) {
+    const auto a = zeros<float>(height, length), b = zeros<float>(width, length);
+    const auto nearest = zeros<std::int64_t>(height);
+    const auto statement = [&](auto exec) {
+      fx::assign(exec, nearest, fx::argmin(fx::sum(fx::square(a(_, newaxis) - b), 2), 1));
+    };
+    return fx::explain(gpu_like_executor{}, statement).launches;
+  };
+  CHECK(launches(4000, 500, 32).front().strategy == in_pairs);
+  CHECK(launches(4000, 500, 31).size() == 1);
+  CHECK(launches(400, 500, 32).size() == 1);
+  CHECK(launches(20000, 20000, 32).size() == 1);
+}
+
 TEST_CASE("rows are no pairs if an operand differs in each") {
   const auto a = numbers<float>(6 * 20, 9, left), b = numbers<float>(20, 9, right);
   const auto y = zeros<float>(6, 20);

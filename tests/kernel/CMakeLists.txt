@@ -1,5 +1,6 @@
 fancy_add_test(alignment.cpp HOST DEVICE)
 fancy_add_test(cpu_runs.cpp HOST)
+fancy_add_test(exponentials.cpp HOST DEVICE)
 fancy_add_test(far_offsets.cpp HOST DEVICE JIT)
 fancy_add_test(huge_arrays.cpp DEVICE)
 fancy_add_test(kernel_arguments.cpp DEVICE SAMPLE)

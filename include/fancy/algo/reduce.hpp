@@ -87,7 +87,9 @@ struct reduction {
     // An operand of a lower rank has not had these results broadcast back, so they cannot share its rows.
     if constexpr (Purpose > purpose::fusing && Purpose < detail::fusing_under(E::rank) && Rank > 0 &&
                   !indexed<operand> && !holds_reductions<operand>) {
-      return detail::make_expression(detail::as_loop(access::term(results), kept_axes()), owners<0>{});
+      constexpr bool has_pairs = !compiles_late<machine_of<Executor>> && !is_specialised;
+      return detail::make_expression(detail::as_loop<has_pairs>(access::term(results), kept_axes()),
+                                     owners<0>{});
     } else if constexpr (Purpose >= purpose::fusing) {
       return results;
     } else {

@@ -112,7 +112,7 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
 
   template <row_kernel Kind>
   static constexpr derivation_facts derivation = facts_of_derivation<
-      std::conditional_t<Dense && !compiles_late<Machine>, typename body<Kind>::spreads, void>>;
+      std::conditional_t<Dense && !compiles_late<Machine>, typename body<Kind>::digests, void>>;
 
   template <class Offset, class Tree>
   static void fill(pass<Offset, Tree>& to, const grouped_pass& from, const row_round& round) {

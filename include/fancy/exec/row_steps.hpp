@@ -206,16 +206,16 @@ class row_steps {
                   each.stores && !leaves_states,
                   each.derived_from != nullptr};
       const bool leaves_state = leaves_states && each.depth == depth;
-      const bool leaves_spread = leaves_state && roles[k].is_derived;
-      const int state_bytes = leaves_spread ? lanes_.spread_bytes : each.reduction->state_bytes;
+      const bool leaves_digest = leaves_state && roles[k].is_derived;
+      const int state_bytes = leaves_digest ? lanes_.digest_bytes : each.reduction->state_bytes;
       const int total_bytes =
-          lanes_.item_rows() > 1 && !leaves_spread ? each.reduction->column_total_bytes : state_bytes;
+          lanes_.item_rows() > 1 && !leaves_digest ? each.reduction->column_total_bytes : state_bytes;
       const int exchanged = detail::exchange_bytes(total_bytes * lanes_.item_rows(), lanes_.is_across);
       if (machine::on_device && teams.members > 1)
         round.exchange_bytes = detail::max_of(round.exchange_bytes, ceil_div(exchanged, 128) * 128);
       if (!leaves_state) continue;
       // Siblings run in neighbouring blocks, so the second finds in cache what the first has read.
-      roles[k].turn = leaves_spread ? roles[each.derived_from - group_.passes.items].turn : siblings++;
+      roles[k].turn = leaves_digest ? roles[each.derived_from - group_.passes.items].turn : siblings++;
       const auto splits = static_cast<unsigned>(teams.splits);
       const auto rows = static_cast<uint64_t>(group_.rows());
       roles[k].to = left_[k] = {work_.add_scratch(detail::bytes_for<char>(

@@ -1,8 +1,8 @@
 // Walks rows of a few axes, line by line.
 #pragma once
 
+#include <fancy/kernel/digests.hpp>
 #include <fancy/kernel/line_packs.hpp>
-#include <fancy/kernel/spread.hpp>
 #include <fancy/kernel/warp_rows.hpp>
 
 namespace fancy::detail {
@@ -19,7 +19,7 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
  public:
   static constexpr bool is_alone = Path.is_plain && Across;  // in its team
 
-  static constexpr bool keeps_spreads = !is_alone;
+  static constexpr bool keeps_digests = !is_alone;
 
   using in_line::launch;
 
@@ -59,22 +59,26 @@ class dense_runner : public team<dense_offset<OnDevice>, Path.is_plain>,
   template <class Stage, class Totals>
   FANCY_HD void reduce(const pass<offset, Stage>& over, Totals& totals) {
     const auto& reducer = over.statement.writer.reducer;
-    constexpr bool has_spreads = keeps_spreads && std::is_same_v<Stage, typename Held::spread_stage>;
-    if constexpr (has_spreads) this->held.clear_spreads();
+    constexpr bool has_digests = keeps_digests && std::is_same_v<Stage, typename Held::centre_stage>;
+    if constexpr (has_digests) this->held.clear_digests();
     const auto absorb = [&](const auto& values, const auto& at) {
       absorb_pack(reducer, totals, values, at.active);
-      if constexpr (has_spreads)
-        absorb_pack(typename Held::spreader{}, this->held.of_rows, values, at.active);
+      if constexpr (has_digests) {
+        if (Held::are_spreads || over.walk.makes_digest)
+          absorb_pack(typename Held::digester{}, this->held.of_rows, values, at.active);
+      }
     };
     const auto tidy = [&] {
       if (Path.is_plain && runs_as_one_member) return;
       detail::tidy(reducer, totals);
-      if constexpr (has_spreads) detail::tidy(typename Held::spreader{}, this->held.of_rows);
+      if constexpr (has_digests) detail::tidy(typename Held::digester{}, this->held.of_rows);
     };
     walk(over, absorb, tidy, [&](packs_of<offset, Stage>& packs) {
       if constexpr (!has_vector_loops) {
-        this->template walk_packs<in_line::template batch_of<typename Stage::value_node>>(packs, absorb,
-                                                                                          tidy);
+        // Exponentials would take a larger batch's registers, and much code.
+        constexpr int batch = detail::min_of(in_line::template batch_of<typename Stage::value_node>,
+                                             has_digests && !Held::are_spreads ? 2 : 4);
+        this->template walk_packs<batch>(packs, absorb, tidy);
       } else {
         detail::with_wide_vectors([&] { this->absorb_runs(packs, totals[0]); });
       }

@@ -86,6 +86,7 @@ struct pass_extents {
   bool has_plain_packs;     // or else the plain path takes single elements
   bool reads_stored_results;
   bool has_outermost_axis;  // of its tree, among those along a row
+  bool makes_digest;        // for a pass that is derived from it; a spread costs too little to ask
   bool lists_rows;          // of some sheet
   bool needs_indices;       // unless an earlier pass has parked all that it gathers
 

@@ -69,19 +69,19 @@ struct reduction_kernel {
       sizeof(offset) / 4 * detail::largest(offsets_of<Statement>, offsets_of<typename Stages::stage_type>...);
   static constexpr int widest_state =
       detail::largest(int{sizeof(typename reducer_of<typename Stages::stage_type>::state)}...);
-  /// Across rows each lane would have a spread, and more than four take too many registers.
-  using spreads =
-      std::conditional_t<OnDevice && !is_specialised && Kind != row_kernel::general && rows_in_item <= 4,
-                         held_spreads<rows_in_item, typename Stages::stage_type...>,
-                         held_spreads<rows_in_item>>;
-  static constexpr bool has_spreads = !std::is_same_v<typename spreads::derived_stage, void>;
+  /// Across rows each lane would have a digest, and more than four take too many registers.
+  using digests = std::conditional_t<
+      OnDevice && !is_specialised && Kind != row_kernel::general && rows_in_item <= 4,
+      held_digests<rows_in_item, Kind == row_kernel::across, typename Stages::stage_type...>,
+      held_digests<rows_in_item, true>>;
   /// Three blocks leave them more registers. A norm across channels gains 30% by that, and a softmax of three
   /// halves loses 9%.
-  static constexpr bool holds_many_results = rows_in_item >= (has_spreads ? 4 : 8) && sizeof...(Stages) > 1;
+  static constexpr bool holds_many_results =
+      rows_in_item >= (digests::are_spreads ? 4 : 8) && sizeof...(Stages) > 1;
   /// A long formula of eight lanes would spill from 64 registers.
   static constexpr bool has_long_formula =
       Width >= 8 && detail::largest(Statement::facts.work, Stages::stage_type::facts.work...) > 48;
-  static constexpr bool is_small = !has_spreads && offset_registers <= 6 &&
+  static constexpr bool is_small = !digests::are_spreads && offset_registers <= 6 &&
                                    rows_in_item * widest_state <= 8 &&
                                    (Stages::stage_type::facts.loops + ...) == 0;
   static constexpr int resident_blocks = has_long_formula && offset_registers <= 50     ? 2
@@ -110,7 +110,7 @@ struct reduction_kernel {
                       .takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
                       .takes_loose_leaves = takes_loose_leaves};
 
-  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>..., spreads {
+  struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>..., digests {
     using first_stage = type_at<0, typename Stages::stage_type...>;
     using parked_formula =
         typename std::conditional_t<OnDevice && Kind == row_kernel::along && !is_specialised,
@@ -195,7 +195,7 @@ struct reduction_kernel {
 
     auto totals = detail::generate<rows_in_item>([&](int) { return reducer.identity(); });
     bool is_derived = false;
-    if constexpr (std::is_same_v<Stage, typename spreads::derived_stage> && keeps_spreads<Runner>) {
+    if constexpr (std::is_same_v<Stage, typename digests::derived_stage> && keeps_digests<Runner>) {
       is_derived = role.is_derived;
       if (is_derived && !try_derive(rows, part.held, totals)) return no_results();
     }
@@ -228,24 +228,24 @@ struct reduction_kernel {
     return finished;
   }
 
-  /// A split does not know its row's mean. It leaves its spread for a later launch, and returns false.
+  /// A split does not know its row's centre. It leaves its digest for a later launch, and returns false.
   template <class Rows, class Totals>
   static FANCY_HD bool try_derive(const Rows& rows, results& held, Totals& totals) {
-    const typename spreads::spreader spreader;
+    const typename digests::digester digester;
     if (rows.come_from_splits()) {
-      held.clear_spreads();
-      rows.merge_splits(spreader, held.of_rows);
+      held.clear_digests();
+      rows.merge_splits(digester, held.of_rows);
     }
     if (!rows.are_whole()) {
-      detail::merge_team(spreader, held.of_rows, rows.part, rows.role.count);
+      detail::merge_team(digester, held.of_rows, rows.part, rows.role.count);
       rows.for_each_once([&](int lane, uint64_t row) { rows.leave(row, held.of_rows[lane]); });
       return false;
     }
-    const leaf_use& mean = rows.over.walk.uses[leaves_of<typename spreads::derived_stage> - 1];
-    const auto means = detail::instance_of<typename spreads::spread_stage>(held, mean.held);
+    const leaf_use& centre = rows.over.walk.uses[leaves_of<typename digests::derived_stage> - 1];
+    const auto centres = detail::instance_of<typename digests::centre_stage>(held, centre.held);
+    const auto& stage = rows.over.statement;
     FANCY_FOR(lane, rows_in_item) {
-      totals[lane] =
-          rows.over.statement.writer.reducer.lift(spreader.squares_about(held.of_rows[lane], means[lane]));
+      totals[lane] = stage.writer.reducer.lift(held.sum_about(lane, stage, centres[lane]));
     };
     return true;
   }

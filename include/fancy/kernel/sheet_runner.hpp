@@ -3,9 +3,9 @@
 #pragma once
 
 #include <fancy/kernel/absorb.hpp>
+#include <fancy/kernel/digests.hpp>
 #include <fancy/kernel/pass_cursor.hpp>
 #include <fancy/kernel/sheets.hpp>
-#include <fancy/kernel/spread.hpp>
 
 namespace fancy::detail {
 
@@ -93,7 +93,7 @@ template <class Held>
 class sheet_runner : public team<uint32_t, true, true> {
  public:
   static constexpr bool is_alone = false;
-  static constexpr bool keeps_spreads = true;
+  static constexpr bool keeps_digests = Held::are_spreads;
   static constexpr lane_mask row_lanes = 1;
 
   Held held;
@@ -105,12 +105,12 @@ class sheet_runner : public team<uint32_t, true, true> {
 
   template <class Stage, class Totals>
   FANCY_HD void reduce(const pass<uint32_t, Stage>& over, Totals& totals) {
-    constexpr bool has_spread = std::is_same_v<Stage, typename Held::spread_stage>;
-    if constexpr (has_spread) held.clear_spreads();
+    constexpr bool has_digest = keeps_digests && std::is_same_v<Stage, typename Held::centre_stage>;
+    if constexpr (has_digest) held.clear_digests();
     walk(over, [&](const auto& values, const auto& at) {
       detail::absorb_all(over.statement.writer.reducer, totals[0], values, at.active);
-      if constexpr (has_spread)
-        detail::absorb_all(typename Held::spreader{}, held.of_rows[0], values, at.active);
+      if constexpr (has_digest)
+        detail::absorb_all(typename Held::digester{}, held.of_rows[0], values, at.active);
     });
   }
 

@@ -1,11 +1,7 @@
-// A variance walks its row twice: for the mean, and for the squared deviations from that. But the first walk
-// can keep the *spread* of its elements, from which the second's sum is *derived*.
+// The digest of a variance: the *spread* of its elements, taken before their mean is known.
 #pragma once
 
 #include <fancy/kernel/absorb.hpp>
-#include <fancy/node/mapped.hpp>
-#include <fancy/node/math_functions.hpp>
-#include <fancy/node/reduced.hpp>
 
 namespace fancy::detail {
 
@@ -49,7 +45,7 @@ struct spread_reducer {
   }
 
   /// If the mean is finite then so is every element, and NaN can only have come from squares that overflowed.
-  static FANCY_HD T squares_about(const state& own, T mean) {
+  static FANCY_HD T sum_about(const state& own, T mean) {
     const T squares = sum::whole(about(own, mean).squares);
     if (detail::is_nan(squares)) return detail::is_nan(mean * 0) ? squares : T(INFINITY);
     return detail::max_of(squares, T{0});
@@ -90,48 +86,5 @@ FANCY_HD void absorb_each(const spread_reducer<T>& reducer, pack<State, Width>& 
         reducer.with_lanes(totals[lane], detail::generate<1>([&](int) { return values[lane]; }), 1);
   };
 }
-
-/// The stage of the mean, if `Value` has the type of `square(x - mean(x))`; else void. Whether it really is
-/// that is for the plan to find.
-template <class Value>
-struct mean_under_square : std::type_identity<void> {};
-template <class T, class Operand, row_kind Rows, class Space>
-  requires is_one_of<T, float, double> && std::is_same_v<T, typename Operand::value_type>
-struct mean_under_square<
-    mapped<in_type<square_of, T>,
-           mapped<in_type<minus, T>, Operand, reduced<stage<float_sum<T, true>, Rows, Operand, Space>>>>>
-    : std::type_identity<stage<float_sum<T, true>, Rows, Operand, Space>> {};
-template <class T, class Factor>
-struct mean_under_square<mapped<in_type<multiplies, T>, Factor, Factor>>
-    : mean_under_square<mapped<in_type<square_of, T>, Factor>> {};
-
-template <class Stage>
-concept may_be_derived = keeps_a_rest<reducer_of<Stage>> &&
-                         !std::is_same_v<typename mean_under_square<typename Stage::value_node>::type, void>;
-
-/// Of a runner. Any other walks every pass.
-template <class Runner>
-concept keeps_spreads = Runner::keeps_spreads;
-
-/// What a thread holds for the first of some stages that may be derived.
-template <int Rows, class... Stages>
-struct held_spreads {
-  using derived_stage = void;
-  using spread_stage = void;
-};
-template <int Rows, class First, class... Rest>
-struct held_spreads<Rows, First, Rest...> : held_spreads<Rows, Rest...> {};
-template <int Rows, may_be_derived First, class... Rest>
-struct held_spreads<Rows, First, Rest...> {
-  using derived_stage = First;
-  using spread_stage = typename mean_under_square<typename First::value_node>::type;
-  using spreader = spread_reducer<typename First::value_node::value_type>;
-
-  pack<typename spreader::state, Rows> of_rows;  // of the last reduction of that type
-
-  FANCY_HD void clear_spreads() {
-    FANCY_FOR(row, Rows) { of_rows[row] = spreader::identity(); };
-  }
-};
 
 }  // namespace fancy::detail

@@ -19,7 +19,7 @@ struct stage_role {
   int64_t count;    // elements behind each result
   int turn;         // of the blocks that run it, or -1 for all
   bool stores;      // its results in scratch
-  bool is_derived;  // from a spread, which is then its state too; see spread.hpp
+  bool is_derived;  // from a digest, which is then its state too; see digests.hpp
 };
 
 /// `Rows` are those of an item.

@@ -30,7 +30,7 @@ struct grouped_pass {
   bool stores = false;         // its results in scratch
   bool needs_indices = true;   // its packs do, unless an earlier pass has parked all that it gathers
   uint64_t formula_sites = 0;  // a bit for the first leaf of each use of a parked formula
-  const grouped_pass* derived_from = nullptr;  // the mean whose spread saves it its walk
+  const grouped_pass* derived_from = nullptr;  // the pass whose digest saves it its walk
   census across{}, along{};
   int along_rank = 1;
 

@@ -65,7 +65,7 @@ class row_lanes : public lane_layout {
 
   int long_passes = 0;
   int64_t row_bytes = INT32_MAX;  // that a row reads, and other rows do not
-  int spread_bytes = 0;           // of the state that a derived pass leaves
+  int digest_bytes = 0;           // of the state that a derived pass leaves
   int line_items_across = 0;      // see row_work
   bool has_plain_rows = false;    // if their teams allow; see row_launch
 
@@ -141,9 +141,9 @@ class row_lanes : public lane_layout {
   void derive(const grouped_pass& longest, const row_kernel_facts& facts) {
     if (kernel == row_kernel::general || (lanes_cross_rows() && has_plain_rows)) return;
     const derivation_facts& own = lanes_cross_rows() ? facts.derives_across : facts.derives_along;
-    if (own.stage == nullptr) return;
+    if (own.stage == nullptr || (is_in_sheets && !own.is_from_spread)) return;
     derive_passes(group_, own);
-    spread_bytes = own.state_bytes;
+    digest_bytes = own.state_bytes;
     for (const grouped_pass& each : group_.passes)
       long_passes -= each.derived_from != nullptr && 2 * each.length() > longest.length();
   }
@@ -151,7 +151,8 @@ class row_lanes : public lane_layout {
   /// Whether long rows mostly read a table that they share, and the members of a team would each need lines
   /// of their own in it. Side by side across the rows, a warp reads one place.
   bool shares_a_strided_table(const grouped_pass& pass) const {
-    if (group_.writes_rows() || group_.rows() < warp_threads || row_bytes >= items_along(pass)) return false;
+    if (group_.writes_rows() || group_.rows() < warp_threads || row_bytes >= 2 * items_along(pass))
+      return false;
     return std::any_of(pass.along.leaves.begin(), pass.along.leaves.end(), [&](const leaf_info& leaf) {
       return leaf.is_read() && magnitude(leaf.map.step[inner_axis]) > 1;
     });

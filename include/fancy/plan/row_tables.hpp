@@ -44,7 +44,7 @@ struct row_round {
 
   bool runs(const grouped_pass& pass) const { return pass.depth < passes_before; }
 
-  /// Whether the pass of that number reads its operands, and not a spread, or the states that an earlier
+  /// Whether the pass of that number reads its operands, and not a digest, or the states that an earlier
   /// launch has left.
   bool walks(int k) const {
     return runs(group.passes[k]) &&
@@ -252,6 +252,8 @@ struct row_round {
     to.follows_lead = lanes.follows_lead(pass);
     to.follows_target = lanes.follows_target(pass);
     to.parks = to.fetches = to.reads_stored_results = to.lists_rows = false;
+    to.makes_digest = std::any_of(group.passes.begin(), group.passes.end(),
+                                  [&](const grouped_pass& each) { return each.derived_from == &pass; });
     to.needs_indices = pass.needs_indices;
     to.back_lines = goes_back(pass, shares) ? 1 : 0;
     to.back_items = to.back_lines * shares.walkers;

@@ -96,7 +96,7 @@ inline int fewest_gathering_members(const row_work& work) {
   if (work.gathered_bytes == 0) return 1;
   // The wider those rows, the fewer indices are in use at once.
   const int most = work.gathered_bytes >= 48 ? 2 : work.gathered_bytes >= 20 ? 4 : 8;
-  return min_of(most, work.items >= 24 ? 8 : work.items >= 16 ? 4 : work.items >= 6 ? 2 : 1);
+  return min_of(most, work.items >= 24 ? 8 : work.items >= 16 ? 4 : work.items > 8 ? 2 : 1);
 }
 
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
