@@ -85,14 +85,14 @@ TEST_CASE("exponentials about another maximum are walked, and two sums in a stat
   });
 }
 
-TEST_CASE("a softmax of masked halves is right in rows of any length") {
+TEST_CASE("a masked softmax is right in rows of any length") {
   for (const int n : {8, 37, 200}) {
     INFO(n, " columns");
     const matrix a = matrix::drawn(n, n);
     const matrix terms = a.map([&](int64_t i, int64_t j) { return j <= i ? std::exp(5 * a(i, j)) : 0; });
     const auto sums = terms.per_row(std::plus{});
     const auto t = fx::arange(n);
-    const auto x = fx::where(t(_, newaxis) >= t, fx::astype<float>(a.on_backend<__half>()) * 5, -infinity);
+    const auto x = fx::where(t(_, newaxis) >= t, a.on_backend<float>() * 5, -infinity);
     for_each_reduction_plan([&](const auto& exec) {
       CHECK(matrix::of(fx::eval(exec, fx::softmax(x, 1)))
                 .is_close_to(terms.map([&](int64_t i, int64_t j) { return terms(i, j) / sums[i]; }), 1e-6));

@@ -81,6 +81,9 @@ template <class Stage>
 concept is_from_spread =
     std::is_same_v<digester_of<Stage>, spread_reducer<typename Stage::value_node::value_type>>;
 
+template <class Stage>
+concept is_from_exponentials = may_be_derived<Stage> && !is_from_spread<Stage>;
+
 /// Of a runner. Any other walks every pass.
 template <class Runner>
 concept keeps_digests = Runner::keeps_digests;

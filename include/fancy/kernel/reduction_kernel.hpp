@@ -74,10 +74,11 @@ struct reduction_kernel {
       OnDevice && !is_specialised && Kind != row_kernel::general && rows_in_item <= 4,
       held_digests<rows_in_item, Kind == row_kernel::across, typename Stages::stage_type...>,
       held_digests<rows_in_item, true>>;
-  /// Three blocks leave them more registers. A norm across channels gains 30% by that, and a softmax of three
-  /// halves loses 9%.
-  static constexpr bool holds_many_results =
-      rows_in_item >= (digests::are_spreads ? 4 : 8) && sizeof...(Stages) > 1;
+  /// Three blocks leave them more registers. A norm across channels gains 30% by that, but a softmax of a few
+  /// halves would lose 9%.
+  static constexpr bool holds_many_results = rows_in_item >= (digests::are_spreads ? 4 : 8) &&
+                                             sizeof...(Stages) > 1 &&
+                                             !(is_from_exponentials<typename Stages::stage_type> || ...);
   /// A long formula of eight lanes would spill from 64 registers.
   static constexpr bool has_long_formula =
       Width >= 8 && detail::largest(Statement::facts.work, Stages::stage_type::facts.work...) > 48;
