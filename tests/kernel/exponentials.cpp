@@ -58,6 +58,20 @@ TEST_CASE("the term of a row's maximum is exactly 1, so its sum is never less") 
       [&](const auto& exec) { CHECK(values_of(exec, sums_of(x, x, 1)) == floats(rows, 1)); });
 }
 
+TEST_CASE("a product is rounded before its row's maximum is taken from it, so huge logits give a softmax") {
+  for (const int columns : {3, 40, 2500}) {
+    INFO(columns, " columns");
+    const matrix a = matrix(70, columns).map([&](int64_t i, int64_t j) {
+      return j == i % columns ? 1.2345e11 * static_cast<double>(i + 1) : 0;
+    });
+    const matrix chosen = a.map([&](int64_t i, int64_t j) { return j == i % columns ? 1 : 0; });
+    const auto x = a.on_backend<float>();
+    for_each_reduction_plan([&](const auto& exec) {
+      CHECK(matrix::of(fx::eval(exec, fx::softmax(x * 0.3, 1))).is_close_to(chosen, 0));
+    });
+  }
+}
+
 TEST_CASE("where a maximum is not finite, a sum about it is NaN, and logsumexp is that maximum") {
   const matrix a = matrix(4, 2600).map([](int64_t i, int64_t j) {
     const double strays[] = {infinity, -infinity, std::nan(""), std::nan("")};

@@ -223,6 +223,21 @@ struct larger : detail::ufunc {
 
 namespace detail {
 
+/// `a - b` of floats. A GPU would otherwise fuse a product that makes `a` into it, unrounded; and an element
+/// less its row's maximum must not be above zero.
+template <class T>
+FANCY_HD T unfused_difference(T a, T b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<T, float>) {
+    return ::__fsub_rn(a, b);
+  } else {
+    return ::__dsub_rn(a, b);
+  }
+#else
+  return a - b;
+#endif
+}
+
 /// `smaller` or `larger`, where it does not matter which of two zeros or two NaNs wins.
 template <class Op, class T>
 FANCY_HD T extreme_of(const T& a, const T& b) {

@@ -25,7 +25,9 @@ struct exponentials_reducer {
     return at_level(own, detail::min_of(ceil_of{}(element / level_step) * level_step, T{highest_level}));
   }
 
-  static FANCY_HD T term(const state& own, T element) { return exp_of{}(element - own.level); }
+  static FANCY_HD T term(const state& own, T element) {
+    return exp_of{}(detail::unfused_difference(element, own.level));
+  }
 
   static FANCY_HD state tidied(const state& own) { return {own.level, sum::tidied(own.total)}; }
 

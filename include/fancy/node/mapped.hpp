@@ -138,7 +138,9 @@ struct mapped {
       const auto left = detail::part<0>(children).template load<First>(cursor);
       if constexpr (!is_right_first)
         right = detail::part<1>(children).template load<First + leaves_before<1>>(cursor);
-      if constexpr (width > 2 && on_device && divides_floats) {
+      if constexpr (subtracts_results) {
+        return applied(cursor, left, right);
+      } else if constexpr (width > 2 && on_device && divides_floats) {
         const auto widened = [](const auto& x) {
           return detail::convert<float>(detail::convert<value_type>(x));
         };
@@ -173,8 +175,13 @@ struct mapped {
 
   template <class Cursor, class... Packs>
   FANCY_HD pack<value_type, Cursor::width> applied(const Cursor& cursor, const Packs&... packs) const {
-    return detail::apply_to_lanes<value_type, Cursor::mode::on_device, Cursor::width>(function, cursor.active,
-                                                                                      packs...);
+    if constexpr (subtracts_results && Cursor::mode::on_device) {
+      return detail::generate<Cursor::width>(
+          [&](int lane) { return detail::unfused_difference(detail::convert<value_type>(packs[lane])...); });
+    } else {
+      return detail::apply_to_lanes<value_type, Cursor::mode::on_device, Cursor::width>(
+          function, cursor.active, packs...);
+    }
   }
 
   template <class Visitor>
@@ -230,6 +237,8 @@ struct mapped {
     return detail::in_every_lane<Cursor::width>(load<First, true>(detail::lead_cursor_of(cursor)));
   }
 
+  static constexpr bool subtracts_results =
+      is_one_of<F, in_type<minus, float>, in_type<minus, double>> && (only_reductions<Children> || ...);
   static constexpr bool divides_floats = std::is_same_v<F, in_type<divides, value_type>> &&
                                          std::is_same_v<compute_type<value_type>, float> && facts.leaves > 0;
 
