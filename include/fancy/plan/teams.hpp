@@ -93,10 +93,12 @@ inline int fewest_members(const row_work& work) {
 
 /// The gathers drive a row's indices out of L2, and a lone thread would fetch those again as it goes.
 inline int fewest_gathering_members(const row_work& work) {
-  if (work.gathered_bytes == 0) return 1;
-  // The wider those rows, the fewer indices are in use at once.
-  const int most = work.gathered_bytes >= 48 ? 2 : work.gathered_bytes >= 20 ? 4 : 8;
-  return min_of(most, work.items >= 24 ? 8 : work.items >= 16 ? 4 : work.items > 8 ? 2 : 1);
+  if (work.gathered_bytes == 0 || work.items < 6) return 1;
+  // The wider the gathered rows, the fewer indices are in use at once.
+  if (work.gathered_bytes > vector_bytes)
+    return work.items >= 16 && work.gathered_bytes < 48 ? 4 : work.items > 8 ? 2 : 1;
+  const int64_t with_three_each = min_of<int64_t>((work.items + 4) / 3, work.is_across ? warp_threads : 8);
+  return static_cast<int>(std::bit_floor<uint64_t>(with_three_each));
 }
 
 /// A row's fixed costs, its merges and barriers, are spread over as many packs a thread as will stay on chip.
