@@ -1,5 +1,6 @@
-// Copying whole aligned vectors between global and shared memory. Hopper's copy engine needs one thread for
-// that; elsewhere a block's threads take turns.
+// Copying whole aligned vectors to shared memory. Hopper's copy engine needs one thread for that; elsewhere a
+// block's threads take turns. The engine could copy them back too, but compute-sanitizer's initcheck would
+// then take the caller's results for unwritten.
 #pragma once
 
 #include <fancy/base/warp.hpp>
@@ -19,8 +20,8 @@ inline constexpr int bulk_line_bytes = 128;
 struct bulk_copy {
   static constexpr unsigned copiers = warp_threads;
 
-  static __device__ void start_in(unsigned copier, parked_place to, const unsigned char* from, unsigned bytes,
-                                  parked_place arrival) {
+  static __device__ void start(unsigned copier, parked_place to, const unsigned char* from, unsigned bytes,
+                               parked_place arrival) {
     if (copier != 0 || bytes == 0) return;
     asm volatile(
         "mbarrier.init.shared.b64 [%3], 1; fence.proxy.async.shared::cta;"
@@ -31,24 +32,12 @@ struct bulk_copy {
   }
 
   /// `finish_parking` is due too.
-  static __device__ void finish_in(unsigned copier, unsigned bytes, parked_place arrival) {
+  static __device__ void finish(unsigned copier, unsigned bytes, parked_place arrival) {
     for (unsigned has_arrived = copier != 0 || bytes == 0; has_arrived == 0;)
       asm volatile("{.reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], 0; selp.b32 %0, 1, 0, p;}"
                    : "=r"(has_arrived)
                    : "r"(arrival)
                    : "memory");
-  }
-
-  /// Each thread that has written what will be copied out calls it, before their barrier.
-  static __device__ void publish() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
-
-  static __device__ void out(unsigned copier, unsigned char* to, parked_place from, unsigned bytes) {
-    if (copier != 0 || bytes == 0) return;
-    asm volatile(
-        "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
-        " cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(to),
-        "r"(from), "r"(bytes)
-        : "memory");
   }
 };
 
@@ -57,23 +46,14 @@ struct bulk_copy {
 struct bulk_copy {
   static constexpr unsigned copiers = block_threads;
 
-  static FANCY_HD void start_in(unsigned copier, parked_place to, const unsigned char* from, unsigned bytes,
-                                parked_place /*arrival*/) {
+  static FANCY_HD void start(unsigned copier, parked_place to, const unsigned char* from, unsigned bytes,
+                             parked_place /*arrival*/) {
     FANCY_NO_UNROLL
     for (unsigned place = copier * vector_bytes; place < bytes; place += copiers * vector_bytes)
       detail::start_copy<vector_bytes>(to + place, from + place);
   }
 
-  static FANCY_HD void finish_in(unsigned /*copier*/, unsigned /*bytes*/, parked_place /*arrival*/) {}
-
-  static FANCY_HD void publish() {}
-
-  static FANCY_HD void out(unsigned copier, unsigned char* to, parked_place from, unsigned bytes) {
-    FANCY_NO_UNROLL
-    for (unsigned place = copier * vector_bytes; place < bytes; place += copiers * vector_bytes)
-      detail::words_at<vector_words<vector_bytes>>(to + place) =
-          detail::parked_words<vector_bytes>(from + place);
-  }
+  static FANCY_HD void finish(unsigned /*copier*/, unsigned /*bytes*/, parked_place /*arrival*/) {}
 };
 
 #endif

@@ -48,7 +48,6 @@ struct sheet_kernel<reduction_kernel<true, row_kernel::along, Width, Statement, 
                                      {id.block * sheets.rounds + round, 0, thread});
           along.run_passes(part);
         }
-        if (writes_sheets<Statement>) bulk_copy::publish();
       });
       threads.each_alone([&](unsigned thread) { block.copy_out(thread); });
     }

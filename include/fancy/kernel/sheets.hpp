@@ -69,8 +69,8 @@ class sheet_block {
   }
 
   FANCY_HD void copy_in(unsigned thread) const {
-    for_runs(layout_.first_run, layout_.first_target, thread, [](const run& own) {
-      bulk_copy::start_in(own.copier, own.sheet + own.head, own.data + own.head, own.body, own.arrival);
+    for_runs<bulk_copy::copiers>(layout_.first_run, layout_.first_target, thread, [](const run& own) {
+      bulk_copy::start(own.copier, own.sheet + own.head, own.data + own.head, own.body, own.arrival);
     });
     FANCY_NO_UNROLL
     for (unsigned k = 0; k < layout_.first_run; ++k) {
@@ -84,18 +84,21 @@ class sheet_block {
         for_units<1>(own, turn);
       }
     }
-    for_runs(layout_.first_run, layout_.first_target, thread, [](const run& own) {
+    for_runs<bulk_copy::copiers>(layout_.first_run, layout_.first_target, thread, [](const run& own) {
       own.for_odd_byte(copy_in_of<1>{});
-      bulk_copy::finish_in(own.copier, own.body, own.arrival);
+      bulk_copy::finish(own.copier, own.body, own.arrival);
     });
     detail::finish_parking();
   }
 
   FANCY_HD void copy_out(unsigned thread) const {
-    for_runs(layout_.first_target, layout_.count, thread, [](const run& own) {
+    for_runs<block_threads>(layout_.first_target, layout_.count, thread, [](const run& own) {
       own.for_odd_byte(
           [](parked_place from, unsigned char* to) { *to = *detail::parked_elements<unsigned char>(from); });
-      bulk_copy::out(own.copier, own.data + own.head, own.sheet + own.head, own.body);
+      FANCY_NO_UNROLL
+      for (unsigned place = own.copier * vector_bytes; place < own.body; place += parked_unit_bytes)
+        detail::words_at<vector_words<vector_bytes>>(own.data + own.head + place) =
+            detail::parked_words<vector_bytes>(own.sheet + own.head + place);
     });
   }
 
@@ -129,13 +132,13 @@ class sheet_block {
     }
   };
 
-  /// The last warps have least to do with listed rows, so they take the first runs.
-  template <class Use>
+  /// Each group of `Copiers` takes some runs. The last have least to do with listed rows, and so come first.
+  template <unsigned Copiers, class Use>
   FANCY_HD void for_runs(unsigned first, unsigned end, unsigned thread, const Use& use) const {
-    constexpr unsigned groups = block_threads / bulk_copy::copiers;
-    const unsigned copier = thread % bulk_copy::copiers;
+    constexpr unsigned groups = block_threads / Copiers;
+    const unsigned copier = thread % Copiers;
     FANCY_NO_UNROLL
-    for (unsigned k = first + groups - 1 - thread / bulk_copy::copiers; k < end; k += groups) {
+    for (unsigned k = first + groups - 1 - thread / Copiers; k < end; k += groups) {
       const sheet& own = layout_.sheets[k];
       if (groups == 1 && copier >= own.threads) continue;
       const uint32_t offset = own.list >= 0 ? listed(own.list, 0) : own.first + first_row * own.row_step;
