@@ -20,8 +20,8 @@ matrix summed_exponentials(const matrix& a, const matrix& b, int64_t rows, int64
   });
 }
 
-auto sums_of(const auto& x, const auto& topped, int axis) {
-  return fx::sum(fx::exp(x - fx::max(topped, axis, fx::keepdims)), axis);
+auto sums_of(const auto& x, const auto& topped) {
+  return fx::sum(fx::exp(x - fx::max(topped, 1, fx::keepdims)), 1);
 }
 
 TEST_CASE("a sum of exponentials loses nothing to an offset, a slow ascent, steps or a mask") {
@@ -43,7 +43,7 @@ TEST_CASE("a sum of exponentials loses nothing to an offset, a slow ascent, step
     const matrix expected = summed_exponentials(a, a, 8, columns);
     const auto x = a.on_backend<float>();
     for_each_reduction_plan([&](const auto& exec) {
-      CHECK(matrix::of(fx::eval(exec, sums_of(x, x, 1))).is_close_to(expected, 1e-6));
+      CHECK(matrix::of(fx::eval(exec, sums_of(x, x))).is_close_to(expected, 1e-6));
     });
   }
 }
@@ -55,7 +55,7 @@ TEST_CASE("the term of a row's maximum is exactly 1, so its sum is never less") 
   });
   const auto x = a.on_backend<float>();
   for_each_reduction_plan(
-      [&](const auto& exec) { CHECK(values_of(exec, sums_of(x, x, 1)) == floats(rows, 1)); });
+      [&](const auto& exec) { CHECK(values_of(exec, sums_of(x, x)) == floats(rows, 1)); });
 }
 
 TEST_CASE("a product is rounded before its row's maximum is taken from it, so huge logits give a softmax") {
@@ -79,7 +79,7 @@ TEST_CASE("where a maximum is not finite, a sum about it is NaN, and logsumexp i
   });
   const auto x = a.on_backend<float>();
   for_each_reduction_plan([&](const auto& exec) {
-    for (const float sum : values_of(exec, sums_of(x, x, 1))) CHECK(std::isnan(sum));
+    for (const float sum : values_of(exec, sums_of(x, x))) CHECK(std::isnan(sum));
     const floats logs = values_of(exec, fx::logsumexp(x, 1));
     CHECK((logs[0] == infinity && logs[1] == -infinity && std::isnan(logs[2]) && std::isnan(logs[3])));
   });
@@ -93,8 +93,8 @@ TEST_CASE("exponentials about another maximum are walked, and two sums in a stat
                of_b = summed_exponentials(b, b, rows, columns);
   const auto x = a.on_backend<float>(), r = b.on_backend<float>();
   for_each_reduction_plan([&](const auto& exec) {
-    CHECK(matrix::of(fx::eval(exec, sums_of(x, r, 1))).is_close_to(summed_exponentials(a, b, rows, columns)));
-    CHECK(matrix::of(fx::eval(exec, sums_of(x, x, 1) / sums_of(r, r, 1)))
+    CHECK(matrix::of(fx::eval(exec, sums_of(x, r))).is_close_to(summed_exponentials(a, b, rows, columns)));
+    CHECK(matrix::of(fx::eval(exec, sums_of(x, x) / sums_of(r, r)))
               .is_close_to(of_a.map([&](int64_t i, int64_t) { return of_a(i, 0) / of_b(i, 0); })));
   });
 }
@@ -118,8 +118,7 @@ TEST_CASE("exponentials of doubles keep their precision") {
   const matrix a = matrix::drawn(3, 2048);
   const auto x = a.on_backend<double>();
   for_each_reduction_plan([&](const auto& exec) {
-    CHECK(
-        matrix::of(fx::eval(exec, sums_of(x, x, 1))).is_close_to(summed_exponentials(a, a, 3, 2048), 1e-14));
+    CHECK(matrix::of(fx::eval(exec, sums_of(x, x))).is_close_to(summed_exponentials(a, a, 3, 2048), 1e-14));
   });
 }
 
@@ -131,10 +130,10 @@ TEST_CASE("a few long rows are walked once for a sum of exponentials, unless rep
     return fx::explain(exec, [&](const auto& dry) { fx::assign(dry, sums, value); }).launches.size();
   };
   const std::size_t derived = fx::detail::is_specialised ? 3 : 2;
-  CHECK(launches(sums_of(x, x, 1)) == derived);
+  CHECK(launches(sums_of(x, x)) == derived);
   CHECK(launches(fx::logsumexp(x, 1)) == derived);
-  CHECK(launches(sums_of(x, x, 1), true) == 3);
-  CHECK(launches(sums_of(x, fx::flip(x, 0), 1)) == 3);
+  CHECK(launches(sums_of(x, x), true) == 3);
+  CHECK(launches(sums_of(x, fx::flip(x, 0))) == 3);
 }
 
 }  // namespace exponentials_test

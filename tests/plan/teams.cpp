@@ -92,6 +92,7 @@ TEST_CASE("the indices of a row that gathers from memory are read by several thr
     CHECK(members_for(8, 0) == 1);
     CHECK(members_for(3, 8) == 1);
     CHECK(members_for(8, 8) == 4);
+    CHECK(members_for(20, 8) == 8);
     CHECK(members_for(30, 8) == 8);
     CHECK(members_for(96, 8) == (is_across ? 32 : 8));
     CHECK(members_for(8, 24) == 1);
