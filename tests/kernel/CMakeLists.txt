@@ -7,6 +7,7 @@ fancy_add_test(kernel_arguments.cpp DEVICE SAMPLE)
 fancy_add_test(parked_formulas.cpp HOST DEVICE)
 fancy_add_test(parking.cpp HOST DEVICE)
 fancy_add_test(reading_ahead.cpp DEVICE JIT)
+fancy_add_test(spliced_stores.cpp HOST DEVICE JIT)
 fancy_add_test(spreads.cpp HOST DEVICE)
 
 # Unoptimised, a pack lives in local memory, where it can be under-aligned as a register never is.

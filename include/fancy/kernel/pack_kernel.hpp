@@ -16,6 +16,11 @@ struct following_slides : Mode {
   static constexpr bool follows_slides = true;
 };
 
+template <class Mode>
+struct splicing_packs : Mode {
+  static constexpr bool splices_packs = true;
+};
+
 /// Half a vector or less keeps too few bytes in flight, so two packs are loaded before the first is written.
 FANCY_HD constexpr int packs_in_flight(int width, int widest_bytes) {
   return width > 1 && 2 * width * widest_bytes <= vector_bytes ? 2 : 1;

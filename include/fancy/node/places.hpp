@@ -3,6 +3,7 @@
 // These types name neither the leaf nor the cursor, so that a file has few instances of them.
 #pragma once
 
+#include <fancy/base/spliced_store.hpp>
 #include <fancy/node/cursor.hpp>
 
 namespace fancy::detail {
@@ -132,6 +133,12 @@ struct places {
       return;
     }
 #else
+    if constexpr (Mode::splices_packs && is_run) {
+      // A struct need not be aligned to its size.
+      const bool is_whole = alignof(T) == sizeof(T) || reinterpret_cast<uint64_t>(data) % sizeof(T) == 0;
+      if (is_whole && offset.step == 1 && active == all_lanes<width>)
+        return detail::store_spliced((*this)[0], values);
+    }
     if constexpr (is_run && !is_specialised && Mode::uniform_indices && !steps_from_first<Lanes>) {
       if constexpr (sizeof(offset.first) == 4)
         return detail::for_lanes<width>(lanes_to_test(), [&, address_of = lane_addresses()](int lane) {

@@ -14,7 +14,7 @@ struct explanation {
   struct operand {
     std::string role;  // "target", "value" or "index"
     // "vector", "broadcast" or "scalar"; "indexed" when each lane has its own index, and "sliding" when those
-    // are a start plus a range.
+    // are a start plus a range; "spliced" when threads put their misaligned packs together into vectors.
     std::string access;
     int element_bytes = 0;
     int width = 1;            // elements in one access
@@ -71,7 +71,8 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
     const leaf_info& info = tree.leaves[leaf];
     if (!info.touches_memory()) continue;
     const bool by_lane = tree.is_indexed_along(leaf, inner_axis);
-    const bool vector = info.is_vector && !by_lane;
+    const bool is_spliced = chosen.splices_packs && info.use == role::written;
+    const bool vector = (info.is_vector && !by_lane) || is_spliced;
     const bool is_buffered = leaf < 64 && (chosen.buffered_leaves >> leaf & 1) != 0;
     auto& operand = launch.operands.emplace_back();
     operand.role = name_of(info.use);
@@ -79,6 +80,7 @@ void describe_plan(Launch& launch, const census& tree, const plan& chosen) {
     operand.access = by_lane && chosen.slides         ? "sliding"
                      : by_lane                        ? "indexed"
                      : is_buffered                    ? "buffered"
+                     : is_spliced                     ? "spliced"
                      : vector                         ? "vector"
                      : info.map.step[inner_axis] == 0 ? "broadcast"
                                                       : "scalar";

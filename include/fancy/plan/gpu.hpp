@@ -129,6 +129,22 @@ inline bool has_vector_source(const census& tree, int width, int lead) {
   return false;
 }
 
+/// Whether it overwrites rows in any order. Such a row shares no sector with the next, and the time goes on
+/// those that are written in parts.
+inline bool scatters_rows(const census& tree, const planning& asked) {
+  return !asked.facts.accumulates && tree.is_indexed(0) && tree.leaves[0].map.step[inner_axis] == 1 &&
+         !tree.any_index_varies_along(inner_axis);
+}
+
+/// The packs of a row that repay its ends. With a lead, those are single stores, which each write part of a
+/// sector, and whose lanes test the borders one by one.
+inline int fewest_packs(const census& tree, const planning& asked, int lead) {
+  if (lead == 0) return 8;
+  const bool has_costly_ends = tree.leaves[0].element_bytes <= 2 && asked.weighs_instructions(tree);
+  if (has_costly_ends && tree.rewrites.borders > 0) return 96;
+  return scatters_rows(tree, asked) ? 40 : has_costly_ends ? 32 : 8;
+}
+
 /// Packs pay when they are mostly full and the target takes them whole: the scalar stores of a pack would
 /// each write part of a sector, where those of `flat` are coalesced.
 FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& asked, int width) {
@@ -139,11 +155,8 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
   const int lead = aligning_lead(tree, width);
   const int64_t columns = tree.extents[inner_axis];
   if (loses_vectors(tree, asked, width, lead) || is_bordered_stencil(tree, asked)) return false;
-  // With a lead, both ends of each row are single stores, and their lanes test the borders one by one.
-  const bool has_costly_ends =
-      lead != 0 && tree.leaves[0].element_bytes <= 2 && asked.weighs_instructions(tree);
-  const int least_packs = !has_costly_ends ? 8 : tree.rewrites.borders > 0 ? 96 : 32;
-  const bool full = (lead == 0 && (columns & (width - 1)) == 0) || columns >= int64_t{least_packs} * width;
+  const bool full = (lead == 0 && (columns & (width - 1)) == 0) ||
+                    columns >= int64_t{fewest_packs(tree, asked, lead)} * width;
   // Every pack would hold a border, or every warp several.
   if (has_bordered_sources(tree, asked.facts) &&
       columns <= int64_t{width} * (has_vector_source(tree, width, lead) ? 1 : 16) &&
@@ -156,14 +169,7 @@ FANCY_OUT_OF_LINE inline bool packs_pay(const census& tree, const planning& aske
 /// The most threads between two that a warp can merge.
 inline constexpr int longest_merge_period = 16;
 
-/// Whether it overwrites rows in any order. Such a row shares no sector with the next, and the time goes on
-/// those that are written in parts.
-inline bool scatters_rows(const census& tree, const planning& asked) {
-  return !asked.facts.accumulates && tree.is_indexed(0) && tree.leaves[0].map.step[inner_axis] == 1 &&
-         !tree.any_index_varies_along(inner_axis);
-}
-
-/// The same, by single elements.
+/// Whether it scatters rows by single elements.
 inline bool scatters_odd_rows(const census& tree, const planning& asked) {
   return scatters_rows(tree, asked) && !tree.leaves[0].is_vector;
 }
@@ -270,9 +276,9 @@ FANCY_OUT_OF_LINE inline bool try_make_room_for_lead(census& tree, int lead, boo
 
 /// The plan of a `pack_kernel`.
 FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, int width, bool share_indices,
-                                         plan& chosen) {
+                                         plan& chosen, bool may_lead = true) {
   chosen.width = width;
-  chosen.lead = aligning_lead(tree, width);
+  chosen.lead = may_lead ? aligning_lead(tree, width) : 0;
   if (chosen.lead > 0 && !try_make_room_for_lead(tree, chosen.lead, asked.is_narrow)) chosen.lead = 0;
   cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
   mark_vectors(tree, chosen, true);

@@ -101,8 +101,9 @@ struct plan {
   int64_t items = 0;     // in a strip
   int spare_blocks = 0;  // after those of the items
   bool may_read_ahead = false;
-  bool slides = false;        // its indices, along a pack; see node/sliding.hpp
-  bool has_interior = false;  // see kernel/interior.hpp
+  bool slides = false;         // its indices, along a pack; see node/sliding.hpp
+  bool splices_packs = false;  // of the target; see base/spliced_store.hpp
+  bool has_interior = false;   // see kernel/interior.hpp
   bool wide_offsets = true;
   int merge_period = 0;  // threads between two that may update one place; 0 if that is more than half a warp
   target_bounds bounds;

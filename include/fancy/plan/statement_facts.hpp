@@ -67,6 +67,12 @@ struct statement_facts {
 
   /// Whether it is also `y = ...`, with no index in `y`.
   constexpr bool fills_plain_target() const { return packs_elements() && overwrites && target.slots == 0; }
+
+  /// Whether `rows` has the code of base/spliced_store.hpp. Other statements have `spans` for such a target.
+  constexpr bool may_splice_packs() const {
+    return fills_plain_target() && has_kernels_of(kernel_set::tuned) && all.slots > 0 && element_bytes <= 4 &&
+           row_width() * element_bytes == vector_bytes;
+  }
 };
 
 template <class Statement, kernel_set Kernels>

@@ -28,13 +28,12 @@ struct rows_strategy {
       add_inner_axis(tree);
       ++chosen.rank;
     }
-    const bool full_pays = packs_pay(tree, asked, width);
-    const int narrow = narrow_width(asked.facts);
-    const bool narrow_pays = !full_pays && !slides && narrow > 0 && aligning_lead(tree, narrow) == 0 &&
-                             packs_pay(tree, asked, narrow) && !lanes_take_more(tree, asked, narrow);
-    const bool loose_pays = !full_pays && !narrow_pays && loose_packs_pay(tree, asked);
-    if (!full_pays && !narrow_pays && !loose_pays && !asked.must) return false;
-    plan_packs(tree, asked, narrow_pays ? narrow : width, !loose_pays, chosen);
+    const packing way = best_packing(tree, asked, slides);
+    if (way == packing::none && !asked.must) return false;
+    plan_packs(tree, asked, way == packing::narrow ? narrow_width(asked.facts) : width, way != packing::loose,
+               chosen, way != packing::spliced);
+    chosen.splices_packs =
+        way != packing::narrow && !slides && can_splice(tree, asked) && !tree.leaves[0].is_vector;
     chosen.slides = slides;
     chosen.thread_items = packs_in_flight(chosen.width, asked.facts.all.widest);
     return true;
@@ -67,8 +66,44 @@ struct rows_strategy {
       if (chosen.width < Facts.row_width())
         return machine.run(detail::grid_of(tree, chosen), narrow{statement, path});
     }
-    using full = pack_kernel<Statement, Mode, Facts.row_width()>;
+    using mode = std::conditional_t<Facts.may_splice_packs(), splicing_packs<Mode>, Mode>;
+    using full = pack_kernel<Statement, mode, Facts.row_width()>;
     machine.run(detail::grid_of(tree, chosen), full{statement, path});
+  }
+
+  enum class packing : std::uint8_t { none, aligned, spliced, narrow, loose };
+
+  static packing best_packing(const census& tree, const planning& asked, bool slides) {
+    const bool aligned_pays = packs_pay(tree, asked, asked.facts.row_width());
+    if (!slides && spliced_packs_pay(tree, asked, aligned_pays)) return packing::spliced;
+    if (aligned_pays) return packing::aligned;
+    const int narrow = narrow_width(asked.facts);
+    if (!slides && narrow > 0 && aligning_lead(tree, narrow) == 0 && packs_pay(tree, asked, narrow) &&
+        !lanes_take_more(tree, asked, narrow))
+      return packing::narrow;
+    return loose_packs_pay(tree, asked) ? packing::loose : packing::none;
+  }
+
+  static bool can_splice(const census& tree, const planning& asked) {
+    const leaf_info& target = tree.leaves[0];
+    return asked.facts.may_splice_packs() && target.map.step[inner_axis] == 1 && target.is_aligned_to_size();
+  }
+
+  /// For rows of whole packs that make long runs in a misaligned target. If splicing gives no source its
+  /// vectors, a lead does better, and so does `flat` on short rows with few indices.
+  FANCY_OUT_OF_LINE static bool spliced_packs_pay(const census& tree, const planning& asked, bool lead_pays) {
+    const int width = asked.facts.row_width();
+    const int64_t columns = tree.extents[inner_axis];
+    if (!can_splice(tree, asked) || columns % width != 0 || can_be_vector(tree, 0, width, true)) return false;
+    int64_t run = 1;
+    for (int d = inner_axis; d >= tree.first_axis && tree.leaves[0].map.step[d] == run; --d)
+      run *= tree.extents[d];
+    if (run < int64_t{warp_threads} * width || is_masked(tree) || thin_columns(tree, asked.device) ||
+        packs_crowd_l1(tree, width, asked.facts.all.work))
+      return false;
+    const bool has_vectors = has_vector_source(tree, width, 0);
+    if (lead_pays) return has_vectors && !has_vector_source(tree, width, aligning_lead(tree, width));
+    return has_vectors || columns >= int64_t{8} * width || tree.slots.size >= 3;
   }
 
   /// Whether long gathered or scattered rows that take no vectors do better with neighbouring lanes than with
