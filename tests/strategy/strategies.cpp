@@ -294,6 +294,13 @@ TEST_CASE("scattered odd rows get more packs than they fill, and write nothing b
   for (const int columns : {7, 9, 33, 65}) check_scattered_rows<double>(columns, 3, "spaced");
 }
 
+TEST_CASE("scattered rows of whole packs take a lead only if they are long") {
+  for (const int columns : {32, 40, 156}) check_scattered_rows<float>(columns, 1, "spaced");
+  check_scattered_rows<float>(160, 1, "rows");
+  check_scattered_rows<float>(32, 0, "rows");
+  check_scattered_rows<std::int16_t>(128, 1, "spaced");
+}
+
 TEST_CASE("a warp of a scatter takes whole short rows, and its idle threads write nothing") {
   for (const int columns : {3, 5, 11, 17, 27, 31}) check_scattered_rows<std::int16_t>(columns, 3, "flat");
   for (const int columns : {6, 10, 34, 62, 24, 72, 200})
