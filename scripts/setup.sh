@@ -42,9 +42,11 @@ use() {
 }
 
 # provide <tool> <source>:<package>...: tries each source until has_<tool> succeeds.
+# Scripts that run side by side take turns, even to look: a tool that is half fetched may pass its check.
 provide() {
   local tool=$1 source
   shift
+  flock 9
   use "$tool"
   if "has_$tool" &>/dev/null; then return; fi
   echo "Fetching $tool into build/setup"
@@ -55,7 +57,7 @@ provide() {
   done &>"$setup/$tool.log"
   rm -rf "${setup:?}/$tool"
   return 1
-}
+} 9<"${BASH_SOURCE[0]}"
 
 # compiles <source text> <flags>...
 compiles() {

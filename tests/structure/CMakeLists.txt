@@ -55,3 +55,6 @@ endforeach()
 
 add_test(NAME survives_macros COMMAND ${fancy_syntax_check} ${CMAKE_CURRENT_SOURCE_DIR}/macros.cpp)
 set_tests_properties(survives_macros PROPERTIES LABELS structure)
+
+add_test(NAME concurrent_setup COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/concurrent_setup.sh)
+set_tests_properties(concurrent_setup PROPERTIES LABELS structure)
