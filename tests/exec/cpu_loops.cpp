@@ -304,6 +304,71 @@ TEST_CASE("a row's last pack overlaps the one before only where that changes not
   }
 }
 
+TEST_CASE(
+    "narrow packs take short rows and the ends of long ones, in place, between borders and by a table") {
+  constexpr int planes = 6, plane_rows = 3, rows = planes * plane_rows;
+  const auto ids = array_of({4, 0, -1, 4, 2, 1});
+  for (const int columns : {4, 5, 7, 8, 15, 20, 27, 16 * 20 + 6}) {
+    const auto x = counting(rows, columns + 1)(_, ":-1"_s);
+    const auto at = [&](int r, int c) { return r * (columns + 1) + modulo(c, columns); };
+    check_target<int>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, y + x); },
+        [&](int r, int c) { return 127 + at(r, c); });
+    check_target<int>(
+        rows, columns,
+        [&](auto exec, auto y) { fx::assign(exec, y, fx::roll(x, 1, 1) + 2 * fx::roll(x, -1, 1)); },
+        [&](int r, int c) { return at(r, c - 1) + 2 * at(r, c + 1); });
+    // One of the first row's borders misses, and the others' do not.
+    const auto lowered = fx::pad(x, {{1, 0}, {0, 0}})(":-1"_s);
+    check_target<int>(
+        rows, columns, [&](auto exec, auto y) { fx::assign(exec, y, x + lowered); },
+        [&](int r, int c) { return at(r, c) + (r > 0 ? at(r - 1, c) : 0); });
+    check_target<int>(
+        rows, columns,
+        [&](auto exec, auto y) {
+          const auto stack = fx::host_view(y.data(), planes, plane_rows, columns);
+          fx::assign(exec, stack, stack + x(ids)(_, newaxis));
+        },
+        [&](int r, int c) { return 127 + at(modulo(ids.data()[r / plane_rows], rows), c); });
+  }
+}
+
+TEST_CASE("a mask of counts chooses rightly in rows with packs and without") {
+  for (const int n : {16, 23, 31, 32, 37}) {
+    const auto x = counting(n, n);
+    const auto t = fx::arange(n);
+    check_target<int>(
+        n, n, [&](auto exec, auto y) { fx::assign(exec, y, fx::where(t(_, newaxis) >= t, x, -1)); },
+        [&](int r, int c) { return r >= c ? r * n + c : -1; });
+  }
+}
+
+TEST_CASE("explain gives narrow packs their width, and none to short rows that a mask of counts splits") {
+  const auto width_of = [](const fx::cpu& exec, int columns, const auto& formula) {
+    const auto x = counting<float>(columns, columns + 1)(_, ":-1"_s);
+    const auto y = counting<float>(columns, columns);
+    return fx::explain(exec, y, formula(x)).launches.at(0).operands.at(0).width;
+  };
+  const auto doubled = [](const auto& x) { return x * 2; };
+  CHECK(width_of(fx::cpu{1}, 3, doubled) == 1);
+  CHECK(width_of(fx::cpu{1}, 9, doubled) == 4);
+  CHECK(width_of(fx::cpu{1}.forcing({.strategy = "flat"}), 9, doubled) == 1);
+  CHECK(width_of(fx::cpu{1}, 23, doubled) == 16);
+  const auto masked = [](const auto& x) {
+    const auto t = fx::arange(x.extent(1));
+    return fx::where(t(_, newaxis) >= t, x, 0);
+  };
+  CHECK(width_of(fx::cpu{1}, 23, masked) == 1);
+  CHECK(width_of(fx::cpu{1}, 40, masked) == 16);
+}
+
+TEST_CASE("a bad index is reported from the small planes of a band") {
+  const auto table = counting(4, 9);
+  const auto y = counting(3, 2, 9);
+  const auto rows = table(array_of({1, 4, 0}))(_, newaxis);
+  CHECK(index_error_of([&] { fx::assign(fx::cpu{1}, y, y + rows); }) == bad_index(4, 0, 4));
+}
+
 TEST_CASE("a reversed target is written forwards, and its duplicates keep their order") {
   constexpr int rows = 3, columns = 37;
   const auto x = counting(rows + 1, columns);

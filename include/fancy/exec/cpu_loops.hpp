@@ -110,7 +110,7 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
 
   /// Whole packs of rows whose indices are resolved, and along which the target is contiguous. `Contiguous`
   /// tells the compiler that every step along them is 1, and that no border misses.
-  template <bool Contiguous>
+  template <bool Contiguous, int Lanes = Width>
   FANCY_PREFER_VECTORS [[gnu::noinline, gnu::flatten]] static void packs(
       const Statement& original, const cursor<resolved_mode>& start, uint64_t count, uint64_t rows,
       const offsets& row_step, const lookahead& wanted, [[maybe_unused]] bool bypasses_caches) {
@@ -120,14 +120,14 @@ struct cpu_loops<Statement, Width, std::integer_sequence<int, Leaf...>> {
     const layout_type& layout = Contiguous ? contiguous : own;
     using mode = std::conditional_t<Contiguous && has_borders<Statement>, within_borders<unit_step_mode>,
                                     unit_step_mode>;
-    cursor<mode, Width> at{layout, start.faults, all_lanes<Width>, {start.first[Leaf]...}};
-    offsets to_next_row = {row_step[Leaf] - count * Width * layout.step[Leaf]...};
+    cursor<mode, Lanes> at{layout, start.faults, all_lanes<Lanes>, {start.first[Leaf]...}};
+    offsets to_next_row = {row_step[Leaf] - count * Lanes * layout.step[Leaf]...};
     lookahead ahead = wanted;
     for (rows = packs_take_rows ? rows : 1; rows > 0; --rows, ((at.first[Leaf] += to_next_row[Leaf]), ...)) {
-      for (uint64_t left = count; left > 0; --left, ((at.first[Leaf] += Width * layout.step[Leaf]), ...)) {
-        ahead.ask();
+      for (uint64_t left = count; left > 0; --left, ((at.first[Leaf] += Lanes * layout.step[Leaf]), ...)) {
+        if constexpr (Lanes == Width) ahead.ask();
         auto values = statement.load(at);
-        if constexpr (can_bypass) {
+        if constexpr (can_bypass && Lanes == Width) {
           if (bypasses_caches) {
             detail::write_to<0>(statement.target, at, values, overwrite_streaming{});
             continue;

@@ -102,6 +102,14 @@ FANCY_OUT_OF_LINE void add_cpu_step(scheduler<Executor>& work, const char* purpo
            });
 }
 
+template <class Node>
+inline constexpr bool compares_counts = false;
+template <class Positions, class... Parts>
+inline constexpr bool compares_counts<tuple_parts<Positions, Parts...>> = (compares_counts<Parts> || ...);
+template <has_subtrees Node>
+inline constexpr bool compares_counts<Node> =
+    (is_position_mask<Node> && Node::facts.widest == 0) || compares_counts<subtrees_in<Node>>;
+
 template <kernel_set Kernels, class Statement>
 void add_cpu_statement(scheduler<cpu>& work, const char* purpose, surveyed<Statement>& tree) {
   using target = typename Statement::target_type;
@@ -116,6 +124,8 @@ void add_cpu_statement(scheduler<cpu>& work, const char* purpose, surveyed<State
                               cpu_loops<Statement, width>::can_bypass,
                               row_walker<Statement, width>::only_copies,
                               may_repeat,
+                              row_walker<Statement, width>::has_narrow_packs,
+                              compares_counts<typename Statement::value_node>,
                               Statement::facts.work,
                               tile_walker<Statement, width>::sizes};
   detail::add_cpu_step(work, purpose, tree, traits, run_cpu_part<Statement, width>);

@@ -27,6 +27,8 @@ struct row_walker {
                                       plain_gather<target> && copy_source<value>::exists &&
                                       std::is_same_v<typename target::value_type, typename value::value_type>;
 
+  static constexpr bool has_narrow_packs = Width > narrow_width && !only_copies && loops::packs_take_rows;
+
   const part_type& part;
 
   /// What a later row will gather or scatter to, and then what it will read in order.
@@ -84,18 +86,30 @@ struct row_walker {
   }
 
   /// The columns of a rectangle from `done` on, which whole packs have left. Where elements may be written
-  /// twice, one more pack of each row ends with it, unless `packs` is null.
+  /// twice, one more pack of each row ends with it: a whole one, unless `packs` is null, or else a narrow
+  /// one.
   void run_ends(const Statement& statement, pack_function* packs, const resolved_cursor& corner,
                 uint64_t done, uint64_t columns, const typename loops::layout_type& down,
                 uint64_t rows) const {
     constexpr uint64_t fewest_for_a_pack = Statement::facts.work >= 4 ? 3 : 5;
-    const uint64_t left = columns - done;
+    uint64_t left = columns - done;
     if (left == 0) return;
     const auto at = [&](uint64_t column) {
       return loops::template moved<resolved_mode>(corner, column, corner.layout.step);
     };
     if (packs != nullptr && part.plan.may_write_twice && done > 0 && left >= fewest_for_a_pack)
       return packs(statement, at(columns - Width), 1, rows, down.step, {}, false);
+    if constexpr (has_narrow_packs) {
+      if (part.plan.takes_narrow_packs && left >= narrow_width && !loops::any_border_misses(corner)) {
+        pack_function* const narrow_packs = loops::template packs<true, narrow_width>;
+        narrow_packs(statement, at(done), left / narrow_width, rows, down.step, {}, false);
+        left %= narrow_width;
+        done = columns - left;
+        if (left == 0) return;
+        if (part.plan.may_write_twice && left > 1)
+          return narrow_packs(statement, at(columns - narrow_width), 1, rows, down.step, {}, false);
+      }
+    }
     if (runs_down_columns(left, rows))
       return loops::elements(statement, loops::along(down, at(done)), rows, left, corner.layout.step);
     loops::elements(statement, at(done), left, rows, down.step);

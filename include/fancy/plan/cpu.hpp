@@ -44,6 +44,7 @@ inline void plan_prefetches(const census& tree, bool only_copies, bool uncached,
   for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
     const leaf_info& info = tree.leaves[leaf];
     if (!info.touches_memory() || (!uncached && bytes_spanned(tree, leaf) <= cache_bytes)) continue;
+    chosen.gathers_far = chosen.gathers_far || tree.is_indexed(leaf);
     if (chosen.whole_rows) {
       const bool is_read_in_order = !tree.is_indexed(leaf) && info.use == role::value && chosen.width > 1 &&
                                     info.map.step[inner_axis] != 0;
@@ -101,6 +102,38 @@ inline void reverse_rows(census& tree) {
   }
 }
 
+/// Indices and borders aside.
+inline bool all_are_contiguous(const census& tree) {
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.map.step[inner_axis] != 1 && !tree.is_in_index(leaf) && !info.is_border_position()) return false;
+  }
+  return true;
+}
+
+/// They take the ends of contiguous rows, and in a band all of a row that is shorter than a whole pack.
+inline void plan_narrow_packs(census& tree, cpu_plan& chosen) {
+  chosen.takes_narrow_packs = chosen.contiguous;
+  if (chosen.width > 1 || chosen.band_rows == 0 || chosen.buffered_leaves != 0 ||
+      tree.extents[inner_axis] < narrow_width || !all_are_contiguous(tree))
+    return;
+  chosen.takes_narrow_packs = true;
+  chosen.width = narrow_width;
+  mark_vectors(tree, chosen, false);
+}
+
+/// A pack in which a mask of counts changes compares them lane by lane, and costs more than its elements
+/// would. In rows under two packs most are of that kind, which only a costly formula repays.
+inline bool mask_splits_most_packs(const census& tree, const cpu_traits& traits) {
+  if (!traits.compares_counts || traits.work > 4 || tree.extents[inner_axis] >= 2 * traits.width)
+    return false;
+  for (int leaf = 0; leaf < tree.leaves.size; ++leaf) {
+    const leaf_info& info = tree.leaves[leaf];
+    if (info.is_iota && !info.is_border_position() && info.map.step[inner_axis] != 0) return true;
+  }
+  return false;
+}
+
 FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& traits, int threads,
                                                const tuning& forced) {
   const int width = traits.width;
@@ -113,16 +146,13 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
   measure_reach(tree);
   // Gathering strided elements into a pack costs more than the pack saves.
   const bool dense = chosen.whole_rows && tree.extents[inner_axis] >= width &&
-                     tree.leaves[0].map.step[inner_axis] == 1 && has_unit_steps(tree);
+                     tree.leaves[0].map.step[inner_axis] == 1 && has_unit_steps(tree) &&
+                     !mask_splits_most_packs(tree, traits);
   chosen.width = dense ? width : 1;
   chosen.strip_items = tree.extents[inner_axis];
   chosen.items = element_count(tree.extents);
   mark_vectors(tree, chosen, false);
-  chosen.contiguous = dense && width > 1;
-  for (int leaf = 0; leaf < tree.leaves.size; ++leaf)
-    if (tree.leaves[leaf].map.step[inner_axis] != 1 && !tree.is_in_index(leaf) &&
-        !tree.leaves[leaf].is_border_position())
-      chosen.contiguous = false;
+  chosen.contiguous = dense && width > 1 && all_are_contiguous(tree);
 
   chosen.bypasses_caches = traits.can_bypass && bypass_pays(tree, forced.uncached);
   plan_prefetches(tree, traits.only_copies, forced.uncached, chosen);
@@ -136,7 +166,8 @@ FANCY_OUT_OF_LINE inline cpu_plan plan_for_cpu(census& tree, const cpu_traits& t
     for (int d = tree.first_axis; d < max_rank && chosen.band_rows > 0; ++d)
       chosen.borders_move_along[d] = a_border_moves_along(tree, d, d);
   }
-  const bool has_ends = chosen.buffered_leaves != 0 ||
+  if (traits.has_narrow_packs && forced.strategy != "flat") plan_narrow_packs(tree, chosen);
+  const bool has_ends = chosen.buffered_leaves != 0 || (chosen.takes_narrow_packs && !dense) ||
                         (dense && (tree.extents[inner_axis] % width != 0 || tree.rewrites.borders > 0));
   chosen.may_write_twice =
       has_ends && traits.may_repeat && !traits.only_copies && independent && !reads_target(tree);

@@ -64,12 +64,14 @@ inline void plan_bands(const census& tree, bool only_copies, cpu_plan& chosen) {
     widest = largest(widest, leaf.element_bytes);
     farthest_row = max_of(farthest_row, magnitude(leaf.map.step[row_axis]) * leaf.element_bytes);
   }
-  // A band asks for no gathered row ahead of its turn, and only a copy's for other rows.
+  // A band asks for no gathered row ahead of its turn, and only a copy's for other rows. It resolves its
+  // indices once a plane, at more cost than the loop for rows without packs has for a few rows.
   const int64_t row_bytes = columns * widest;
-  const bool is_short = only_copies
-                            ? tree.slots.size == 0 && (row_bytes < 256 || chosen.contiguous)
-                            : row_bytes < 1024 && farthest_row <= max_of<int64_t>(2 * row_bytes, 512) &&
-                                  (tree.slots.size == 0 || row_bytes * plane_rows >= 4096);
+  const bool repays_indices = tree.slots.size == 0 || row_bytes * plane_rows >= 4096 ||
+                              (!chosen.gathers_far && (chosen.width > 1 || columns * plane_rows >= 48));
+  const bool is_short =
+      only_copies ? tree.slots.size == 0 && (row_bytes < 256 || chosen.contiguous)
+                  : row_bytes < 1024 && farthest_row <= max_of<int64_t>(2 * row_bytes, 512) && repays_indices;
   // Longer rows gain more from the row walker's prefetches.
   if (!is_turned && row_bytes > (only_copies ? 64 << 10 : 4 << 10)) return;
   if (!(has_border || is_turned || is_short || runs_down_columns(columns, plane_rows))) return;

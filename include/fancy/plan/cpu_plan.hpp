@@ -13,6 +13,9 @@ inline constexpr int cpu_tile_bytes = 32 << 10;
 /// A cheaper formula has no code to fill a buffer but by turning.
 inline constexpr int least_work_to_join_rows = 4;
 
+/// The lanes of a narrow pack, which takes what is too short for a whole one.
+inline constexpr int narrow_width = 4;
+
 /// What the planner must know of a statement's type.
 struct cpu_traits {
   int width;  // the lanes of a pack, or 1 if only the element walk exists
@@ -23,6 +26,8 @@ struct cpu_traits {
   bool can_bypass;
   bool only_copies;
   bool may_repeat;  // it overwrites, and calls no function of the caller's, who may count the calls
+  bool has_narrow_packs;
+  bool compares_counts;  // as the mask of a triangle does
   int work;
   unsigned buffered_sizes;  // the sum of the element sizes that its buffers can take, each a power of two
 };
@@ -35,6 +40,7 @@ struct cpu_plan : plan {
   bool whole_rows = false;    // no index varies along a row
   bool contiguous = false;    // every operand but an index or a border has step 1 along a row
   bool takes_planes = false;  // one loop covers many rows: they are short, crossed, or in bands
+  bool takes_narrow_packs = false;
   bool may_write_twice = false;  // an element would get the same value again
   int crossing_leaf = -1;        // one that is contiguous from row to row, as in a transpose
 
@@ -53,9 +59,10 @@ struct cpu_plan : plan {
   } tiles;
 
   // What is done about memory that the caches cannot hold.
-  bool prefetches = false;  // gathered elements are asked for one by one
-  int rows_ahead = 0;       // if not 0, whole rows are asked for, this many before their turn
-  int leaf_ahead = -1;      // a leaf without indices whose rows are asked for too
+  bool gathers_far = false;  // an index points into such memory
+  bool prefetches = false;   // gathered elements are asked for one by one
+  int rows_ahead = 0;        // if not 0, whole rows are asked for, this many before their turn
+  int leaf_ahead = -1;       // a leaf without indices whose rows are asked for too
   struct {
     int leaf = 0;
     int64_t lowest_byte = 0;
