@@ -274,13 +274,19 @@ FANCY_OUT_OF_LINE inline bool try_make_room_for_lead(census& tree, int lead, boo
   return true;
 }
 
+struct pack_choice {
+  int width;
+  bool shares_indices = true;
+  bool may_lead = true;
+};
+
 /// The plan of a `pack_kernel`.
-FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, int width, bool share_indices,
-                                         plan& chosen, bool may_lead = true) {
-  chosen.width = width;
-  chosen.lead = may_lead ? aligning_lead(tree, width) : 0;
+FANCY_OUT_OF_LINE inline void plan_packs(census& tree, const planning& asked, pack_choice packs,
+                                         plan& chosen) {
+  chosen.width = packs.width;
+  chosen.lead = packs.may_lead ? aligning_lead(tree, packs.width) : 0;
   if (chosen.lead > 0 && !try_make_room_for_lead(tree, chosen.lead, asked.is_narrow)) chosen.lead = 0;
-  cut_into_strips(tree, asked.device, asked.forced, share_indices, chosen);
+  cut_into_strips(tree, asked.device, asked.forced, packs.shares_indices, chosen);
   mark_vectors(tree, chosen, true);
   if (!chosen.patches) keep_rows_in_warps(tree, asked, chosen);
   plan_pack_trips(tree, asked, 2, chosen);

@@ -25,7 +25,7 @@ struct lanes_strategy {
     const bool has_many_indices = tree.slots.size >= 4 && asked.weighs_instructions(tree);
     if (!asked.is_narrow || !(asked.must || (!has_many_indices && packs_pay(tree, asked, width))))
       return false;
-    plan_packs(tree, asked, width, false, chosen);
+    plan_packs(tree, asked, {.width = width, .shares_indices = false}, chosen);
     return true;
   }
 

@@ -30,8 +30,10 @@ struct rows_strategy {
     }
     const packing way = best_packing(tree, asked, slides);
     if (way == packing::none && !asked.must) return false;
-    plan_packs(tree, asked, way == packing::narrow ? narrow_width(asked.facts) : width, way != packing::loose,
-               chosen, way != packing::spliced);
+    const pack_choice packs{.width = way == packing::narrow ? narrow_width(asked.facts) : width,
+                            .shares_indices = way != packing::loose,
+                            .may_lead = way != packing::spliced};
+    plan_packs(tree, asked, packs, chosen);
     chosen.splices_packs =
         way != packing::narrow && !slides && can_splice(tree, asked) && !tree.leaves[0].is_vector;
     chosen.slides = slides;

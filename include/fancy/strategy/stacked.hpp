@@ -81,7 +81,7 @@ struct stacked_strategy {
     const int width = asked.facts.row_width();
     plan packs = chosen;
     if (packs_pay(tree, asked, width)) {
-      plan_packs(tree, asked, width, true, packs);
+      plan_packs(tree, asked, {.width = width}, packs);
       if (!asked.must && packs.merge_period > 0) return false;
     } else {
       // Atomics cost by the request and the sector, so a row has whole warps. Gathered values keep a thread
