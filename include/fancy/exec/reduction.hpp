@@ -49,9 +49,13 @@ struct reduction_launcher<Machine, Statement, Dense, type_list<Stages...>> {
   /// A loop whose length is data costs as much as four lanes' work in it.
   static constexpr bool shares_loops = on_device && !compiles_late<Machine> && operands.loops > 0;
   static constexpr int width_along = shares_loops && vector_width == 4 ? 8 : vector_width;
+  /// Eight lanes that each had a label of their own would spill.
+  static constexpr bool has_labels =
+      on_device && !compiles_late<Machine> && takes_lane_indices<Statement, typename Stages::stage_type...>;
   /// Across rows each lane has a state, and registers are few.
-  static constexpr int width_across = detail::min_of(
-      vector_width, 1 << (31 - __builtin_clz(detail::largest((on_device ? 64 : 128) / widest_state, 1))));
+  static constexpr int width_across =
+      detail::min_of(has_labels ? detail::min_of(vector_width, 4) : vector_width,
+                     1 << (31 - __builtin_clz(detail::largest((on_device ? 64 : 128) / widest_state, 1))));
 
   template <row_kernel Kind>
   using body = reduction_kernel<on_device, Kind,
