@@ -1,6 +1,10 @@
-// Gathers into misaligned targets. Only a GPU's threads splice their packs; the host checks the same plans.
+// Gathers and reductions into misaligned targets. Only a GPU's threads splice their packs; the host checks
+// the same plans.
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <fancy/reduce.hpp>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -60,6 +64,56 @@ void check_gather(const gpu_like_executor& exec, const target_layout& to) {
   CHECK(contents(buffer) == expected);
 }
 
+std::int16_t row_element(int row, int column) {
+  return static_cast<std::int16_t>((row * 37 + column * (column + 5)) % 101);
+}
+
+/// The buffer of `to` after `max(x, 2) - x + 1`, where row `k` of `x` is row `row_of(k)` of those elements.
+template <class T, class RowOf>
+std::vector<T> distances_from_peaks(const target_layout& to, const RowOf& row_of) {
+  std::vector<T> expected(to.buffer_size());
+  for (int row = 0; row < to.planes * to.rows; ++row) {
+    int peak = 0;
+    for (int column = 0; column < to.columns; ++column)
+      peak = std::max<int>(peak, row_element(row_of(row), column));
+    for (int column = 0; column < to.columns; ++column)
+      expected[to.at(row, column)] = static_cast<T>(peak - row_element(row_of(row), column) + 1);
+  }
+  return expected;
+}
+
+/// Returns whether the stores were spliced. `reduced` has the elements of `x`.
+template <class T, class Source>
+bool check_distances(const gpu_like_executor& exec, const target_layout& to, const Source& reduced,
+                     const Source& x, const std::vector<T>& expected) {
+  INFO("offset ", to.offset, ", ", to.planes, " x ", to.rows, " x ", to.columns, ", gap ", to.gap);
+  const auto buffer = zeros<T>(to.buffer_size());
+  const auto statement = [&](auto on) {
+    fx::assign(on, to.in(buffer), fx::max(reduced, 2, fx::keepdims) - x + 1);
+  };
+  statement(exec);
+  CHECK(contents(buffer) == expected);
+  return fx::explain(exec, statement).launches.back().spliced;
+}
+
+/// Anything round the rows would be their peak.
+auto rows_at(const target_layout& from) {
+  std::vector<std::int16_t> values(from.buffer_size(), INT16_MAX);
+  for (int row = 0; row < from.planes * from.rows; ++row)
+    for (int column = 0; column < from.columns; ++column)
+      values[from.at(row, column)] = row_element(row, column);
+  return upload(values);
+}
+
+template <class T>
+bool check_rows(const gpu_like_executor& exec, const target_layout& to, int source_offset = 0) {
+  INFO("source offset ", source_offset);
+  const target_layout from{source_offset, to.planes, to.rows, to.columns};
+  const auto source = rows_at(from);
+  return check_distances(exec, to, from.in(source), from.in(source),
+                         distances_from_peaks<T>(to, std::identity{}));
+}
+
 struct two_bytes {
   std::uint8_t low, high;
 
@@ -68,17 +122,18 @@ struct two_bytes {
 
 }  // namespace
 
-TEST_CASE("spliced words are the end of one vector and the start of the next") {
-  using words = fx::detail::vector_words<16>;
-  const auto bytes = sequence<std::uint8_t>(32, 1);
-  words earlier, later;
-  std::memcpy(&earlier, bytes.data(), 16);
-  std::memcpy(&later, bytes.data() + 16, 16);
-  for (int overhang = 0; overhang < 16; ++overhang) {
-    const words spliced = fx::detail::spliced_words(earlier, later, overhang);
-    std::vector<std::uint8_t> found(16);
-    std::memcpy(found.data(), &spliced, 16);
-    CHECK(found == sequence<std::uint8_t>(16, 17 - overhang));
+TEST_CASE_TEMPLATE("spliced words are the end of one vector and the start of the next", Words,
+                   fx::detail::vector_words<8>, fx::detail::vector_words<16>) {
+  constexpr int size = sizeof(Words);
+  const auto bytes = sequence<std::uint8_t>(2 * sizeof(Words), 1);
+  Words earlier, later;
+  std::memcpy(&earlier, bytes.data(), size);
+  std::memcpy(&later, bytes.data() + size, size);
+  for (int overhang = 0; overhang < size; ++overhang) {
+    const Words spliced = fx::detail::spliced_words(earlier, later, overhang);
+    std::vector<std::uint8_t> found(size);
+    std::memcpy(found.data(), &spliced, size);
+    CHECK(found == sequence<std::uint8_t>(size, size + 1 - overhang));
   }
 }
 
@@ -170,6 +225,40 @@ TEST_CASE("packs are not spliced where a lead or single elements do better") {
   CHECK(access(automatic, 1, 2, 16, 16) == "scalar");
   CHECK(access(automatic, 1, 0, 16, 24) == "scalar");
   CHECK(access(automatic.forcing({.strategy = "flat"}), 1, 0, 16, 16) == "scalar");
+}
+
+TEST_CASE_TEMPLATE("a reduction's narrow target is spliced beside an aligned source", T, std::int8_t,
+                   std::int16_t) {
+  for (int offset = 0; offset < 8; ++offset)
+    CHECK(check_rows<T>(automatic, {offset, 1, 45, 1032}) == (offset > 0));
+  // Each plane has another alignment.
+  CHECK(check_rows<T>(automatic, {1, 5, 7, 768, 3}));
+  CHECK(check_rows<T>(automatic, {1, 1, 3, 150'000}));
+  CHECK(check_rows<T>(automatic, {5, 1, 1, 4099}));
+  CHECK(check_rows<T>(automatic.forcing({.splits = 3}), {2, 1, 3, 9000}));
+}
+
+TEST_CASE("a reduction plans no splices for short rows, or beside a source that needs a lead") {
+  for (const int columns : {8, 24, 256})
+    CHECK_FALSE(check_rows<std::int16_t>(automatic, {1, 1, 45, columns}));
+  CHECK_FALSE(check_rows<std::int16_t>(automatic, {1, 1, 45, 1027}));
+  CHECK_FALSE(check_rows<std::int16_t>(automatic, {1, 1, 45, 1024}, 3));
+  CHECK_FALSE(check_rows<std::int16_t>(automatic.forcing({.uncached = true}), {1, 1, 45, 1024}));
+
+  const target_layout aligned{0, 1, 45, 1024}, shifted{3, 1, 45, 1024};
+  const auto x = rows_at(aligned), reduced = rows_at(shifted);
+  CHECK_FALSE(check_distances(automatic, aligned, shifted.in(reduced), aligned.in(x),
+                              distances_from_peaks<std::int16_t>(aligned, std::identity{})));
+}
+
+TEST_CASE("gathered rows are reduced and spliced, even where they are many enough for sheets") {
+  for (const target_layout& to : {target_layout{0, 3, 19, 776}, {5, 3, 19, 776}, {3, 1, 2750, 768}}) {
+    const auto table = upload(fx::shape{table_rows, to.columns},
+                              table_of<std::int16_t>(table_rows, to.columns, row_element));
+    const auto picks = upload(fx::shape{to.planes, to.rows}, tabulated(to.planes * to.rows, pick_of));
+    const auto expected = distances_from_peaks<std::int16_t>(to, pick_of);
+    CHECK(check_distances(automatic, to, table(picks), table(picks), expected) == (to.offset > 0));
+  }
 }
 
 }  // namespace spliced_stores_test

@@ -27,16 +27,17 @@ FANCY_HD void rejoin_warp() {
 #if defined(__CUDACC__)
 enum class lane_apart : std::uint8_t { further_on, further_back, in_one_bit };
 
-/// What the thread holds whose lane is `distance` apart. The whole warp must call it.
+/// What the thread holds whose lane is `distance` apart. All the `callers` must call it.
 template <lane_apart How, class Value>
-__device__ __forceinline__ Value from_other_lane(const Value& value, unsigned distance) {
+__device__ __forceinline__ Value from_other_lane(const Value& value, unsigned distance,
+                                                 unsigned callers = ~0U) {
   unsigned words[(sizeof(Value) + 3) / 4] = {};
   ::memcpy(words, &value, sizeof(Value));
   FANCY_UNROLL
   for (unsigned& word : words)
-    word = How == lane_apart::further_on     ? __shfl_down_sync(~0U, word, distance)
-           : How == lane_apart::further_back ? __shfl_up_sync(~0U, word, distance)
-                                             : __shfl_xor_sync(~0U, word, distance);
+    word = How == lane_apart::further_on     ? __shfl_down_sync(callers, word, distance)
+           : How == lane_apart::further_back ? __shfl_up_sync(callers, word, distance)
+                                             : __shfl_xor_sync(callers, word, distance);
   Value other = value;
   ::memcpy(static_cast<void*>(&other), words, sizeof(Value));
   return other;

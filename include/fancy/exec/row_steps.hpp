@@ -244,7 +244,8 @@ class row_steps {
                .reductions = reductions,
                .twins = twins,
                .rewrites = rewrites,
-               .offset_bits = machine::on_device && lanes_.kernel != row_kernel::general ? 32 : 64},
+               .offset_bits = machine::on_device && lanes_.kernel != row_kernel::general ? 32 : 64,
+               .splices_target = lanes_.splices_target && !lanes_.is_in_sheets && round.runs(group_.root())},
               [&round, launch = kernels_.launch](const running<Executor>& now) {
                 for (int k = 0; k < round.group.passes.size; ++k) {
                   if (!round.runs(round.group.passes[k]) || round.group.passes[k].reduction == nullptr)

@@ -18,7 +18,7 @@ struct following_slides : Mode {
 
 template <class Mode>
 struct splicing_packs : Mode {
-  static constexpr bool splices_packs = true;
+  static constexpr int widest_spliced = widest_spliced_gather;
 };
 
 /// Half a vector or less keeps too few bytes in flight, so two packs are loaded before the first is written.

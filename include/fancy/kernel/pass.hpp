@@ -24,6 +24,7 @@ struct path_kind {
   bool has_lane_indices = false;     // across rows, in the statement's pass
   bool takes_stored_results = true;  // across rows
   bool takes_loose_leaves = false;   // which are no vectors, along a row; packs may then be spaced
+  bool splices_target = false;       // along a row; see base/spliced_store.hpp
 };
 
 /// The axes of the rows and those along a row. Either side has at least one.

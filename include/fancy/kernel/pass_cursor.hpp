@@ -42,6 +42,7 @@ struct dense_mode : walk_mode<Offset, OnDevice, OnDevice, !Path.has_lane_indices
   static constexpr bool shares_loads = Across && (!Path.is_plain || Path.takes_short_packs);
   static constexpr bool parks_rows =
       OnDevice && Code == dense_code::packs && (Across ? !Path.is_plain && !is_specialised : Path.rereads);
+  static constexpr int widest_spliced = Path.splices_target ? widest_spliced_row : 0;
 };
 
 template <class Stage, int Most, int Lanes>

@@ -98,18 +98,23 @@ struct reduction_kernel {
   static constexpr bool takes_loose_leaves = OnDevice && !is_specialised && Kind == row_kernel::along &&
                                              Width > 1 && Width <= 4 &&
                                              any_indexed<Statement, typename Stages::stage_type...>;
+  /// A softmax gains nothing by it, and the code slows aligned ones by 3%.
+  static constexpr bool splices_target = OnDevice && Kind == row_kernel::along && rereads &&
+                                         !(is_from_exponentials<typename Stages::stage_type> || ...);
   static constexpr path_kind any_path{
       .rereads = rereads,
       .has_lane_indices = OnDevice && Kind == row_kernel::across &&
                           takes_lane_indices<Statement, typename Stages::stage_type...>,
-      .takes_loose_leaves = takes_loose_leaves};
+      .takes_loose_leaves = takes_loose_leaves,
+      .splices_target = splices_target};
   static constexpr path_kind plain_path =
       Kind == row_kernel::across
           ? detail::plain_path_across<Statement, typename Stages::stage_type...>()
           : path_kind{.is_plain = true,
                       .rereads = rereads,
                       .takes_singles = any_indexed<Statement, typename Stages::stage_type...>,
-                      .takes_loose_leaves = takes_loose_leaves};
+                      .takes_loose_leaves = takes_loose_leaves,
+                      .splices_target = splices_target};
 
   struct results : held_results<typename Stages::stage_type, Stages::most, rows_in_item>..., digests {
     using first_stage = type_at<0, typename Stages::stage_type...>;

@@ -31,8 +31,9 @@ struct walk_mode {
   static constexpr bool looks_for_broadcasts = false;
   /// Despite `uniform_indices`, an index may slide along a run; see sliding.hpp.
   static constexpr bool follows_slides = false;
-  /// A full pack that is not aligned is stored with its neighbours; see base/spliced_store.hpp.
-  static constexpr bool splices_packs = false;
+  /// A full pack that is not aligned is stored with its neighbours, if its elements have at most these bytes;
+  /// see base/spliced_store.hpp.
+  static constexpr int widest_spliced = 0;
   /// What only the passes of a reduction's kernel do; see kernel/reduction_kernel.hpp.
   static constexpr bool holds_results = false;
   static constexpr bool holds_all_results = false;

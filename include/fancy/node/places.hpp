@@ -133,7 +133,7 @@ struct places {
       return;
     }
 #else
-    if constexpr (Mode::splices_packs && is_run) {
+    if constexpr (is_run && sizeof(T) <= Mode::widest_spliced && makes_spliceable_pack(sizeof(T), width)) {
       // A struct need not be aligned to its size.
       const bool is_whole = alignof(T) == sizeof(T) || reinterpret_cast<uint64_t>(data) % sizeof(T) == 0;
       if (is_whole && offset.step == 1 && active == all_lanes<width>)

@@ -43,6 +43,7 @@ struct explanation {
     // fixed.
     std::string cache, constants;
     bool interior = false;  // whether elements that are far from all borders skip their tests
+    bool spliced = false;   // for a statement that holds reductions: whether its target is "spliced"
   };
 
   std::vector<launch> launches;
@@ -107,6 +108,7 @@ void explain_schedule(const schedule& work, Explanation& report) {
     launch.borders = rewrites.borders;
     launch.repeats = each.tree != nullptr ? each.tree->twins : each.twins;
     launch.offset_bits = each.offset_bits;
+    launch.spliced = each.splices_target;
     if (each.kernel != nullptr) {
       launch.cache = each.kernel->cache;
       launch.constants = each.kernel->constants;
@@ -140,6 +142,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
     if (launch.split_axes > 0) out << ", split axes: " << launch.split_axes;
     if (launch.borders > 0) out << ", borders: " << launch.borders;
     if (launch.interior) out << ", untested interior";
+    if (launch.spliced) out << ", spliced stores";
     if (launch.repeats > 0) out << ", repeats: " << launch.repeats;
     if (launch.checked_indices > 0) out << ", checked indices: " << launch.checked_indices;
     if (!launch.cache.empty())

@@ -98,12 +98,6 @@ class lane_layout : public row_vectors {
     return true;
   }
 
-  bool streams_vectors(const grouped_pass& pass) const {
-    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf)
-      if (of.across().is_read() && of.differs_by_row() && is_vector(of)) return true;
-    return false;
-  }
-
   /// The elements of a line in an item, and the rows in one.
   int item_elements() const { return kernel == row_kernel::along ? width : 1; }
   int item_rows() const { return kernel == row_kernel::across ? width : 1; }

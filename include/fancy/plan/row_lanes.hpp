@@ -39,6 +39,7 @@ class row_lanes : public lane_layout {
                               const device_properties* device, bool is_specialised, const tuning& forced)
       : lane_layout(group, device != nullptr, is_specialised), sheets(group) {
     takes_lane_indices_ = reads_tables() && facts.plain_across.has_lane_indices;
+    may_splice_ = facts.plain_along.splices_target && !facts.accumulates && !forced.uncached;
     const grouped_pass* longest = group_.passes.items;
     for (const grouped_pass& each : group_.passes)
       if (each.length() > longest->length()) longest = &each;

@@ -15,6 +15,7 @@ class row_vectors {
   bool is_spaced = false;
   bool spaces_columns = false;  // the same along rows: a pack has a column from each part of its line
   leaf_of_pass anchor;  // the leaf that each row's packs are aligned to, if its rows are not all aligned
+  bool splices_target = false;  // see base/spliced_store.hpp
 
   const row_group& group() const { return group_; }
   bool has_leads() const { return anchor.pass != nullptr || target_leads_; }
@@ -39,12 +40,18 @@ class row_vectors {
     return lead_step(a) == lead_step(b) && follows_target(a) == follows_target(b);
   }
 
+  bool streams_vectors(const grouped_pass& pass) const {
+    for (leaf_of_pass of{&pass, 0}; of.leaf < pass.tree->leaves.size; ++of.leaf)
+      if (of.across().is_read() && of.differs_by_row() && is_vector(of)) return true;
+    return false;
+  }
+
  protected:
   row_vectors(const row_group* group, bool on_device) : group_(*group), on_device_(on_device) {}
 
   void drop_leads() {
     anchor = {};
-    target_leads_ = false;
+    target_leads_ = splices_target = false;
   }
 
   void mark_vectors() {
@@ -54,8 +61,9 @@ class row_vectors {
   }
 
   /// One anchor for all passes lets the statement read what the others have parked. If none suits both the
-  /// source and the target, it is the target, where the source can be parked all the same. Otherwise each
-  /// keeps its vectors, and the statement reads the source by single elements.
+  /// source and the target, a narrow target may be spliced. Else it is the anchor, where the source can be
+  /// parked all the same. Otherwise each keeps its vectors, and the statement reads the source by single
+  /// elements.
   void find_anchor(const grouped_pass& pass) {
     const grouped_pass& last = group_.root();
     leaf_of_pass source, target;
@@ -71,8 +79,9 @@ class row_vectors {
       return suits(source) && suits(target);
     };
     if (!has_uneven_lines && suits_both({})) return;
-    if ((source.pass != nullptr && suits_both(source)) || target.pass == nullptr || suits_both(target))
+    if (source.pass != nullptr && (suits_both(source) || target.pass == nullptr || suits_both(target)))
       return;
+    if (target.pass == nullptr || try_splice(source, target) || suits_both(target)) return;
     constexpr int64_t longest_parked_bytes = 512 << 10;
     if (source.pass != nullptr && parks_by_words(source.bytes(), width) &&
         pass.length() * source.bytes() <= longest_parked_bytes)
@@ -107,8 +116,21 @@ class row_vectors {
 
   const row_group& group_;
   bool on_device_;
+  bool may_splice_ = false;
 
  private:
+  /// Whether the statement reads vectors with no anchor. Splicing loses to single loads where the source
+  /// needs a lead, and in shorter rows, whose small teams cut the target's sectors.
+  bool try_splice(leaf_of_pass source, leaf_of_pass target) {
+    constexpr int64_t fewest_packs = 3 * warp_threads;
+    anchor = {};
+    if (source.pass != nullptr && !is_vector(source)) return false;
+    splices_target = may_splice_ && target.bytes() <= widest_spliced_row &&
+                     makes_spliceable_pack(target.bytes(), width) &&
+                     target.pass->columns() >= fewest_packs * width && streams_vectors(*target.pass);
+    return splices_target;
+  }
+
   bool could_follow(const grouped_pass& pass) const {
     return pass.along_rank <= 2 && pass.columns() >= 2 * width;
   }

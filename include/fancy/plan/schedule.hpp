@@ -46,6 +46,7 @@ struct step {
   int twins = 0;                 // in those and in its statement
   rewrite_counts rewrites = {};  // likewise
   int offset_bits = 64;
+  bool splices_target = false;
 
   // The scheduler fills in the rest.
   const step_label* label = nullptr;

@@ -27,6 +27,8 @@ class sheet_choice {
     if (last.reduction == nullptr && last.length() != 1 && !facts.writes_sheets) return false;
     lanes.choose_lanes(longest, false, facts.width_along);
     if (!lanes.is_dense() || (!must && packs_will_do(lanes, longest, facts.work))) return false;
+    // Sheets would copy gathered rows word by word.
+    if (!must && lanes.splices_target && longest.tree->slots.size > 0) return false;
     if (!must && facts.plain_along.takes_loose_leaves && suits_loose_packs(lanes, longest) &&
         lanes.try_loosen(longest))
       return false;

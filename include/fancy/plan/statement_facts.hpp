@@ -70,8 +70,8 @@ struct statement_facts {
 
   /// Whether `rows` has the code of base/spliced_store.hpp. Other statements have `spans` for such a target.
   constexpr bool may_splice_packs() const {
-    return fills_plain_target() && has_kernels_of(kernel_set::tuned) && all.slots > 0 && element_bytes <= 4 &&
-           row_width() * element_bytes == vector_bytes;
+    return fills_plain_target() && has_kernels_of(kernel_set::tuned) && all.slots > 0 &&
+           element_bytes <= widest_spliced_gather && row_width() * element_bytes == vector_bytes;
   }
 };
 
