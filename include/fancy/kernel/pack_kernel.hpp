@@ -1,6 +1,7 @@
 // The kernel of the `rows`, `spaced` and `lanes` strategies: a pack a thread.
 #pragma once
 
+#include <fancy/base/spliced_store.hpp>
 #include <fancy/kernel/walk.hpp>
 #include <fancy/node/statement.hpp>
 

@@ -1,6 +1,7 @@
 // What is known of a statement from its type, as plain data.
 #pragma once
 
+#include <fancy/base/spliced_store.hpp>
 #include <fancy/node/statement.hpp>
 
 namespace fancy::detail {
