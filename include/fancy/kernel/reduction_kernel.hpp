@@ -98,7 +98,7 @@ struct reduction_kernel {
   static constexpr bool takes_loose_leaves = OnDevice && !is_specialised && Kind == row_kernel::along &&
                                              Width > 1 && Width <= 4 &&
                                              any_indexed<Statement, typename Stages::stage_type...>;
-  /// A softmax gains nothing by it, and the code slows aligned ones by 3%.
+  /// A softmax gains at most 5% by it, and the code slows aligned ones by 3%.
   static constexpr bool splices_target = OnDevice && Kind == row_kernel::along && rereads &&
                                          !(is_from_exponentials<typename Stages::stage_type> || ...);
   static constexpr path_kind any_path{
